@@ -1,0 +1,1 @@
+//! Parallel broad phase and narrow phase for rigid grains.

@@ -1,0 +1,1 @@
+//! Rigid bodies and frictional contacts as a cone complementarity problem.

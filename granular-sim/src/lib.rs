@@ -1,0 +1,1 @@
+//! Simulates sand, grain and pebbles as rigid bodies with frictional contact.

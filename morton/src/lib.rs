@@ -1,0 +1,1 @@
+//! 3D Morton keys, a parallel sort and a linear octree.

@@ -1,0 +1,1 @@
+//! Morton-curve partitions, migration and ghost exchange over MPI ranks.

@@ -1,0 +1,1 @@
+//! The semi-implicit Euler step for rigid grains with frictional contact.

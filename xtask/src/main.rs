@@ -1,0 +1,3 @@
+//! Repository rules and experiments.
+
+fn main() {}
