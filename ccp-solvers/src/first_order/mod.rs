@@ -1,0 +1,25 @@
+//! The first-order methods, as scalar control over a [`Backend`].
+
+mod accelerated;
+mod apgd;
+mod momentum;
+mod monitor;
+mod stationary;
+
+use crate::backend::Backend;
+use crate::{Method, Report, Settings, SettingsError};
+use monitor::Monitor;
+
+/// Runs a first-order method on `backend`, which is left holding the impulses.
+///
+/// At least one iteration is taken, so that a warm start within the tolerance still follows its problem.
+pub fn iterate(backend: &mut dyn Backend, settings: &Settings) -> Result<Report, SettingsError> {
+    settings.validate()?;
+    let monitor = Monitor::new(settings);
+    Ok(match settings.method {
+        Method::Auto => accelerated::solve(backend, settings, monitor),
+        Method::Pgj => stationary::jacobi(backend, settings, monitor),
+        Method::Pgs => stationary::gauss_seidel(backend, settings, monitor),
+        Method::Apgd => apgd::solve(backend, settings, monitor),
+    })
+}

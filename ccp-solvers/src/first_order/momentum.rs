@@ -1,0 +1,67 @@
+//! Nesterov's momentum sequence, and the restarts that keep it safe.
+//!
+//! Momentum is dropped when it leads uphill (O'Donoghue, Candès, *Adaptive Restart for Accelerated Gradient Schemes*).
+//! That test presumes a gradient. Gauss-Seidel sweeps and Coulomb's law have none, and can circle without ever failing
+//! it, so a long stretch without a shorter step also restarts, and lowers the ceiling on β until progress returns.
+
+use crate::backend::Progress;
+
+/// Sweeps without a shortest step before the first restart of that kind.
+const PATIENCE: u64 = 30;
+
+pub(super) struct Momentum {
+    restarts: bool,
+    theta: f64,
+    beta: f64,
+    ceiling: f64,
+    shortest_travel: f64,
+    since_shortest: u64,
+    since_restart: u64,
+}
+
+impl Momentum {
+    pub(super) fn new(restarts: bool) -> Self {
+        Self {
+            restarts,
+            theta: 1.0,
+            beta: 0.0,
+            ceiling: 1.0,
+            shortest_travel: f64::INFINITY,
+            since_shortest: 0,
+            since_restart: 0,
+        }
+    }
+
+    /// β for the next sweep.
+    pub(super) fn beta(&self) -> f64 {
+        self.beta.min(self.ceiling)
+    }
+
+    /// Moves on, after a sweep that made `progress`.
+    pub(super) fn advance(&mut self, progress: &Progress) {
+        if self.restarts && (self.circles(progress) || progress.alignment < 0.0) {
+            (self.theta, self.beta, self.since_restart) = (1.0, 0.0, 0);
+            return;
+        }
+        let squared: f64 = self.theta * self.theta;
+        let next: f64 = (self.theta * (squared + 4.0).sqrt() - squared) / 2.0;
+        self.beta = self.theta * (1.0 - self.theta) / (squared + next);
+        self.theta = next;
+        self.since_restart += 1;
+    }
+
+    fn circles(&mut self, progress: &Progress) -> bool {
+        if progress.travel <= self.shortest_travel {
+            (self.shortest_travel, self.since_shortest) = (progress.travel, 0);
+            self.ceiling += 0.02 * (1.0 - self.ceiling);
+            return false;
+        }
+        self.since_shortest += 1;
+        if self.since_shortest < PATIENCE.max(self.since_restart / 2) {
+            return false;
+        }
+        self.ceiling = (1.0 - 2.0 * (1.0 - self.beta())).max(0.0);
+        (self.shortest_travel, self.since_shortest) = (f64::INFINITY, 0);
+        true
+    }
+}

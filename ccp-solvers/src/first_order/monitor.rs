@@ -1,0 +1,80 @@
+//! Counts iterations and decides when to stop.
+//!
+//! Measuring a residual costs most of a sweep, so the velocity rule waits until the sweep's own estimate says that
+//! the measurement may pass. Convergence is only ever claimed on a measurement.
+
+use crate::backend::{Backend, Optimality, Progress};
+use crate::{Report, Settings, Status, Stopping};
+
+pub(super) struct Monitor<'a> {
+    settings: &'a Settings,
+    iterations: u64,
+    history: Vec<f64>,
+    /// The last measured residual over the estimate that came with it.
+    calibration: f64,
+}
+
+impl<'a> Monitor<'a> {
+    pub(super) fn new(settings: &'a Settings) -> Self {
+        Self { settings, iterations: 0, history: Vec::new(), calibration: 0.7 }
+    }
+
+    /// Whether the iteration count depends on progress.
+    pub(super) fn observes(&self) -> bool {
+        self.settings.tolerance > 0.0
+    }
+
+    /// Counts an iteration, and returns the report if it is the last.
+    pub(super) fn record(&mut self, backend: &mut dyn Backend, progress: &Progress) -> Option<Report> {
+        self.iterations += 1;
+        if !progress.travel.is_finite() {
+            return Some(self.report(Status::Diverged, f64::INFINITY));
+        }
+        if self.iterations >= self.settings.max_iterations {
+            return Some(self.stop(backend, Status::IterationLimit));
+        }
+        if !self.observes() {
+            return None;
+        }
+        let hopeless: bool = self.calibration * progress.change > self.settings.tolerance;
+        if hopeless && self.settings.stopping == Stopping::Velocity {
+            self.history.push(progress.change);
+            return None;
+        }
+        let residual: f64 = self.measure(backend);
+        if let Some(status) = self.verdict(residual) {
+            return Some(self.report(status, residual));
+        }
+        self.calibration = (residual / progress.change).min(2.0);
+        self.history.push(residual);
+        None
+    }
+
+    /// Ends the solve, with the status `otherwise` unless the residual decides it.
+    pub(super) fn stop(&mut self, backend: &mut dyn Backend, otherwise: Status) -> Report {
+        let residual: f64 = self.measure(backend);
+        self.report(self.verdict(residual).unwrap_or(otherwise), residual)
+    }
+
+    fn verdict(&self, residual: f64) -> Option<Status> {
+        if !residual.is_finite() {
+            return Some(Status::Diverged);
+        }
+        (residual <= self.settings.tolerance).then_some(Status::Converged)
+    }
+
+    fn measure(&self, backend: &mut dyn Backend) -> f64 {
+        if self.settings.stopping == Stopping::Velocity {
+            return backend.velocity_residual(self.settings.law);
+        }
+        let Optimality { primal, dual, largest_gap, mean_gap } = backend.optimality(self.settings.law);
+        let gap: f64 = if self.settings.stopping == Stopping::PublishedMax { largest_gap } else { mean_gap };
+        // `max` drops NaN, which only the sum carries.
+        if mean_gap.is_nan() { f64::NAN } else { primal.max(dual).max(gap) }
+    }
+
+    fn report(&mut self, status: Status, residual: f64) -> Report {
+        self.history.push(residual);
+        Report { status, iterations: self.iterations, residual, history: std::mem::take(&mut self.history) }
+    }
+}
