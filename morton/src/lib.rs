@@ -1,1 +1,13 @@
-//! 3D Morton keys, a parallel sort and a linear octree.
+#![doc = include_str!("../README.md")]
+
+mod bounds;
+mod grid;
+mod key;
+mod octree;
+mod sort;
+
+pub use bounds::{Bounded, Bounds};
+pub use grid::{Grid, GridError};
+pub use key::Key;
+pub use octree::Octree;
+pub use sort::sort_order;
