@@ -25,6 +25,11 @@ pub trait Backend {
     /// contact's diagonal block.
     fn velocity_residual(&mut self, law: Law) -> f64;
 
+    /// Returns |x − Π(x − g)| / |b| with g as above, or `None` if the back end does not offer that measure.
+    fn relative_residual(&mut self, _law: Law) -> Option<f64> {
+        None
+    }
+
     /// Measures how far x and g are from each of the optimality conditions.
     fn optimality(&mut self, law: Law) -> Optimality;
 

@@ -7,7 +7,7 @@ mod monitor;
 mod stationary;
 
 use crate::backend::Backend;
-use crate::{Method, Report, Settings, SettingsError};
+use crate::{Method, Report, Settings, SettingsError, Stopping};
 use monitor::Monitor;
 
 /// Runs a first-order method on `backend`, which is left holding the impulses.
@@ -15,6 +15,9 @@ use monitor::Monitor;
 /// At least one iteration is taken, so that a warm start within the tolerance still follows its problem.
 pub fn iterate(backend: &mut dyn Backend, settings: &Settings) -> Result<Report, SettingsError> {
     settings.validate()?;
+    if settings.stopping == Stopping::Relative && backend.relative_residual(settings.law).is_none() {
+        return Err(SettingsError::new("stopping", "relative", "a rule that this back end can measure"));
+    }
     let monitor = Monitor::new(settings);
     Ok(match settings.method {
         Method::Auto => accelerated::solve(backend, settings, monitor),

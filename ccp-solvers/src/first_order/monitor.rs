@@ -67,6 +67,9 @@ impl<'a> Monitor<'a> {
         if self.settings.stopping == Stopping::Velocity {
             return backend.velocity_residual(self.settings.law);
         }
+        if self.settings.stopping == Stopping::Relative {
+            return backend.relative_residual(self.settings.law).unwrap_or(f64::NAN);
+        }
         let Optimality { primal, dual, largest_gap, mean_gap } = backend.optimality(self.settings.law);
         let gap: f64 = if self.settings.stopping == Stopping::PublishedMax { largest_gap } else { mean_gap };
         // `max` drops NaN, which only the sum carries.

@@ -1,0 +1,82 @@
+//! Square roots of mass matrices that fall into small groups of rows, as those of rigid bodies do.
+
+use crate::{ProblemError, SparseMatrix};
+
+/// The most rows in a group whose root is taken densely.
+const LARGEST_GROUP: usize = 24;
+/// Entries that differ by less than this share of the diagonal count as equal.
+const ROUNDING: f64 = 1e-13;
+
+/// Returns L with L Lᵀ = `inverse_mass`, or `None` if that is unsymmetric or couples many rows.
+///
+/// A zero row, as of a fixed body, gives a zero row.
+pub(crate) fn root(inverse_mass: &SparseMatrix) -> Result<Option<SparseMatrix>, ProblemError> {
+    by_groups(inverse_mass, "the inverse mass", cholesky)
+}
+
+/// Replaces each group's dense matrix by what `change` makes of it. An `Err` from that is the row at fault.
+fn by_groups(
+    matrix: &SparseMatrix,
+    what: &'static str,
+    change: impl Fn(&mut [f64], usize) -> Result<(), usize>,
+) -> Result<Option<SparseMatrix>, ProblemError> {
+    let mirror: SparseMatrix = matrix.transpose();
+    let mut places: Vec<Option<usize>> = vec![None; matrix.rows()];
+    let mut triplets: Vec<(usize, usize, f64)> = Vec::new();
+    let (mut group, mut dense): (Vec<usize>, Vec<f64>) = (Vec::new(), Vec::new());
+    for first in 0..matrix.rows() {
+        if places[first].is_some() {
+            continue;
+        }
+        places[first] = Some(0);
+        group.clear();
+        group.push(first);
+        let mut size: usize = 0;
+        while let Some(&row) = group.get(size) {
+            for &(column, value) in matrix.row(row).iter().chain(mirror.row(row)) {
+                if value != 0.0 && places[column].is_none() {
+                    places[column] = Some(group.len());
+                    group.push(column);
+                }
+            }
+            size += 1;
+            if size > LARGEST_GROUP {
+                return Ok(None);
+            }
+        }
+        dense.clear();
+        dense.resize(size * size, 0.0);
+        for (i, &row) in group.iter().enumerate() {
+            for &(column, value) in matrix.row(row).iter().filter(|entry| entry.1 != 0.0) {
+                dense[i * size + places[column].expect("a group holds its neighbours")] = value;
+            }
+        }
+        let pairs = || (0..size).flat_map(|i| (0..size).map(move |j| (i, j)));
+        let scale = |i: usize, j: usize| -> f64 { (dense[i * size + i] * dense[j * size + j]).abs().sqrt() };
+        if pairs().any(|(i, j)| (dense[i * size + j] - dense[j * size + i]).abs() > ROUNDING * scale(i, j)) {
+            return Ok(None);
+        }
+        change(&mut dense, size).map_err(|i| ProblemError::NotPositive { what, row: group[i] })?;
+        triplets.extend(pairs().map(|(i, j)| (group[i], group[j], dense[i * size + j])).filter(|entry| entry.2 != 0.0));
+    }
+    Ok(Some(SparseMatrix::gather(matrix.rows(), matrix.rows(), triplets.iter().copied())))
+}
+
+/// Overwrites a positive semidefinite matrix, stored by rows, with its lower Cholesky factor.
+fn cholesky(a: &mut [f64], size: usize) -> Result<(), usize> {
+    for j in 0..size {
+        let reduced = |a: &[f64], i: usize| -> f64 {
+            a[i * size + j] - (0..j).map(|k| a[i * size + k] * a[j * size + k]).sum::<f64>()
+        };
+        let (pivot, noise): (f64, f64) = (reduced(a, j), ROUNDING * a[j * size + j].abs());
+        let coupled = |i: usize| -> bool { reduced(a, i).powi(2) > noise * a[i * size + i].abs() };
+        if pivot < -noise || (pivot <= noise && (j + 1..size).any(coupled)) {
+            return Err(j);
+        }
+        let scale: f64 = if pivot > noise { 1.0 / pivot.sqrt() } else { 0.0 };
+        for i in 0..size {
+            a[i * size + j] = if i < j { 0.0 } else { scale * reduced(a, i) };
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! How far impulses γ and velocities u are from a solution, over the contacts given. NaN in gives NaN out.
+
+use crate::Law;
+use crate::backend::Optimality;
+use crate::cones::{lifted, project};
+use crate::small::{Triple, worst};
+
+pub(crate) struct Candidate<'a> {
+    pub impulses: &'a [Triple],
+    pub velocities: &'a [Triple],
+    pub friction: &'a [f64],
+    pub law: Law,
+}
+
+impl Candidate<'_> {
+    fn contacts(&self) -> impl Iterator<Item = (Triple, Triple, f64)> {
+        let contacts = self.impulses.iter().zip(self.velocities).zip(self.friction);
+        contacts.map(|((&x, &u), &friction)| (x, lifted(u, friction, self.law), friction))
+    }
+
+    /// max |γ/η − Π(γ/η − u)|, given each contact's 1/η.
+    pub fn velocity_error(&self, mobility: &[f64]) -> f64 {
+        let errors = self.contacts().zip(mobility).map(|((x, u, friction), &w)| w * x - project(w * x - u, friction));
+        errors.map(|error| error.dot(error)).fold(0.0, worst).sqrt()
+    }
+
+    /// |γ − Π(γ − u)|².
+    pub fn squared_error(&self) -> f64 {
+        let errors = self.contacts().map(|(x, u, friction)| x - project(x - u, friction));
+        errors.fold(0.0, |sum, error| sum + error.dot(error))
+    }
+
+    /// The largest violations, and γᵀ u. The mean gap is left at 0, since it takes every contact of the problem.
+    pub fn violations(&self) -> (Optimality, f64) {
+        let (mut largest, mut gap): (Optimality, f64) = (Optimality::default(), 0.0);
+        for (x, u, friction) in self.contacts() {
+            let dual: f64 = if friction > 0.0 { u.tangent() - u.normal() / friction } else { -u.normal() };
+            largest.primal = largest.primal.max(x.tangent() - friction * x.normal());
+            largest.dual = largest.dual.max(dual);
+            largest.largest_gap = largest.largest_gap.max(x.dot(u).abs());
+            gap += x.dot(u);
+        }
+        (largest, gap)
+    }
+}
+
+/// What the relative residual divides by, given |b|².
+pub(crate) fn relative_scale(squared_b: f64) -> f64 {
+    if squared_b > 0.0 { squared_b.sqrt() } else { 1.0 }
+}

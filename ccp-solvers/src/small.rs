@@ -1,0 +1,155 @@
+//! The vectors and matrices of one contact, with rows normal, tangent 1, tangent 2.
+
+use bytemuck::{Pod, Zeroable};
+use std::array::from_fn;
+use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Triple(pub [f64; 3]);
+
+/// A 3 × 3 matrix, by rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Block(pub [Triple; 3]);
+
+pub(crate) fn triples(values: &[f64]) -> &[Triple] {
+    bytemuck::cast_slice(values)
+}
+
+pub(crate) fn scalars(values: &[Triple]) -> &[f64] {
+    bytemuck::cast_slice(values)
+}
+
+pub(crate) fn scalars_mut(values: &mut [Triple]) -> &mut [f64] {
+    bytemuck::cast_slice_mut(values)
+}
+
+pub(crate) fn dot(a: &[Triple], b: &[Triple]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a.dot(*b)).sum()
+}
+
+/// The larger of two numbers, or NaN if either is.
+pub(crate) fn worst(a: f64, b: f64) -> f64 {
+    if a > b || a.is_nan() { a } else { b }
+}
+
+impl Triple {
+    pub const ZERO: Self = Self([0.0; 3]);
+
+    #[inline]
+    pub fn dot(self, other: Self) -> f64 {
+        self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2]
+    }
+
+    #[inline]
+    pub fn normal(self) -> f64 {
+        self.0[0]
+    }
+
+    /// The length of the tangential part.
+    #[inline]
+    pub fn tangent(self) -> f64 {
+        (self.0[1] * self.0[1] + self.0[2] * self.0[2]).sqrt()
+    }
+
+    /// Multiplies the normal part by one factor and the tangential part by another.
+    #[inline]
+    pub fn stretched(self, normal: f64, tangent: f64) -> Self {
+        Self([normal * self.0[0], tangent * self.0[1], tangent * self.0[2]])
+    }
+}
+
+impl Block {
+    pub const ZERO: Self = Self([Triple::ZERO; 3]);
+
+    #[inline]
+    pub fn at(&self, row: usize, column: usize) -> f64 {
+        self.0[row].0[column]
+    }
+
+    #[inline]
+    pub fn trace(&self) -> f64 {
+        self.at(0, 0) + self.at(1, 1) + self.at(2, 2)
+    }
+
+    #[inline]
+    pub fn transpose(&self) -> Self {
+        Self(from_fn(|row| Triple(from_fn(|column| self.at(column, row)))))
+    }
+
+    /// The product of the transpose and `x`.
+    #[inline]
+    pub fn transpose_times(&self, x: Triple) -> Triple {
+        x.0[0] * self.0[0] + x.0[1] * self.0[1] + x.0[2] * self.0[2]
+    }
+}
+
+/// Implements the operations of a vector space on a type that wraps an array of three.
+macro_rules! linear {
+    ($name:ident) => {
+        impl Add for $name {
+            type Output = Self;
+            #[inline]
+            fn add(self, other: Self) -> Self {
+                Self([self.0[0] + other.0[0], self.0[1] + other.0[1], self.0[2] + other.0[2]])
+            }
+        }
+
+        impl Sub for $name {
+            type Output = Self;
+            #[inline]
+            fn sub(self, other: Self) -> Self {
+                Self([self.0[0] - other.0[0], self.0[1] - other.0[1], self.0[2] - other.0[2]])
+            }
+        }
+
+        impl Neg for $name {
+            type Output = Self;
+            #[inline]
+            fn neg(self) -> Self {
+                Self([-self.0[0], -self.0[1], -self.0[2]])
+            }
+        }
+
+        impl Mul<$name> for f64 {
+            type Output = $name;
+            #[inline]
+            fn mul(self, other: $name) -> $name {
+                $name([self * other.0[0], self * other.0[1], self * other.0[2]])
+            }
+        }
+
+        impl AddAssign for $name {
+            #[inline]
+            fn add_assign(&mut self, other: Self) {
+                *self = *self + other;
+            }
+        }
+
+        impl SubAssign for $name {
+            #[inline]
+            fn sub_assign(&mut self, other: Self) {
+                *self = *self - other;
+            }
+        }
+    };
+}
+
+linear!(Triple);
+linear!(Block);
+
+impl Mul<Triple> for Block {
+    type Output = Triple;
+    #[inline]
+    fn mul(self, x: Triple) -> Triple {
+        Triple([self.0[0].dot(x), self.0[1].dot(x), self.0[2].dot(x)])
+    }
+}
+
+impl Mul for Block {
+    type Output = Self;
+    #[inline]
+    fn mul(self, other: Self) -> Self {
+        Self([other.transpose_times(self.0[0]), other.transpose_times(self.0[1]), other.transpose_times(self.0[2])])
+    }
+}

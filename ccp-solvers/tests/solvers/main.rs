@@ -1,0 +1,6 @@
+//! The solvers, through their public interface.
+
+mod first_order;
+mod input;
+mod judge;
+mod piles;
