@@ -21,6 +21,11 @@ impl<Message> Mailbox<Message> {
     pub fn take(&mut self, from: usize, tag: u32) -> Option<Message> {
         self.queues.get_mut(&(from, tag))?.pop_front()
     }
+
+    #[cfg(feature = "mpi")]
+    pub fn into_messages(self) -> impl Iterator<Item = Message> {
+        self.queues.into_values().flatten()
+    }
 }
 
 /// Locks even after a panic elsewhere: the other ranks must still be able to learn of it and end.

@@ -25,7 +25,7 @@ const COLLECTIVE_TAG: u32 = 1 << 16;
 pub struct Group(Arc<Shared>);
 
 struct Shared {
-    communicator: Box<dyn Communicator>,
+    communicator: Arc<dyn Communicator>,
     rank: usize,
     size: usize,
     to_self: Mutex<Mailbox<Vec<u8>>>,
@@ -60,10 +60,14 @@ impl Group {
     /// # Panics
     /// If the communicator's rank is not below its size.
     pub fn new(communicator: impl Communicator + 'static) -> Self {
+        Self::shared(Arc::new(communicator))
+    }
+
+    pub(crate) fn shared(communicator: Arc<dyn Communicator>) -> Self {
         let (rank, size): (usize, usize) = (communicator.rank(), communicator.size());
         assert!(rank < size, "the communicator claims to be rank {rank} of {size}");
         Self(Arc::new(Shared {
-            communicator: Box::new(communicator),
+            communicator,
             rank,
             size,
             to_self: Mutex::default(),
