@@ -1,4 +1,4 @@
-//! Morton-curve partitions, migration and ghost exchange over MPI ranks.
+#![doc = include_str!("../README.md")]
 
 mod communicator;
 mod cores;
