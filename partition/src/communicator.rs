@@ -25,6 +25,11 @@ pub trait Communicator: Send + Sync {
     fn machine_ranks(&self) -> Vec<usize> {
         vec![self.rank()]
     }
+
+    /// Takes back a received message once it has been read, so that its memory can serve again.
+    fn recycle(&self, message: Vec<u8>) {
+        drop(message);
+    }
 }
 
 /// A job of one rank.

@@ -73,9 +73,9 @@ fn messages_migration_and_ghosts_work_on_one_to_four_ranks() {
 }
 
 #[test]
-fn messages_longer_than_a_chunk_arrive_whole() {
+fn messages_of_any_length_arrive_whole() {
     passes(2, "vader", |group| {
-        for words in [1 << 23, (1 << 24) + 5, 3] {
+        for words in [1 << 23, (1 << 24) + 5, 3, 9000, 700, 20_000] {
             if group.rank() == 0 {
                 group.send(1, 0, &(0..words).collect::<Vec<u64>>());
             } else {

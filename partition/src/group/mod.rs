@@ -128,7 +128,7 @@ impl Group {
     /// If there is no such rank, if the message is not a whole number of `T`, or if a rank asks for a message from
     /// itself that it has not sent.
     pub fn receive<T: Pod>(&self, from: usize, channel: u16) -> Vec<T> {
-        values_of(&self.receive_bytes(from, channel.into()))
+        self.receive_values(from, channel.into())
     }
 
     /// Sends one message of a collective operation.
@@ -138,7 +138,7 @@ impl Group {
 
     /// Receives one message of a collective operation.
     pub(crate) fn collect<T: Pod>(&self, from: usize) -> Vec<T> {
-        values_of(&self.receive_bytes(from, COLLECTIVE_TAG))
+        self.receive_values(from, COLLECTIVE_TAG)
     }
 
     fn send_bytes(&self, to: usize, tag: u32, bytes: &[u8]) {
@@ -151,16 +151,18 @@ impl Group {
         self.0.communicator.send(to, tag, bytes);
     }
 
-    fn receive_bytes(&self, from: usize, tag: u32) -> Vec<u8> {
+    fn receive_values<T: Pod>(&self, from: usize, tag: u32) -> Vec<T> {
         self.expect_rank(from);
         if from == self.rank() {
             let message: Option<Vec<u8>> = lock(&self.0.to_self).take(from, tag);
-            return message.unwrap_or_else(|| panic!("rank {from} waits for itself on channel {tag}"));
+            return values_of(&message.unwrap_or_else(|| panic!("rank {from} waits for itself on channel {tag}")));
         }
         let start = Instant::now();
         let bytes: Vec<u8> = self.0.communicator.receive(from, tag);
         self.0.waiting_nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
-        bytes
+        let values: Vec<T> = values_of(&bytes);
+        self.0.communicator.recycle(bytes);
+        values
     }
 
     fn expect_rank(&self, rank: usize) {

@@ -1,6 +1,7 @@
 //! Real ranks, over MPI.
 
 mod raw;
+mod spares;
 mod transport;
 
 use std::sync::{Arc, Weak};

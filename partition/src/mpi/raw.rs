@@ -167,9 +167,9 @@ impl Comm {
         }
     }
 
-    pub fn start_receive(&self, envelope: &Envelope) -> Transfer {
-        let mut receive = Transfer::new(vec![0; envelope.len]);
-        let (from, tag, len): (c_int, c_int, c_int) = (int(envelope.from), int(envelope.tag), int(envelope.len));
+    pub fn start_receive(&self, from: usize, tag: u32, buffer: Vec<u8>) -> Transfer {
+        let mut receive = Transfer::new(buffer);
+        let (from, tag, len): (c_int, c_int, c_int) = (int(from), int(tag), int(receive.len()));
         let data: *mut u8 = receive.buffer.as_mut_ptr();
         // SAFETY: the transfer keeps its buffer, unread, until the request is done.
         unsafe { ffi::MPI_Irecv(data.cast(), len, ffi::RSMPI_UINT8_T, from, tag, self.handle, &mut receive.request) };

@@ -9,6 +9,7 @@ use std::thread::{self, Thread};
 use std::time::Duration;
 
 use super::raw::{Comm, Envelope, Transfer};
+use super::spares::Spares;
 use crate::Communicator;
 use crate::mailbox::{Mailbox, lock};
 
@@ -41,17 +42,28 @@ struct State {
     receives: Mailbox<Transfer>,
     bytes_in_mailbox: usize,
     has_finished: Vec<bool>,
+    spares: Spares,
 }
 
 impl State {
     fn reap_sends(&mut self) {
-        self.sends.retain_mut(|send| !self.comm.test(send));
+        for send in self.sends.extract_if(.., |send| self.comm.test(send)) {
+            self.spares.put(send.into_bytes());
+        }
+    }
+
+    fn send_chunk(&mut self, to: usize, tag: u32, chunk: &[u8]) {
+        let mut copy: Vec<u8> = self.spares.take(chunk.len());
+        copy.copy_from_slice(chunk);
+        let mut send: Transfer = self.comm.start_send(to, tag, copy);
+        if self.comm.test(&mut send) { self.spares.put(send.into_bytes()) } else { self.sends.push(send) }
     }
 
     fn accept(&mut self, envelope: &Envelope) {
         self.has_finished[envelope.from] |= envelope.tag == FAREWELL_TAG;
         self.bytes_in_mailbox += envelope.len;
-        self.receives.put(envelope.from, envelope.tag, self.comm.start_receive(envelope));
+        let receive: Transfer = self.comm.start_receive(envelope.from, envelope.tag, self.spares.take(envelope.len));
+        self.receives.put(envelope.from, envelope.tag, receive);
     }
 
     /// Accepts messages from one rank until one has that tag.
@@ -87,6 +99,7 @@ impl Transport {
                 receives: Mailbox::default(),
                 bytes_in_mailbox: 0,
                 has_finished: vec![false; size],
+                spares: Spares::default(),
             })),
             calls: AtomicU64::new(0),
             is_sending: AtomicBool::new(false),
@@ -192,19 +205,11 @@ impl Communicator for Transport {
     }
 
     fn send(&self, to: usize, tag: u32, bytes: &[u8]) {
-        let is_done: bool = self.drive(|state| {
-            let mut is_done: bool = true;
-            for start in (0..=bytes.len()).step_by(CHUNK_BYTES) {
-                let chunk: &[u8] = &bytes[start..bytes.len().min(start + CHUNK_BYTES)];
-                let mut send: Transfer = state.comm.start_send(to, tag, chunk.to_vec());
-                if !state.comm.test(&mut send) {
-                    state.sends.push(send);
-                    is_done = false;
-                }
-            }
-            is_done
-        });
-        if !is_done {
+        let starts = (0..=bytes.len()).step_by(CHUNK_BYTES);
+        let chunks = starts.map(|start| &bytes[start..bytes.len().min(start + CHUNK_BYTES)]);
+        // Under one lock, so that no other thread's message comes between the chunks.
+        self.drive(|state| chunks.for_each(|chunk| state.send_chunk(to, tag, chunk)));
+        if self.is_sending.load(Relaxed) {
             self.wake_courier();
         }
     }
@@ -218,6 +223,10 @@ impl Communicator for Transport {
             message.extend(chunk);
         }
         message
+    }
+
+    fn recycle(&self, message: Vec<u8>) {
+        self.drive(|state| state.spares.put(message));
     }
 
     fn abort(&self, code: i32) -> ! {
