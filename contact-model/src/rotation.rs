@@ -1,0 +1,52 @@
+//! Orientations, as unit quaternions (w, x, y, z) that turn the body's frame into the world's.
+
+/// Returns `orientation` after turning for `time` at the constant angular velocity `spin`, given in the world frame.
+#[inline]
+pub fn rotate(orientation: [f64; 4], spin: [f64; 3], time: f64) -> [f64; 4] {
+    let half: [f64; 3] = spin.map(|rate| 0.5 * time * rate);
+    let (c, sinc): (f64, f64) = cosine_and_sinc(half[0] * half[0] + half[1] * half[1] + half[2] * half[2]);
+    let ([a, b, d], [w, x, y, z]) = (half.map(|angle| sinc * angle), orientation);
+    let turned: [f64; 4] = [
+        c * w - a * x - b * y - d * z,
+        c * x + a * w + b * z - d * y,
+        c * y - a * z + b * w + d * x,
+        c * z + a * y - b * x + d * w,
+    ];
+    // One Newton step towards unit length stops rounding errors from adding up.
+    let scale: f64 = 1.5 - 0.5 * turned.iter().map(|part| part * part).sum::<f64>();
+    turned.map(|part| scale * part)
+}
+
+/// cos θ and sin θ / θ, from θ².
+#[inline]
+fn cosine_and_sinc(squared: f64) -> (f64, f64) {
+    if squared > 0.0625 {
+        let angle: f64 = squared.sqrt();
+        let (sine, cosine): (f64, f64) = libm::sincos(angle);
+        return (cosine, sine / angle);
+    }
+    // Taylor series, good to 2e-16 here, and several times faster than the general case.
+    let series =
+        |divisors: [f64; 5]| -> f64 { divisors.iter().fold(1.0, |sum, divisor| 1.0 - squared * (1.0 / divisor) * sum) };
+    (series([90.0, 56.0, 30.0, 12.0, 2.0]), series([110.0, 72.0, 42.0, 20.0, 6.0]))
+}
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::{UnitQuaternion, Vector3};
+
+    use super::*;
+
+    #[test]
+    fn rotation_matches_the_exponential_map_at_small_and_large_angles() {
+        let start = UnitQuaternion::from_euler_angles(0.3, -1.1, 2.0);
+        let spin = Vector3::new(0.6, -0.48, 0.64);
+        for time in [0.0, 1e-9, 0.01, 0.499, 0.501, 3.0, 40.0] {
+            let want = UnitQuaternion::from_scaled_axis(spin * time) * start;
+            let got = rotate([start.w, start.i, start.j, start.k], spin.into(), time);
+            for (got, want) in got.iter().zip([want.w, want.i, want.j, want.k]) {
+                assert!((got - want).abs() < 1e-14, "after {time}: {got} and {want}");
+            }
+        }
+    }
+}

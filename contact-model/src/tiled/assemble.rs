@@ -1,0 +1,162 @@
+//! Loads a tile: colours its contacts into batches, gives rows to its bodies, and finds which of them are split.
+
+use fearless_simd::Simd;
+
+use super::kernel::{self, Batch, Impulses, STEP_MASS, TRUE_MASS};
+use super::tile::{Split, Tile};
+use super::wide::{Eight, LANES, Real};
+use super::{Layout, RoundBody, Source};
+
+/// Colours that the greedy search knows. Contacts that find none free go last, into batches of their own.
+const COLOURS: usize = u64::BITS as usize;
+
+/// What colouring keeps of a member.
+#[derive(Clone, Copy)]
+struct Palette {
+    used: u64,
+    degree: u32,
+    moves: bool,
+}
+
+impl<T: Real> Tile<T> {
+    /// Loads the tile from `source`, and mails each shared copy's warm start and degree.
+    #[inline(always)]
+    pub(super) fn assemble<S: Simd>(
+        &mut self,
+        simd: S,
+        (source, tile): (&impl Source, usize),
+        mass_unit: f64,
+        shared: &[u32],
+        outbox: &mut [Eight<T>],
+    ) {
+        let (palettes, batches): (Vec<Palette>, usize) = self.colour(source, tile);
+        self.load_rows(source, tile, &palettes, mass_unit);
+        self.load_contacts(source, tile, batches, mass_unit);
+
+        self.current.rows.clone_from(&self.free);
+        kernel::apply(simd, &self.batches, &self.current.impulses, &mut self.current.rows);
+        for (&member, letter) in shared.iter().zip(outbox) {
+            let row: usize = self.row_of[member as usize] as usize;
+            letter.store::<S>(self.current.rows[row].load(simd) - self.free[row].load(simd));
+            letter.0[STEP_MASS] = T::narrow(f64::from(self.degrees[row]));
+        }
+    }
+
+    /// Gives each contact a lane, by the first colour that neither of its bodies has. Also counts the batches.
+    #[inline(always)]
+    fn colour(&mut self, source: &impl Source, tile: usize) -> (Vec<Palette>, usize) {
+        let unused = |member: usize| Palette { used: 0, degree: 0, moves: source.moves(tile, member) };
+        let mut palettes: Vec<Palette> = (0..source.members(tile)).map(unused).collect();
+        let mut counts: [u32; COLOURS + 1] = [0; COLOURS + 1];
+        self.lane_of.clear();
+        self.lane_of.extend(source.pairs(tile).map(|pair| {
+            let free: u64 = !(palettes[pair[0] as usize].used | palettes[pair[1] as usize].used);
+            for member in pair {
+                let palette: &mut Palette = &mut palettes[member as usize];
+                palette.used |= free & free.wrapping_neg() & u64::from(palette.moves).wrapping_neg();
+                palette.degree += 1;
+            }
+            counts[free.trailing_zeros() as usize] += 1;
+            free.trailing_zeros()
+        }));
+
+        let mut next: [u32; COLOURS + 1] = [0; COLOURS + 1];
+        for colour in 0..COLOURS {
+            next[colour + 1] = next[colour] + counts[colour].next_multiple_of(LANES as u32);
+        }
+        for lane in &mut self.lane_of {
+            let colour: usize = *lane as usize;
+            *lane = next[colour];
+            next[colour] += if colour == COLOURS { LANES as u32 } else { 1 };
+        }
+        (palettes, next[COLOURS] as usize / LANES)
+    }
+
+    #[inline(always)]
+    fn load_rows(&mut self, source: &impl Source, tile: usize, palettes: &[Palette], mass_unit: f64) {
+        let row = |body: RoundBody| -> Eight<T> {
+            let ([vx, vy, vz], [sx, sy, sz]) = (body.velocity, body.rim_velocity);
+            let inverse_mass: f64 = body.inverse_mass * mass_unit;
+            Eight([vx, vy, vz, sx, sy, sz, inverse_mass, inverse_mass].map(T::narrow))
+        };
+        self.free.clear();
+        self.degrees.clear();
+        self.row_of.clear();
+        // Any mass will do for the idle lanes, but with none their step length would be infinite.
+        self.free.push(row(RoundBody::new([0.0; 3], [0.0; 3], 1.0 / mass_unit)));
+        self.degrees.push(0);
+        for (member, palette) in palettes.iter().enumerate() {
+            self.row_of.push(if palette.degree > 0 { self.free.len() as u32 } else { 0 });
+            if palette.degree > 0 {
+                self.free.push(row(source.body(tile, member)));
+                self.degrees.push(palette.degree);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn load_contacts(&mut self, source: &impl Source, tile: usize, batches: usize, mass_unit: f64) {
+        // Idle lanes have no normal, no slack and no friction, so their impulses stay 0.
+        reset(&mut self.batches, batches);
+        reset(&mut self.current.impulses, batches);
+        let per_unit: f64 = 1.0 / mass_unit;
+        for ((pair, contact), &lane) in source.pairs(tile).zip(source.contacts(tile)).zip(&self.lane_of) {
+            let (index, lane): (usize, usize) = (lane as usize / LANES, lane as usize % LANES);
+            let (batch, impulse): (&mut Batch<T>, &mut Impulses<T>) =
+                (&mut self.batches[index], &mut self.current.impulses[index]);
+            batch.rows[0][lane] = self.row_of[pair[0] as usize];
+            batch.rows[1][lane] = self.row_of[pair[1] as usize];
+            batch.slack.0[lane] = T::narrow(contact.slack);
+            batch.friction.0[lane] = T::narrow(contact.friction);
+            for axis in 0..3 {
+                batch.normal[axis].0[lane] = T::narrow(contact.normal[axis]);
+                impulse[axis].0[lane] = T::narrow(contact.impulse[axis] * per_unit);
+            }
+        }
+    }
+
+    /// Reads the mail of [`assemble`](Self::assemble): finds the split rows, and completes the warm start.
+    #[inline(always)]
+    pub(super) fn meet_siblings<S: Simd>(&mut self, simd: S, layout: &Layout, tile: usize, inbox: &[Eight<T>]) {
+        self.splits.clear();
+        self.sources.clear();
+        for (slot, &member) in layout.tile(tile).shared.iter().enumerate() {
+            let row: u32 = self.row_of[member as usize];
+            if row == 0 || self.free[row as usize].0[TRUE_MASS].widen() == 0.0 {
+                continue;
+            }
+            let (first, own): (usize, u32) = (self.sources.len(), self.degrees[row as usize]);
+            let mut degree: u32 = 0;
+            for &sibling in layout.siblings(layout.tile(tile).first_slot + slot) {
+                let contacts: u32 = inbox[sibling as usize].0[STEP_MASS].widen() as u32;
+                self.sources.extend((contacts > 0).then_some(sibling));
+                degree += contacts;
+            }
+            if degree == own {
+                self.sources.truncate(first);
+                continue;
+            }
+            self.splits.push(Split {
+                start: self.free[row as usize],
+                row,
+                slot: slot as u32,
+                sources: first as u32..self.sources.len() as u32,
+                degree,
+                share: T::narrow(f64::from(own) / f64::from(degree)),
+            });
+        }
+        // This also adds the degrees to the step masses, which are set before the first sweep.
+        self.unmerged = true;
+        self.merge(simd, inbox);
+        self.previous.copy_from(&self.current);
+    }
+}
+
+/// Fills `items` with `count` defaults. Tiles last for the whole run, so they grow by an eighth and not by doubling.
+fn reset<Item: Clone + Default>(items: &mut Vec<Item>, count: usize) {
+    items.clear();
+    if items.capacity() < count {
+        *items = Vec::with_capacity(count + count / 8);
+    }
+    items.resize(count, Item::default());
+}

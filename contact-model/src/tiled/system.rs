@@ -1,0 +1,95 @@
+//! The tiled problem of one step, in either precision.
+
+use ccp_solvers::backend::Backend;
+use fearless_simd::Level;
+
+use super::arrays::{Arrays, Passes};
+use super::{Kick, Layout, Ranks, Source};
+use crate::SimdLevel;
+
+/// The number type of the sweeps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Precision {
+    /// `f64`.
+    Double,
+    /// `f32`, which moves half the bytes and fills twice the lanes. It reaches residuals down to about 1e-5 of the
+    /// largest speed, or of the largest impulse over its bodies' mass.
+    Single {
+        /// A mass within a factor of 1e6 of every body's. A power of two keeps the scaling exact.
+        mass_unit: f64,
+    },
+}
+
+#[derive(Clone, Debug)]
+enum Store {
+    Single(Arrays<f32>),
+    Double(Arrays<f64>),
+}
+
+/// A tiled contact problem with its impulses. Loading the next problem reuses its memory.
+///
+/// Every method that takes [`Ranks`] is collective, and must be given the layout that the problem was loaded with.
+#[derive(Clone, Debug)]
+pub struct System {
+    store: Store,
+    mail: Vec<Kick>,
+    level: Level,
+}
+
+/// Evaluates `$body` with `$passes` bound to the passes of whichever precision is loaded.
+macro_rules! with_passes {
+    ($system:ident, $layout:ident, $ranks:ident, $passes:pat => $body:expr) => {
+        match &mut $system.store {
+            Store::Single(arrays) => {
+                let $passes = Passes { arrays, layout: $layout, ranks: $ranks, level: $system.level };
+                $body
+            }
+            Store::Double(arrays) => {
+                let $passes = Passes { arrays, layout: $layout, ranks: $ranks, level: $system.level };
+                $body
+            }
+        }
+    };
+}
+
+impl System {
+    /// An empty system whose kernels use `simd`.
+    pub fn new(simd: SimdLevel) -> Self {
+        Self { store: Store::Double(Arrays::default()), mail: Vec::new(), level: simd.level() }
+    }
+
+    /// Loads the problem and the warm start that `source` describes.
+    pub fn assemble(&mut self, layout: &Layout, source: &impl Source, precision: Precision, ranks: &dyn Ranks) {
+        match (precision, &self.store) {
+            (Precision::Double, Store::Single(_)) => self.store = Store::Double(Arrays::default()),
+            (Precision::Single { .. }, Store::Double(_)) => self.store = Store::Single(Arrays::default()),
+            _ => {}
+        }
+        let mass_unit: f64 = if let Precision::Single { mass_unit } = precision { mass_unit } else { 1.0 };
+        with_passes!(self, layout, ranks, mut passes => passes.assemble(source, mass_unit));
+    }
+
+    /// The problem as a back end for [`ccp_solvers::iterate`].
+    pub fn backend<'a>(&'a mut self, layout: &'a Layout, ranks: &'a dyn Ranks) -> Box<dyn Backend + 'a> {
+        with_passes!(self, layout, ranks, passes => Box::new(passes))
+    }
+
+    /// The impulse on the second body of one of a tile's contacts, in the world frame.
+    #[inline]
+    pub fn impulse(&self, tile: usize, contact: usize) -> [f64; 3] {
+        match &self.store {
+            Store::Single(arrays) => arrays.tiles[tile].impulse(contact, arrays.mass_unit),
+            Store::Double(arrays) => arrays.tiles[tile].impulse(contact, arrays.mass_unit),
+        }
+    }
+
+    /// Adds up the impulses on each of this rank's own bodies.
+    ///
+    /// # Panics
+    /// If `bodies` does not hold one item for each of them.
+    pub fn kicks(&mut self, layout: &Layout, ranks: &dyn Ranks, bodies: &mut [Kick]) {
+        assert_eq!(bodies.len(), layout.tiling().bodies, "each body needs one kick");
+        with_passes!(self, layout, ranks, passes => passes.kicks(&mut self.mail, bodies));
+    }
+}

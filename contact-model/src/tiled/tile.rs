@@ -1,0 +1,182 @@
+//! One tile's part of the problem, and its part in each pass.
+//!
+//! A pass that changes velocities leaves each split copy's change in the mail. The next pass begins by [merging](Tile::merge)
+//! them, so a sweep needs one fork and join and not two.
+
+use std::ops::Range;
+
+use ccp_solvers::backend::Order;
+use fearless_simd::Simd;
+
+use super::Totals;
+use super::kernel::{self, Batch, Impulses, STEP_MASS, Stride, TRUE_MASS};
+use super::wide::{Eight, Real, splat};
+
+/// Which inverse mass sets the step lengths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Splitting {
+    /// That of the body.
+    None,
+    /// That of the tile's copy, which also takes the tile's impulses.
+    ByTile,
+    /// That of a copy for each contact, which makes a Jacobi sweep converge.
+    ByContact,
+}
+
+/// The iterates: impulses, and the velocities that they give.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Point<T> {
+    pub(super) impulses: Vec<Impulses<T>>,
+    pub(super) rows: Vec<Eight<T>>,
+}
+
+impl<T: Real> Point<T> {
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.impulses.clone_from(&other.impulses);
+        self.rows.clone_from(&other.rows);
+    }
+}
+
+/// A row whose body has contacts in other tiles too.
+#[derive(Clone, Debug)]
+pub(super) struct Split<T> {
+    /// The row before the pass.
+    pub(super) start: Eight<T>,
+    pub(super) row: u32,
+    /// Among the tile's slots.
+    pub(super) slot: u32,
+    /// The part of [`Tile::sources`] with the slots of all copies that have contacts.
+    pub(super) sources: Range<u32>,
+    /// The body's contacts in all tiles.
+    pub(super) degree: u32,
+    /// The part of them that is in this tile.
+    pub(super) share: T,
+}
+
+/// Only members with contacts have rows. Row 0 is for the idle lanes that fill up batches.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tile<T> {
+    pub(super) batches: Vec<Batch<T>>,
+    pub(super) current: Point<T>,
+    pub(super) previous: Point<T>,
+    /// The previous point from before a trial.
+    saved: Point<T>,
+    /// The rows that a Jacobi sweep reads.
+    frozen: Vec<Eight<T>>,
+    /// The rows with no impulses.
+    pub(super) free: Vec<Eight<T>>,
+    /// Each row's contacts in this tile.
+    pub(super) degrees: Vec<u32>,
+    /// Each member's row, or 0.
+    pub(super) row_of: Vec<u32>,
+    /// Each contact's lane, counted through all batches.
+    pub(super) lane_of: Vec<u32>,
+    pub(super) splits: Vec<Split<T>>,
+    pub(super) sources: Vec<u32>,
+    pub(super) unmerged: bool,
+    pub(super) totals: Totals,
+}
+
+impl<T: Real> Tile<T> {
+    /// Gives every split row the changes of all its copies, in tile order.
+    #[inline(always)]
+    pub(super) fn merge<S: Simd>(&mut self, simd: S, inbox: &[Eight<T>]) {
+        if !std::mem::take(&mut self.unmerged) {
+            return;
+        }
+        for split in &self.splits {
+            let mut row: T::Wide<S> = split.start.load(simd);
+            for &slot in &self.sources[split.sources.start as usize..split.sources.end as usize] {
+                row += inbox[slot as usize].load(simd);
+            }
+            self.current.rows[split.row as usize].store::<S>(row);
+        }
+    }
+
+    /// Takes one projected step. The tile must be merged.
+    #[inline(always)]
+    pub(super) fn sweep<S: Simd>(&mut self, simd: S, stride: &Stride, outbox: &mut [Eight<T>]) {
+        let momentum: T::Wide<S> = splat::<T, S>(simd, stride.momentum);
+        for (current, previous) in self.current.rows.iter().zip(&mut self.previous.rows) {
+            let row: T::Wide<S> = current.load(simd);
+            previous.store::<S>(row + (row - previous.load(simd)) * momentum);
+        }
+        let Point { impulses, rows } = &mut self.previous;
+        self.splits.iter_mut().for_each(|split| split.start = rows[split.row as usize]);
+
+        let impulses = (&self.current.impulses[..], &mut impulses[..]);
+        let jacobi: bool = stride.order == Order::Simultaneous;
+        self.totals = if jacobi {
+            self.frozen.clone_from(rows);
+            kernel::sweep::<T, S, true>(simd, stride, &self.batches, impulses, (&self.frozen, rows))
+        } else {
+            kernel::sweep::<T, S, false>(simd, stride, &self.batches, impulses, (&[], rows))
+        };
+        std::mem::swap(&mut self.current, &mut self.previous);
+        self.post(simd, !jacobi, outbox);
+    }
+
+    /// Computes the current rows afresh from the current impulses.
+    #[inline(always)]
+    pub(super) fn restate<S: Simd>(&mut self, simd: S, outbox: &mut [Eight<T>]) {
+        self.current.rows.clone_from(&self.free);
+        self.splits.iter_mut().for_each(|split| split.start = self.free[split.row as usize]);
+        kernel::apply(simd, &self.batches, &self.current.impulses, &mut self.current.rows);
+        self.post(simd, false, outbox);
+    }
+
+    /// Mails the changes of the split rows. A copy with a share of the mass has moved too far by that factor.
+    #[inline(always)]
+    fn post<S: Simd>(&mut self, simd: S, by_share: bool, outbox: &mut [Eight<T>]) {
+        for split in &self.splits {
+            let change: T::Wide<S> = self.current.rows[split.row as usize].load(simd) - split.start.load(simd);
+            outbox[split.slot as usize].store::<S>(if by_share { change * split.share } else { change });
+        }
+        self.unmerged = true;
+    }
+
+    pub(super) fn save_previous(&mut self) {
+        self.saved.copy_from(&self.previous);
+    }
+
+    pub(super) fn undo(&mut self) {
+        std::mem::swap(&mut self.current, &mut self.previous);
+        std::mem::swap(&mut self.previous, &mut self.saved);
+    }
+
+    /// This tile's part of dᵀ A d for the last Jacobi sweep, as twice the kinetic energy of its change of velocity.
+    pub(super) fn curvature(&self) -> f64 {
+        let energy = |row: usize| -> f64 {
+            let (after, before): (&[T; 8], &[T; 8]) = (&self.current.rows[row].0, &self.frozen[row].0);
+            let squared =
+                |axes: Range<usize>| -> f64 { axes.map(|k| (after[k] - before[k]).widen()).map(|x| x * x).sum() };
+            let inverse_mass: f64 = after[TRUE_MASS].widen();
+            if inverse_mass > 0.0 {
+                (squared(0..3) + squared(3..6) / kernel::SPIN_MOBILITY) / inverse_mass
+            } else {
+                0.0
+            }
+        };
+        let in_other_tiles = |split: &Split<T>| -> f64 { (1.0 - split.share.widen()) * energy(split.row as usize) };
+        (1..self.free.len()).map(energy).sum::<f64>() - self.splits.iter().map(in_other_tiles).sum::<f64>()
+    }
+
+    /// Sets the inverse masses that step lengths come from. The tile must be merged.
+    pub(super) fn split_masses(&mut self, splitting: Splitting) {
+        for (row, &degree) in self.free.iter_mut().zip(&self.degrees) {
+            let copies: u32 = if splitting == Splitting::ByContact { degree.max(1) } else { 1 };
+            row.0[STEP_MASS] = row.0[TRUE_MASS] * T::narrow(f64::from(copies));
+        }
+        for split in &self.splits {
+            let row: &mut [T; 8] = &mut self.free[split.row as usize].0;
+            row[STEP_MASS] = match splitting {
+                Splitting::None => row[TRUE_MASS],
+                Splitting::ByTile => row[TRUE_MASS] / split.share,
+                Splitting::ByContact => row[TRUE_MASS] * T::narrow(f64::from(split.degree)),
+            };
+        }
+        for ((free, current), previous) in self.free.iter().zip(&mut self.current.rows).zip(&mut self.previous.rows) {
+            (current.0[STEP_MASS], previous.0[STEP_MASS]) = (free.0[STEP_MASS], free.0[STEP_MASS]);
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Eight lanes of `f32` or `f64`, the same eight on every CPU.
+
+use std::ops::{Add, Mul, Sub};
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Simd, SimdBase, SimdFloat, SimdFloatElement, f32x8, f64x8};
+
+pub(super) const LANES: usize = 8;
+
+/// Eight numbers in memory: one of each of eight contacts, or all of one body.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(32))]
+pub(super) struct Eight<T>(pub(super) [T; LANES]);
+
+#[allow(unsafe_code)]
+// SAFETY: `Real` is only `f32` and `f64`, for which all zeros is a value.
+unsafe impl<T: Real> Zeroable for Eight<T> {}
+#[allow(unsafe_code)]
+// SAFETY: eight of either fill a multiple of the alignment, so there is no padding, and any bits are a value.
+unsafe impl<T: Real> Pod for Eight<T> {}
+
+/// The number type of a solve.
+pub(super) trait Real: SimdFloatElement + Pod + Send + Sync {
+    type Wide<S: Simd>: SimdFloat<S, Element = Self, Array = [Self; LANES]>;
+    const TINY: Self;
+
+    fn narrow(value: f64) -> Self;
+    fn widen(self) -> f64;
+
+    #[inline(always)]
+    fn transpose<S: Simd>(_: S, rows: [Self::Wide<S>; LANES]) -> [Self::Wide<S>; LANES] {
+        shuffle(shuffle(shuffle(rows)))
+    }
+}
+
+impl Real for f64 {
+    type Wide<S: Simd> = f64x8<S>;
+    const TINY: f64 = f64::MIN_POSITIVE;
+
+    #[inline(always)]
+    fn narrow(value: f64) -> f64 {
+        value
+    }
+
+    #[inline(always)]
+    fn widen(self) -> f64 {
+        self
+    }
+}
+
+impl Real for f32 {
+    type Wide<S: Simd> = f32x8<S>;
+    const TINY: f32 = f32::MIN_POSITIVE;
+
+    #[inline(always)]
+    fn narrow(value: f64) -> f32 {
+        value as f32
+    }
+
+    #[inline(always)]
+    fn widen(self) -> f64 {
+        f64::from(self)
+    }
+}
+
+/// A perfect shuffle of all 64 numbers. Three of them transpose.
+#[inline(always)]
+fn shuffle<S: Simd, W: SimdBase<S>>(rows: [W; LANES]) -> [W; LANES] {
+    let (a, b) = rows[0].interleave(rows[4]);
+    let (c, d) = rows[1].interleave(rows[5]);
+    let (e, f) = rows[2].interleave(rows[6]);
+    let (g, h) = rows[3].interleave(rows[7]);
+    [a, b, c, d, e, f, g, h]
+}
+
+impl<T: Real> Eight<T> {
+    #[inline(always)]
+    pub(super) fn load<S: Simd>(&self, simd: S) -> T::Wide<S> {
+        T::Wide::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn store<S: Simd>(&mut self, value: T::Wide<S>) {
+        value.store_array(&mut self.0);
+    }
+}
+
+#[inline(always)]
+pub(super) fn splat<T: Real, S: Simd>(simd: S, value: f64) -> T::Wide<S> {
+    T::Wide::splat(simd, T::narrow(value))
+}
+
+/// Eight vectors in space.
+#[derive(Clone, Copy)]
+pub(super) struct Vectors<W>(pub(super) [W; 3]);
+
+impl<W: Copy + Add<Output = W> + Sub<Output = W> + Mul<Output = W>> Vectors<W> {
+    #[inline(always)]
+    pub(super) fn load<T: Real<Wide<S> = W>, S: Simd>(simd: S, [x, y, z]: &[Eight<T>; 3]) -> Self {
+        Self([x.load(simd), y.load(simd), z.load(simd)])
+    }
+
+    #[inline(always)]
+    pub(super) fn store<T: Real<Wide<S> = W>, S: Simd>(self, [x, y, z]: &mut [Eight<T>; 3]) {
+        x.store::<S>(self.0[0]);
+        y.store::<S>(self.0[1]);
+        z.store::<S>(self.0[2]);
+    }
+
+    #[inline(always)]
+    pub(super) fn dot(self, Self([x, y, z]): Self) -> W {
+        self.0[0] * x + self.0[1] * y + self.0[2] * z
+    }
+
+    #[inline(always)]
+    pub(super) fn cross(self, Self([x, y, z]): Self) -> Self {
+        let [a, b, c] = self.0;
+        Self([b * z - c * y, c * x - a * z, a * y - b * x])
+    }
+}
+
+impl<W: Copy + Add<Output = W>> Add for Vectors<W> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, Self([x, y, z]): Self) -> Self {
+        Self([self.0[0] + x, self.0[1] + y, self.0[2] + z])
+    }
+}
+
+impl<W: Copy + Sub<Output = W>> Sub for Vectors<W> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, Self([x, y, z]): Self) -> Self {
+        Self([self.0[0] - x, self.0[1] - y, self.0[2] - z])
+    }
+}
+
+impl<W: Copy + Mul<Output = W>> Mul<W> for Vectors<W> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: W) -> Self {
+        Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
+    }
+}
