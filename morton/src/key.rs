@@ -8,7 +8,7 @@
 #[repr(transparent)]
 pub struct Key(u64);
 
-/// Masks of a coordinate's bits, from side by side to three apart. Step s moves bits by 32 >> s places.
+/// Masks of a coordinate's bits, from side by side to three apart. Stages s and s + 1 are 32 >> s places apart.
 const STAGES: [u64; 6] = [
     0x0000_0000_001f_ffff,
     0x001f_0000_0000_ffff,
@@ -47,9 +47,21 @@ impl Key {
     }
 }
 
+/// Every 11-bit number with its bits three apart. Two look-ups are quicker than five steps of shifting.
+static SPREAD: [u32; 1 << 11] = {
+    let mut table: [u32; 1 << 11] = [0; 1 << 11];
+    let mut number: usize = 1;
+    while number < table.len() {
+        table[number] = table[number / 2] << 3 | (number % 2) as u32;
+        number += 1;
+    }
+    table
+};
+
 #[inline]
 fn spread(coordinate: u32) -> u64 {
-    (0..5).fold(u64::from(coordinate) & STAGES[0], |bits, step| (bits | bits << (32 >> step)) & STAGES[step + 1])
+    let (high, low): (usize, usize) = (coordinate as usize >> 11 & 0x3ff, coordinate as usize & 0x7ff);
+    u64::from(SPREAD[high]) << 33 | u64::from(SPREAD[low])
 }
 
 #[inline]
