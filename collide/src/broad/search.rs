@@ -12,12 +12,14 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, dispatch};
 use morton::{Bounded, Bounds, Octree};
 
-use super::lanes::{BallList, Reach};
+use super::lanes::{BallList, Hits, Reach};
 use crate::Ball;
 
 /// A batch may share a list drawn from `BASE_BUDGET + BUDGET_PER_BALL × its size` balls: a few times what a bed needs.
 const BASE_BUDGET: usize = 256;
 const BUDGET_PER_BALL: usize = 32;
+/// Fewer balls than this search the tree one by one.
+const SMALLEST_BATCH: usize = 8;
 
 /// The balls from index `first` on that meet ball `index`, in no particular order.
 pub(super) fn meeting(tree: &Octree<Ball>, index: usize, first: usize) -> impl Iterator<Item = u32> {
@@ -34,9 +36,9 @@ pub(super) struct Search<'t> {
     start: usize,
     /// Where in `found` the neighbours of each ball of the run lie.
     spans: Vec<Range<usize>>,
-    found: Vec<u32>,
+    found: Hits,
     near_leaves: Vec<&'t [u32]>,
-    near_indices: Vec<u32>,
+    near: Hits,
     leaf_reaches: Vec<Reach>,
     near_batch: BallList,
     near_leaf: BallList,
@@ -49,9 +51,9 @@ impl<'t> Search<'t> {
             level,
             start: 0,
             spans: Vec::new(),
-            found: Vec::new(),
+            found: Hits::default(),
             near_leaves: Vec::new(),
-            near_indices: Vec::new(),
+            near: Hits::default(),
             leaf_reaches: Vec::new(),
             near_batch: BallList::default(),
             near_leaf: BallList::default(),
@@ -63,14 +65,13 @@ impl<'t> Search<'t> {
         self.start = range.start;
         self.spans.resize(range.len(), 0..0);
         self.found.clear();
-        self.found.reserve(8 * range.len());
         self.tree.for_each_cluster(range, |leaves| self.batch(leaves));
         self.spans.iter().map(|span| &self.found[span.clone()])
     }
 
     fn batch(&mut self, leaves: &[&[u32]]) {
-        if let [&[index]] = *leaves {
-            return self.single(index as usize);
+        if leaves.iter().map(|leaf| leaf.len()).sum::<usize>() < SMALLEST_BATCH {
+            return leaves.iter().copied().flatten().for_each(|&index| self.single(index as usize));
         }
         if self.find_near_leaves(leaves) {
             return dispatch!(self.level, simd => self.test_near_leaves(simd, leaves));
@@ -115,21 +116,28 @@ impl<'t> Search<'t> {
     fn test_near_leaves<S: Simd>(&mut self, simd: S, leaves: &[&[u32]]) {
         let balls: &[Ball] = self.tree.items();
         let reach: Reach = self.leaf_reaches.iter().copied().fold(Reach::NONE, Reach::union);
-        let near: &mut [u32] = reach.select(simd, balls, &self.near_leaves, &mut self.near_indices);
-        if !near.is_sorted() {
-            near.sort_unstable();
+        reach.select(simd, balls, &self.near_leaves, &mut self.near);
+        if !self.near.is_sorted() {
+            self.near.sort_unstable();
         }
-        self.near_batch.gather(near, balls);
+        self.near_batch.gather(&self.near, balls);
 
+        let mut next_leaf: usize = 0;
         for (leaf, reach) in leaves.iter().zip(&self.leaf_reaches) {
-            self.near_leaf.filter(simd, &self.near_batch, leaf[0], reach);
-            let mut later: usize = 0;
-            for &index in *leaf {
-                later = self.near_leaf.skip_through(later, index);
-                let begin: usize = self.found.len();
-                self.near_leaf.push_meeting(simd, later, &balls[index as usize], &mut self.found);
+            let first: usize = self.near_batch.place_after(leaf[0], next_leaf);
+            next_leaf = first + leaf.len();
+            self.near.clear();
+            self.near_batch.push_within(simd, first, reach, &mut self.near);
+            self.near_batch.look_up(&mut self.near);
+            self.near_leaf.gather(&self.near, balls);
+
+            let leaf_begin: usize = self.found.len();
+            for (rank, &index) in leaf.iter().enumerate() {
+                let (first, begin): (usize, usize) = (self.near_leaf.place_after(index, rank), self.found.len());
+                self.near_leaf.push_meeting(simd, first, balls[index as usize], &mut self.found);
                 self.spans[index as usize - self.start] = begin..self.found.len();
             }
+            self.near_leaf.look_up(&mut self.found[leaf_begin..]);
         }
     }
 }

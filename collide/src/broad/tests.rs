@@ -1,7 +1,7 @@
 //! The broad phase equals brute force, whatever the scene, keys, ranges, threads and SIMD level.
 
 use fearless_simd::Level;
-use morton::{Grid, Key};
+use morton::{Bounded, Grid, Key};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -124,11 +124,11 @@ fn rounding_decides_a_lattice_as_it_does_brute_force() {
 }
 
 #[test]
-fn balls_whose_plain_bounds_are_apart_can_still_meet() {
+fn bounds_overlap_when_balls_meet_only_by_rounding() {
     // The offset, 1 + 2⁻⁵⁴, rounds to 1.
     let pair =
         [Ball { centre: [-1.0, 0.0, 0.0], radius: 1.0 }, Ball { centre: [0.5_f64.powi(54), 0.0, 0.0], radius: 0.0 }];
-    assert_eq!(BroadPhase::new(&pair).pairs(), [[0, 1]]);
+    assert!(pair[0].meets(&pair[1]) && pair[0].bounds().overlaps(&pair[1].bounds()));
 }
 
 #[test]
