@@ -5,6 +5,30 @@ use std::str::FromStr;
 
 use fearless_simd::Level;
 
+/// What every CPU of this architecture has: SSE2 on x86-64, NEON on 64-bit Arm, and elsewhere scalar code.
+const BASELINE: &str = if cfg!(target_arch = "aarch64") { "neon" } else { "portable" };
+
+/// Evaluates `$body` compiled for `$level`, with `$simd` as its token.
+///
+/// Each copy of the kernels takes long to compile, and this makes fewer than `fearless_simd::dispatch!`.
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $body:expr) => {{
+        #[cfg(target_arch = "x86_64")]
+        let result = match $level {
+            fearless_simd::Level::Avx512($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body),
+            fearless_simd::Level::Avx2($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body),
+            level => {
+                let $simd = level.as_sse2().expect("every x86-64 CPU has SSE2");
+                fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body)
+            }
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let result = fearless_simd::dispatch!($level, $simd => $body);
+        result
+    }};
+}
+pub(crate) use dispatch;
+
 /// An instruction set that this CPU has.
 #[derive(Clone, Copy)]
 pub struct SimdLevel {
@@ -13,28 +37,21 @@ pub struct SimdLevel {
 }
 
 impl SimdLevel {
-    /// Every level that this CPU has, from `portable` to the widest.
+    /// Every level that this CPU has, from the one that all CPUs of its kind have to the widest.
     pub fn available() -> Vec<Self> {
-        let found: Level = Level::new();
         let levels = [
-            ("portable", Some(Level::fallback())),
+            (BASELINE, Some(Level::baseline())),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            ("sse2", found.as_sse2().map(Level::Sse2)),
+            ("avx2", Level::new().as_avx2().map(Level::Avx2)),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            ("sse4.2", found.as_sse4_2().map(Level::Sse4_2)),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            ("avx2", found.as_avx2().map(Level::Avx2)),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            ("avx512", found.as_avx512().map(Level::Avx512)),
-            #[cfg(target_arch = "aarch64")]
-            ("neon", found.as_neon().map(Level::Neon)),
+            ("avx512", Level::new().as_avx512().map(Level::Avx512)),
         ];
         levels.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
     }
 
     /// The widest level that this CPU has.
     pub fn best() -> Self {
-        Self::available().pop().expect("the portable level is always there")
+        Self::available().pop().expect("the baseline is always there")
     }
 
     pub(crate) fn level(self) -> Level {

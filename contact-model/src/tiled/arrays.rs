@@ -2,13 +2,14 @@
 
 use ccp_solvers::Law;
 use ccp_solvers::backend::{Backend, Length, Optimality, Order, Progress, Sweep};
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::kernel::{self, Stride, TANGENT_MOBILITY, TRUE_MASS};
 use super::tile::{Splitting, Tile};
 use super::wide::{Eight, Real};
-use super::{Layout, Ranks, Source, Totals};
+use super::{Layout, Ranks, Totals};
+use crate::simd::dispatch;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Arrays<T> {
@@ -34,7 +35,8 @@ impl<T: Real> Passes<'_, T> {
     /// as the 1.5th power of the sweeps. So they are computed afresh this often.
     const RESTATE_EVERY: u32 = if size_of::<T>() == 4 { 64 } else { 1024 };
 
-    pub(super) fn assemble(&mut self, source: &impl Source, mass_unit: f64) {
+    /// Fills each tile by `load`, and applies the warm start.
+    pub(super) fn assemble(&mut self, mass_unit: f64, load: &(dyn Fn(usize, &mut Tile<T>) + Sync)) {
         let (layout, level): (&Layout, Level) = (self.layout, self.level);
         let arrays: &mut Arrays<T> = self.arrays;
         arrays.tiles.resize_with(layout.tiling().count(), Tile::default);
@@ -42,11 +44,12 @@ impl<T: Real> Passes<'_, T> {
         arrays.outbox.resize(layout.slots(), Eight::default());
         (arrays.mass_unit, arrays.splitting, arrays.sweeps_since_restated) = (mass_unit, None, 0);
         self.post(|index, tile, _, outbox| {
-            dispatch!(level, simd => tile.assemble(simd, (source, index), mass_unit, &layout.tile(index).shared, outbox));
+            load(index, tile);
+            tile.announce(level, &layout.tile(index).shared, outbox);
         });
         let Arrays { tiles, inbox, .. } = self.arrays;
         tiles.par_iter_mut().with_max_len(1).enumerate().for_each(|(index, tile)| {
-            dispatch!(level, simd => tile.meet_siblings(simd, layout, index, inbox));
+            tile.meet_siblings(layout, index, inbox);
         });
     }
 
@@ -59,9 +62,9 @@ impl<T: Real> Passes<'_, T> {
 
     /// Runs `work` on each tile once it is merged.
     fn visit(&mut self, work: impl Fn(&mut Tile<T>) + Sync) {
-        let (Arrays { tiles, inbox, .. }, level) = (&mut *self.arrays, self.level);
+        let Arrays { tiles, inbox, .. } = self.arrays;
         tiles.par_iter_mut().with_max_len(1).for_each(|tile| {
-            dispatch!(level, simd => tile.merge(simd, inbox));
+            tile.merge(inbox);
             work(tile);
         });
     }
@@ -74,7 +77,7 @@ impl<T: Real> Passes<'_, T> {
         let level: Level = self.level;
         for _previous_then_current in 0..2 {
             self.visit(|tile| std::mem::swap(&mut tile.current, &mut tile.previous));
-            self.post(|_, tile, _, outbox| dispatch!(level, simd => tile.restate(simd, outbox)));
+            self.post(|_, tile, _, outbox| tile.restate(level, outbox));
         }
         self.arrays.sweeps_since_restated = 0;
     }
@@ -97,14 +100,18 @@ impl<T: Real> Backend for Passes<'_, T> {
         assert!(!sweep.trial || sweep.order == Order::Simultaneous, "only a simultaneous sweep can be a trial");
 
         self.post(|_, tile, inbox, outbox| {
-            dispatch!(level, simd => tile.merge(simd, inbox));
+            tile.merge(inbox);
             if resplit {
                 tile.split_masses(splitting);
             }
             if sweep.trial {
                 tile.save_previous();
             }
-            dispatch!(level, simd => tile.sweep(simd, &stride, outbox));
+            if sweep.order == Order::Simultaneous {
+                dispatch!(level, simd => tile.sweep::<_, true>(simd, &stride, outbox));
+            } else {
+                dispatch!(level, simd => tile.sweep::<_, false>(simd, &stride, outbox));
+            }
         });
         if sweep.trial {
             self.visit(|tile| tile.totals.sums[2] = tile.curvature());

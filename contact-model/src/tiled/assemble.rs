@@ -1,8 +1,8 @@
 //! Loads a tile: colours its contacts into batches, gives rows to its bodies, and finds which of them are split.
 
-use fearless_simd::Simd;
+use fearless_simd::Level;
 
-use super::kernel::{self, Batch, Impulses, STEP_MASS, TRUE_MASS};
+use super::kernel::{Batch, Impulses, STEP_MASS, TRUE_MASS};
 use super::tile::{Split, Tile};
 use super::wide::{Eight, LANES, Real};
 use super::{Layout, RoundBody, Source};
@@ -19,31 +19,23 @@ struct Palette {
 }
 
 impl<T: Real> Tile<T> {
-    /// Loads the tile from `source`, and mails each shared copy's warm start and degree.
-    #[inline(always)]
-    pub(super) fn assemble<S: Simd>(
-        &mut self,
-        simd: S,
-        (source, tile): (&impl Source, usize),
-        mass_unit: f64,
-        shared: &[u32],
-        outbox: &mut [Eight<T>],
-    ) {
+    pub(super) fn load(&mut self, source: &impl Source, tile: usize, mass_unit: f64) {
         let (palettes, batches): (Vec<Palette>, usize) = self.colour(source, tile);
         self.load_rows(source, tile, &palettes, mass_unit);
         self.load_contacts(source, tile, batches, mass_unit);
+    }
 
-        self.current.rows.clone_from(&self.free);
-        kernel::apply(simd, &self.batches, &self.current.impulses, &mut self.current.rows);
+    /// Applies this tile's warm start, and mails each shared copy's part of it and its degree.
+    pub(super) fn announce(&mut self, level: Level, shared: &[u32], outbox: &mut [Eight<T>]) {
+        self.apply_impulses(level);
         for (&member, letter) in shared.iter().zip(outbox) {
             let row: usize = self.row_of[member as usize] as usize;
-            letter.store::<S>(self.current.rows[row].load(simd) - self.free[row].load(simd));
+            *letter = self.current.rows[row].zip(self.free[row], T::sub);
             letter.0[STEP_MASS] = T::narrow(f64::from(self.degrees[row]));
         }
     }
 
     /// Gives each contact a lane, by the first colour that neither of its bodies has. Also counts the batches.
-    #[inline(always)]
     fn colour(&mut self, source: &impl Source, tile: usize) -> (Vec<Palette>, usize) {
         let unused = |member: usize| Palette { used: 0, degree: 0, moves: source.moves(tile, member) };
         let mut palettes: Vec<Palette> = (0..source.members(tile)).map(unused).collect();
@@ -72,7 +64,6 @@ impl<T: Real> Tile<T> {
         (palettes, next[COLOURS] as usize / LANES)
     }
 
-    #[inline(always)]
     fn load_rows(&mut self, source: &impl Source, tile: usize, palettes: &[Palette], mass_unit: f64) {
         let row = |body: RoundBody| -> Eight<T> {
             let ([vx, vy, vz], [sx, sy, sz]) = (body.velocity, body.rim_velocity);
@@ -94,7 +85,6 @@ impl<T: Real> Tile<T> {
         }
     }
 
-    #[inline(always)]
     fn load_contacts(&mut self, source: &impl Source, tile: usize, batches: usize, mass_unit: f64) {
         // Idle lanes have no normal, no slack and no friction, so their impulses stay 0.
         reset(&mut self.batches, batches);
@@ -115,9 +105,8 @@ impl<T: Real> Tile<T> {
         }
     }
 
-    /// Reads the mail of [`assemble`](Self::assemble): finds the split rows, and completes the warm start.
-    #[inline(always)]
-    pub(super) fn meet_siblings<S: Simd>(&mut self, simd: S, layout: &Layout, tile: usize, inbox: &[Eight<T>]) {
+    /// Reads the mail of [`announce`](Self::announce): finds the split rows, and completes the warm start.
+    pub(super) fn meet_siblings(&mut self, layout: &Layout, tile: usize, inbox: &[Eight<T>]) {
         self.splits.clear();
         self.sources.clear();
         for (slot, &member) in layout.tile(tile).shared.iter().enumerate() {
@@ -147,7 +136,7 @@ impl<T: Real> Tile<T> {
         }
         // This also adds the degrees to the step masses, which are set before the first sweep.
         self.unmerged = true;
-        self.merge(simd, inbox);
+        self.merge(inbox);
         self.previous.copy_from(&self.current);
     }
 }

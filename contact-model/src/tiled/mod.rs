@@ -20,6 +20,7 @@ mod readout;
 mod source;
 mod system;
 mod tile;
+mod transpose;
 mod wide;
 
 pub use layout::{Layout, RemoteCopy, Tiling};

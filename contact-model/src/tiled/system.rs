@@ -4,6 +4,7 @@ use ccp_solvers::backend::Backend;
 use fearless_simd::Level;
 
 use super::arrays::{Arrays, Passes};
+use super::tile::Tile;
 use super::{Kick, Layout, Ranks, Source};
 use crate::SimdLevel;
 
@@ -67,7 +68,17 @@ impl System {
             _ => {}
         }
         let mass_unit: f64 = if let Precision::Single { mass_unit } = precision { mass_unit } else { 1.0 };
-        with_passes!(self, layout, ranks, mut passes => passes.assemble(source, mass_unit));
+        let level: Level = self.level;
+        match &mut self.store {
+            Store::Single(arrays) => {
+                assemble_single(Passes { arrays, layout, ranks, level }, mass_unit, &|index, tile| {
+                    tile.load(source, index, mass_unit)
+                })
+            }
+            Store::Double(arrays) => assemble_double(Passes { arrays, layout, ranks, level }, &|index, tile| {
+                tile.load(source, index, mass_unit)
+            }),
+        }
     }
 
     /// The problem as a back end for [`ccp_solvers::iterate`].
@@ -92,4 +103,14 @@ impl System {
         assert_eq!(bodies.len(), layout.tiling().bodies, "each body needs one kick");
         with_passes!(self, layout, ranks, passes => passes.kicks(&mut self.mail, bodies));
     }
+}
+
+// These two are not generic, so that the kernels are compiled here and not again for each source.
+
+fn assemble_single(mut passes: Passes<'_, f32>, mass_unit: f64, load: &(dyn Fn(usize, &mut Tile<f32>) + Sync)) {
+    passes.assemble(mass_unit, load);
+}
+
+fn assemble_double(mut passes: Passes<'_, f64>, load: &(dyn Fn(usize, &mut Tile<f64>) + Sync)) {
+    passes.assemble(1.0, load);
 }

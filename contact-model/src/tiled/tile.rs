@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
-use ccp_solvers::backend::Order;
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd};
 
 use super::Totals;
 use super::kernel::{self, Batch, Impulses, STEP_MASS, Stride, TRUE_MASS};
 use super::wide::{Eight, Real, splat};
+use crate::simd::dispatch;
 
 /// Which inverse mass sets the step lengths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,23 +79,22 @@ pub(super) struct Tile<T> {
 
 impl<T: Real> Tile<T> {
     /// Gives every split row the changes of all its copies, in tile order.
-    #[inline(always)]
-    pub(super) fn merge<S: Simd>(&mut self, simd: S, inbox: &[Eight<T>]) {
+    pub(super) fn merge(&mut self, inbox: &[Eight<T>]) {
         if !std::mem::take(&mut self.unmerged) {
             return;
         }
         for split in &self.splits {
-            let mut row: T::Wide<S> = split.start.load(simd);
+            let mut row: Eight<T> = split.start;
             for &slot in &self.sources[split.sources.start as usize..split.sources.end as usize] {
-                row += inbox[slot as usize].load(simd);
+                row = row.zip(inbox[slot as usize], T::add);
             }
-            self.current.rows[split.row as usize].store::<S>(row);
+            self.current.rows[split.row as usize] = row;
         }
     }
 
     /// Takes one projected step. The tile must be merged.
     #[inline(always)]
-    pub(super) fn sweep<S: Simd>(&mut self, simd: S, stride: &Stride, outbox: &mut [Eight<T>]) {
+    pub(super) fn sweep<S: Simd, const JACOBI: bool>(&mut self, simd: S, stride: &Stride, outbox: &mut [Eight<T>]) {
         let momentum: T::Wide<S> = splat::<T, S>(simd, stride.momentum);
         for (current, previous) in self.current.rows.iter().zip(&mut self.previous.rows) {
             let row: T::Wide<S> = current.load(simd);
@@ -105,32 +104,34 @@ impl<T: Real> Tile<T> {
         self.splits.iter_mut().for_each(|split| split.start = rows[split.row as usize]);
 
         let impulses = (&self.current.impulses[..], &mut impulses[..]);
-        let jacobi: bool = stride.order == Order::Simultaneous;
-        self.totals = if jacobi {
+        if JACOBI {
             self.frozen.clone_from(rows);
-            kernel::sweep::<T, S, true>(simd, stride, &self.batches, impulses, (&self.frozen, rows))
-        } else {
-            kernel::sweep::<T, S, false>(simd, stride, &self.batches, impulses, (&[], rows))
-        };
+        }
+        self.totals = kernel::sweep::<T, S, JACOBI>(simd, stride, &self.batches, impulses, (&self.frozen, rows));
         std::mem::swap(&mut self.current, &mut self.previous);
-        self.post(simd, !jacobi, outbox);
+        self.post(!JACOBI, outbox);
     }
 
-    /// Computes the current rows afresh from the current impulses.
-    #[inline(always)]
-    pub(super) fn restate<S: Simd>(&mut self, simd: S, outbox: &mut [Eight<T>]) {
+    /// Sets the current rows to the free ones plus the effect of this tile's impulses.
+    pub(super) fn apply_impulses(&mut self, level: Level) {
         self.current.rows.clone_from(&self.free);
+        dispatch!(level, simd => kernel::apply(simd, &self.batches, &self.current.impulses, &mut self.current.rows));
+    }
+
+    /// Starts computing the current rows afresh from the impulses of all tiles.
+    pub(super) fn restate(&mut self, level: Level, outbox: &mut [Eight<T>]) {
         self.splits.iter_mut().for_each(|split| split.start = self.free[split.row as usize]);
-        kernel::apply(simd, &self.batches, &self.current.impulses, &mut self.current.rows);
-        self.post(simd, false, outbox);
+        self.apply_impulses(level);
+        self.post(false, outbox);
     }
 
     /// Mails the changes of the split rows. A copy with a share of the mass has moved too far by that factor.
     #[inline(always)]
-    fn post<S: Simd>(&mut self, simd: S, by_share: bool, outbox: &mut [Eight<T>]) {
+    fn post(&mut self, by_share: bool, outbox: &mut [Eight<T>]) {
         for split in &self.splits {
-            let change: T::Wide<S> = self.current.rows[split.row as usize].load(simd) - split.start.load(simd);
-            outbox[split.slot as usize].store::<S>(if by_share { change * split.share } else { change });
+            let share: T = if by_share { split.share } else { T::narrow(1.0) };
+            outbox[split.slot as usize] =
+                self.current.rows[split.row as usize].zip(split.start, |now, start| (now - start) * share);
         }
         self.unmerged = true;
     }

@@ -5,6 +5,8 @@ use std::ops::{Add, Mul, Sub};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, SimdBase, SimdFloat, SimdFloatElement, f32x8, f64x8};
 
+use super::transpose;
+
 pub(super) const LANES: usize = 8;
 
 /// Eight numbers in memory: one of each of eight contacts, or all of one body.
@@ -27,10 +29,7 @@ pub(super) trait Real: SimdFloatElement + Pod + Send + Sync {
     fn narrow(value: f64) -> Self;
     fn widen(self) -> f64;
 
-    #[inline(always)]
-    fn transpose<S: Simd>(_: S, rows: [Self::Wide<S>; LANES]) -> [Self::Wide<S>; LANES] {
-        shuffle(shuffle(shuffle(rows)))
-    }
+    fn transpose<S: Simd>(simd: S, rows: [Self::Wide<S>; LANES]) -> [Self::Wide<S>; LANES];
 }
 
 impl Real for f64 {
@@ -45,6 +44,11 @@ impl Real for f64 {
     #[inline(always)]
     fn widen(self) -> f64 {
         self
+    }
+
+    #[inline(always)]
+    fn transpose<S: Simd>(simd: S, rows: [f64x8<S>; LANES]) -> [f64x8<S>; LANES] {
+        transpose::double(simd, rows)
     }
 }
 
@@ -61,19 +65,22 @@ impl Real for f32 {
     fn widen(self) -> f64 {
         f64::from(self)
     }
-}
 
-/// A perfect shuffle of all 64 numbers. Three of them transpose.
-#[inline(always)]
-fn shuffle<S: Simd, W: SimdBase<S>>(rows: [W; LANES]) -> [W; LANES] {
-    let (a, b) = rows[0].interleave(rows[4]);
-    let (c, d) = rows[1].interleave(rows[5]);
-    let (e, f) = rows[2].interleave(rows[6]);
-    let (g, h) = rows[3].interleave(rows[7]);
-    [a, b, c, d, e, f, g, h]
+    #[inline(always)]
+    fn transpose<S: Simd>(simd: S, rows: [f32x8<S>; LANES]) -> [f32x8<S>; LANES] {
+        transpose::single(simd, rows)
+    }
 }
 
 impl<T: Real> Eight<T> {
+    #[inline(always)]
+    pub(super) fn zip(mut self, other: Self, combine: impl Fn(T, T) -> T) -> Self {
+        for lane in 0..LANES {
+            self.0[lane] = combine(self.0[lane], other.0[lane]);
+        }
+        self
+    }
+
     #[inline(always)]
     pub(super) fn load<S: Simd>(&self, simd: S) -> T::Wide<S> {
         T::Wide::load_array_ref(simd, &self.0)
