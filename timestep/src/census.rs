@@ -1,0 +1,84 @@
+//! Facts about the set of all bodies, from which the grid, the tiles and the default tolerance follow.
+//!
+//! They are counts and extremes, so that they depend on neither the order of the bodies nor their ranks.
+
+use bytemuck::{Pod, Zeroable};
+use partition::Group;
+use rayon::prelude::*;
+
+use crate::Bodies;
+use crate::ranks::largest_of;
+
+/// Radii are counted by their binary exponent, above that of the smallest.
+const SIZE_CLASSES: usize = 64;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Census {
+    pub(crate) count: u64,
+    pub(crate) smallest_radius: f64,
+    /// The grid's cell: about the diameter of the smaller bodies, ignoring a few specks.
+    pub(crate) cell: f64,
+    /// A power of two within 1e6 of every moving body's mass, if there is one.
+    pub(crate) mass_unit: Option<f64>,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Histogram([u64; SIZE_CLASSES]);
+
+impl Histogram {
+    fn merge(self, other: Self) -> Self {
+        Self(std::array::from_fn(|class| self.0[class] + other.0[class]))
+    }
+}
+
+impl Census {
+    pub(crate) fn take(group: &Group, bodies: &Bodies) -> Self {
+        let own = (&bodies.balls[..bodies.len()], &bodies.matter[..bodies.len()]);
+        let extremes = own.into_par_iter().map(|(ball, matter)| {
+            let mass: f64 = if matter.inverse_mass > 0.0 { 1.0 / matter.inverse_mass } else { 0.0 };
+            [-ball.radius, mass, matter.inverse_mass]
+        });
+        let extremes: [f64; 3] = extremes.reduce(|| [f64::MIN, 0.0, 0.0], largest_of);
+        let [negated_radius, heaviest, inverse_lightest]: [f64; 3] = group.all_reduce(extremes, largest_of);
+        let smallest_radius: f64 = (-negated_radius).min(1e100);
+
+        let count_one = |mut histogram: Histogram, ball: &collide::Ball| -> Histogram {
+            let class: u64 = exponent(ball.radius / smallest_radius) - exponent(1.0);
+            histogram.0[(class as usize).min(SIZE_CLASSES - 1)] += 1;
+            histogram
+        };
+        let histograms = own.0.par_chunks(1 << 14).map(|balls| balls.iter().fold(Histogram::zeroed(), count_one));
+        let Histogram(counts) =
+            group.all_reduce(histograms.reduce(Histogram::zeroed, Histogram::merge), Histogram::merge);
+        let count: u64 = counts.iter().sum();
+        let mut smaller: u64 = 0;
+        let common: Option<usize> = counts.iter().position(|in_class| {
+            smaller += in_class;
+            smaller * 20 >= count
+        });
+
+        let middle: f64 = f64::from_bits(exponent((heaviest / inverse_lightest).sqrt()) << 52);
+        Self {
+            count,
+            smallest_radius,
+            cell: 2.0 * smallest_radius * (1_u64 << common.unwrap_or(0)) as f64,
+            mass_unit: (heaviest > 0.0 && heaviest * inverse_lightest < 1e11).then_some(middle),
+        }
+    }
+
+    /// Large tiles converge faster and split fewer bodies; small ones share out better. Tiles are of equal size.
+    pub(crate) fn tile_size(&self) -> usize {
+        let aim: u64 = (self.count / 64).clamp(1024, 4096);
+        self.count.div_ceil(self.count.div_ceil(aim).max(1)).max(1) as usize
+    }
+
+    /// The most pairs that the neighbour lists may hold.
+    pub(crate) fn pair_limit(&self) -> u64 {
+        8_000_000 + 300 * self.count
+    }
+}
+
+fn exponent(value: f64) -> u64 {
+    value.to_bits() >> 52 & 0x7ff
+}

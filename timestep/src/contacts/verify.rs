@@ -1,0 +1,95 @@
+//! Measures the overlaps that the solved paths would leave, among all candidates.
+
+use collide::Ball;
+use rayon::prelude::*;
+
+use super::{FAST, Paths};
+use crate::neighbours::Tile;
+use crate::ranks::largest_of;
+use crate::state::State;
+use crate::vector::{Vector, add, greater, lesser, squared, sub};
+
+/// The share of the overlap limit that a pair outside the problem may reach.
+const UNSOLVED_SHARE: f64 = 0.7;
+/// The share of the overlap limit by which an initial overlap may deepen for a step, through the solver's error.
+const INITIAL_SHARE: f64 = 0.5;
+/// Limits are drawn in by this much, so that they hold however a reader rounds.
+const ROUNDING: f64 = 1.0 - 1e-6;
+
+/// What the solved paths would leave, on all ranks.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Verdict {
+    /// The deepest overlap, in radii.
+    pub(crate) deepest: f64,
+    /// A pair outside the problem would overlap too much, or pass through each other.
+    pub(crate) missed: bool,
+    /// A pair in the problem would overlap past the limit.
+    pub(crate) breached: bool,
+}
+
+pub(crate) fn verify(state: &State) -> Verdict {
+    let paths = Paths { balls: &state.bodies.balls, travel: &state.motion.travel, faces: &state.faces };
+    let tiles = state.neighbours.tiles.par_iter().with_max_len(1).map(|tile| {
+        let Verdict { deepest, missed, breached } = verify_tile(tile, paths, state.settings.max_overlap * ROUNDING);
+        [deepest, f64::from(missed), f64::from(breached)]
+    });
+    let [deepest, missed, breached]: [f64; 3] =
+        state.group.all_reduce(tiles.reduce(|| [0.0; 3], largest_of), largest_of);
+    Verdict { deepest, missed: missed > 0.0, breached: breached > 0.0 }
+}
+
+fn verify_tile(tile: &Tile, paths: Paths<'_>, limit: f64) -> Verdict {
+    let (mut farthest, mut smallest): (f64, f64) = (0.0, f64::MAX);
+    let end = |&body: &u32| -> Ball {
+        let (Ball { centre, radius }, travel): (Ball, Vector) =
+            (paths.balls[body as usize], paths.travel(body as usize));
+        (farthest, smallest) = (greater(squared(travel), farthest), lesser(radius, smallest));
+        Ball { centre: add(centre, travel), radius }
+    };
+    let ends: Vec<Ball> = tile.bodies.iter().map(end).collect();
+    let mut verdict = Verdict::default();
+    let mut judge = |candidate: usize, depth: f64, radius: f64| -> f64 {
+        verdict.deepest = greater(depth / radius, verdict.deepest);
+        match tile.contacts.get((tile.places[candidate] as usize).wrapping_sub(1)) {
+            None => verdict.missed |= depth > UNSOLVED_SHARE * limit * radius,
+            Some(contact) if contact.allowance > limit * radius => {
+                verdict.breached |= depth > contact.allowance + INITIAL_SHARE * limit * radius;
+            }
+            Some(_) => verdict.breached |= depth > limit * radius,
+        }
+        lesser(verdict.deepest, UNSOLVED_SHARE * limit)
+    };
+
+    // Few pairs are deeper than any before them, or near the limit, so few need a square root.
+    let mut notable: f64 = 0.0;
+    let (with_bodies, with_faces) = tile.pairs.split_at(tile.body_pairs());
+    for (candidate, &[own, other]) in with_bodies.iter().enumerate() {
+        let (a, b): (&Ball, &Ball) = (&ends[own as usize], &ends[other as usize]);
+        let (radius, distance): (f64, f64) = (lesser(a.radius, b.radius), squared(sub(b.centre, a.centre)));
+        let reach: f64 = a.radius + b.radius - notable * radius;
+        if distance < reach * reach {
+            notable = ROUNDING * judge(candidate, a.radius + b.radius - distance.sqrt(), radius);
+        }
+    }
+    for (candidate, &[own, other]) in (with_bodies.len()..).zip(with_faces) {
+        let Ball { centre, radius } = ends[own as usize];
+        let depth: f64 = radius - paths.faces[other as usize - ends.len()].plane.distance(centre);
+        if depth > notable * radius {
+            notable = ROUNDING * judge(candidate, depth, radius);
+        }
+    }
+    verdict.missed |= 4.0 * farthest >= FAST * FAST * smallest * smallest && tunnels(tile, paths, limit);
+    verdict
+}
+
+/// Whether a fast pair outside the problem overlaps on its way.
+fn tunnels(tile: &Tile, paths: Paths<'_>, limit: f64) -> bool {
+    tile.pairs[..tile.body_pairs()].iter().zip(&tile.places).any(|(pair, &place)| {
+        let [a, b]: [usize; 2] = pair.map(|member| tile.bodies[member as usize] as usize);
+        let travel: Vector = sub(paths.travel(b), paths.travel(a));
+        let radius: f64 = lesser(paths.balls[a].radius, paths.balls[b].radius);
+        squared(travel) > FAST * FAST * radius * radius
+            && place == 0
+            && collide::swept_gap(paths.balls[a], paths.balls[b], travel) < -UNSOLVED_SHARE * limit * radius
+    })
+}

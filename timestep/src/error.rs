@@ -1,0 +1,93 @@
+//! Why a stepper could not be built, or could not take a step. All ranks get the same error.
+
+use ccp_solvers::SettingsError;
+
+/// Why a stepper was refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SetupError {
+    /// A setting is outside its range.
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    /// Gravity is not finite.
+    #[error("gravity is {value:?}; each number must be finite and below 1e100")]
+    #[non_exhaustive]
+    Gravity {
+        /// The gravity given.
+        value: [f64; 3],
+    },
+    /// A wall cannot be simulated.
+    #[error("wall {index}: {reason}")]
+    #[non_exhaustive]
+    Wall {
+        /// Its place in the world's walls.
+        index: usize,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// A body cannot be simulated.
+    #[error("body {id}: {reason}")]
+    #[non_exhaustive]
+    Body {
+        /// Its id.
+        id: u64,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The bodies overlap so much that their pairs would not fit in memory.
+    #[error(
+        "the bodies have more than {limit} pairs in reach; are the radii and the margin in the unit of the positions?"
+    )]
+    #[non_exhaustive]
+    Crowded {
+        /// The most pairs allowed for this many bodies.
+        limit: u64,
+    },
+}
+
+/// Why a step failed. The bodies keep their last good state.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum StepError {
+    /// The time step is not a positive number.
+    #[error("the time step is {value}; it must lie between 1e-50 and 1e50")]
+    #[non_exhaustive]
+    Step {
+        /// The step given.
+        value: f64,
+    },
+    /// Overlapping bodies have no room to move apart.
+    #[error("{} wedged: there is no room to remove the overlap", subject(bodies))]
+    #[non_exhaustive]
+    Wedged {
+        /// The least ids of the most heavily loaded bodies.
+        bodies: Vec<u64>,
+    },
+    /// The solver's iterates, or the velocities, grew without bound.
+    #[error("the step diverged: {} too fast to represent; if omega is set, lower it", subject(bodies))]
+    #[non_exhaustive]
+    Diverged {
+        /// The least ids of the bodies concerned.
+        bodies: Vec<u64>,
+    },
+    /// The bodies move so far in a step that the pairs which could meet would not fit in memory.
+    #[error("more than {limit} pairs could meet within this step; the step is too long for the speeds")]
+    #[non_exhaustive]
+    Crowded {
+        /// The most pairs allowed for this many bodies.
+        limit: u64,
+    },
+}
+
+/// The most bodies that an error names.
+pub(crate) const NAMED: usize = 12;
+
+fn subject(ids: &[u64]) -> String {
+    let names: Vec<String> = ids.iter().map(u64::to_string).collect();
+    match names.as_slice() {
+        [] => "some bodies are".to_owned(),
+        [one] => format!("body {one} is"),
+        all if all.len() == NAMED => format!("bodies {} and perhaps others are", all.join(", ")),
+        [others @ .., last] => format!("bodies {} and {last} are", others.join(", ")),
+    }
+}

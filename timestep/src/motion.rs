@@ -1,0 +1,79 @@
+//! Where the bodies are heading during a step, as far as it has been solved.
+
+use contact_model::tiled::Kick;
+use partition::{Group, Halo, Migration};
+use rayon::prelude::*;
+
+use crate::Bodies;
+use crate::bodies::{LARGEST, Twist};
+use crate::vector::{Vector, add, scale, squared};
+
+/// Bodies in the smallest piece of work that is worth a thread.
+pub(crate) const GRAIN: usize = 2048;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Motion {
+    /// The velocities without contacts, of own bodies and then ghosts.
+    pub(crate) free: Vec<Twist>,
+    /// The displacements over the step, of own bodies and then ghosts.
+    pub(crate) travel: Vec<Vector>,
+    /// The contacts' impulses on own bodies, once `solved`.
+    pub(crate) kicks: Vec<Kick>,
+    pub(crate) solved: bool,
+}
+
+impl Motion {
+    /// Lets the bodies fall freely for `step`.
+    pub(crate) fn predict(&mut self, bodies: &Bodies, gravity: Vector, step: f64) {
+        let columns = (&bodies.twists, &bodies.matter, &bodies.forces).into_par_iter().with_min_len(GRAIN);
+        let free = columns.map(|(twist, matter, &force)| {
+            let time: f64 = if matter.inverse_mass > 0.0 { step } else { 0.0 };
+            let acceleration: Vector = add(gravity, scale(force, matter.inverse_mass));
+            let velocity: Vector = add(twist.velocity, scale(acceleration, time));
+            (Twist { velocity, spin: twist.spin }, scale(velocity, step))
+        });
+        free.unzip_into_vecs(&mut self.free, &mut self.travel);
+        self.solved = false;
+    }
+
+    /// Holds `count` bodies still.
+    pub(crate) fn rest(&mut self, count: usize) {
+        self.free.clear();
+        self.free.resize(count, Twist::default());
+        self.travel.clear();
+        self.travel.resize(count, [0.0; 3]);
+        self.solved = false;
+    }
+
+    /// Updates own bodies' travel from their kicks.
+    pub(crate) fn follow_kicks(&mut self, bodies: &Bodies, step: f64) {
+        let columns = (&mut self.travel, &self.free, &self.kicks, &bodies.matter).into_par_iter().with_min_len(GRAIN);
+        columns.for_each(|(travel, free, kick, matter)| {
+            *travel = scale(add(free.velocity, scale(kick.linear, matter.inverse_mass)), step);
+        });
+        self.solved = true;
+    }
+
+    /// Whether an own body's motion is small enough to go on with.
+    #[inline]
+    pub(crate) fn is_sound(&self, index: usize) -> bool {
+        let turning: f64 = if self.solved { squared(self.kicks[index].angular) } else { 0.0 };
+        squared(self.travel[index]) + squared(self.free[index].velocity) + turning < LARGEST * LARGEST
+    }
+
+    pub(crate) fn migrate(&mut self, group: &Group, migration: &Migration, count: usize) {
+        self.free = migration.apply(group, &self.free[..count]);
+        self.travel = migration.apply(group, &self.travel[..count]);
+        if self.solved {
+            self.kicks = migration.apply(group, &self.kicks);
+        }
+    }
+}
+
+/// Replaces what follows the first `count` items of `column` by the ghosts' values.
+pub(crate) fn refresh_ghosts<T: bytemuck::Pod>(group: &Group, halo: &Halo, column: &mut Vec<T>, count: usize) {
+    let ghosts: Vec<T> = halo.pull(group, |index| column[index]);
+    column.truncate(count);
+    column.reserve_exact(ghosts.len());
+    column.extend(ghosts);
+}

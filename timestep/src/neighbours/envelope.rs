@@ -1,0 +1,82 @@
+//! The balls that bodies' paths must stay in.
+//!
+//! A new envelope is centred on the end of the path, and wider than the body by the path's length and a skin. It holds
+//! this step, the next at the same speed, and any inelastic deflection in this one.
+
+use collide::Ball;
+use rayon::prelude::*;
+
+use crate::motion::GRAIN;
+use crate::state::State;
+use crate::vector::{Vector, add, greater, lesser, squared, sub};
+
+/// The least skin, in radii.
+fn skin_knob() -> f64 {
+    crate::contacts::knob(0, 0.15)
+}
+
+/// How to replace the envelopes once a path has left its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Renewal {
+    /// Fit every one to its path.
+    Fit,
+    /// Only enlarge them, which keeps every candidate.
+    Grow,
+}
+
+/// Half of a fixed margin, by which each of two bodies must be padded.
+fn padding(state: &State) -> f64 {
+    state.settings.margin.map_or(0.0, |margin| 0.5 * margin)
+}
+
+/// The least radius of a ball about `centre` that holds `body` at both ends of `travel`, less the body's, squared.
+#[inline]
+fn stray(centre: Vector, body: &Ball, travel: Vector) -> f64 {
+    let start: Vector = sub(body.centre, centre);
+    greater(squared(start), squared(add(start, travel)))
+}
+
+/// Whether any path on any rank leaves its envelope, and whether any is unsound.
+pub(super) fn survey(state: &State) -> [bool; 2] {
+    let State { bodies, motion, .. } = state;
+    let padding: f64 = padding(state);
+    let columns = (&bodies.envelopes, &bodies.balls, &motion.travel).into_par_iter().enumerate().with_min_len(GRAIN);
+    let flags = columns.map(|(index, (envelope, body, &travel))| {
+        let room: f64 = envelope.radius - body.radius - padding;
+        let escaped: bool = (room < 0.0) | (stray(envelope.centre, body, travel) > room * room);
+        u8::from(escaped) | u8::from(!motion.is_sound(index)) << 1
+    });
+    let flags: u8 = state.group.all_reduce(flags.reduce(|| 0, |a, b| a | b), |a, b| a | b);
+    [flags & 1 != 0, flags & 2 != 0]
+}
+
+pub(super) fn renew(state: &mut State, renewal: Renewal) {
+    let padding: f64 = padding(state);
+    let State { bodies, motion, group, .. } = state;
+    let travels = motion.travel[..bodies.len()].par_iter().with_min_len(GRAIN);
+    let farthest: f64 = group.max(travels.map(|&travel| squared(travel)).reduce(|| 0.0, greater)).sqrt();
+    let (skin_least, kick, most) = (skin_knob(), crate::contacts::knob(1, 0.5), crate::contacts::knob(2, 0.4));
+    let columns = (&mut bodies.envelopes, &bodies.balls, &motion.travel).into_par_iter().with_min_len(GRAIN);
+    columns.for_each(|(envelope, body, &travel)| {
+        // Any body may be struck by the fastest. The last term outweighs rounding far from the origin.
+        let struck: f64 = lesser(kick * farthest, most * body.radius);
+        let skin: f64 = skin_least * body.radius + padding + 1e-15 * squared(body.centre).sqrt();
+        if renewal == Renewal::Fit {
+            let reach: f64 = greater(struck, 1.01 * squared(travel).sqrt());
+            *envelope = Ball { centre: add(body.centre, travel), radius: body.radius + reach + skin };
+        } else {
+            envelope.radius =
+                greater(envelope.radius, body.radius + 1.25 * stray(envelope.centre, body, travel).sqrt() + skin);
+        }
+    });
+}
+
+/// Gives each body that has no envelope one for standing still.
+pub(crate) fn enclose_new_bodies(state: &mut State) {
+    let padding: f64 = padding(state);
+    (&mut state.bodies.envelopes, &state.bodies.balls).into_par_iter().for_each(|(envelope, body)| {
+        if envelope.radius < 0.0 {
+            *envelope = Ball { centre: body.centre, radius: (1.0 + skin_knob()) * body.radius + padding };
+        }
+    });
+}

@@ -1,0 +1,136 @@
+//! Neighbour lists that last over steps, and the tiles that hold them.
+//!
+//! Each body has an *envelope*, a ball that holds its whole path. Bodies are sorted along the Morton curve by their
+//! envelopes, a tile is a run of that order, and two bodies are *candidates* for a contact if their envelopes meet. The
+//! pair belongs to the tile of the earlier body. So the order, the tiles and the lists follow from the envelopes alone,
+//! whatever the ranks, and stay valid until some path leaves its envelope.
+
+mod carry;
+mod envelope;
+mod search;
+mod sharing;
+mod tile;
+
+use collide::Ball;
+use contact_model::tiled::{Layout, RemoteCopy, Tiling};
+use morton::{Grid, Key};
+use partition::{Halo, Migration, Partition};
+use rayon::prelude::*;
+
+pub(crate) use envelope::{Renewal, enclose_new_bodies};
+pub(crate) use tile::{Side, Tile};
+
+use crate::StepError;
+use crate::bodies::NO_ENVELOPE;
+use crate::motion::{GRAIN, refresh_ghosts};
+use crate::profile::Phase;
+use crate::ranks::least_ids;
+use crate::state::State;
+
+#[derive(Debug, Default)]
+pub(crate) struct Neighbours {
+    pub(crate) tiles: Vec<Tile>,
+    pub(crate) layout: Layout,
+    pub(crate) halo: Halo,
+    partition: Partition,
+    /// The global index of each own body and ghost.
+    positions: Vec<u64>,
+    /// The candidates on all ranks.
+    pub(crate) candidates: u64,
+}
+
+/// The lists would hold more pairs than this.
+pub(crate) struct Crowded(pub(crate) u64);
+
+impl Neighbours {
+    pub(crate) fn tiling(&self) -> Tiling {
+        self.layout.tiling()
+    }
+}
+
+/// Makes the lists hold every pair that could meet along the current paths, and gives the ghosts their motion.
+///
+/// Returns whether a contact that bore a load has dropped out of the lists.
+pub(crate) fn cover_paths(state: &mut State, renewal: Renewal) -> Result<bool, StepError> {
+    let [escaped, unsound]: [bool; 2] = envelope::survey(state);
+    if unsound {
+        let unsound = (0..state.bodies.len()).filter(|&index| !state.motion.is_sound(index));
+        return Err(StepError::Diverged {
+            bodies: least_ids(&state.group, unsound.map(|index| state.bodies.ids[index])),
+        });
+    }
+    let mut dropped: bool = false;
+    if escaped {
+        envelope::renew(state, renewal);
+        dropped = rebuild(state).map_err(|Crowded(limit)| StepError::Crowded { limit })?;
+    }
+    state.profile.lap(Phase::Detect);
+    let State { group, neighbours, motion, bodies, .. } = state;
+    if escaped || !motion.solved {
+        refresh_ghosts(group, &neighbours.halo, &mut motion.free, bodies.len());
+    }
+    refresh_ghosts(group, &neighbours.halo, &mut motion.travel, bodies.len());
+    state.profile.lap(Phase::Ghosts);
+    Ok(dropped)
+}
+
+/// Sorts and shares out the bodies by their envelopes, and lists their neighbours. Contacts follow their bodies.
+///
+/// Returns whether a contact that bore a load has dropped out of the lists.
+pub(crate) fn rebuild(state: &mut State) -> Result<bool, Crowded> {
+    let size: usize = state.settings.tile_size.unwrap_or(state.census.tile_size()).min(u32::MAX as usize);
+    let grid: Grid = Grid::new([0.0; 3], state.census.cell).expect("radii are positive and finite");
+    state.profile.lap(Phase::Detect);
+
+    let migration: Migration = plan(state, &grid, size);
+    state.profile.lap(Phase::Migrate);
+    let parcels: carry::Parcels = carry::pack(state, &migration, size);
+    state.profile.lap(Phase::WarmStart);
+    state.motion.migrate(&state.group, &migration, state.bodies.len());
+    state.bodies.migrate(&state.group, &migration);
+    let first: u64 = migration.cuts()[state.group.rank()];
+    let mut tiling = Tiling::new(state.bodies.len(), size);
+    tiling.first = first / size as u64;
+    state.neighbours.positions.clear();
+    state.neighbours.positions.extend(first..first + state.bodies.len() as u64);
+    state.profile.lap(Phase::Migrate);
+
+    if let Err(crowded) = search::find_candidates(state, &grid, tiling) {
+        forget(state, tiling);
+        return Err(crowded);
+    }
+    let remote: Vec<RemoteCopy> = sharing::remote_copies(state, &migration, tiling);
+    let foreign: Vec<&[u32]> = state.neighbours.tiles.iter().map(Tile::foreign).collect();
+    state.neighbours.layout = Layout::new(tiling, &foreign, remote);
+    state.profile.lap(Phase::Detect);
+    let dropped: bool = carry::unpack(state, parcels);
+    state.profile.lap(Phase::WarmStart);
+    Ok(dropped)
+}
+
+/// Plans the sort, with cuts that even out the contacts. A body's other work costs about one contact.
+fn plan(state: &mut State, grid: &Grid, size: usize) -> Migration {
+    let State { group, bodies, neighbours, .. } = state;
+    let mut weights: Vec<u32> = vec![4; bodies.len()];
+    if group.size() > 1 {
+        weights.par_chunks_mut(size).zip(&neighbours.tiles).for_each(|(weights, tile)| {
+            tile.contacts.iter().for_each(|contact| weights[tile.pair(contact)[0] as usize] += 4);
+        });
+    }
+    let keys: Vec<Key> = keys(grid, &bodies.envelopes);
+    neighbours.partition.plan(group, &keys, &bodies.ids[..bodies.len()], &weights, size as u64)
+}
+
+fn keys(grid: &Grid, envelopes: &[Ball]) -> Vec<Key> {
+    envelopes.par_iter().with_min_len(GRAIN).map(|envelope| grid.key(envelope.centre)).collect()
+}
+
+/// Leaves no lists and no envelopes, so that the next step, if any, searches afresh.
+fn forget(state: &mut State, tiling: Tiling) {
+    state.bodies.drop_ghosts();
+    state.bodies.envelopes.fill(NO_ENVELOPE);
+    let neighbours: &mut Neighbours = &mut state.neighbours;
+    neighbours.tiles = vec![Tile::default(); tiling.count()];
+    neighbours.layout = Layout::new(tiling, &vec![&[][..]; tiling.count()], Vec::new());
+    neighbours.halo = Halo::default();
+}

@@ -1,0 +1,103 @@
+//! How fast things are going, and what follows for a step: its substeps, its tolerance and its precision.
+
+use bytemuck::{Pod, Zeroable};
+use ccp_solvers::Stopping;
+use contact_model::tiled::Precision;
+use rayon::prelude::*;
+
+use crate::Settings;
+use crate::census::Census;
+use crate::ranks::largest_of;
+use crate::state::State;
+use crate::vector::{add, greater, lesser, scale, squared};
+
+/// The share of the overlap limit that a residual may use up in one step.
+const OVERLAP_SHARE: f64 = 0.1;
+/// The share of the scene's speed that a residual may be.
+const SPEED_SHARE: f64 = 0.015;
+/// With fewer bodies than this, even all their pairs are cheap, and so is `f64`.
+const FEW: u64 = 500;
+/// The mean travel in a substep, in radii. Neighbour lists grow as its cube.
+const MEAN_TRAVEL: f64 = 2.0;
+/// The most radii that one body's travel counts for, so that a stray does not set everyone's pace.
+const COUNTED_TRAVEL: f64 = 2000.0;
+/// Travel is counted in this many parts of a radius: sums of integers do not depend on their order.
+const TRAVEL_PARTS: f64 = 64.0;
+/// The least residual that `f32` reaches reliably, over the largest velocity in the problem.
+const SINGLE_RESOLUTION: f64 = 1e-5;
+
+/// The state at the start of a step.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Pace {
+    /// The largest squared speed of a centre, that of a rim, and the largest squared acceleration.
+    largest: [f64; 3],
+    travel_parts: u64,
+}
+
+impl Pace {
+    pub(crate) fn measure(state: &State, step: f64) -> Self {
+        let bodies = &state.bodies;
+        let of_tile = |tile: usize| -> Self {
+            let mut pace = Self::zeroed();
+            for index in state.neighbours.tiling().range(tile) {
+                let (twist, radius, inverse_mass) =
+                    (&bodies.twists[index], bodies.balls[index].radius, bodies.matter[index].inverse_mass);
+                let speed: f64 = squared(twist.velocity);
+                let acceleration: f64 = squared(add(state.world.gravity, scale(bodies.forces[index], inverse_mass)));
+                let own: [f64; 3] = [speed, squared(twist.spin) * radius * radius, acceleration];
+                pace.largest = std::array::from_fn(|k| greater(own[k], pace.largest[k]));
+                if speed * step * step > radius * radius {
+                    pace.travel_parts += (lesser(speed.sqrt() * step / radius, COUNTED_TRAVEL) * TRAVEL_PARTS) as u64;
+                }
+            }
+            pace
+        };
+        let own: Self =
+            (0..state.neighbours.tiling().count()).into_par_iter().map(of_tile).reduce(Self::zeroed, Self::merge);
+        state.group.all_reduce(own, Self::merge)
+    }
+
+    fn merge(self, other: Self) -> Self {
+        Self { largest: largest_of(self.largest, other.largest), travel_parts: self.travel_parts + other.travel_parts }
+    }
+
+    /// One, unless many bodies travel several radii. Each substep needs an iteration.
+    pub(crate) fn substeps(&self, census: &Census, settings: &Settings) -> u64 {
+        if census.count < FEW || settings.margin.is_some() {
+            return 1;
+        }
+        let mean: f64 = self.travel_parts as f64 / TRAVEL_PARTS / census.count as f64;
+        ((mean / MEAN_TRAVEL).ceil() as u64).clamp(1, settings.max_iterations)
+    }
+
+    /// The default tolerance: small enough for the overlap limit, and small beside the speeds that matter.
+    ///
+    /// Those are the speed of falling by a radius or, with little gravity, a tenth of the fastest body's.
+    pub(crate) fn tolerance(&self, census: &Census, settings: &Settings, step: f64) -> f64 {
+        let for_overlap: f64 = overlap_tolerance(census, settings, step);
+        let falling: f64 = (self.largest[2].sqrt() * census.smallest_radius).sqrt();
+        let speed: f64 = falling.max(0.1 * self.speed());
+        (SPEED_SHARE * speed).clamp(1e-6 * for_overlap, for_overlap)
+    }
+
+    /// The largest speed of a centre or a rim.
+    pub(crate) fn speed(&self) -> f64 {
+        self.largest[0].max(self.largest[1]).sqrt()
+    }
+}
+
+/// The velocity error that uses up a safe share of the overlap limit.
+pub(crate) fn overlap_tolerance(census: &Census, settings: &Settings, step: f64) -> f64 {
+    OVERLAP_SHARE * settings.max_overlap * census.smallest_radius / step
+}
+
+/// `f32` where it is worth having and resolves the tolerance among velocities up to `scale`.
+pub(crate) fn precision(census: &Census, solver: &ccp_solvers::Settings, scale: f64) -> Precision {
+    let resolves: bool = solver.stopping == Stopping::Velocity && solver.tolerance >= SINGLE_RESOLUTION * scale;
+    let in_range: bool = (1e-9..1e3).contains(&solver.tolerance);
+    match census.mass_unit {
+        Some(mass_unit) if census.count >= FEW && resolves && in_range => Precision::Single { mass_unit },
+        _ => Precision::Double,
+    }
+}

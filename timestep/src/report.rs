@@ -1,0 +1,35 @@
+//! What a step did.
+
+/// The mean force and torque that the bodies put on a wall during a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct WallLoad {
+    /// The force.
+    pub force: [f64; 3],
+    /// The torque about the wall's pivot.
+    pub torque: [f64; 3],
+}
+
+/// The outcome of a step, over all ranks.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct StepReport {
+    /// The number of bodies.
+    pub bodies: u64,
+    /// The contacts in the step's problem, whether or not they bore a load.
+    pub contacts: u64,
+    /// The pairs in the neighbour lists, from which the contacts were picked.
+    pub candidates: u64,
+    /// The solver's iterations, all told.
+    pub iterations: u64,
+    /// The solver's final residual.
+    pub residual: f64,
+    /// Whether the residual met the tolerance, and no overlap but an initial one is past the limit.
+    pub converged: bool,
+    /// The deepest overlap after the step, walls included, over the smaller body's radius.
+    pub max_overlap: f64,
+    /// The kinetic energy after the step, of translation and rotation.
+    pub kinetic_energy: f64,
+    /// The load on each wall.
+    pub walls: Vec<WallLoad>,
+}

@@ -1,0 +1,87 @@
+//! How a stepper solves for its contacts.
+
+use ccp_solvers::{Law, Method, SettingsError, Stopping};
+use contact_model::SimdLevel;
+
+/// Options of a stepper. The defaults suit any length scale; assign to the fields that should differ.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The algorithm.
+    pub method: Method,
+    /// The friction law.
+    pub law: Law,
+    /// The deepest overlap after a converged step, over the smaller body's radius.
+    pub max_overlap: f64,
+    /// The residual to reach. By default it follows from the bodies and the step. At 0, each step takes exactly
+    /// `max_iterations`.
+    pub tolerance: Option<f64>,
+    /// The most iterations in one step, all told.
+    pub max_iterations: u64,
+    /// The residual that is compared with the tolerance.
+    pub stopping: Stopping,
+    /// Whether a step starts from the last step's forces.
+    pub warm_start: bool,
+    /// Whether `Auto` and `Apgd` drop their momentum when it leads uphill.
+    pub restart: bool,
+    /// The relaxation factor ω of `Pgj` and `Pgs`.
+    pub omega: Option<f64>,
+    /// The share ρ of each update that `Pgj` and `Pgs` take.
+    pub rho: f64,
+    /// Whether `Pgs` follows each sweep with one in reverse order.
+    pub symmetric: bool,
+    /// If set, a step starts with every pair whose gap is within this length, as the papers do, and not with those
+    /// whose paths come close.
+    pub margin: Option<f64>,
+    /// The bodies in a tile. By default it follows from their number. With one tile, `Pgs` is plain Gauss-Seidel.
+    pub tile_size: Option<usize>,
+    /// The instruction set of the sweeps, which changes no result. By default the widest.
+    pub simd: Option<SimdLevel>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let solver = ccp_solvers::Settings::default();
+        Self {
+            method: solver.method,
+            law: solver.law,
+            max_overlap: 0.01,
+            tolerance: None,
+            max_iterations: 10_000,
+            stopping: solver.stopping,
+            warm_start: true,
+            restart: solver.restart,
+            omega: solver.omega,
+            rho: solver.rho,
+            symmetric: solver.symmetric,
+            margin: None,
+            tile_size: None,
+            simd: None,
+        }
+    }
+}
+
+impl Settings {
+    /// Checks that every value is in its range.
+    pub fn validate(&self) -> Result<(), SettingsError> {
+        if !(self.max_overlap > 0.0 && self.max_overlap <= 2.0) {
+            return Err(SettingsError::new("max_overlap", self.max_overlap, "above 0 and at most 2"));
+        }
+        if let Some(margin) = self.margin.filter(|margin| !(margin.is_finite() && *margin >= 0.0)) {
+            return Err(SettingsError::new("margin", margin, "finite and at least 0"));
+        }
+        if self.tile_size == Some(0) {
+            return Err(SettingsError::new("tile_size", 0, "at least 1"));
+        }
+        self.solver(self.tolerance.unwrap_or(1.0)).validate()
+    }
+
+    pub(crate) fn solver(&self, tolerance: f64) -> ccp_solvers::Settings {
+        let mut solver = ccp_solvers::Settings::default();
+        (solver.method, solver.law, solver.stopping) = (self.method, self.law, self.stopping);
+        (solver.tolerance, solver.max_iterations) = (tolerance, self.max_iterations);
+        (solver.restart, solver.omega, solver.rho, solver.symmetric) =
+            (self.restart, self.omega, self.rho, self.symmetric);
+        solver
+    }
+}

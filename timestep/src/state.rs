@@ -1,0 +1,24 @@
+//! Everything that the phases of a step work on.
+
+use contact_model::tiled::System;
+use partition::Group;
+
+use crate::census::Census;
+use crate::motion::Motion;
+use crate::neighbours::Neighbours;
+use crate::world::Face;
+use crate::{Bodies, Profile, Settings, World};
+
+#[derive(Debug)]
+pub(crate) struct State {
+    pub(crate) group: Group,
+    pub(crate) settings: Settings,
+    pub(crate) world: World,
+    pub(crate) faces: Vec<Face>,
+    pub(crate) bodies: Bodies,
+    pub(crate) census: Census,
+    pub(crate) motion: Motion,
+    pub(crate) neighbours: Neighbours,
+    pub(crate) system: System,
+    pub(crate) profile: Profile,
+}

@@ -1,0 +1,103 @@
+//! The step, as its list of phases.
+
+use contact_model::SimdLevel;
+use partition::Group;
+
+use crate::contacts::Goal;
+use crate::integrate::{add_wall_loads, integrate};
+use crate::pace::Pace;
+use crate::profile::Phase;
+use crate::resolve::{Outcome, Task, resolve};
+use crate::state::State;
+use crate::{
+    Bodies, Profile, Settings, SetupError, Snapshots, StepError, StepReport, WallLoad, World, separate, setup,
+};
+
+/// Moves bodies through time, on the current rayon pool.
+///
+/// The results are the same bits on any number of threads or ranks, and at any SIMD level.
+#[derive(Debug)]
+pub struct Stepper {
+    state: State,
+    /// Whether an initial overlap may still be too deep. Once none is, none returns.
+    separating: bool,
+}
+
+impl Stepper {
+    /// A stepper in one process.
+    pub fn new(world: World, bodies: Bodies, settings: Settings) -> Result<Self, SetupError> {
+        Self::distributed(world, bodies, settings, Group::serial())
+    }
+
+    /// A stepper on the ranks of `group`, which pass the same world and settings, and any share of the bodies.
+    ///
+    /// This and [`step`](Self::step) are collective. The stepper uses the group's channels below 100.
+    pub fn distributed(world: World, bodies: Bodies, settings: Settings, group: Group) -> Result<Self, SetupError> {
+        Ok(Self { state: setup::prepare(world, bodies, settings, group)?, separating: true })
+    }
+
+    /// Advances the bodies by `step`.
+    ///
+    /// Running out of iterations is no error: the step is taken, and its report says that it did not converge.
+    pub fn step(&mut self, step: f64) -> Result<StepReport, StepError> {
+        if !(1e-50..=1e50).contains(&step) {
+            return Err(StepError::Step { value: step });
+        }
+        let state: &mut State = &mut self.state;
+        state.profile.start();
+        let budget: u64 = state.settings.max_iterations;
+        let walls: Vec<WallLoad> = vec![WallLoad::default(); state.world.walls.len()];
+        let mut report = StepReport { bodies: state.census.count, converged: true, walls, ..StepReport::default() };
+
+        self.separating = self.separating && separate::is_needed(state);
+        if self.separating && budget > 1 {
+            let outcome: Outcome = separate::separate(state, step, budget / 2)?;
+            (report.iterations, report.converged) = (outcome.iterations, outcome.converged);
+        }
+
+        let pace = Pace::measure(state, step);
+        let substeps: u64 = pace.substeps(&state.census, &state.settings).min(budget - report.iterations);
+        let step: f64 = step / substeps as f64;
+        let tolerance: f64 =
+            state.settings.tolerance.unwrap_or_else(|| pace.tolerance(&state.census, &state.settings, step));
+        let mut task = Task { goal: Goal::Motion, step, speed: pace.speed(), solver: state.settings.solver(tolerance) };
+        for later in (0..substeps).rev() {
+            task.solver.max_iterations = budget - report.iterations - later;
+            state.motion.predict(&state.bodies, state.world.gravity, step);
+            state.profile.lap(Phase::Integrate);
+            let outcome: Outcome = resolve(state, &task)?;
+            add_wall_loads(state, 1.0 / substeps as f64, &mut report.walls);
+            report.kinetic_energy = integrate(state, step);
+            report.iterations += outcome.iterations;
+            report.converged &= outcome.converged;
+            (report.residual, report.max_overlap) = (report.residual.max(outcome.residual), outcome.deepest_overlap);
+        }
+
+        report.contacts = state.group.sum(state.neighbours.tiles.iter().map(|tile| tile.contacts.len() as u64).sum());
+        report.candidates = state.neighbours.candidates;
+        state.profile.lap(Phase::Integrate);
+        Ok(report)
+    }
+
+    /// This rank's bodies.
+    pub fn bodies(&self) -> &Bodies {
+        &self.state.bodies
+    }
+
+    /// This rank's bodies with all that the stepper remembers of them.
+    ///
+    /// A stepper with the same world and settings that is given all ranks' snapshots goes on bit for bit.
+    pub fn snapshots(&self) -> Snapshots<'_> {
+        Snapshots::new(&self.state)
+    }
+
+    /// The instruction set of the sweeps.
+    pub fn simd(&self) -> SimdLevel {
+        self.state.settings.simd.unwrap_or_else(SimdLevel::best)
+    }
+
+    /// This rank's time in each phase so far.
+    pub fn profile(&self) -> Profile {
+        self.state.profile.clone()
+    }
+}
