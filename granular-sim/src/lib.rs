@@ -1,1 +1,23 @@
-//! Simulates sand, grain and pebbles as rigid bodies with frictional contact.
+#![doc = include_str!("../README.md")]
+
+mod check;
+mod checkpoint;
+mod error;
+mod fill;
+mod funnel;
+mod input;
+mod limits;
+mod output;
+mod populate;
+mod run;
+mod scene;
+mod text;
+mod wording;
+
+pub use check::{Overview, check};
+pub use error::{Error, ErrorKind, agree};
+pub use output::{Existing, Status, Summary};
+pub use partition::Group;
+pub use run::{Event, RunOptions, run};
+pub use scene::{Example, Scene};
+pub use timestep::{SimdLevel, StepReport};

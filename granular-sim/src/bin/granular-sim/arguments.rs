@@ -1,0 +1,107 @@
+//! The command line, and its help.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand};
+use granular_sim::{Error, Scene};
+
+const FIRST_STEPS: &str = "\
+First steps:
+  granular-sim run --example sedimentation        watch 25,000 spheres settle
+  granular-sim example sedimentation > my.toml    start a scene of your own
+  granular-sim check my.toml                      see what it holds
+  granular-sim run my.toml                        results go to out/my
+
+Exit status: 0 done, 1 failed while running, 2 input refused, 130 or 143 stopped by a signal.";
+
+const RUN_GUIDE: &str = "\
+Examples:
+  granular-sim run --example sedimentation
+  granular-sim run my.toml --out results --set solver.law=coulomb --set 'bodies[0].fill.count=1e5'
+  granular-sim run my.toml --out results --resume --set time.end=2
+  mpirun -n 4 granular-sim run my.toml            if built with --features mpi
+
+Results, in the output folder:
+  final.csv      every body at the end; a scene can start from it
+  steps.csv      contacts, iterations, overlap and energy, a row a step
+  walls.csv      the force and torque on each wall, a row a step
+  summary.json   totals and timings
+  frames.pvd     with output.every: open it in ParaView, and add a sphere Glyph scaled by radius
+  checkpoint/    what --resume goes on from
+
+Ctrl-C writes a checkpoint and stops. Results are the same bits on any number of threads or ranks.
+GRANULAR_SIM_SIMD picks the vector instructions, such as `portable`; by default the best are used.";
+
+/// Simulates sand, grain and pebbles as rigid bodies with frictional contact.
+#[derive(Parser)]
+#[command(version, after_help = FIRST_STEPS)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a scene and write its results
+    #[command(after_help = RUN_GUIDE)]
+    Run(Run),
+    /// List the built-in scenes, or print one to start from
+    Example {
+        /// The scene to print
+        name: Option<String>,
+    },
+    /// Validate a scene, and print its counts, extents and the memory it needs
+    Check(Setup),
+}
+
+#[derive(Args)]
+pub struct Setup {
+    /// A scene file; `granular-sim example sedimentation` prints one
+    #[arg(value_name = "SCENE.toml", required_unless_present = "example", conflicts_with = "example")]
+    scene: Option<PathBuf>,
+    /// Use a built-in scene instead of a file
+    #[arg(long, value_name = "NAME")]
+    example: Option<String>,
+    /// Change one value of the scene, such as time.end=0.3 or solver.method=apgd; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<String>,
+    /// Threads on each rank [default: RAYON_NUM_THREADS, or the rank's share of the cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    pub threads: Option<u16>,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub setup: Setup,
+    /// The folder for the results; it must be new or empty [default: out/ and the scene's name]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Go on from the folder's checkpoint, or start from the beginning if it has none
+    #[arg(long, conflicts_with = "overwrite")]
+    pub resume: bool,
+    /// Replace the folder's results; other files in it are left alone
+    #[arg(long)]
+    pub overwrite: bool,
+    /// Show no progress; warnings and errors still appear
+    #[arg(long, short)]
+    pub quiet: bool,
+}
+
+impl Setup {
+    pub fn load(&self) -> Result<Scene, Error> {
+        let overrides: Vec<&str> = self.overrides.iter().map(String::as_str).collect();
+        match &self.scene {
+            Some(path) => Scene::load(path, &overrides),
+            None => Scene::example(self.example.as_deref().unwrap_or_default(), &overrides),
+        }
+    }
+}
+
+impl Run {
+    pub fn out(&self) -> PathBuf {
+        let stem: Option<&Path> = self.setup.scene.as_deref().and_then(Path::file_stem).map(Path::new);
+        let name: &Path = stem.or(self.setup.example.as_deref().map(Path::new)).unwrap_or(Path::new("scene"));
+        self.out.clone().unwrap_or_else(|| Path::new("out").join(name))
+    }
+}

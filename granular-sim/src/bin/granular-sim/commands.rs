@@ -1,0 +1,75 @@
+//! What each command does. Every rank comes through here, and only rank 0 speaks.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use granular_sim::{Error, Example, Existing, Group, Overview, RunOptions, Scene, Status, Summary, agree};
+
+use crate::arguments::{Arguments, Command, Run, Setup};
+use crate::console::{self, Console};
+use crate::launch;
+use crate::signals::Signals;
+
+pub fn dispatch(group: &Group) -> Result<ExitCode, Error> {
+    let arguments: Arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(message) => {
+            // There is nowhere to report a closed stream.
+            let _ = (group.rank() == 0).then(|| message.print());
+            return Ok(ExitCode::from(if message.use_stderr() { 2 } else { 0 }));
+        }
+    };
+    let (answer, status): (String, ExitCode) = match arguments.command {
+        Command::Run(arguments) => run(&arguments, group)?,
+        Command::Example { name: Some(name) } => (Example::named(&name)?.text.trim_end().to_owned(), ExitCode::SUCCESS),
+        Command::Example { name: None } => (list_examples(), ExitCode::SUCCESS),
+        Command::Check(setup) => (check(&setup, group)?, ExitCode::SUCCESS),
+    };
+    agree(group, if group.rank() == 0 { console::answer(&answer) } else { Ok(()) }).map(|()| status)
+}
+
+fn set_up(setup: &Setup, group: &Group) -> Result<Scene, Error> {
+    let scene: Scene = agree(group, setup.load())?;
+    launch::start_threads(setup.threads.map(usize::from), group)?;
+    Ok(scene)
+}
+
+fn run(arguments: &Run, group: &Group) -> Result<(String, ExitCode), Error> {
+    let mut options = RunOptions::new(arguments.out());
+    options.group = group.clone();
+    options.simd = agree(group, launch::simd_override())?;
+    options.existing = match (arguments.resume, arguments.overwrite) {
+        (true, _) => Existing::Resume,
+        (_, true) => Existing::Overwrite,
+        _ => Existing::Refuse,
+    };
+    let scene: Scene = set_up(&arguments.setup, group)?;
+    let signals: Signals = agree(group, Signals::catch(&options.stop))?;
+    let mut console = Console::new(arguments.quiet, group.size());
+    let summary: Summary = granular_sim::run(&scene, &options, move |event| console.show(event))?;
+
+    let Summary { bodies, steps, seconds, time, .. } = summary;
+    let folder = options.out.display();
+    if summary.status == Status::Interrupted {
+        let answer: String = format!("Stopped after step {steps}, at time {time}. Add --resume to go on from {folder}");
+        return Ok((answer, signals.exit_status(group)));
+    }
+    let overlap: f64 = 100.0 * summary.max_overlap;
+    let answer: String = format!(
+        "Simulated {time} s in {seconds:.2} s: bodies {bodies}, steps {steps}, worst overlap {overlap:.2}% of a radius.\n\
+         Results are in {folder}"
+    );
+    Ok((answer, ExitCode::SUCCESS))
+}
+
+fn check(setup: &Setup, group: &Group) -> Result<String, Error> {
+    let overview: Overview = granular_sim::check(&set_up(setup, group)?, group)?;
+    overview.warnings.iter().filter(|_| group.rank() == 0).for_each(|warning| console::warn(warning));
+    Ok(overview.to_string())
+}
+
+fn list_examples() -> String {
+    let lines: Vec<String> =
+        Example::all().iter().map(|example| format!("{:16}{}", example.name, example.summary)).collect();
+    lines.join("\n")
+}

@@ -1,0 +1,87 @@
+//! Results on standard output; progress, warnings and errors on standard error.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use granular_sim::{Error, Event};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+
+/// Off a terminal, lines come at least this far apart, and further as the run grows old.
+const LINE_GAPS: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(60)];
+
+/// A reader that has seen enough, like `head`, is no error.
+pub fn answer(text: &str) -> Result<(), Error> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::failed(format!("cannot write to standard output: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Unlike `eprintln!`, this does not end a long run because its terminal is gone.
+pub fn note(text: impl Display) {
+    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+pub fn warn(text: &str) {
+    note(format_args!("warning: {text}"));
+}
+
+/// Shows a run's events: as a bar on a terminal, and as occasional lines elsewhere.
+pub struct Console {
+    quiet: bool,
+    ranks: usize,
+    bar: ProgressBar,
+    last_line: Instant,
+}
+
+impl Console {
+    pub fn new(quiet: bool, ranks: usize) -> Self {
+        Self { quiet, ranks, bar: ProgressBar::hidden(), last_line: Instant::now() }
+    }
+
+    pub fn show(&mut self, event: Event<'_>) {
+        match event {
+            Event::Warning(text) => self.bar.suspend(|| warn(text)),
+            _ if self.quiet => {}
+            Event::Started { bodies, step, steps, .. } => self.start(bodies, step, steps),
+            Event::Stepped { step, time, report, .. } => {
+                self.advance(
+                    step,
+                    format!("time {time:.4e}, {} contacts, {} iterations", report.contacts, report.iterations),
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn start(&mut self, bodies: u64, step: u64, steps: u64) {
+        let verb: String = if step == 0 { "Running".to_owned() } else { format!("Resuming after step {step}") };
+        let (ranks, threads): (usize, usize) = (self.ranks, rayon::current_num_threads());
+        note(format_args!("{verb}: bodies {bodies}, steps {steps}, ranks {ranks}, threads {threads}"));
+        let style = ProgressStyle::with_template("{bar:20} {percent:>3}%  {eta} left  {wide_msg}");
+        let style: ProgressStyle = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+        self.bar = ProgressBar::new(steps).with_style(style).with_position(step);
+        self.bar.reset_eta();
+        self.last_line = Instant::now();
+    }
+
+    fn advance(&mut self, step: u64, state: String) {
+        self.bar.set_position(step);
+        if !self.bar.is_hidden() {
+            self.bar.set_message(state);
+        } else if self.last_line.elapsed() >= (self.bar.elapsed() / 5).clamp(LINE_GAPS[0], LINE_GAPS[1]) {
+            self.last_line = Instant::now();
+            let (steps, left) = (self.bar.length().unwrap_or(step), HumanDuration(self.bar.eta()));
+            note(format_args!("step {step} of {steps}, {state}; about {left} left"));
+        }
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,39 @@
+//! Turns Ctrl-C and SIGTERM into a request to stop.
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use granular_sim::{Error, Group};
+use signal_hook::{consts, flag};
+
+/// The number of the last signal caught.
+pub struct Signals(Arc<AtomicUsize>);
+
+impl Signals {
+    pub fn catch(stop: &Arc<AtomicBool>) -> Result<Self, Error> {
+        let caught: Arc<AtomicUsize> = Arc::default();
+        let register = || -> io::Result<()> {
+            // A person's second Ctrl-C ends the run at once. Launchers deliver one signal twice, so theirs must not.
+            if io::stderr().is_terminal() && partition::launched_ranks().is_none() {
+                flag::register_conditional_default(consts::SIGINT, Arc::clone(stop))?;
+            }
+            for signal in [consts::SIGINT, consts::SIGTERM] {
+                flag::register_usize(signal, Arc::clone(&caught), signal as usize)?;
+                flag::register(signal, Arc::clone(stop))?;
+            }
+            // A limit on file size then fails the write, like a full disk, instead of killing the process.
+            #[cfg(unix)]
+            flag::register(consts::SIGXFSZ, Arc::default())?;
+            Ok(())
+        };
+        register().map_err(|cause| Error::failed(format!("cannot catch signals: {cause}")))?;
+        Ok(Self(caught))
+    }
+
+    /// What a shell reports for a process that the signal ended. Collective.
+    pub fn exit_status(&self, group: &Group) -> ExitCode {
+        ExitCode::from(128 + group.all_reduce(self.0.load(Ordering::Relaxed) as u8, u8::max))
+    }
+}

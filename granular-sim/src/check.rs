@@ -1,0 +1,90 @@
+//! Sets a scene up as a run would, and describes it instead of running it.
+
+use std::fmt;
+
+use partition::Group;
+use timestep::Bodies;
+
+use crate::error::Error;
+use crate::limits::BYTES_PER_BODY;
+use crate::populate::populate;
+use crate::run::new_stepper;
+use crate::scene::Scene;
+use crate::wording::{bytes, short};
+
+/// What a valid scene holds. Its `Display` is a table for people, without the warnings.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Overview {
+    /// The number of bodies.
+    pub bodies: u64,
+    /// The name of each material, with its number of bodies.
+    pub materials: Vec<(String, u64)>,
+    /// The walls' names.
+    pub walls: Vec<String>,
+    /// The lower corner of the box around the bodies.
+    pub min: [f64; 3],
+    /// The upper corner of that box.
+    pub max: [f64; 3],
+    /// The smallest and the largest radius.
+    pub radius: [f64; 2],
+    /// The number of steps.
+    pub steps: u64,
+    /// The length of a step.
+    pub step: f64,
+    /// The number of frames.
+    pub frames: u64,
+    /// About how many bytes the run needs once its bodies are packed, all ranks together.
+    pub memory: u64,
+    /// What looks like a mistake. Complete on rank 0.
+    pub warnings: Vec<String>,
+}
+
+/// Reads the scene's files and places its fills, so that whatever a run would refuse is refused. Collective.
+pub fn check(scene: &Scene, group: &Group) -> Result<Overview, Error> {
+    let mut warnings: Vec<String> = scene.warnings.clone();
+    let bodies: Bodies = populate(scene, group, &mut warnings)?;
+    let mut counts: Vec<u64> = vec![0; scene.material_names.0.len()];
+    // The least and the greatest of x, y, z and the radius.
+    let mut ranges: [[f64; 2]; 4] = [[f64::INFINITY, f64::NEG_INFINITY]; 4];
+    let merge = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+    for body in bodies.iter() {
+        let radius: f64 = body.shape.equivalent_radius();
+        let spans = body.position.map(|at| [at - radius, at + radius]).into_iter().chain([[radius; 2]]);
+        ranges.iter_mut().zip(spans).for_each(|(range, span)| *range = merge(*range, span));
+        counts[body.material] += 1;
+    }
+    group.all_reduce_each(&mut ranges, merge);
+    group.all_reduce_each(&mut counts, |a, b| a + b);
+    new_stepper(scene, bodies, None, group)?;
+    let ([x, y, z, radius], total): (_, u64) = (ranges, counts.iter().sum());
+    Ok(Overview {
+        bodies: total,
+        materials: scene.material_names.0.iter().cloned().zip(counts).collect(),
+        walls: scene.walls.iter().map(|wall| wall.name.clone()).collect(),
+        min: [x[0], y[0], z[0]],
+        max: [x[1], y[1], z[1]],
+        radius,
+        steps: scene.schedule.steps,
+        step: scene.schedule.step,
+        frames: scene.schedule.frames(),
+        memory: (total as f64 * BYTES_PER_BODY) as u64,
+        warnings,
+    })
+}
+
+impl fmt::Display for Overview {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let used = self.materials.iter().filter(|(_, count)| *count > 0);
+        let materials: Vec<String> = used.map(|(name, count)| format!("{count} {name}")).collect();
+        writeln!(out, "bodies  {} ({})", self.bodies, materials.join(", "))?;
+        writeln!(out, "radius  {} to {}", short(self.radius[0]), short(self.radius[1]))?;
+        for (axis, name) in ["x", "y", "z"].iter().enumerate() {
+            writeln!(out, "{name}       {} to {}", short(self.min[axis]), short(self.max[axis]))?;
+        }
+        writeln!(out, "walls   {}", if self.walls.is_empty() { "none".to_owned() } else { self.walls.join(", ") })?;
+        writeln!(out, "steps   {} of {}", self.steps, short(self.step))?;
+        writeln!(out, "frames  {}", self.frames)?;
+        write!(out, "memory  about {}", bytes(self.memory as f64))
+    }
+}

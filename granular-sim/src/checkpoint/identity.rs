@@ -1,0 +1,60 @@
+//! What must be the same for a run to go on from a checkpoint: the scene's values and its files' contents.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::output::Digest;
+use crate::scene::Scene;
+use crate::wording::excerpt;
+
+/// Keys that cannot change where the bodies go.
+const FREE_KEYS: [&str; 5] = ["version", "time.end", "output.every", "output.formats", "output.checkpoint_every"];
+/// A scene that lists very many bodies keeps one checksum for them, so that each checkpoint stays small.
+const MOST_BODY_KEYS: usize = 1000;
+
+/// Values by dotted key. A file stands as its digest, so it may move.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Identity(BTreeMap<String, String>);
+
+impl Identity {
+    /// Reads the scene's files.
+    pub fn of(scene: &Scene) -> Result<Self> {
+        let mut values: BTreeMap<String, String> = scene.values.clone();
+        values.retain(|key, _| !FREE_KEYS.contains(&key.as_str()));
+        let describe = |Digest { length, checksum }: Digest| format!("{length} bytes with the checksum {checksum:08x}");
+        for (path, place) in scene.files() {
+            place.require_file(path)?;
+            let digest: Digest = Digest::of_file(path, u64::MAX).map_err(|cause| Error::reading(path, cause))?;
+            values.insert(place.key().to_owned(), format!("a file of {}", describe(digest)));
+        }
+        let of_bodies = |key: &String| key.starts_with("bodies");
+        if values.keys().filter(|key| of_bodies(key)).count() > MOST_BODY_KEYS {
+            let mut digest = Digest::default();
+            for (key, value) in values.extract_if(.., |key, _| of_bodies(key)) {
+                digest.add(format!("{key}={value}\n").as_bytes());
+            }
+            values.insert("bodies".to_owned(), format!("a list of {}", describe(digest)));
+        }
+        Ok(Self(values))
+    }
+
+    /// Refuses a `scene`, whose identity this is, that differs from the one that a checkpoint `saved`.
+    pub fn require_same(&self, saved: &Self, scene: &Scene) -> Result<()> {
+        let Some(key) = saved.0.keys().chain(self.0.keys()).find(|key| saved.0.get(*key) != self.0.get(*key)) else {
+            return Ok(());
+        };
+        let [then, now] =
+            [saved, self].map(|side| side.0.get(key).map_or("not set".to_owned(), |value| excerpt(value)));
+        let file: Option<String> =
+            scene.files().find(|(_, place)| place.key() == key).map(|(path, _)| format!(" ({})", path.display()));
+        Err(Error::refused(format!(
+            "cannot resume: {} has changed: `{}`{} was {then}, and is now {now}. Only `time.end` and `output` may \
+             change; for anything else, start a new run from final.csv or a CSV frame",
+            scene.name,
+            excerpt(key),
+            file.unwrap_or_default(),
+        )))
+    }
+}

@@ -1,0 +1,83 @@
+//! Shares fills among ranks: each rank owns a slab across the longest axis of each fill's box.
+
+use std::ops::RangeInclusive;
+
+use collide::Ball;
+use partition::Group;
+
+use super::relax::REACH;
+use super::{Fill, Grain};
+
+pub(super) struct Slabs<'a> {
+    batch: &'a [Fill<'a>],
+    pub group: &'a Group,
+}
+
+/// For each other rank, the indices of our grains that its own may touch during a round.
+pub(super) struct Border(Vec<(usize, Vec<usize>)>);
+
+impl<'a> Slabs<'a> {
+    pub fn new(batch: &'a [Fill<'a>], group: &'a Group) -> Self {
+        Self { batch, group }
+    }
+
+    /// Sends each grain to the rank in whose slab it lies. Collective.
+    pub fn migrate(&self, grains: &mut Vec<Grain>) {
+        let owner =
+            |grain: &Grain| *self.ranks_within(&self.batch[grain.fill as usize], grain.ball.centre, 0.0).start();
+        let mut leaving: Vec<Vec<Grain>> = vec![Vec::new(); self.group.size()];
+        for grain in grains.extract_if(.., |grain| owner(grain) != self.group.rank()) {
+            leaving[owner(&grain)].push(grain);
+        }
+        grains.extend(self.group.exchange(addressed(leaving)).into_iter().flat_map(|(_, arrivals)| arrivals));
+    }
+
+    /// Takes this rank's `obstacles`, and returns those of all ranks that its grains may touch. Collective.
+    pub fn share_obstacles(&self, obstacles: impl Iterator<Item = Ball>) -> Vec<Ball> {
+        let (mut outgoing, mut ranks): (Vec<Vec<Ball>>, Vec<usize>) = (vec![Vec::new(); self.group.size()], Vec::new());
+        for ball in obstacles {
+            self.ranks_near(ball.centre, ball.radius, &mut ranks);
+            ranks.iter().for_each(|&rank| outgoing[rank].push(ball));
+        }
+        self.group.exchange(addressed(outgoing)).into_iter().flat_map(|(_, balls)| balls).collect()
+    }
+
+    pub fn border(&self, grains: &[Grain]) -> Border {
+        let (mut lists, mut ranks): (Vec<Vec<usize>>, Vec<usize>) = (vec![Vec::new(); self.group.size()], Vec::new());
+        if self.group.size() > 1 {
+            for (index, grain) in grains.iter().enumerate() {
+                self.ranks_near(grain.ball.centre, REACH * grain.ball.radius, &mut ranks);
+                ranks.iter().filter(|&&rank| rank != self.group.rank()).for_each(|&rank| lists[rank].push(index));
+            }
+        }
+        Border(addressed(lists))
+    }
+
+    /// The other ranks' border grains, in the same order each time. Collective.
+    pub fn ghosts(&self, border: &Border, ours: &[Ball]) -> Vec<Ball> {
+        let pick = |(rank, indices): &(usize, Vec<usize>)| (*rank, indices.iter().map(|&index| ours[index]).collect());
+        self.group.exchange(border.0.iter().map(pick).collect()).into_iter().flat_map(|(_, balls)| balls).collect()
+    }
+
+    fn ranks_near(&self, centre: [f64; 3], radius: f64, ranks: &mut Vec<usize>) {
+        ranks.clear();
+        for fill in self.batch {
+            let (reach, region) = (radius + REACH * fill.largest_radius(), fill.region());
+            if (0..3).all(|axis| (region.min[axis] - reach..=region.max[axis] + reach).contains(&centre[axis])) {
+                ranks.extend(self.ranks_within(fill, centre, reach));
+            }
+        }
+        ranks.sort_unstable();
+        ranks.dedup();
+    }
+
+    fn ranks_within(&self, fill: &Fill<'_>, centre: [f64; 3], distance: f64) -> RangeInclusive<usize> {
+        let (axis, region, size) = (fill.longest_axis(), fill.region(), self.group.size());
+        let rank = |at: f64| (((at - region.min[axis]) / region.size()[axis] * size as f64) as usize).min(size - 1);
+        rank(centre[axis] - distance)..=rank(centre[axis] + distance)
+    }
+}
+
+fn addressed<T>(by_rank: Vec<Vec<T>>) -> Vec<(usize, Vec<T>)> {
+    by_rank.into_iter().enumerate().filter(|(_, items)| !items.is_empty()).collect()
+}

@@ -1,0 +1,133 @@
+use std::f64::consts::PI;
+
+use partition::in_process;
+
+use super::*;
+use crate::populate::populate;
+use crate::scene::Scene;
+
+const HEAD: &str = "time = { step = 1, end = 0 }\nmaterials.m = { density = 1, friction = 0 }\n";
+
+/// A fill of a box at the origin, to the given solid fraction.
+fn fill(size: [f64; 3], [a, b]: [f64; 2], fraction: f64) -> String {
+    let mean_volume = if a == b { 4.0 / 3.0 * PI * a.powi(3) } else { PI / 3.0 * (b.powi(4) - a.powi(4)) / (b - a) };
+    let count = (fraction * size.iter().product::<f64>() / mean_volume) as u64;
+    format!(
+        "[[bodies]]\nmaterial = 'm'\nsphere.radius = [{a}, {b}]\nfill = {{ min = [0, 0, 0], max = {size:?}, count = {count} }}\n"
+    )
+}
+
+fn make(ranks: usize, seed: u64, tables: &str) -> Result<Vec<Vec<Body>>> {
+    let scene = Scene::parse("s", &format!("seed = {seed}\n{HEAD}{tables}"), &[]).unwrap();
+    in_process(ranks, |group| Ok(populate(&scene, &group, &mut Vec::new())?.iter().collect())).into_iter().collect()
+}
+
+fn by_id(shares: Vec<Vec<Body>>) -> Vec<Body> {
+    let mut bodies = shares.concat();
+    bodies.sort_by_key(|body| body.id);
+    bodies
+}
+
+fn radius(body: &Body) -> f64 {
+    body.shape.equivalent_radius()
+}
+
+/// Checks, pair by pair, the bodies from id `first` on.
+fn assert_valid(bodies: &[Body], first: usize, size: [f64; 3]) {
+    assert!(bodies.iter().map(|body| body.id).eq(0..bodies.len() as u64));
+    for (index, a) in bodies.iter().enumerate().skip(first) {
+        assert!(
+            (0..3).all(|axis| (radius(a)..=size[axis] - radius(a)).contains(&a.position[axis])),
+            "{a:?} sticks out"
+        );
+        for b in &bodies[..index] {
+            let squared: f64 = (0..3).map(|axis| (a.position[axis] - b.position[axis]).powi(2)).sum();
+            assert!(squared.sqrt() >= radius(a) + radius(b), "{} and {} overlap", a.id, b.id);
+        }
+    }
+}
+
+#[test]
+fn thirty_five_percent_is_reached_in_boxes_of_any_shape() {
+    let thin = [1.0, 1.1, 1.3, 1.5, 1.7, 2.0, 2.5].map(|thickness| [20.0, thickness, 20.0]);
+    let small = [2.0, 2.5, 3.0, 4.0, 5.0, 14.0].map(|side| [side; 3]);
+    for size in thin.into_iter().chain(small).chain([[100.0, 2.0, 2.0], [2.5, 3.0, 60.0]]) {
+        for (seed, radii) in [(1, [0.5, 0.5]), (2, [0.5, 0.5]), (3, [0.4, 0.5]), (4, [0.05, 0.5])] {
+            let bodies =
+                by_id(make(1, seed, &fill(size, radii, 0.35)).unwrap_or_else(|error| panic!("{size:?}: {error}")));
+            assert_valid(&bodies, 0, size);
+        }
+    }
+}
+
+#[test]
+fn a_large_box_takes_half_its_volume() {
+    let size = [16.0; 3];
+    let bodies = by_id(make(1, 1, &fill(size, [0.5; 2], 0.5)).unwrap());
+    assert_eq!(bodies.len(), 3911);
+    assert_valid(&bodies, 0, size);
+}
+
+#[test]
+fn spheres_spread_evenly_with_uniform_radii() {
+    let bodies = by_id(make(1, 1, &fill([40.0, 20.0, 20.0], [0.2, 0.6], 0.2)).unwrap());
+    let share =
+        |test: &dyn Fn(&Body) -> bool| bodies.iter().filter(|body| test(body)).count() as f64 / bodies.len() as f64;
+    assert!((share(&|body| radius(body) < 0.3) - 0.25).abs() < 0.02);
+    assert!((share(&|body| (10.0..20.0).contains(&body.position[0])) - 0.25).abs() < 0.02);
+    assert!((share(&|body| body.position[2] < 10.0) - 0.5).abs() < 0.02);
+}
+
+/// A boulder, a slope through the box, two fills that mix, and a much finer one.
+fn crowded() -> (String, [f64; 3]) {
+    let size = [16.0, 10.0, 10.0];
+    let boulder = "[[bodies]]\nmaterial = 'm'\nsphere.radius = 3\nposition = [8, 5, 6]\n";
+    let slope = "[[walls]]\nmaterial = 'm'\nplane = { point = [0, 0, 4], normal = [1, 0, 2] }\n";
+    let fills = [fill(size, [0.3, 0.4], 0.12), fill(size, [0.6, 0.6], 0.14), fill(size, [0.15, 0.15], 0.02)];
+    (format!("{boulder}{slope}{}", fills.concat()), size)
+}
+
+#[test]
+fn fills_avoid_each_other_the_other_bodies_and_the_walls() {
+    let (tables, size) = crowded();
+    let bodies = by_id(make(1, 1, &tables).unwrap());
+    assert_valid(&bodies, 1, size);
+    assert_eq!(bodies[0].position, [8.0, 5.0, 6.0]);
+    let above_slope = |body: &Body| (body.position[0] + 2.0 * (body.position[2] - 4.0)) / 5f64.sqrt();
+    assert!(bodies.iter().all(|body| above_slope(body) >= radius(body)));
+}
+
+#[test]
+fn ranks_and_threads_share_a_fill_and_change_no_bit() {
+    let (tables, _) = crowded();
+    let on_threads =
+        |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| make(1, 1, &tables));
+    let alone = by_id(on_threads(1).unwrap());
+    assert_eq!(by_id(on_threads(3).unwrap()), alone);
+    for ranks in [2, 3, 7] {
+        let shares = make(ranks, 1, &tables).unwrap();
+        assert!(shares.iter().all(|share| share.len() < 3 * alone.len() / (2 * ranks)));
+        assert_eq!(by_id(shares), alone);
+    }
+    assert_ne!(by_id(make(1, 2, &tables).unwrap()), alone);
+}
+
+#[test]
+fn a_fill_that_cannot_succeed_is_refused_with_its_numbers() {
+    let wall = |z: f64| format!("[[walls]]\nmaterial = 'm'\nplane = {{ point = [0, 0, {z}], normal = [0, 0, 1] }}\n");
+    let cube = |fraction| fill([5.0; 3], [0.5; 2], fraction);
+    for (tables, words) in [
+        (cube(0.84), "line 7: `bodies[0].fill` cannot place 200 spheres: they would take 83.8% of the box"),
+        (cube(0.84), "35% (83 of these)"),
+        (cube(0.84), "limit in a large box is 55%"),
+        (fill([1.5; 3], [0.5; 2], 0.35), "cannot place 2 spheres: 2 found no room"),
+        (fill([9.0, 9.0, 0.9], [0.5; 2], 0.1), "the box is 0.9 thick, less than their diameter of 1"),
+        (fill([1e5; 3], [0.5; 2], 0.1), "of memory"),
+        (cube(0.3) + &wall(3.0), "of what the walls leave of the box"),
+        (cube(0.01) + &wall(4.5), "the walls leave no room"),
+        (fill([15.0; 3], [0.5; 2], 0.4).repeat(2), "counting the other bodies in the box"),
+    ] {
+        let message = make(1, 1, &tables).unwrap_err().to_string();
+        assert!(message.contains(words), "`{message}` lacks `{words}`");
+    }
+}

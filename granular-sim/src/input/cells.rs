@@ -1,0 +1,109 @@
+//! Cuts a line of a table into cells.
+
+use std::ops::Range;
+
+const COMMENT_MARKS: [&str; 5] = ["#", "%", "//", "!", "```"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Separator {
+    Byte(u8),
+    /// Any run of spaces and tabs.
+    Spaces,
+}
+
+impl Separator {
+    pub const COMMA: Self = Self::Byte(b',');
+    pub const TAB: Self = Self::Byte(b'\t');
+    /// In the order to try them: a comma may be a decimal mark, and spaces may pad any of the others.
+    pub const ALL: [Self; 5] = [Self::Byte(b';'), Self::TAB, Self::COMMA, Self::Byte(b'|'), Self::Spaces];
+
+    fn is(self, byte: u8) -> bool {
+        match self {
+            Self::Byte(separator) => byte == separator,
+            Self::Spaces => is_space(byte),
+        }
+    }
+}
+
+fn is_space(byte: u8) -> bool {
+    byte == b' ' || byte == b'\t'
+}
+
+/// The text of `line` if it is a comment. A spreadsheet's `#N/A` is a bad cell, not a comment.
+pub(super) fn comment(line: &str) -> Option<&str> {
+    const FAULTS: [&str; 7] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"];
+    let line: &str = line.trim_start();
+    let text: &str = COMMENT_MARKS.iter().find_map(|mark| line.strip_prefix(mark))?;
+    (!FAULTS.iter().any(|fault| line.starts_with(fault))).then_some(text)
+}
+
+/// The cells of one row, without their quotes and padding. Reused from row to row.
+#[derive(Default)]
+pub(super) struct Cells {
+    text: String,
+    spans: Vec<Range<usize>>,
+}
+
+impl Cells {
+    pub fn of(line: &str, separator: Separator) -> Self {
+        let mut cells = Self::default();
+        cells.split(line, separator);
+        cells
+    }
+
+    /// Returns false if the line ends inside quotes.
+    pub fn split(&mut self, line: &str, separator: Separator) -> bool {
+        self.text.clear();
+        self.spans.clear();
+        let padding = |letter: char| letter == ' ' || (letter == '\t' && separator != Separator::TAB);
+        let mut rest: &str = line;
+        loop {
+            rest = rest.trim_start_matches(padding);
+            if separator == Separator::Spaces && (rest.is_empty() || rest.starts_with('#')) {
+                return true;
+            }
+            let start: usize = self.text.len();
+            if let Some(quoted) = rest.strip_prefix('"') {
+                let Some(after) = self.push_quoted(quoted) else { return false };
+                rest = after;
+            }
+            let bytes: &[u8] = rest.as_bytes();
+            let remark = |at: usize| bytes[at] == b'#' && at > 0 && is_space(bytes[at - 1]);
+            let end: usize = (0..bytes.len()).find(|&at| separator.is(bytes[at]) || remark(at)).unwrap_or(bytes.len());
+            self.text.push_str(&rest[..end]);
+            self.spans.push(start..self.text.len());
+            if !bytes.get(end).is_some_and(|&byte| separator.is(byte)) {
+                return true;
+            }
+            rest = &rest[end + 1..];
+        }
+    }
+
+    /// Takes the text up to the closing quote, and returns what follows it.
+    fn push_quoted<'a>(&mut self, mut rest: &'a str) -> Option<&'a str> {
+        loop {
+            let (inside, after) = rest.split_once('"')?;
+            self.text.push_str(inside);
+            let Some(more) = after.strip_prefix('"') else { return Some(after) };
+            self.text.push('"');
+            rest = more;
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// The number of cells without the empty ones at the end.
+    pub fn used(&self) -> usize {
+        (0..self.len()).rev().find(|&index| !self.get(index).is_empty()).map_or(0, |last| last + 1)
+    }
+
+    pub fn get(&self, index: usize) -> &str {
+        self.spans.get(index).map_or("", |span| self.text[span.clone()].trim())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.used()).map(|index| self.get(index))
+    }
+}

@@ -1,0 +1,213 @@
+//! Works out from a table's first lines where its rows begin, how they are cut and what each column holds.
+
+use super::ReadOptions;
+use super::cells::{Cells, Separator, comment};
+use super::columns::{Column, Heading, bare_unit};
+use super::numbers::parse;
+use crate::wording::excerpt;
+
+const NAME_THE_COLUMNS: &str = "add a header such as `x,y,z,radius`, or give `columns` in the scene";
+
+/// A line's index from 0, and what is wrong there.
+pub(super) type Fault = (usize, String);
+
+/// A column that is read.
+pub(super) struct Slot {
+    pub column: Column,
+    pub cell: usize,
+    /// The power of ten that makes it SI.
+    pub exponent: i32,
+}
+
+pub(super) struct Layout {
+    pub separator: Separator,
+    /// The number of cells in a row.
+    pub width: usize,
+    pub slots: Vec<Slot>,
+    /// The number of lines before the first row.
+    pub preamble: usize,
+}
+
+/// A layout whose columns have not been checked.
+struct Draft {
+    separator: Separator,
+    headings: Vec<Heading>,
+    /// The line to blame for the headings.
+    line: usize,
+    preamble: usize,
+}
+
+impl Layout {
+    pub fn find(lines: &[String], options: &ReadOptions) -> Result<Self, Fault> {
+        let mut draft: Draft = draft(lines, options)?;
+        if let Some(columns) = &options.columns {
+            if columns.len() != draft.headings.len() {
+                let (found, named) = (draft.headings.len(), columns.len());
+                return Err((
+                    draft.line,
+                    format!("there are {found} columns, but the scene's `columns` names {named}"),
+                ));
+            }
+            draft.headings.iter_mut().zip(columns).for_each(|(heading, &column)| heading.column = column);
+        }
+        let slots: Vec<Slot> = slots(&draft.headings, &options.ignore).map_err(|cause| (draft.line, cause))?;
+        Ok(Self { separator: draft.separator, width: draft.headings.len(), slots, preamble: draft.preamble })
+    }
+}
+
+fn draft(lines: &[String], options: &ReadOptions) -> Result<Draft, Fault> {
+    let content = || lines.iter().enumerate().filter(|(_, line)| !is_blank(line) && comment(line).is_none());
+    let first_row: Option<(usize, Separator)> = content().find_map(|(index, line)| Some((index, row_separator(line)?)));
+    let above = || content().take_while(|&(index, _)| first_row.is_none_or(|(first, _)| index < first));
+    if let Some(mut draft) = above().find_map(|(index, line)| header(line, index)) {
+        read_units_row(&mut draft, lines);
+        return Ok(draft);
+    }
+    let Some((first, separator)) = first_row else {
+        return Err(match content().next() {
+            Some((index, line)) => {
+                (index, format!("`{}` is neither a header with x, y and z nor a row of numbers", excerpt(line)))
+            }
+            None => (0, "the file holds no bodies".to_owned()),
+        });
+    };
+    let row = Cells::of(&lines[first], separator);
+    let mut draft = Draft { separator, headings: vec![Heading::default(); row.used()], line: first, preamble: first };
+
+    // Text above the rows is a title, unless it could be a damaged row or a header in unknown words.
+    for (index, line) in above() {
+        let cells = Cells::of(line, separator);
+        let numbers: usize = cells.iter().filter_map(parse).count();
+        if numbers > 0 && 2 * numbers >= cells.used() {
+            return Err((index, format!("`{}` is not a row of {} numbers", excerpt(line), row.used())));
+        }
+        if cells.used() == row.used() && options.columns.is_none() {
+            let cause: String = format!("`{}` does not name the columns x, y and z", excerpt(line));
+            return Err((index, cause + "; rename them, make the line a # comment, or give `columns` in the scene"));
+        }
+    }
+    let remarks = lines[..first].iter().enumerate().rev().filter_map(|(index, line)| Some((index, comment(line)?)));
+    if let Some(named) = remarks.filter_map(|(index, text)| commented_header(text, index)).next() {
+        if named.headings.len() == row.used() {
+            return Ok(Draft { separator, preamble: first, ..named });
+        }
+        let columns = named.headings.iter().filter_map(|heading| heading.column);
+        if options.columns.is_none() && !columns.eq(PLAIN) {
+            let cause: String = format!("this comment does not fit the {} columns below it", row.used());
+            return Err((named.line, format!("{cause}; {NAME_THE_COLUMNS}")));
+        }
+    }
+    if options.columns.is_none() {
+        if row.used() > 4 && !is_yade_packing(&lines[first..], separator) {
+            return Err((first, format!("{} columns without names are ambiguous; {NAME_THE_COLUMNS}", row.used())));
+        }
+        draft.headings.iter_mut().zip(PLAIN).for_each(|(heading, column)| heading.column = Some(column));
+    }
+    Ok(draft)
+}
+
+/// The columns of a file that names none.
+const PLAIN: [Column; 4] = [Column::X, Column::Y, Column::Z, Column::Radius];
+
+fn is_blank(line: &str) -> bool {
+    line.chars().all(|letter| letter.is_whitespace() || ",;\"".contains(letter))
+}
+
+/// What cuts `line` into a row: at least three numbers, and more of them than of anything else.
+fn row_separator(line: &str) -> Option<Separator> {
+    // With no header to match, tabs may as well be padding.
+    Separator::ALL.into_iter().filter(|&separator| separator != Separator::TAB).find(|&separator| {
+        let cells = Cells::of(line, separator);
+        let numbers: usize = cells.iter().filter_map(parse).count();
+        numbers >= 3 && 4 * numbers >= 3 * cells.used()
+    })
+}
+
+fn header(line: &str, index: usize) -> Option<Draft> {
+    Separator::ALL.into_iter().find_map(|separator| {
+        let mut names: Vec<String> = Vec::new();
+        for cell in Cells::of(line, separator).iter() {
+            match names.last_mut() {
+                Some(name) if separator == Separator::Spaces && cell.starts_with(['(', '[']) => name.push_str(cell),
+                _ => names.push(cell.to_owned()),
+            }
+        }
+        let headings: Vec<Heading> = names.iter().map(|name| Heading::parse(name)).collect();
+        let has = |column: &Column| headings.iter().any(|heading| heading.column == Some(*column));
+        Column::POSITION.iter().all(has).then_some(Draft { separator, headings, line: index, preamble: index + 1 })
+    })
+}
+
+/// Reads NumPy's `# x y z r`, `# columns: x y z r` and Yade's `#format x_y_z_r`.
+fn commented_header(text: &str, index: usize) -> Option<Draft> {
+    if let Some(format) = text.trim().strip_prefix("format ") {
+        return header(&format.replace('_', " "), index);
+    }
+    text.split_once(": ").and_then(|(_, names)| header(names, index)).or_else(|| header(text, index))
+}
+
+/// Takes units from the row under the header, if that is what it holds.
+fn read_units_row(draft: &mut Draft, lines: &[String]) {
+    let Some(line) = lines.get(draft.preamble) else { return };
+    let cells = Cells::of(line, draft.separator);
+    let units: Vec<Option<String>> = (0..draft.headings.len()).map(|index| bare_unit(cells.get(index))).collect();
+    let is_unit = |(heading, unit): (&Heading, &Option<String>)| match (heading.column, unit) {
+        (Some(column), Some(unit)) if column.is_length() => column.exponent(unit).is_some(),
+        _ => false,
+    };
+    if draft.headings.iter().zip(&units).any(is_unit) && !cells.iter().any(|cell| parse(cell).is_some()) {
+        draft.headings.iter_mut().zip(units).for_each(|(heading, unit)| heading.unit = unit.or(heading.unit.take()));
+        draft.line = draft.preamble;
+        draft.preamble += 1;
+    }
+}
+
+/// Yade writes `x y z r clump`. It cannot be `id x y z r` if the first column is not whole or the last is no radius.
+fn is_yade_packing(lines: &[String], separator: Separator) -> bool {
+    let rows: Vec<Vec<f64>> = lines
+        .iter()
+        .filter(|line| !is_blank(line) && comment(line).is_none())
+        .map(|line| Cells::of(line, separator).iter().filter_map(parse).collect::<Vec<f64>>())
+        .filter(|row| row.len() == 5)
+        .collect();
+    rows.iter().all(|row| row[4].fract() == 0.0) && rows.iter().any(|row| row[0].fract() != 0.0 || row[4] <= 0.0)
+}
+
+fn slots(headings: &[Heading], ignore: &[Column]) -> Result<Vec<Slot>, String> {
+    let mut slots: Vec<Slot> = Vec::new();
+    let mut without_unit: Option<Column> = None;
+    for (cell, heading) in headings.iter().enumerate() {
+        let Some(column) = heading.column.filter(|column| !ignore.contains(column)) else { continue };
+        let is_size = |column: Column| matches!(column, Column::Radius | Column::Diameter);
+        if let Some(twin) = slots.iter().find(|slot| slot.column == column || (is_size(slot.column) && is_size(column)))
+        {
+            let (first, second, name) = (twin.cell + 1, cell + 1, twin.column.name());
+            return Err(format!(
+                "columns {first} and {second} both give the {name}; pick one with `columns` in the scene"
+            ));
+        }
+        let exponent: i32 = match &heading.unit {
+            Some(unit) => column.exponent(unit).ok_or_else(|| {
+                let known: &str =
+                    "lengths may be in m, cm, mm, um or nm, velocities in those per s, and spins in rad/s";
+                format!("the unit `{}` of {} is not known; {known}", excerpt(unit), column.name())
+            })?,
+            None => 0,
+        };
+        without_unit = without_unit.or((heading.unit.is_none() && column.scales()).then_some(column));
+        slots.push(Slot { column, cell, exponent });
+    }
+    if let (Some(bare), Some(scaled)) = (without_unit, slots.iter().find(|slot| slot.exponent != 0)) {
+        return Err(format!("{} is not in metres and {} has no unit; give it one", scaled.column.name(), bare.name()));
+    }
+    let has = |column: &Column| slots.iter().any(|slot| slot.column == *column);
+    for group in [&Column::POSITION[..], &Column::VELOCITY, &Column::SPIN, &Column::ORIENTATION] {
+        if let Some(missing) = group.iter().find(|column| !has(column))
+            && (group == Column::POSITION || group.iter().any(has))
+        {
+            let names: Vec<&str> = group.iter().map(|column| column.name()).collect();
+            return Err(format!("there is no column {}; {} go together", missing.name(), names.join(", ")));
+        }
+    }
+    Ok(slots)
+}

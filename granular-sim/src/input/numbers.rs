@@ -1,0 +1,89 @@
+//! Numbers as programs and people write them: decimal commas, Fortran's exponents, a typographic minus.
+
+use crate::limits::{LARGEST_ID, LARGEST_NUMBER};
+
+/// The value of `cell`, with either decimal mark. It may be infinite or NaN.
+pub(super) fn parse(cell: &str) -> Option<f64> {
+    if let Ok(value) = cell.parse() {
+        return Some(value);
+    }
+    let plain = |letter: char| match letter {
+        ',' => '.',
+        'D' | 'd' => 'e',
+        '\u{2212}' => '-',
+        other => other,
+    };
+    let mut text: String = cell.chars().map(plain).collect();
+    // Fortran drops the letter to make room for a third digit: 1.5-100.
+    if let [.., b'0'..=b'9', b'+' | b'-', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] = text.as_bytes()
+        && text.contains('.')
+    {
+        text.insert(text.len() - 4, 'e');
+    }
+    text.parse().ok()
+}
+
+/// An id, which a spreadsheet may have turned into `12.0`.
+pub(super) fn parse_id(cell: &str) -> Result<u64, &'static str> {
+    const EXACT: f64 = (1u64 << 53) as f64;
+    let as_float = || parse(cell).filter(|id| (0.0..EXACT).contains(id) && id.fract() == 0.0).map(|id| id as u64);
+    if groups_thousands(cell, ',') {
+        return Err("which may have a thousands separator; write it without");
+    }
+    let id: Option<u64> = cell.parse().ok().or_else(as_float);
+    id.filter(|&id| id <= LARGEST_ID).ok_or("which is not a whole number from 0 to 2^63 - 1")
+}
+
+/// Whether `cell` could as well be a whole number with `mark` between its thousands, like 1,250.
+fn groups_thousands(cell: &str, mark: char) -> bool {
+    let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    cell.trim_start_matches(['-', '+', '\u{2212}']).split_once(mark).is_some_and(|(before, after)| {
+        (1..=3).contains(&before.len())
+            && !before.starts_with('0')
+            && after.len() == 3
+            && digits(before)
+            && digits(after)
+    })
+}
+
+/// Holds a file to one decimal mark, so that a thousands separator is never taken for one.
+#[derive(Default)]
+pub(super) struct DecimalMark {
+    first_point: Option<u64>,
+    first_comma: Option<(u64, String)>,
+    comma_is_decimal: bool,
+}
+
+impl DecimalMark {
+    /// The finite value of `cell`, or the end of a sentence that says what is wrong with it.
+    pub fn read(&mut self, cell: &str, line: u64) -> Result<f64, String> {
+        let (point, comma): (bool, bool) = (cell.contains('.'), cell.contains(','));
+        let value: f64 = match parse(cell) {
+            Some(value) if value.abs() <= LARGEST_NUMBER => value,
+            Some(_) => return Err(format!("which is not a finite number of at most {LARGEST_NUMBER:e}")),
+            None if parse(&cell.replace([',', '.', ' ', '\'', '\u{a0}', '\u{202f}'], "")).is_some() => {
+                return Err("which is not a number; write it without thousands separators".to_owned());
+            }
+            None => return Err("which is not a number".to_owned()),
+        };
+        if point {
+            self.first_point.get_or_insert(line);
+        }
+        if comma {
+            self.first_comma.get_or_insert_with(|| (line, cell.to_owned()));
+            self.comma_is_decimal |= !groups_thousands(cell, ',');
+        }
+        match (self.first_point, &self.first_comma) {
+            (Some(point), Some((comma, _))) => Err(format!(
+                "but line {point} has a decimal point and line {comma} has a comma; \
+                 use one decimal mark and no thousands separators"
+            )),
+            _ => Ok(value),
+        }
+    }
+
+    /// At the end of the file: a line and a cell, if no number showed what the commas mean.
+    pub fn doubt(&self) -> Option<&(u64, String)> {
+        self.first_comma.as_ref().filter(|_| !self.comma_is_decimal)
+    }
+}

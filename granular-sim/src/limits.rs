@@ -1,0 +1,49 @@
+//! Bounds on input, far beyond real use, so that a slip of the keyboard is refused before anything is allocated.
+
+use std::fs;
+
+use crate::wording;
+
+/// With every number below this and every size above its inverse, masses and energies stay finite.
+pub(crate) const LARGEST_NUMBER: f64 = 1e30;
+pub(crate) const SMALLEST_SIZE: f64 = 1e-30;
+/// Frames are named by ten digits of their step.
+pub(crate) const MOST_STEPS: u64 = 9_999_999_999;
+/// Leaves room to count on from any id that a file gives.
+pub(crate) const LARGEST_ID: u64 = i64::MAX as u64;
+pub(crate) const LONGEST_SCENE: usize = 64 << 20;
+pub(crate) const LONGEST_ROW: usize = 1 << 20;
+/// What a body of a settled bed costs, with its contacts.
+pub(crate) const BYTES_PER_BODY: f64 = 1000.0;
+
+/// The memory that a run may use, all its ranks together.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Memory(f64);
+
+impl Memory {
+    /// Adds up the machines that `group` runs on. Collective.
+    pub fn of(group: &partition::Group) -> Self {
+        Self(group.sum(installed() / group.ranks_on_this_machine() as u64) as f64)
+    }
+
+    /// Says why, if `bodies` cannot fit.
+    pub fn admit(self, bodies: u64) -> Result<(), String> {
+        let needed: f64 = bodies as f64 * BYTES_PER_BODY;
+        if needed <= self.0 {
+            return Ok(());
+        }
+        let [needed, present] = [needed, self.0].map(wording::bytes);
+        Err(format!("{bodies} bodies need about {needed} of memory, and there is {present}"))
+    }
+}
+
+/// This machine's memory or its container's limit, in bytes. A generous guess where the system does not tell.
+fn installed() -> u64 {
+    let read = |path: &str| fs::read_to_string(path).unwrap_or_default();
+    let physical: Option<u64> = read("/proc/meminfo")
+        .lines()
+        .find_map(|line| line.strip_prefix("MemTotal:")?.split_whitespace().next()?.parse::<u64>().ok())
+        .map(|kibibytes| kibibytes << 10);
+    let container: Option<u64> = read("/sys/fs/cgroup/memory.max").trim().parse().ok();
+    physical.into_iter().chain(container).min().unwrap_or(1 << 40)
+}

@@ -1,0 +1,33 @@
+//! `final.csv` and the CSV frames: a body a row, by ascending id.
+
+use std::path::Path;
+
+use partition::Group;
+use timestep::{Bodies, Body};
+
+use super::AtomicFile;
+use super::csv_text::{end_row, name_cell, push_count, push_number};
+use crate::error::{Result, on_root};
+use crate::funnel::collect_by_id;
+use crate::scene::MaterialNames;
+
+const HEADER: &[u8] = b"id,x,y,z,radius,vx,vy,vz,wx,wy,wz,qw,qx,qy,qz,material\n";
+
+/// Collective.
+pub(crate) fn write_bodies(path: &Path, bodies: &Bodies, materials: &MaterialNames, group: &Group) -> Result<()> {
+    let names: Vec<String> = materials.0.iter().map(|name| name_cell(name)).collect();
+    let encode = |index: usize, row: &mut Vec<u8>| {
+        let body: Body = bodies.get(index);
+        push_count(row, body.id);
+        let radius: [f64; 1] = [body.shape.equivalent_radius()];
+        for part in [&body.position[..], &radius, &body.velocity, &body.spin, &body.orientation] {
+            part.iter().for_each(|&value| push_number(row, value));
+        }
+        row.extend_from_slice(names[body.material].as_bytes());
+        end_row(row);
+    };
+    let mut file: Option<AtomicFile> =
+        on_root(group, || AtomicFile::create(path).and_then(|mut file| file.write(HEADER).map(|()| file)))?;
+    collect_by_id(group, bodies, encode, |row| file.as_mut().map_or(Ok(()), |file| file.write(row)))?;
+    on_root(group, || file.map_or(Ok(()), AtomicFile::finish)).map(drop)
+}

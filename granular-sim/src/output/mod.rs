@@ -1,0 +1,19 @@
+//! Everything that a run writes, apart from its checkpoint.
+
+mod atomic;
+mod bodies_csv;
+pub(crate) mod csv_text;
+mod folder;
+mod frames;
+mod logs;
+mod summary;
+mod vtk;
+
+pub(crate) use self::atomic::AtomicFile;
+pub(crate) use self::bodies_csv::write_bodies;
+pub use self::folder::Existing;
+pub(crate) use self::folder::Folder;
+pub(crate) use self::frames::Frames;
+pub(crate) use self::logs::{Digest, Logs};
+pub use self::summary::{Status, Summary};
+pub(crate) use self::summary::{Timing, Totals};

@@ -1,0 +1,89 @@
+use std::fs;
+
+use partition::in_process;
+use timestep::Body;
+
+use super::*;
+
+const HEAD: &str = "time = { step = 1, end = 0 }
+materials.a = { density = 1, friction = 0 }
+materials.b = { density = 1, friction = 0 }
+";
+const ONE: &str = "[[bodies]]\nmaterial = 'a'\nsphere.radius = 1\nposition = [0, 0, -9]\n";
+const FILE: &str = "[[bodies]]\nmaterial = 'a'\nfile = 'f.csv'\n";
+
+/// Each rank's bodies, and rank 0's warnings.
+fn make(ranks: usize, tables: &str, file: &str) -> Result<(Vec<Vec<Body>>, Vec<String>)> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("f.csv"), file).unwrap();
+    fs::write(folder.path().join("s.toml"), format!("{HEAD}{tables}")).unwrap();
+    let scene = Scene::load(folder.path().join("s.toml"), &[])?;
+    let results = in_process(ranks, |group| {
+        let mut warnings = Vec::new();
+        populate(&scene, &group, &mut warnings).map(|bodies| (bodies.iter().collect(), warnings))
+    });
+    assert!(results.iter().all(|result| result.as_ref().err() == results[0].as_ref().err()), "ranks disagree");
+    let (shares, mut warnings): (Vec<_>, Vec<_>) = results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().unzip();
+    Ok((shares, warnings.swap_remove(0)))
+}
+
+fn bodies(tables: &str, file: &str) -> Vec<Body> {
+    let mut bodies = make(3, tables, file).unwrap().0.concat();
+    bodies.sort_by_key(|body| body.id);
+    bodies
+}
+
+#[test]
+fn ids_count_in_the_scenes_order_and_go_on_above_a_files_own() {
+    let ids_and_x =
+        |tables: &str, file| bodies(tables, file).iter().map(|body| (body.id, body.position[0])).collect::<Vec<_>>();
+    let tables = [ONE, FILE, ONE].concat();
+    assert_eq!(ids_and_x(&tables, "5 0 0 1\n3 0 0 1\n"), [(0, 0.0), (1, 5.0), (2, 3.0), (3, 0.0)]);
+    let (own, high) = ("id,x,y,z,r\n9007199254740993,5,0,0,1\n7,3,0,0,1\n", (1 << 53) + 1);
+    assert_eq!(ids_and_x(&tables, own), [(0, 0.0), (7, 3.0), (high, 5.0), (high + 1, 0.0)]);
+    assert_eq!(ids_and_x(&format!("{FILE}ignore = 'id'"), own), [(0, 5.0), (1, 3.0)]);
+}
+
+#[test]
+fn a_long_file_is_shared_evenly_and_a_repeated_id_is_found_across_ranks() {
+    let rows: String = (0..20_000u64).map(|row| format!("{},{row},0,0,0.5\n", row << 33)).collect();
+    let (shares, _) = make(4, FILE, &format!("id,x,y,z,r\n{rows}")).unwrap();
+    assert!(shares.iter().all(|share| share.len().abs_diff(5000) < 300));
+    let message = make(4, FILE, &format!("id,x,y,z,r\n{rows}{},0,9,0,1", 300u64 << 33)).unwrap_err().to_string();
+    assert!(message.contains("f.csv, line 20002: id 2576980377600 is also on line 302"), "{message}");
+}
+
+#[test]
+fn a_file_gives_what_it_has_and_the_scene_gives_the_rest() {
+    let file = "x,y,z,vx,vy,vz,material\n0,0,0,1,2,3,b\n5,0,0,0,0,0,\n";
+    let made = bodies(&format!("{FILE}sphere.radius = 2\nspin = [0, 0, 4]\nforce = [6, 0, 0]"), file);
+    assert_eq!((made[0].material, made[1].material, made[0].shape.equivalent_radius()), (1, 0, 2.0));
+    assert_eq!((made[0].velocity, made[0].spin, made[0].force), ([1.0, 2.0, 3.0], [0.0, 0.0, 4.0], [6.0, 0.0, 0.0]));
+    let frozen = bodies(&format!("{FILE}sphere.radius = 2\nfixed = true"), file);
+    assert_eq!((frozen[0].fixed, frozen[0].velocity), (true, [0.0; 3]));
+}
+
+#[test]
+fn a_file_at_odds_with_its_scene_is_refused() {
+    for (tables, file, words) in [
+        ([ONE, FILE].concat(), "id,x,y,z,r\n0,0,0,0,1", "line 2: id 0 is taken by `bodies[0]`"),
+        (FILE.repeat(2), "id,x,y,z,r\n4,0,0,0,1", "line 2: id 4 is also on line 2"),
+        (FILE.into(), "x,y,z\n0,0,0", "line 2: there is no radius"),
+        (format!("{FILE}sphere.radius = 1"), "0 0 0 1", "both the file and the scene give the radius"),
+        (FILE.into(), "x,y,z,r,material\n0,0,0,1,sand", "line 2: the material is \"sand\""),
+        (FILE.replace("material = 'a'", ""), "0 0 0 1", "line 1: there is no material"),
+        (FILE.replace("f.csv", "absent.csv"), "", "s.toml, line 6: `bodies[0].file` names"),
+        ("bodies = []".into(), "", "holds no body"),
+    ] {
+        let message = make(2, &tables, file).unwrap_err().to_string();
+        assert!(message.contains(words), "`{message}` lacks `{words}`");
+    }
+}
+
+#[test]
+fn likely_mistakes_are_warned_of() {
+    let floor = "[[walls]]\nname = 'floor'\nmaterial = 'a'\nplane = { point = [0, 0, 0], normal = [0, 0, 1] }\n";
+    let (_, warnings) = make(2, &[FILE, ONE, ONE, floor].concat(), "x,y,z,r,material\n0,0,5,1,b").unwrap();
+    assert!(warnings[0].contains("none is the entry's `material`"), "{warnings:?}");
+    assert!(warnings[1].starts_with("2 bodies start in the solid behind the wall \"floor\", the first with id 1"));
+}

@@ -1,0 +1,199 @@
+//! The loop over the steps, and how it ends.
+//!
+//! A step's rows and frame are written before its checkpoint, and the checkpoint before `final.csv`. So whenever the
+//! process dies, the folder holds everything up to the last checkpoint, and resuming need only cut off the rest.
+
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use partition::Group;
+use timestep::{StepReport, Stepper};
+
+use super::start::{Start, start};
+use super::{Event, RunOptions};
+use crate::checkpoint::{self, Bookmark};
+use crate::error::{Error, Result, agree, on_root};
+use crate::output::{Digest, Folder, Frames, Logs, Status, Summary, Timing, Totals, write_bodies};
+use crate::scene::{Scene, Schedule};
+use crate::wording::short;
+
+type Observer<'a> = &'a mut dyn FnMut(Event<'_>);
+
+pub(super) struct Session<'a> {
+    scene: &'a Scene,
+    options: &'a RunOptions,
+    group: &'a Group,
+    folder: Folder,
+    frames: Frames<'a>,
+    /// On rank 0.
+    logs: Option<Logs>,
+    stepper: Stepper,
+    totals: Totals,
+    /// Where this session took over.
+    origin: Bookmark,
+    /// The step of the last checkpoint that this session wrote.
+    saved: Option<u64>,
+    /// What this rank has spent in steps, and of that in waiting.
+    stepping: Duration,
+    waiting: Duration,
+}
+
+impl<'a> Session<'a> {
+    pub fn start(scene: &'a Scene, options: &'a RunOptions, tell: Observer<'_>) -> Result<Self> {
+        let (group, mut folder, mut warnings) = (&options.group, Folder::new(&options.out), scene.warnings.clone());
+        let started: Result<Start> = start(scene, options, &mut folder, &mut warnings);
+        warnings.iter().for_each(|warning| tell(Event::Warning(warning)));
+        let Start { stepper, bookmark, resumed } = started?;
+        let mut session = Self {
+            scene,
+            options,
+            group,
+            frames: Frames::open(scene, &folder, group)?,
+            logs: on_root(group, || Logs::open(scene, &folder, bookmark.logs))?,
+            folder,
+            stepper,
+            totals: bookmark.totals,
+            origin: bookmark,
+            saved: None,
+            stepping: Duration::ZERO,
+            waiting: Duration::ZERO,
+        };
+        if !resumed && scene.schedule.frame_after(0) {
+            session.frames.write(0, session.stepper.bodies())?;
+        }
+        tell(Event::Started {
+            bodies: session.count_bodies(),
+            step: session.totals.steps,
+            steps: scene.schedule.steps,
+        });
+        Ok(session)
+    }
+
+    pub fn run(mut self, tell: Observer<'_>) -> Result<Summary> {
+        let schedule: &Schedule = &self.scene.schedule;
+        while self.totals.steps < schedule.steps {
+            if self.group.any(self.options.stop.load(Ordering::Relaxed)) {
+                return self.end(Status::Interrupted, tell);
+            }
+            let report: StepReport = match self.step() {
+                Ok(report) => report,
+                Err(cause) => return Err(self.fail(&cause, tell)),
+            };
+            self.totals.add(&report);
+            let (step, time): (u64, f64) = (self.totals.steps, schedule.time(self.totals.steps));
+            agree(self.group, self.logs.as_mut().map_or(Ok(()), |logs| logs.record(step, time, &report)))?;
+            if !report.converged {
+                self.warn_unconverged(&report, tell);
+            }
+            if schedule.frame_after(step) {
+                self.frames.write(step, self.stepper.bodies())?;
+            }
+            if schedule.checkpoint_after(step) {
+                self.save()?;
+            }
+            tell(Event::Stepped { step, time, report: &report });
+        }
+        self.end(Status::Finished, tell)
+    }
+
+    fn step(&mut self) -> Result<StepReport, timestep::StepError> {
+        let (began, waited): (Instant, Duration) = (Instant::now(), self.group.traffic().waiting);
+        let outcome: Result<StepReport, _> = self.stepper.step(self.scene.schedule.step);
+        self.stepping += began.elapsed();
+        self.waiting += self.group.traffic().waiting - waited;
+        outcome
+    }
+
+    /// Speaks of this session's first, tenth, hundredth such step and so on.
+    fn warn_unconverged(&self, report: &StepReport, tell: Observer<'_>) {
+        let count: u64 = self.totals.unconverged_steps - self.origin.totals.unconverged_steps;
+        if count == 10u64.pow(count.ilog10()) {
+            let so_far: String = if count > 1 { format!(" ({count} such steps so far)") } else { String::new() };
+            tell(Event::Warning(&format!(
+                "step {} did not converge in {} iterations{so_far}: the residual is {}, and the overlap {:.2}%",
+                self.totals.steps,
+                report.iterations,
+                short(report.residual),
+                100.0 * report.max_overlap,
+            )));
+        }
+    }
+
+    fn save(&mut self) -> Result<()> {
+        if self.saved == Some(self.totals.steps) {
+            return Ok(());
+        }
+        self.frames.sync()?;
+        let logs: [Digest; 2] = agree(self.group, self.logs.as_mut().map(Logs::sync).transpose())?.unwrap_or_default();
+        let bookmark =
+            Bookmark { totals: self.totals, timing: self.timing(), logs, identity: self.origin.identity.clone() };
+        let (path, snapshots) = (self.folder.join(Folder::CHECKPOINT), self.stepper.snapshots());
+        checkpoint::write(&path, bookmark, self.stepper.bodies(), |index| snapshots.get(index), self.group)?;
+        self.saved = Some(self.totals.steps);
+        Ok(())
+    }
+
+    fn end(&mut self, status: Status, tell: Observer<'_>) -> Result<Summary> {
+        if let Totals { steps, unconverged_steps: unconverged @ 1.., .. } = self.totals {
+            tell(Event::Warning(&format!(
+                "{unconverged} of {steps} steps did not converge, and may pass `solver.max_overlap`; steps.csv marks \
+                 them. A higher `solver.max_iterations` or a shorter `time.step` helps"
+            )));
+        }
+        self.save()?;
+        if status != Status::Interrupted {
+            write_bodies(
+                &self.folder.join(Folder::FINAL),
+                self.stepper.bodies(),
+                &self.scene.material_names,
+                self.group,
+            )?;
+        }
+        let summary: Summary = self.summary(status);
+        on_root(self.group, || summary.write(&self.folder.join(Folder::SUMMARY)))?;
+        Ok(summary)
+    }
+
+    fn fail(&mut self, cause: &timestep::StepError, tell: Observer<'_>) -> Error {
+        let (step, time): (u64, String) = (self.totals.steps + 1, short(self.scene.schedule.time(self.totals.steps)));
+        let rescue: String = match self.end(Status::Failed, tell) {
+            Ok(_) => format!("The last good state is in {}", self.folder.join(Folder::FINAL).display()),
+            Err(error) => format!("The last good state is lost: {error}"),
+        };
+        Error::failed(format!("step {step}, from time {time}, failed: {cause}. {rescue}"))
+    }
+
+    fn count_bodies(&self) -> u64 {
+        self.group.sum(self.stepper.bodies().len() as u64)
+    }
+
+    fn timing(&self) -> Timing {
+        let phases: Vec<(&str, f64)> =
+            self.stepper.profile().phases().map(|(name, time)| (name, time.as_secs_f64())).collect();
+        let mut timing: Timing = self.origin.timing.clone();
+        timing.add(self.group, self.stepping.as_secs_f64(), self.waiting.as_secs_f64(), &phases);
+        timing
+    }
+
+    fn summary(&self, status: Status) -> Summary {
+        let (timing, Totals { steps, iterations, unconverged_steps, max_overlap }) = (self.timing(), self.totals);
+        Summary {
+            status,
+            bodies: self.count_bodies(),
+            steps,
+            time: self.scene.schedule.time(steps),
+            seconds: timing.seconds,
+            iterations,
+            unconverged_steps,
+            max_overlap,
+            ranks: self.group.size(),
+            threads: rayon::current_num_threads(),
+            simd: self.stepper.simd().to_string(),
+            device: "cpu".to_owned(),
+            waiting: timing.waiting,
+            imbalance: timing.imbalance(),
+            phases: timing.phases,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+        }
+    }
+}

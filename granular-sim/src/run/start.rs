@@ -1,0 +1,82 @@
+//! From a scene to the state before the first step. Nothing on disk changes until all input has been accepted.
+
+use partition::Group;
+use timestep::{Bodies, Settings, SimdLevel, Stepper};
+
+use super::RunOptions;
+use crate::checkpoint::{Bookmark, Checkpoint, Identity};
+use crate::error::{Error, Result, agree, on_root};
+use crate::limits::Memory;
+use crate::output::{Digest, Existing, Folder, Logs};
+use crate::populate::populate;
+use crate::scene::Scene;
+use crate::wording::short;
+
+pub(super) struct Start {
+    pub stepper: Stepper,
+    pub bookmark: Bookmark,
+    pub resumed: bool,
+}
+
+/// Collective. On success `folder` holds nothing that is later than the returned state.
+pub(super) fn start(
+    scene: &Scene,
+    options: &RunOptions,
+    folder: &mut Folder,
+    warnings: &mut Vec<String>,
+) -> Result<Start> {
+    let group: &Group = &options.group;
+    require_one_scene(scene, group)?;
+    on_root(group, || folder.claim(options.existing))?;
+    let identity: Identity = on_root(group, || Identity::of(scene))?.unwrap_or_default();
+    let checkpoint: Option<Checkpoint> = match options.existing {
+        Existing::Resume => Checkpoint::open(&folder.join(Folder::CHECKPOINT), group)?,
+        _ => None,
+    };
+    let resumed: bool = checkpoint.is_some();
+    let (bodies, bookmark): (Bodies, Bookmark) = match checkpoint {
+        Some(mut checkpoint) => {
+            let accept = || {
+                identity.require_same(&checkpoint.bookmark.identity, scene)?;
+                require_not_past_the_end(scene, checkpoint.bookmark.totals.steps)?;
+                Logs::verify(folder, checkpoint.bookmark.logs, warnings)
+            };
+            let logs: [Digest; 2] = on_root(group, accept)?.unwrap_or_default();
+            Memory::of(group)
+                .admit(checkpoint.bodies)
+                .map_err(|cause| Error::refused(format!("cannot resume: {cause}")))?;
+            let mut bodies = Bodies::with_capacity(checkpoint.bodies.div_ceil(group.size() as u64) as usize);
+            checkpoint.read(group, |snapshot| bodies.push_snapshot(snapshot))?;
+            (bodies, Bookmark { logs, ..checkpoint.bookmark })
+        }
+        None => (populate(scene, group, warnings)?, Bookmark { identity, ..Bookmark::default() }),
+    };
+    let stepper: Stepper = new_stepper(scene, bodies, options.simd, group)?;
+    on_root(group, || folder.prepare(scene, options.existing, resumed.then_some(bookmark.totals.steps)))?;
+    Ok(Start { stepper, bookmark, resumed })
+}
+
+/// Collective.
+pub(crate) fn new_stepper(scene: &Scene, bodies: Bodies, simd: Option<SimdLevel>, group: &Group) -> Result<Stepper> {
+    let mut settings: Settings = scene.settings.clone();
+    settings.simd = simd;
+    Stepper::distributed(scene.world(), bodies, settings, group.clone())
+        .map_err(|cause| Error::refused(format!("{}: {cause}", scene.name)))
+}
+
+/// Ranks that read different files would part ways at some collective call, and wait for ever.
+fn require_one_scene(scene: &Scene, group: &Group) -> Result<()> {
+    let mut digest = Digest::default();
+    scene.values.iter().for_each(|(key, value)| digest.add(format!("{key}={value}\n").as_bytes()));
+    let same: bool = group.broadcast(0, vec![digest.checksum]) == [digest.checksum];
+    let differs = || Error::refused(format!("{} is not the same on ranks 0 and {}", scene.name, group.rank()));
+    agree(group, same.then_some(()).ok_or_else(differs))
+}
+
+fn require_not_past_the_end(scene: &Scene, steps: u64) -> Result<()> {
+    if steps <= scene.schedule.steps {
+        return Ok(());
+    }
+    let [reached, end] = [steps, scene.schedule.steps].map(|steps| short(scene.schedule.time(steps)));
+    Err(Error::refused(format!("cannot resume: the checkpoint is at time {reached}, past `time.end` = {end}")))
+}

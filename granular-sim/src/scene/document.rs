@@ -1,0 +1,188 @@
+//! A scene as a tree of TOML values, each of which remembers the line or the `--set` that it came from.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::error::{Error, Result};
+use crate::wording::excerpt;
+
+const DEEPEST_KEY: usize = 16;
+
+#[derive(Clone, Debug)]
+pub(super) enum Origin {
+    File(Arc<str>),
+    Line(Arc<str>, usize),
+    Override(Arc<str>),
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(file) => write!(out, "{file}"),
+            Self::Line(file, line) => write!(out, "{file}, line {line}"),
+            Self::Override(assignment) => write!(out, "--set {}", excerpt(assignment)),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) enum Value {
+    Text(String),
+    Integer(i128),
+    Float(f64),
+    Flag(bool),
+    List(Vec<Node>),
+    /// In the order of the file.
+    Table(Vec<(String, Node)>),
+}
+
+#[derive(Debug)]
+pub(super) struct Node {
+    pub value: Value,
+    pub origin: Origin,
+}
+
+impl Node {
+    /// Parses the `text` of the scene called `name`.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let file: Arc<str> = name.into();
+        let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+        let line_of = |span: Range<usize>| line_ends.partition_point(|&end| end < span.start) + 1;
+        let table: Spanned<DeTable<'_>> = DeTable::parse(text).map_err(|error| match error.span().map(line_of) {
+            Some(line) => syntax_error(Origin::Line(file.clone(), line), text.lines().nth(line - 1), error.message()),
+            None => syntax_error(Origin::File(file.clone()), None, error.message()),
+        })?;
+        let value: Value =
+            convert(DeValue::Table(table.into_inner()), &|span| Origin::Line(file.clone(), line_of(span)));
+        Ok(Self { value, origin: Origin::File(file) })
+    }
+
+    /// Applies `KEY=VALUE`, making the tables on the way to the key. A value that is not TOML is a word.
+    pub fn set(&mut self, assignment: &str) -> Result<()> {
+        let origin = Origin::Override(assignment.into());
+        let refuse = |cause: String| Error::refused(format!("{origin}: {cause}"));
+        let malformed = || refuse("write KEY=VALUE, such as time.end=0.3 or bodies[0].fill.count=500".to_owned());
+        let (key, text) = assignment.split_once('=').ok_or_else(malformed)?;
+        let (parts, text): (Vec<String>, &str) = (split_key(key.trim()).ok_or_else(malformed)?, text.trim());
+        let value: Value = match DeValue::parse(text) {
+            Ok(value) => convert(value.into_inner(), &|_| origin.clone()),
+            Err(_) if text.is_empty() => return Err(malformed()),
+            Err(error) if text.starts_with(['[', '{', '"', '\'']) => return Err(refuse(error.message().to_owned())),
+            Err(_) => Value::Text(text.to_owned()),
+        };
+        let mut node: &mut Node = self;
+        for (depth, part) in parts.iter().enumerate() {
+            node =
+                node.enter(part, &origin).map_err(|cause| refuse(format!("`{}` {cause}", parts[..depth].join("."))))?;
+        }
+        *node = Node { value, origin };
+        Ok(())
+    }
+
+    fn enter(&mut self, part: &str, origin: &Origin) -> Result<&mut Node, String> {
+        match &mut self.value {
+            Value::Table(entries) => {
+                let index: usize = entries.iter().position(|(key, _)| key == part).unwrap_or(entries.len());
+                if index == entries.len() {
+                    entries.push((part.to_owned(), Node { value: Value::Table(Vec::new()), origin: origin.clone() }));
+                }
+                Ok(&mut entries[index].1)
+            }
+            Value::List(items) => {
+                let count: usize = items.len();
+                let item: Option<&mut Node> = part.parse().ok().and_then(|index: usize| items.get_mut(index));
+                item.ok_or_else(|| format!("is a list of {count}, counted from 0, and has no item `{part}`"))
+            }
+            _ => Err(format!("is a plain value, and has no key `{part}`")),
+        }
+    }
+
+    /// Adds every value under `key` to `flat`, spelled so that layout, order and `1` for `1.0` make no difference.
+    pub fn flatten(&self, key: &str, flat: &mut BTreeMap<String, String>) {
+        match &self.value {
+            Value::Table(entries) => entries.iter().for_each(|(name, node)| node.flatten(&join(key, name), flat)),
+            Value::List(items) if items.iter().all(|item| matches!(item.value, Value::Table(_))) => {
+                items.iter().enumerate().for_each(|(index, item)| item.flatten(&format!("{key}[{index}]"), flat));
+            }
+            value => drop(flat.insert(key.to_owned(), value.to_string())),
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Text(text) => write!(out, "{text:?}"),
+            Self::Integer(number) => write!(out, "{number}"),
+            Self::Float(number) if number.abs() >= 1e19 || (number.abs() < 1e-5 && *number != 0.0) => {
+                write!(out, "{number:e}")
+            }
+            Self::Float(number) => write!(out, "{number}"),
+            Self::Flag(flag) => write!(out, "{flag}"),
+            Self::List(items) => {
+                write!(out, "[{}]", items.iter().map(|item| item.value.to_string()).collect::<Vec<_>>().join(", "))
+            }
+            Self::Table(_) => write!(out, "a table"),
+        }
+    }
+}
+
+/// The dotted key of `name` in the table at `parent`.
+pub(super) fn join(parent: &str, name: &str) -> String {
+    if parent.is_empty() { name.to_owned() } else { format!("{parent}.{name}") }
+}
+
+fn convert(value: DeValue<'_>, origin: &dyn Fn(Range<usize>) -> Origin) -> Value {
+    let node = |span: Range<usize>, value: DeValue<'_>| Node { value: convert(value, origin), origin: origin(span) };
+    match value {
+        DeValue::String(text) => Value::Text(text.into_owned()),
+        DeValue::Integer(number) => {
+            i128::from_str_radix(number.as_str(), number.radix()).map_or(Value::Float(f64::INFINITY), Value::Integer)
+        }
+        DeValue::Float(number) => Value::Float(number.as_str().parse().unwrap_or(f64::NAN)),
+        DeValue::Boolean(flag) => Value::Flag(flag),
+        DeValue::Datetime(moment) => Value::Text(moment.to_string()),
+        DeValue::Array(items) => {
+            Value::List(items.into_iter().map(|item| node(item.span(), item.into_inner())).collect())
+        }
+        DeValue::Table(table) => {
+            let mut entries: Vec<_> = table.into_iter().collect();
+            entries.sort_by_key(|(key, _)| key.span().start);
+            let entry = |(key, value): (Spanned<toml::de::DeString<'_>>, Spanned<DeValue<'_>>)| {
+                (key.get_ref().to_string(), node(key.span(), value.into_inner()))
+            };
+            Value::Table(entries.into_iter().map(entry).collect())
+        }
+    }
+}
+
+fn syntax_error(origin: Origin, line: Option<&str>, cause: &str) -> Error {
+    let mut message: String = format!("{origin}: this is not valid TOML: {cause}");
+    if let Some(line) = line {
+        message += &format!("\n    {}", excerpt(line.trim()));
+        let code: &str = line.split('#').next().unwrap_or(line);
+        if let Some(letter) = code.chars().find(|letter| !letter.is_ascii()) {
+            message += &format!("\n`{letter}` (U+{:04X}) is allowed only inside straight quotes", u32::from(letter));
+        }
+    }
+    Error::refused(message)
+}
+
+/// Splits `a.b[0]."c d"` into its names and indices.
+fn split_key(key: &str) -> Option<Vec<String>> {
+    let (mut parts, mut quoted): (Vec<String>, bool) = (vec![String::new()], false);
+    for letter in key.chars() {
+        match letter {
+            '"' => quoted = !quoted,
+            '.' | '[' if !quoted => parts.push(String::new()),
+            ']' if !quoted => {}
+            _ => parts.last_mut()?.push(letter),
+        }
+    }
+    (!quoted && parts.len() <= DEEPEST_KEY && parts.iter().all(|part| !part.is_empty())).then_some(parts)
+}

@@ -1,0 +1,200 @@
+//! Typed access to a scene's tree. Whatever is wrong, the error names the file, the line and the key.
+
+use std::fmt;
+use std::path::Path;
+
+use super::document::{Node, Origin, Value, join};
+use crate::error::{Error, Result};
+use crate::limits::{LARGEST_NUMBER, SMALLEST_SIZE};
+use crate::wording::{alternatives, excerpt, suggest};
+
+/// Where a value was written, for errors that come to light later.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    origin: Origin,
+    key: String,
+}
+
+impl Place {
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// `predicate` completes a sentence whose subject is the key.
+    pub fn describe(&self, predicate: impl fmt::Display) -> String {
+        match self.key.as_str() {
+            "" => format!("{}: the scene {predicate}", self.origin),
+            key => format!("{}: `{}` {predicate}", self.origin, excerpt(key)),
+        }
+    }
+
+    pub fn refuse(&self, predicate: impl fmt::Display) -> Error {
+        Error::refused(self.describe(predicate))
+    }
+
+    /// Refuses a `path` named here that is not a file. A pipe will not do, since resuming reads it again.
+    pub fn require_file(&self, path: &Path) -> Result<()> {
+        match std::fs::metadata(path) {
+            Ok(found) if found.is_file() => Ok(()),
+            Ok(_) => Err(self.refuse(format!("names {}, which is not an ordinary file", path.display()))),
+            Err(cause) => Err(self.refuse(format!("names {}, which cannot be read: {cause}", path.display()))),
+        }
+    }
+}
+
+/// A value whose type is not yet known.
+#[derive(Clone)]
+pub(super) struct Field<'a> {
+    value: &'a Value,
+    pub place: Place,
+}
+
+impl<'a> Field<'a> {
+    pub fn new(node: &'a Node, key: String) -> Self {
+        Self { value: &node.value, place: Place { origin: node.origin.clone(), key } }
+    }
+
+    /// Refuses the value, quoting it, for not being what `rule` describes.
+    pub fn must_be(&self, rule: impl fmt::Display) -> Error {
+        self.place.refuse(format!("is {}; it must be {rule}", excerpt(&self.value.to_string())))
+    }
+
+    pub fn unsupported(&self) -> Error {
+        self.place.refuse("is not supported by this version")
+    }
+
+    pub fn number(&self) -> Result<f64> {
+        let number: f64 = match *self.value {
+            Value::Float(number) => number,
+            Value::Integer(number) => number as f64,
+            Value::Text(_) => return Err(self.must_be("a number, such as 0.5 or 1e-3, without quotes or units")),
+            _ => return Err(self.must_be("a number")),
+        };
+        if number.abs() <= LARGEST_NUMBER {
+            Ok(number)
+        } else {
+            Err(self.must_be(format!("a finite number, at most {LARGEST_NUMBER:e} in size")))
+        }
+    }
+
+    pub fn positive(&self) -> Result<f64> {
+        match self.number()? {
+            SMALLEST_SIZE.. => self.number(),
+            ..=0.0 => Err(self.must_be("above 0")),
+            _ => Err(self.must_be(format!("at least {SMALLEST_SIZE:e}"))),
+        }
+    }
+
+    pub fn non_negative(&self) -> Result<f64> {
+        Some(self.number()?).filter(|&number| number >= 0.0).ok_or_else(|| self.must_be("at least 0"))
+    }
+
+    /// A whole number, which may be written as `1e6`.
+    pub fn count(&self) -> Result<u64> {
+        let whole: Option<i128> = match *self.value {
+            Value::Integer(number) => Some(number),
+            Value::Float(number) if number.fract() == 0.0 => Some(number as i128),
+            _ => None,
+        };
+        let count: Option<u64> = whole.and_then(|whole| i64::try_from(whole).ok()?.try_into().ok());
+        count.ok_or_else(|| self.must_be("a whole number from 0 to 2^63 - 1"))
+    }
+
+    pub fn flag(&self) -> Result<bool> {
+        if let Value::Flag(flag) = *self.value { Ok(flag) } else { Err(self.must_be("true or false, without quotes")) }
+    }
+
+    pub fn text(&self) -> Result<&'a str> {
+        if let Value::Text(text) = self.value { Ok(text) } else { Err(self.must_be("text in quotes")) }
+    }
+
+    /// What `choices` pairs with this word, in any letter case. `later` words are known, but not built.
+    pub fn choice<T: Clone>(&self, choices: &[(&str, T)], later: &[&str]) -> Result<T> {
+        let words: Vec<&str> = choices.iter().map(|&(word, _)| word).collect();
+        let word: &str = self.text().map_err(|_| self.must_be(alternatives(&words)))?;
+        match choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)) {
+            Some((_, meaning)) => Ok(meaning.clone()),
+            None if later.contains(&word) => Err(self
+                .place
+                .refuse(format!("is {word:?}, which is not supported by this version; use {}", alternatives(&words)))),
+            None => Err(self.place.refuse(format!("is {:?}; {}", excerpt(word), suggest(word, &words)))),
+        }
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.value, Value::List(_))
+    }
+
+    /// The items of a list. Anything else is a list of one.
+    pub fn items(&self) -> Vec<Field<'a>> {
+        let Value::List(items) = self.value else { return vec![self.clone()] };
+        items.iter().enumerate().map(|(index, item)| Field::new(item, format!("{}[{index}]", self.place.key))).collect()
+    }
+
+    pub fn numbers<const N: usize>(&self) -> Result<[f64; N]> {
+        let wrong = || self.must_be(format!("a list of {N} numbers"));
+        if !self.is_list() {
+            return Err(wrong());
+        }
+        self.items().iter().map(Field::number).collect::<Result<Vec<f64>>>()?.try_into().map_err(|_| wrong())
+    }
+
+    /// The entries of a table whose keys the user chooses.
+    pub fn entries(&self) -> Result<Vec<(&'a str, Field<'a>)>> {
+        let Value::Table(entries) = self.value else { return Err(self.must_be("a table")) };
+        Ok(entries.iter().map(|(key, node)| (key.as_str(), Field::new(node, join(&self.place.key, key)))).collect())
+    }
+
+    /// A table that may hold only `keys`. `later` keys are known, but not built.
+    pub fn table(&self, keys: &[&str], later: &[&str]) -> Result<Table<'a>> {
+        let entries: Vec<(&str, Field<'a>)> = self.entries()?;
+        match entries.iter().find(|(key, _)| !keys.contains(key)) {
+            None => Ok(Table { entries, place: self.place.clone() }),
+            Some((key, field)) if later.contains(key) => Err(field.unsupported()),
+            Some((key, field)) if super::TOP_KEYS.contains(key) => {
+                Err(field.place.refuse(format!("is not a key; `{key}` belongs at the top, before any [table]")))
+            }
+            Some((key, field)) => Err(field.place.refuse(format!("is not a key; {}", suggest(key, keys)))),
+        }
+    }
+}
+
+/// A table with no unknown keys.
+pub(super) struct Table<'a> {
+    entries: Vec<(&'a str, Field<'a>)>,
+    pub place: Place,
+}
+
+impl<'a> Table<'a> {
+    pub fn get(&self, key: &str) -> Option<&Field<'a>> {
+        self.entries.iter().find(|(name, _)| *name == key).map(|(_, field)| field)
+    }
+
+    pub fn require(&self, key: &str) -> Result<&Field<'a>> {
+        self.get(key).ok_or_else(|| self.place.refuse(format!("needs the key `{key}`")))
+    }
+
+    pub fn optional<T>(&self, key: &str, read: impl FnOnce(&Field<'a>) -> Result<T>) -> Result<Option<T>> {
+        self.get(key).map(read).transpose()
+    }
+
+    /// The items under `key`, or none without it.
+    pub fn list(&self, key: &str) -> Vec<Field<'a>> {
+        self.get(key).map(Field::items).unwrap_or_default()
+    }
+
+    /// The only one of `keys` that is present.
+    pub fn one_of(&self, keys: &[&str]) -> Result<(&'a str, &Field<'a>)> {
+        let mut present = self.entries.iter().filter(|(key, _)| keys.contains(key));
+        match (present.next(), present.next()) {
+            (Some((key, field)), None) => Ok((key, field)),
+            (Some((first, _)), Some((_, second))) => Err(second.place.refuse(format!("cannot go with `{first}`"))),
+            _ => Err(self.place.refuse(format!("needs one of {}", alternatives(keys)))),
+        }
+    }
+
+    /// Refuses any of `keys`, which would have no effect for the given reason.
+    pub fn forbid(&self, keys: &[&str], reason: impl fmt::Display) -> Result<()> {
+        keys.iter().find_map(|key| self.get(key)).map_or(Ok(()), |field| Err(field.place.refuse(reason)))
+    }
+}

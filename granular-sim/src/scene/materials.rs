@@ -1,0 +1,75 @@
+//! `[materials.NAME]` and `[[pairs]]`.
+
+use timestep::{Material, Materials, Surface};
+
+use super::field::{Field, Table};
+use crate::error::Result;
+use crate::wording::{excerpt, suggest};
+
+/// Coefficients that may be written, but only as 0.
+const ZERO_ONLY: [&str; 3] = ["restitution", "rolling_friction", "cohesion"];
+
+/// The materials' names, by index. They are sorted, so that moving a table in the file changes no index.
+#[derive(Clone, Debug)]
+pub(crate) struct MaterialNames(pub Vec<String>);
+
+impl MaterialNames {
+    /// The index of `name`, or the end of a sentence that says what is wrong with it.
+    pub fn index(&self, name: &str) -> Result<usize, String> {
+        self.0.binary_search_by(|known| known.as_str().cmp(name)).map_err(|_| {
+            format!("is \"{}\", which is not among the scene's materials; {}", excerpt(name), suggest(name, &self.0))
+        })
+    }
+
+    pub(super) fn read(&self, field: &Field<'_>) -> Result<usize> {
+        self.index(field.text()?).map_err(|predicate| field.place.refuse(predicate))
+    }
+}
+
+pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames)> {
+    let mut entries: Vec<(&str, Field<'_>)> = scene.require("materials")?.entries()?;
+    entries.sort_by_key(|&(name, _)| name);
+    let mut materials = Materials::new();
+    for (name, field) in &entries {
+        check_name(name, field)?;
+        let table: Table<'_> = field.table(&[&["density", "friction"][..], &ZERO_ONLY].concat(), &[])?;
+        let material = Material::new(table.require("density")?.positive()?, friction(&table)?);
+        materials.add(material).map_err(|error| field.place.refuse(format!("is refused: {error}")))?;
+    }
+    let names = MaterialNames(entries.iter().map(|&(name, _)| name.to_owned()).collect());
+
+    let mut seen: Vec<[usize; 2]> = Vec::new();
+    for field in scene.list("pairs") {
+        let table: Table<'_> = field.table(&[&["materials", "friction"][..], &ZERO_ONLY].concat(), &[])?;
+        let both: &Field<'_> = table.require("materials")?;
+        let [a, b] = &both.items()[..] else { return Err(both.must_be("a list of two materials")) };
+        let mut pair: [usize; 2] = [names.read(a)?, names.read(b)?];
+        pair.sort_unstable();
+        if let Some(earlier) = seen.iter().position(|&other| other == pair) {
+            return Err(both.place.refuse(format!("repeats `pairs[{earlier}]`")));
+        }
+        seen.push(pair);
+        let surface = Surface::new(friction(&table)?);
+        materials
+            .set_pair(pair[0], pair[1], surface)
+            .map_err(|error| field.place.refuse(format!("is refused: {error}")))?;
+    }
+    Ok((materials, names))
+}
+
+fn friction(table: &Table<'_>) -> Result<f64> {
+    for field in ZERO_ONLY.iter().filter_map(|key| table.get(key)) {
+        if field.number()? != 0.0 {
+            return Err(field.must_be("0, since other values are not supported by this version"));
+        }
+    }
+    table.require("friction")?.non_negative()
+}
+
+/// Names go into CSV files, and must come back from them unchanged.
+pub(super) fn check_name(name: &str, field: &Field<'_>) -> Result<()> {
+    if name.is_empty() || name.trim() != name || name.contains(char::is_control) {
+        return Err(field.place.refuse("needs a name with no control characters and no space at either end"));
+    }
+    Ok(())
+}

@@ -1,0 +1,188 @@
+use proptest::prelude::*;
+use timestep::{Law, Method, Stopping};
+
+use super::*;
+use crate::ErrorKind;
+
+const GOOD: &str = r#"[time]
+step = 1e-3
+end = 0.01
+[materials.glass]
+density = 2500
+friction = 0.25
+[[walls]]
+name = "floor"
+material = "glass"
+plane = { point = [0, 0, 0], normal = [0, 0, 2] }
+[[bodies]]
+material = "glass"
+sphere = { radius = 0.01 }
+position = [0, 0, 1]
+"#;
+
+fn with(overrides: &[&str]) -> Scene {
+    Scene::parse("s.toml", GOOD, overrides).unwrap()
+}
+
+fn assert_refused(text: &str, overrides: &[&str], words: &str) {
+    let error = Scene::parse("s.toml", text, overrides).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Refused);
+    assert!(error.to_string().contains(words), "`{error}` lacks `{words}`");
+}
+
+#[test]
+fn an_error_names_the_file_the_line_and_the_key() {
+    for (from, to, words) in [
+        ("step = 1e-3", "step = -1", "s.toml, line 2: `time.step` is -1; it must be above 0"),
+        ("step = 1e-3", "step = \"1 ms\"", "line 2: `time.step` is \"1 ms\"; it must be a number"),
+        ("step = 1e-3", "", "line 1: `time` needs the key `step`"),
+        ("step = 1e-3", "step = 1,5", "line 2: this is not valid TOML"),
+        ("end = 0.01", "end = 1e12", "line 3: `time.end` takes 1e15 steps"),
+        ("end = 0.01", "end = 1\nseed = 3", "line 4: `time.seed` is not a key; `seed` belongs at the top"),
+        ("density", "densty", "line 5: `materials.glass.densty` is not a key; did you mean `density`?"),
+        ("0.25", "nan", "line 6: `materials.glass.friction` is NaN"),
+        ("0.25", "1e999", "line 6: `materials.glass.friction` is inf"),
+        ("\"floor\"", "“floor”", "`“` (U+201C) is allowed only inside straight quotes"),
+        ("[0, 0, 2]", "[0, 0, 0]", "line 10: `walls[0].plane.normal` is [0, 0, 0]; it must be a direction"),
+        ("radius = 0.01", "radius = 0", "line 13: `bodies[0].sphere.radius` is 0; it must be above 0"),
+        ("radius = 0.01", "radius = [1, 2]", "a range goes only with `fill`"),
+        ("\"glass\"\nsphere", "\"glas\"\nsphere", "line 12: `bodies[0].material` is \"glas\", which is not among"),
+        ("[0, 0, 1]", "[0, 1]", "line 14: `bodies[0].position` is [0, 1]; it must be a list of 3 numbers"),
+        ("[0, 0, 1]", "[\n0,\ninf,\n1]", "line 16: `bodies[0].position[1]` is inf"),
+        ("position = [0, 0, 1]", "", "line 11: `bodies[0]` needs one of `position`, `file` or `fill`"),
+        ("[0, 0, 1]", "[0, 0, 1]\nfile = \"a\"", "line 15: `bodies[0].file` cannot go with `position`"),
+        ("[time]", "version = 2\nnovelty = 1\n[time]", "line 1: `version` is 2; it must be 1"),
+    ] {
+        assert_refused(&GOOD.replacen(from, to, 1), &[], words);
+    }
+}
+
+#[test]
+fn an_error_in_an_override_names_the_override() {
+    for (assignment, words) in [
+        ("time.step=-1", "--set time.step=-1: `time.step` is -1"),
+        ("solvr.law=coulomb", "--set solvr.law=coulomb: `solvr` is not a key; did you mean `solver`?"),
+        ("solver.method=apdg", "did you mean `apgd`?"),
+        ("solver.max_overlap=5", "--set solver.max_overlap=5: `solver.max_overlap`"),
+        ("solver.max_iterations=1.5", "whole number"),
+        ("time.end", "write KEY=VALUE"),
+        ("time.end=", "write KEY=VALUE"),
+        ("gravity=[0, 0", "--set gravity=[0, 0:"),
+        ("bodies[1].fixed=true", "`bodies` is a list of 1"),
+        ("time.end.x=1", "`time.end` is a plain value"),
+        ("bodies[0].orientation=[0,0,0,0]", "a quaternion, not zero"),
+        ("walls[0].name=\" a\"", "no space at either end"),
+    ] {
+        assert_refused(GOOD, &[assignment], words);
+    }
+    assert_refused(GOOD, &["bodies[0].fixed=true", "bodies[0].velocity=[1,0,0]"], "for a fixed body");
+}
+
+#[test]
+fn overrides_make_tables_enter_lists_and_take_bare_words() {
+    let scene = with(&[
+        "solver.method=pgs",
+        "solver.law = Coulomb",
+        "solver.stopping=published-max",
+        "solver.symmetric=true",
+        "solver.max_iterations=1e3",
+        "bodies.0.position[2]=7",
+        "materials.\"wet.sand\"={density=1, friction=0}",
+        "time.end=1",
+        "time.end=0.3",
+    ]);
+    let settings = &scene.settings;
+    assert_eq!((settings.method, settings.law, settings.stopping), (Method::Pgs, Law::Coulomb, Stopping::PublishedMax));
+    assert_eq!((settings.symmetric, settings.max_iterations, scene.schedule.steps), (true, 1000, 300));
+    assert!(matches!(scene.bodies[0].source, Source::One { position: [0.0, 0.0, 7.0], .. }));
+    assert_eq!(scene.material_names.0, ["glass", "wet.sand"]);
+}
+
+#[test]
+fn what_is_not_built_is_refused_and_never_ignored() {
+    for assignment in [
+        "periodic.y=[0, 1]",
+        "sinks=[{name = \"out\"}]",
+        "solver.method=scip",
+        "solver.device=gpu",
+        "solver.preconditioner=spike",
+        "materials.glass.restitution=0.5",
+        "materials.glass.cohesion=1",
+        "pairs=[{materials = [\"glass\", \"glass\"], friction = 0, rolling_friction = 0.1}]",
+        "walls[0].mesh.file=a.stl",
+        "walls[0].spin=[0, 0, 1]",
+        "walls[0].active=[0, 1]",
+        "bodies[0].capsule.radius=1",
+        "bodies[0].pour.rate=1",
+        "output.formats=[\"lammps\"]",
+    ] {
+        assert_refused(GOOD, &[assignment], "not supported by this version");
+    }
+    with(&["materials.glass.restitution=0", "walls[0].velocity=[0, 0, 0]", "solver.device=cpu", "version=1"]);
+}
+
+#[test]
+fn a_key_that_the_method_would_ignore_is_refused() {
+    for (key, readers) in
+        [("restart=false", "auto apgd"), ("omega=0.3", "pgj pgs"), ("rho=1", "pgj pgs"), ("symmetric=true", "pgs")]
+    {
+        for method in ["auto", "pgj", "pgs", "apgd"] {
+            let scene = Scene::parse("s", GOOD, &[&format!("solver.{key}"), &format!("solver.method={method}")]);
+            assert_eq!(scene.is_ok(), readers.contains(method), "{key} with {method}");
+        }
+    }
+}
+
+#[test]
+fn a_container_has_an_inward_plane_for_each_closed_face() {
+    let container =
+        |open: &str| format!("walls[0]={{material='glass', container={{min=[0,0,0], max=[1,2,3], open={open}}}}}");
+    let scene = with(&[&container("['+z', '-x']")]);
+    let distances: Vec<f64> = scene.walls[0].sides.iter().map(|side| side.distance([0.25, 0.5, 10.0])).collect();
+    assert_eq!(distances, [0.75, 0.5, 1.5, 10.0]);
+    assert_refused(GOOD, &[&container("['top']")], "use `-x`, `+x`");
+}
+
+#[test]
+fn repeated_wall_names_and_pairs_are_refused() {
+    let wall = &GOOD[GOOD.find("[[walls]]").unwrap()..GOOD.find("[[bodies]]").unwrap()];
+    assert_refused(&format!("{GOOD}{wall}"), &[], "line 16: `walls[1].name` repeats the name \"floor\"");
+    let pair = "[[pairs]]\nmaterials = ['glass', 'glass']\nfriction = 0.1\n";
+    assert_refused(&format!("{GOOD}{pair}{pair}"), &[], "`pairs[1].materials` repeats `pairs[0]`");
+}
+
+#[test]
+fn frames_fall_on_the_steps_nearest_to_their_times() {
+    for (every, expected) in [("0.003", &[0, 3, 6, 9][..]), ("0.0034", &[0, 3, 7, 10]), ("5", &[0])] {
+        let schedule = with(&[&format!("output.every={every}")]).schedule;
+        assert_eq!((0..=10).filter(|&step| schedule.frame_after(step)).collect::<Vec<u64>>(), expected);
+        assert_eq!(schedule.frames(), expected.len() as u64);
+    }
+    assert_eq!(with(&["output.every=1e-20"]).schedule.frames(), 11);
+    assert_eq!(with(&[]).schedule.time(9), 0.009);
+    assert!(with(&["output.formats=csv"]).warnings[0].contains("no frames without `output.every`"));
+}
+
+#[test]
+fn every_example_is_valid() {
+    for example in Example::all() {
+        assert_eq!(Scene::example(example.name, &[]).unwrap().warnings, [""; 0]);
+    }
+    assert!(Example::named("sedimentaton").unwrap_err().to_string().contains("did you mean `sedimentation`?"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(2000)
+    })]
+
+    #[test]
+    fn a_mangled_scene_is_read_or_refused_by_name(at in 0..GOOD.len(), cut in 0..8usize, new in "[]\\[{}=.,\"'\n0-9a-zé-]{0,4}") {
+        let text = format!("{}{new}{}", &GOOD[..at], &GOOD[GOOD.len().min(at + cut)..]);
+        if let Err(error) = Scene::parse("s.toml", &text, &[]) {
+            prop_assert!(error.to_string().starts_with("s.toml"), "{error}");
+        }
+    }
+}

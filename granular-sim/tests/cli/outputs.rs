@@ -1,0 +1,79 @@
+//! What the result files hold.
+
+use crate::harness::*;
+use crate::{assert_close, mass};
+
+#[test]
+fn logs_and_summary_describe_free_fall_and_a_resting_load() {
+    let tables = sphere(0.01, [0.5, 0.0, 0.01]) + &sphere(0.02, [0.0, 0.0, 1.0]) + FLOOR + "pivot = [0.25, 0, 0]";
+    let desk = Desk::new(&scene(1e-3, 0.1, &tables));
+    desk.run("out", "--threads 3");
+    for (file, header) in [
+        ("final", "id,x,y,z,radius,vx,vy,vz,wx,wy,wz,qw,qx,qy,qz,material\n0,0.5,"),
+        ("steps", "step,time,bodies,contacts,iterations,residual,converged,max_overlap,kinetic_energy\n1,0.001,2,1,"),
+        ("walls", "time,wall,fx,fy,fz,tx,ty,tz\n0.001,floor,"),
+    ] {
+        assert!(desk.text(&format!("out/{file}.csv")).starts_with(header), "{file}");
+    }
+    let steps = desk.columns("out/steps.csv", ["time", "kinetic_energy", "iterations"]);
+    assert_eq!((steps.len(), steps[99][0]), (100, 0.1));
+    assert_close(steps[99][1], 0.5 * mass(0.02) * 0.981f64.powi(2), 1e-9);
+    let ([force, torque], weight) = (desk.columns("out/walls.csv", ["fz", "ty"])[99], 9.81 * mass(0.01));
+    assert_close(force, -weight, 1e-6);
+    assert_close(torque, 0.25 * weight, 1e-6);
+
+    let summary = desk.summary("out");
+    for (key, value) in
+        [("bodies", 2.0), ("steps", 100.0), ("ranks", 1.0), ("threads", 3.0), ("waiting", 0.0), ("imbalance", 1.0)]
+    {
+        assert_eq!(summary[key].as_f64(), Some(value), "{key}");
+    }
+    assert_eq!(summary["iterations"].as_f64(), Some(steps.iter().map(|row| row[2]).sum()));
+    let phases: f64 = summary["phases"].as_object().unwrap().values().map(|time| time.as_f64().unwrap()).sum();
+    assert!(phases > 0.0 && phases <= summary["seconds"].as_f64().unwrap());
+}
+
+#[test]
+fn a_final_state_reads_back_to_the_same_bytes_whatever_the_materials_are_called() {
+    let names = ["wet, \\\"fine\\\" #2", "=1+1", "Ölsand"];
+    let materials: String =
+        names.map(|name| format!("materials.\"{name}\" = {{ density = 900, friction = 0.5 }}\n")).concat();
+    let extras: String = (0..3)
+        .map(|k| sphere(0.02, [0.1, 0.1, 0.3 + 0.1 * k as f64]).replace("'m'", &format!("\"{}\"", names[k])))
+        .collect();
+    let desk = Desk::new(&scene(2e-3, 0.2, &(materials + &extras + &bed(300, 0.01, [0.2; 3]))));
+    desk.run("first", "");
+    desk.run("again", "--set time.end=0 --set bodies=[{file='first/final.csv'}]");
+    assert!(desk.read("again/final.csv") == desk.read("first/final.csv"));
+    assert!(desk.text("first/final.csv").contains(",'=1+1\n"), "a spreadsheet would run the name");
+}
+
+/// The bytes of a named array of a `.vtu` file.
+fn array<'a>(file: &'a [u8], name: &str) -> &'a [u8] {
+    let marker = b"<AppendedData encoding=\"raw\">\n_";
+    let start = file.windows(marker.len()).position(|window| window == marker).unwrap() + marker.len();
+    let element = str::from_utf8(&file[..start]).unwrap().split_once(&format!("Name=\"{name}\"")).unwrap().1;
+    let offset: usize = element.split_once("offset=\"").unwrap().1.split_once('"').unwrap().0.parse().unwrap();
+    let (length, data) = file[start + offset..].split_first_chunk().unwrap();
+    &data[..u64::from_le_bytes(*length) as usize]
+}
+
+#[test]
+fn a_paraview_frame_holds_what_the_csv_frame_does() {
+    let desk = Desk::new(&scene(1e-3, 0.002, &bed(40_000, 0.01, [1.0; 3])));
+    desk.run("out", "--set output={every=0.002,formats=['vtk','csv']}");
+    let frame = desk.read("out/frames/frame-0000000002.vtu");
+    let floats =
+        |name| array(&frame, name).as_chunks().0.iter().map(|&word| f64::from_le_bytes(word)).collect::<Vec<_>>();
+    assert_eq!(floats("position"), desk.columns("out/final.csv", ["x", "y", "z"]).concat());
+    assert_eq!(floats("velocity"), desk.columns("out/final.csv", ["vx", "vy", "vz"]).concat());
+    assert_eq!(floats("orientation"), desk.columns("out/final.csv", ["qw", "qx", "qy", "qz"]).concat());
+    assert!(array(&frame, "id").as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)).eq(0..40_000));
+    assert!(array(&frame, "offsets").as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)).eq(1..=40_000));
+    assert!(frame.ends_with(b"\x01\n</AppendedData>\n</VTKFile>\n"));
+    assert!(desk.read("out/frames/frame-0000000002.csv") == desk.read("out/final.csv"));
+    assert!(desk.text("out/frames.pvd").ends_with(
+        "<Collection>\n<DataSet timestep=\"0.0\" file=\"frames/frame-0000000000.vtu\"/>\n\
+         <DataSet timestep=\"0.002\" file=\"frames/frame-0000000002.vtu\"/>\n</Collection>\n</VTKFile>\n"
+    ));
+}
