@@ -11,6 +11,8 @@ pub(crate) const SMALLEST_SIZE: f64 = 1e-30;
 pub(crate) const MOST_STEPS: u64 = 9_999_999_999;
 /// Leaves room to count on from any id that a file gives.
 pub(crate) const LARGEST_ID: u64 = i64::MAX as u64;
+/// Every pair of materials has an entry in a table.
+pub(crate) const MOST_MATERIALS: usize = 1000;
 pub(crate) const LONGEST_SCENE: usize = 64 << 20;
 pub(crate) const LONGEST_ROW: usize = 1 << 20;
 /// What a body of a settled bed costs, with its contacts.
@@ -44,6 +46,8 @@ fn installed() -> u64 {
         .lines()
         .find_map(|line| line.strip_prefix("MemTotal:")?.split_whitespace().next()?.parse::<u64>().ok())
         .map(|kibibytes| kibibytes << 10);
-    let container: Option<u64> = read("/sys/fs/cgroup/memory.max").trim().parse().ok();
+    let container = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]
+        .into_iter()
+        .filter_map(|path| read(path).trim().parse().ok());
     physical.into_iter().chain(container).min().unwrap_or(1 << 40)
 }

@@ -155,7 +155,10 @@ fn read_units_row(draft: &mut Draft, lines: &[String]) {
         (Some(column), Some(unit)) if column.is_length() => column.exponent(unit).is_some(),
         _ => false,
     };
-    if draft.headings.iter().zip(&units).any(is_unit) && !cells.iter().any(|cell| parse(cell).is_some()) {
+    let only_dashes: bool = cells.used() > 0 && units.iter().all(Option::is_none);
+    if (only_dashes || draft.headings.iter().zip(&units).any(is_unit))
+        && !cells.iter().any(|cell| parse(cell).is_some())
+    {
         draft.headings.iter_mut().zip(units).for_each(|(heading, unit)| heading.unit = unit.or(heading.unit.take()));
         draft.line = draft.preamble;
         draft.preamble += 1;

@@ -46,44 +46,53 @@ fn groups_thousands(cell: &str, mark: char) -> bool {
     })
 }
 
-/// Holds a file to one decimal mark, so that a thousands separator is never taken for one.
-#[derive(Default)]
-pub(super) struct DecimalMark {
-    first_point: Option<u64>,
-    first_comma: Option<(u64, String)>,
-    comma_is_decimal: bool,
+/// The finite value of `cell`, or the end of a sentence that says what is wrong with it.
+pub(super) fn parse_finite(cell: &str) -> Result<f64, String> {
+    match parse(cell) {
+        Some(value) if value.abs() <= LARGEST_NUMBER => Ok(value),
+        Some(_) => Err(format!("which is not a finite number of at most {LARGEST_NUMBER:e}")),
+        None if parse(&cell.replace([',', '.', ' ', '\'', '\u{a0}', '\u{202f}'], "")).is_some() => {
+            Err("which is not a number; write it without thousands separators".to_owned())
+        }
+        None => Err("which is not a number".to_owned()),
+    }
 }
 
-impl DecimalMark {
-    /// The finite value of `cell`, or the end of a sentence that says what is wrong with it.
-    pub fn read(&mut self, cell: &str, line: u64) -> Result<f64, String> {
-        let (point, comma): (bool, bool) = (cell.contains('.'), cell.contains(','));
-        let value: f64 = match parse(cell) {
-            Some(value) if value.abs() <= LARGEST_NUMBER => value,
-            Some(_) => return Err(format!("which is not a finite number of at most {LARGEST_NUMBER:e}")),
-            None if parse(&cell.replace([',', '.', ' ', '\'', '\u{a0}', '\u{202f}'], "")).is_some() => {
-                return Err("which is not a number; write it without thousands separators".to_owned());
-            }
-            None => return Err("which is not a number".to_owned()),
+/// Watches a file's points and commas, so that a thousands separator is never taken for a decimal mark.
+#[derive(Default)]
+pub(super) struct DecimalMarks {
+    point: Mark,
+    comma: Mark,
+}
+
+#[derive(Default)]
+struct Mark {
+    /// Whether it was seen where it can only mark decimals.
+    is_decimal: bool,
+    /// The first line and cell in which it may as well part thousands.
+    doubtful: Option<(u64, String)>,
+}
+
+impl DecimalMarks {
+    pub fn note(&mut self, cell: &str, line: u64) {
+        let (mark, letter): (&mut Mark, char) = match cell.bytes().find(|byte| b".,".contains(byte)) {
+            Some(b'.') => (&mut self.point, '.'),
+            Some(_) => (&mut self.comma, ','),
+            None => return,
         };
-        if point {
-            self.first_point.get_or_insert(line);
-        }
-        if comma {
-            self.first_comma.get_or_insert_with(|| (line, cell.to_owned()));
-            self.comma_is_decimal |= !groups_thousands(cell, ',');
-        }
-        match (self.first_point, &self.first_comma) {
-            (Some(point), Some((comma, _))) => Err(format!(
-                "but line {point} has a decimal point and line {comma} has a comma; \
-                 use one decimal mark and no thousands separators"
-            )),
-            _ => Ok(value),
+        if groups_thousands(cell, letter) {
+            mark.doubtful.get_or_insert_with(|| (line, cell.to_owned()));
+        } else {
+            mark.is_decimal = true;
         }
     }
 
-    /// At the end of the file: a line and a cell, if no number showed what the commas mean.
+    /// At the end of the file, a line and a cell that could mean two things.
+    ///
+    /// 1.250 is in doubt among decimal commas, and 1,250 is in doubt unless the file has decimal commas alone.
     pub fn doubt(&self) -> Option<&(u64, String)> {
-        self.first_comma.as_ref().filter(|_| !self.comma_is_decimal)
+        let Self { point, comma } = self;
+        let commas_alone: bool = comma.is_decimal && !point.is_decimal;
+        comma.doubtful.as_ref().filter(|_| !commas_alone).or(point.doubtful.as_ref().filter(|_| comma.is_decimal))
     }
 }

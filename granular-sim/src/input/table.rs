@@ -3,7 +3,7 @@
 use super::cells::{Cells, comment};
 use super::columns::Column;
 use super::layout::Layout;
-use super::numbers::{DecimalMark, parse_id};
+use super::numbers::{DecimalMarks, parse_finite, parse_id};
 use super::{Particle, Particles, Preview, ReadOptions};
 use crate::error::{Error, Result};
 use crate::limits::SMALLEST_SIZE;
@@ -16,7 +16,7 @@ const LONGEST_QUOTE: u64 = 50;
 pub(super) struct Table {
     source: Preview,
     layout: Layout,
-    mark: DecimalMark,
+    marks: DecimalMarks,
     text: String,
     cells: Cells,
     /// Where the current row begins; 0 before the first.
@@ -28,7 +28,14 @@ impl Table {
         let layout: Layout = Layout::find(source.ahead.make_contiguous(), options)
             .map_err(|(index, cause)| source.refuse(index as u64 + 1, cause))?;
         source.ahead.drain(..layout.preamble);
-        Ok(Self { source, layout, mark: DecimalMark::default(), text: String::new(), cells: Cells::default(), line: 0 })
+        Ok(Self {
+            source,
+            layout,
+            marks: DecimalMarks::default(),
+            text: String::new(),
+            cells: Cells::default(),
+            line: 0,
+        })
     }
 
     /// Moves to the next row that holds anything. Returns false at the end.
@@ -73,8 +80,9 @@ impl Table {
         if self.line == 0 {
             return Err(self.source.refuse(self.source.number(), "the file holds no bodies"));
         }
-        self.mark.doubt().map_or(Ok(()), |(line, cell)| {
-            let cause: String = format!("the comma in `{cell}` may mark decimals or thousands; use a decimal point");
+        self.marks.doubt().map_or(Ok(()), |(line, cell)| {
+            let cause: String =
+                format!("the mark in `{cell}` may part decimals or thousands; write every number like 1250.5");
             Err(self.source.refuse(*line, cause))
         })
     }
@@ -99,7 +107,8 @@ impl Particles for Table {
                 Column::Id => id = Some(parse_id(cell).map_err(refuse)?),
                 Column::Material => material = Some(cell).filter(|name| !name.is_empty()),
                 column => {
-                    let value: f64 = shift(self.mark.read(cell, self.line).map_err(|why| refuse(&why))?, slot.exponent);
+                    let value: f64 = shift(parse_finite(cell).map_err(|why| refuse(&why))?, slot.exponent);
+                    self.marks.note(cell, self.line);
                     if matches!(column, Column::Radius | Column::Diameter) && value < SMALLEST_SIZE {
                         return Err(refuse(if value > 0.0 { "which is too small" } else { "but it must be above 0" }));
                     }

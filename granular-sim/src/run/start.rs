@@ -34,6 +34,9 @@ pub(super) fn start(
         _ => None,
     };
     let resumed: bool = checkpoint.is_some();
+    if options.existing == Existing::Resume && !resumed && folder.join(Folder::LOGS[0]).exists() {
+        warnings.push(format!("{} has no checkpoint, so the run starts from the beginning", options.out.display()));
+    }
     let (bodies, bookmark): (Bodies, Bookmark) = match checkpoint {
         Some(mut checkpoint) => {
             let accept = || {

@@ -94,6 +94,7 @@ impl<'a> Field<'a> {
         let whole: Option<i128> = match *self.value {
             Value::Integer(number) => Some(number),
             Value::Float(number) if number.fract() == 0.0 => Some(number as i128),
+            Value::Text(_) => return Err(self.must_be("a whole number, without quotes")),
             _ => None,
         };
         let count: Option<u64> = whole.and_then(|whole| i64::try_from(whole).ok()?.try_into().ok());

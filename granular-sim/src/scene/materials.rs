@@ -4,6 +4,7 @@ use timestep::{Material, Materials, Surface};
 
 use super::field::{Field, Table};
 use crate::error::Result;
+use crate::limits::MOST_MATERIALS;
 use crate::wording::{excerpt, suggest};
 
 /// Coefficients that may be written, but only as 0.
@@ -28,6 +29,9 @@ impl MaterialNames {
 
 pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames)> {
     let mut entries: Vec<(&str, Field<'_>)> = scene.require("materials")?.entries()?;
+    if let Some((_, field)) = entries.get(MOST_MATERIALS) {
+        return Err(field.place.refuse(format!("is past the limit of {MOST_MATERIALS} materials")));
+    }
     entries.sort_by_key(|&(name, _)| name);
     let mut materials = Materials::new();
     for (name, field) in &entries {

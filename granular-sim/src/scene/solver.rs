@@ -54,9 +54,10 @@ pub(super) fn read(field: &Field<'_>) -> Result<Settings> {
     for (key, readers) in METHOD_KEYS.iter().filter(|(_, readers)| !readers.contains(&method)) {
         table.forbid(&[key], format!("has no effect on the method `{method}`; it is for {}", alternatives(readers)))?;
     }
-    settings
-        .validate()
-        .map_err(|error| table.get(error.key()).unwrap_or(field).place.refuse(format!("is refused: {error}")))?;
+    settings.validate().map_err(|error| {
+        // The error's sentence begins with its key.
+        table.get(error.key()).unwrap_or(field).place.refuse(error.to_string().trim_start_matches(error.key()).trim())
+    })?;
     Ok(settings)
 }
 

@@ -63,7 +63,7 @@ fn an_error_in_an_override_names_the_override() {
         ("time.step=-1", "--set time.step=-1: `time.step` is -1"),
         ("solvr.law=coulomb", "--set solvr.law=coulomb: `solvr` is not a key; did you mean `solver`?"),
         ("solver.method=apdg", "did you mean `apgd`?"),
-        ("solver.max_overlap=5", "--set solver.max_overlap=5: `solver.max_overlap`"),
+        ("solver.max_overlap=5", "--set solver.max_overlap=5: `solver.max_overlap` is 5; it must be"),
         ("solver.max_iterations=1.5", "whole number"),
         ("time.end", "write KEY=VALUE"),
         ("time.end=", "write KEY=VALUE"),

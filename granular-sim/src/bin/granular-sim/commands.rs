@@ -49,7 +49,8 @@ fn run(arguments: &Run, group: &Group) -> Result<(String, ExitCode), Error> {
     let summary: Summary = granular_sim::run(&scene, &options, move |event| console.show(event))?;
 
     let Summary { bodies, steps, seconds, time, .. } = summary;
-    let folder = options.out.display();
+    // Fewer digits hide the rounding of steps times step.
+    let (time, folder) = (time as f32, options.out.display());
     if summary.status == Status::Interrupted {
         let answer: String = format!("Stopped after step {steps}, at time {time}. Add --resume to go on from {folder}");
         return Ok((answer, signals.exit_status(group)));

@@ -50,7 +50,7 @@ impl Console {
             Event::Stepped { step, time, report, .. } => {
                 self.advance(
                     step,
-                    format!("time {time:.4e}, {} contacts, {} iterations", report.contacts, report.iterations),
+                    format!("time {}, {} contacts, {} iterations", time as f32, report.contacts, report.iterations),
                 );
             }
             _ => {}
