@@ -2,11 +2,24 @@
 
 mod ball;
 mod broad;
+mod domain;
+mod error;
+mod mesh;
+mod moments;
 mod narrow;
+mod polygon;
 mod shape;
+mod sweep;
+mod tree;
 mod vector;
+mod wall;
 
 pub use ball::Ball;
 pub use broad::BroadPhase;
+pub use domain::Domain;
+pub use error::ShapeError;
+pub use mesh::{Flaws, MassProperties, Mesh};
+pub use moments::Moments;
 pub use narrow::{Touch, plane_sphere, sphere_sphere, swept_gap, swept_touch};
-pub use shape::{Plane, Shape, ShapeError};
+pub use shape::Shape;
+pub use wall::{Cylinder, Obstacle, Plane};

@@ -1,0 +1,91 @@
+//! One triangle of a mesh, solid from both sides.
+
+use std::array::from_fn;
+
+use crate::Touch;
+use crate::sweep::Sweep;
+use crate::vector::Vector;
+
+/// A triangle with some area. Edge k leads from corner k to the next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Facet {
+    pub normal: Vector,
+    pub corners: [Vector; 3],
+    /// For each edge, the unit vector in the triangle's plane that points out across it.
+    pub outward: [Vector; 3],
+}
+
+impl Facet {
+    /// `None` if the corners lie on one line, as far as their rounding can tell.
+    pub fn new(corners: [Vector; 3]) -> Option<Self> {
+        let edges: [Vector; 3] = from_fn(|k| corners[(k + 1) % 3] - corners[k]);
+        let largest = |vectors: [Vector; 3]| vectors.into_iter().map(Vector::largest).fold(0.0, f64::max);
+        let area: Vector = edges[0].cross(edges[1]);
+        if area.largest() <= 16.0 * f64::EPSILON * largest(edges) * largest(corners) {
+            return None;
+        }
+        let normal: Vector = area.direction_of_any()?;
+        let [a, b, c]: [Option<Vector>; 3] = edges.map(|edge| edge.cross(normal).direction_of_any());
+        Some(Self { normal, corners, outward: [a?, b?, c?] })
+    }
+
+    /// How far `point` lies beyond each edge.
+    #[inline]
+    fn beyond(&self, point: Vector) -> [f64; 3] {
+        from_fn(|k| self.outward[k].dot(point - self.corners[k]))
+    }
+
+    /// The squared distance to `point`, or anything from `limit` up if it is no less.
+    #[inline]
+    pub fn distance_squared(&self, point: Vector, limit: f64) -> f64 {
+        let height: f64 = self.normal.dot(point - self.corners[0]);
+        if height * height >= limit {
+            return limit;
+        }
+        let beyond: [f64; 3] = self.beyond(point);
+        let outside: f64 = beyond.into_iter().fold(0.0, f64::max);
+        let at_least: f64 = height * height + outside * outside;
+        if outside == 0.0 || at_least >= limit {
+            return at_least;
+        }
+        let to_edge = |k: usize| {
+            let (edge, offset): (Vector, Vector) =
+                (self.corners[(k + 1) % 3] - self.corners[k], point - self.corners[k]);
+            (offset - edge * (offset.dot(edge) / edge.squared()).clamp(0.0, 1.0)).squared()
+        };
+        (0..3).filter(|&k| beyond[k] > 0.0).map(to_edge).fold(limit, f64::min)
+    }
+
+    /// The contact with the triangle's whole plane, from the side on which the ball starts.
+    #[inline]
+    pub fn face(&self, sweep: &Sweep, feature: u32) -> Touch {
+        let height: f64 = self.normal.dot(sweep.start - self.corners[0]);
+        let normal: Vector = if height < 0.0 { -self.normal } else { self.normal };
+        Touch { normal: normal.0, gap: height.abs() - sweep.radius, feature }
+    }
+
+    /// The contact with this triangle alone, if the ball comes within `margin` of it.
+    #[inline]
+    pub fn touch(&self, sweep: &Sweep, margin: f64, feature: u32) -> Option<Touch> {
+        let face: Touch = self.face(sweep, feature);
+        if sweep.least_gap(&face) > margin {
+            return None;
+        }
+        let first: [f64; 3] = self.beyond(sweep.start);
+        let change: [f64; 3] = self.outward.map(|outward| outward.dot(sweep.travel));
+        if (0..3).any(|k| first[k] + change[k].min(0.0) > sweep.radius + margin) {
+            return None;
+        }
+        let moment: f64 = sweep.moment(&face);
+        if (0..3).all(|k| first[k] + moment * change[k] <= 0.0) {
+            return Some(face);
+        }
+        let nearest: Touch = (0..3)
+            .filter(|&k| first[k] + change[k].max(0.0) > 0.0)
+            .map(|k| sweep.against_edge(self.corners[k], self.corners[(k + 1) % 3], feature))
+            .reduce(|a, b| if sweep.precedes(&b, &a) { b } else { a })?;
+        // A centre that lies on the edge itself has no direction to it but that of rounding.
+        let is_on_edge: bool = nearest.gap + sweep.radius <= 1e-9 * sweep.radius;
+        (sweep.least_gap(&nearest) <= margin).then_some(if is_on_edge { face } else { nearest })
+    }
+}

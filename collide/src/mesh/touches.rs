@@ -1,0 +1,93 @@
+//! The contacts of a sphere with a mesh, without seams.
+//!
+//! Each near triangle proposes a contact. The most urgent is kept, all triangles behind its plane are dropped, and so
+//! on. This asks nothing of how triangles are joined, so T-junctions, overlaps and flipped triangles leave no trace.
+
+use super::{Facet, Mesh};
+use crate::Touch;
+use crate::sweep::{SLACK, Sweep};
+use crate::vector::Vector;
+
+/// Normals that differ by less than this angle belong to one flat surface.
+const FLAT: f64 = 1e-3;
+
+impl Mesh {
+    /// Appends the contacts, most urgent first. The proposals wait in the tail of `out`.
+    pub(crate) fn touches(&self, sweep: &Sweep, margin: f64, out: &mut Vec<Touch>) {
+        let first: usize = out.len();
+        self.tree.along(sweep.start, sweep.travel, sweep.radius + margin, |index| {
+            if let Some(touch) = self.facets[index as usize].touch(sweep, margin, index) {
+                out.push(touch);
+            }
+        });
+        let slack: f64 = SLACK * sweep.radius;
+        let mut next: usize = first;
+        while next < out.len() {
+            let urgent: usize =
+                (next + 1..out.len()).fold(next, |best, k| if sweep.precedes(&out[k], &out[best]) { k } else { best });
+            out.swap(next, urgent);
+            let facet: &Facet = &self.facets[out[next].feature as usize];
+            let Some(touch) = review(facet, out[next], &out[first..next], sweep, margin) else {
+                out.swap_remove(next);
+                continue;
+            };
+            out[next] = touch;
+            next += 1;
+            for k in (next..out.len()).rev() {
+                let corners: &[Vector; 3] = &self.facets[out[k].feature as usize].corners;
+                if corners.iter().all(|&corner| sweep.height(&touch, corner) <= slack) {
+                    out.swap_remove(k);
+                }
+            }
+        }
+    }
+
+    /// The least gap on the way, or `limit` if that is less.
+    pub(crate) fn swept_gap(&self, sweep: &Sweep, limit: f64) -> f64 {
+        let centre: Sweep = Sweep { radius: 0.0, ..*sweep };
+        let mut least: f64 = limit;
+        // The gap at the start narrows a search that would otherwise take in much of the mesh.
+        if limit > sweep.radius {
+            least = least.min(self.distance(sweep.start, limit + sweep.radius) - sweep.radius);
+        }
+        self.tree.along(sweep.start, sweep.travel, least + sweep.radius, |index| {
+            if let Some(touch) = self.facets[index as usize].touch(&centre, least + sweep.radius, index) {
+                least = least.min(centre.least_gap(&touch).max(0.0) - sweep.radius);
+            }
+        });
+        least
+    }
+}
+
+/// What a triangle adds to the contacts that are `kept` already, given that it sticks out in front of them all.
+#[inline]
+fn review(facet: &Facet, proposal: Touch, kept: &[Touch], sweep: &Sweep, margin: f64) -> Option<Touch> {
+    let slack: f64 = SLACK * sweep.radius;
+    let face: Touch = facet.face(sweep, proposal.feature);
+    let turn = |other: &Touch| Vector(face.normal) - Vector(other.normal);
+    // Over a seam, rounding decides between one triangle's face and the edge of the next.
+    let is_face: bool = turn(&proposal).squared() <= 1e-12;
+
+    // Whether the ball keeps off the face by obeying `other`, wherever it strays within the margin of its path.
+    let is_implied_by = |other: &Touch| {
+        let angle: f64 = turn(other).length();
+        let lead: f64 = face.gap - other.gap + turn(other).dot(sweep.travel).min(0.0);
+        (!is_face || angle <= FLAT) && lead - angle * (margin + (-other.gap).max(0.0)) >= -slack
+    };
+    if kept.iter().any(is_implied_by) {
+        return None;
+    }
+    if is_face {
+        return Some(face);
+    }
+
+    // The ball cannot reach an edge at the bottom of a groove. What it will meet is the face that rises from there.
+    let is_sunk = |other: &Touch| {
+        let nearest = facet.corners.iter().filter(|&&corner| sweep.height(&proposal, corner) >= -slack);
+        let (count, is_behind): (usize, bool) =
+            nearest.fold((0, true), |(count, all), &corner| (count + 1, all && sweep.height(other, corner) <= slack));
+        // Beside a lone corner the ball may pass the face by, so there it must not be in the way.
+        is_behind && face.gap >= other.gap.min(0.0) && (count >= 2 || sweep.least_gap(&face) >= 0.0)
+    };
+    Some(if kept.iter().any(is_sunk) { face } else { proposal })
+}

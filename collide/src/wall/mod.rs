@@ -1,0 +1,135 @@
+//! Walls of every kind behind one type.
+
+mod cylinder;
+mod cylinder_touches;
+mod plane;
+
+use std::sync::Arc;
+
+pub use cylinder::Cylinder;
+pub use plane::Plane;
+
+use crate::polygon::{clipped, fan};
+use crate::sweep::Sweep;
+use crate::tree::Extent;
+use crate::vector::Vector;
+use crate::{Ball, Mesh, Touch, plane_sphere};
+
+/// The geometry of a wall, in the wall's own frame. Clones share their data.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Obstacle(pub(crate) Kind);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Planes(Arc<[Plane]>),
+    Cylinder(Cylinder),
+    Mesh(Arc<Mesh>),
+}
+
+impl Obstacle {
+    /// One plane, or the faces of a container. Each is solid behind its normal.
+    pub fn planes(planes: impl IntoIterator<Item = Plane>) -> Self {
+        Self(Kind::Planes(planes.into_iter().collect()))
+    }
+
+    /// A thin tube.
+    pub fn cylinder(cylinder: Cylinder) -> Self {
+        Self(Kind::Cylinder(cylinder))
+    }
+
+    /// A surface of triangles.
+    pub fn mesh(mesh: Mesh) -> Self {
+        Self(Kind::Mesh(Arc::new(mesh)))
+    }
+
+    /// The planes, if that is what this is made of.
+    pub fn as_planes(&self) -> Option<&[Plane]> {
+        if let Kind::Planes(planes) = &self.0 { Some(planes) } else { None }
+    }
+
+    /// The cylinder, if this is one.
+    pub fn as_cylinder(&self) -> Option<&Cylinder> {
+        if let Kind::Cylinder(cylinder) = &self.0 { Some(cylinder) } else { None }
+    }
+
+    /// The mesh, if this is one.
+    pub fn as_mesh(&self) -> Option<&Mesh> {
+        if let Kind::Mesh(mesh) = &self.0 { Some(mesh) } else { None }
+    }
+
+    /// The distance from `point` to the nearest surface, or `limit` if that is less. It is negative behind a plane.
+    /// A small limit makes a mesh quicker to search.
+    #[inline]
+    pub fn distance(&self, point: [f64; 3], limit: f64) -> f64 {
+        match &self.0 {
+            Kind::Planes(planes) => planes.iter().map(|plane| plane.distance(point)).fold(limit, f64::min),
+            Kind::Cylinder(cylinder) => cylinder.distance(Vector(point)).min(limit),
+            Kind::Mesh(mesh) => mesh.distance(Vector(point), limit),
+        }
+    }
+
+    /// Appends the contacts that a sphere needs while it moves by `travel`: those within `margin` now or on the way.
+    ///
+    /// Normals lead from the wall to the sphere, and gaps are measured along them at the start, as in
+    /// [`swept_touch`](crate::swept_touch). If `gap + normal · travel ≥ 0` for them all, the sphere crosses nothing at
+    /// any speed, and overlaps by no more than about a thousandth of its radius. A near miss of an edge is left alone.
+    ///
+    /// A flat or convex surface gives one contact however it is cut into triangles, and a groove gives two. Features
+    /// are distinct: the index of a plane, a place in [`Mesh::triangles`], or a part of a cylinder below 32.
+    #[inline]
+    pub fn touches(&self, ball: Ball, travel: [f64; 3], margin: f64, out: &mut Vec<Touch>) {
+        let sweep: Sweep = Sweep::new(ball, travel);
+        match &self.0 {
+            Kind::Planes(planes) => {
+                let all = planes.iter().zip(0..).map(|(plane, feature)| Touch { feature, ..plane_sphere(plane, ball) });
+                out.extend(all.filter(|touch| sweep.least_gap(touch) <= margin));
+            }
+            Kind::Cylinder(cylinder) => cylinder.touches(&sweep, margin, out),
+            Kind::Mesh(mesh) => mesh.touches(&sweep, margin, out),
+        }
+    }
+
+    /// The least gap while a sphere moves by `travel`, or `limit` if that is less. A centre that passes through a
+    /// mesh or cylinder gives minus the radius.
+    #[inline]
+    pub fn swept_gap(&self, ball: Ball, travel: [f64; 3], limit: f64) -> f64 {
+        let sweep: Sweep = Sweep::new(ball, travel);
+        match &self.0 {
+            Kind::Planes(planes) => {
+                planes.iter().map(|plane| sweep.least_gap(&plane_sphere(plane, ball))).fold(limit, f64::min)
+            }
+            Kind::Cylinder(cylinder) => cylinder.swept_gap(&sweep, limit),
+            Kind::Mesh(mesh) => mesh.swept_gap(&sweep, limit),
+        }
+    }
+
+    /// The lowest and highest corner of the box around the wall, unless the wall is endless.
+    pub fn bounds(&self) -> Option<([f64; 3], [f64; 3])> {
+        let extent: Extent = match &self.0 {
+            Kind::Planes(_) => None,
+            Kind::Cylinder(cylinder) => cylinder.extent(),
+            Kind::Mesh(mesh) => Some(mesh.tree.extent()),
+        }?;
+        Some((extent.min.0, extent.max.0))
+    }
+
+    /// Triangles to draw. Endless walls are cut to the box from `view_min` to `view_max`, and planes to each other.
+    pub fn triangles(&self, view_min: [f64; 3], view_max: [f64; 3]) -> Vec<[[f64; 3]; 3]> {
+        let view: Extent = Extent { min: Vector(view_min), max: Vector(view_max) };
+        match &self.0 {
+            Kind::Planes(planes) => {
+                // A face that lies in a side of the view must not be lost to rounding.
+                let view: Extent = view.grown(1e-12 * view.min.largest().max(view.max.largest()));
+                let mut triangles: Vec<[[f64; 3]; 3]> = Vec::new();
+                for plane in planes.iter() {
+                    let cut = |face: Vec<Vector>, other: &Plane| clipped(&face, |at| -other.distance(at.0)).collect();
+                    let others = planes.iter().filter(|&other| other != plane);
+                    triangles.extend(fan(&others.fold(plane.section(view.min, view.max), cut)));
+                }
+                triangles
+            }
+            Kind::Cylinder(cylinder) => cylinder.triangles(view),
+            Kind::Mesh(mesh) => mesh.triangles().collect(),
+        }
+    }
+}
