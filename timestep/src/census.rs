@@ -69,7 +69,7 @@ impl Census {
 
     /// Large tiles converge faster and split fewer bodies; small ones share out better. Tiles are of equal size.
     pub(crate) fn tile_size(&self) -> usize {
-        let aim: u64 = (self.count / 64).clamp(1024, 4096);
+        let aim: u64 = (self.count / 64).clamp(2048, 4096);
         self.count.div_ceil(self.count.div_ceil(aim).max(1)).max(1) as usize
     }
 

@@ -1,4 +1,4 @@
-//! The semi-implicit Euler step for rigid grains with frictional contact.
+#![doc = include_str!("../README.md")]
 
 mod bodies;
 mod body;

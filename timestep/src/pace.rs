@@ -12,7 +12,7 @@ use crate::state::State;
 use crate::vector::{add, greater, lesser, scale, squared};
 
 /// The share of the overlap limit that a residual may use up in one step.
-const OVERLAP_SHARE: f64 = 0.1;
+const OVERLAP_SHARE: f64 = 0.25;
 /// The share of the scene's speed that a residual may be.
 const SPEED_SHARE: f64 = 0.015;
 /// With fewer bodies than this, even all their pairs are cheap, and so is `f64`.

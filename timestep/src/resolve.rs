@@ -8,7 +8,7 @@ use contact_model::tiled::{Kick, Precision};
 use rayon::prelude::*;
 
 use crate::StepError;
-use crate::contacts::{Goal, Problem, Verdict, admit, admit_more, knob, verify};
+use crate::contacts::{Goal, Problem, Verdict, admit, admit_more, verify};
 use crate::neighbours::{Renewal, cover_paths};
 use crate::pace::precision;
 use crate::profile::Phase;
@@ -48,14 +48,12 @@ pub(crate) fn resolve(state: &mut State, task: &Task) -> Result<Outcome, StepErr
     let mut solver: ccp_solvers::Settings = task.solver.clone();
     let mut scale: f64 = task.speed.max(strongest * task.step);
     let (mut iterations, mut renewal): (u64, Renewal) = (0, Renewal::Fit);
-    let mut rounds = 0;
     loop {
         let precision: Precision = precision(&state.census, &solver, scale);
         let left: u64 = task.solver.max_iterations - iterations;
         solver.max_iterations = if precision == Precision::Double { left } else { left.min(SINGLE_PATIENCE) };
         let report: Report = solve(state, task, &solver, precision);
         iterations += report.iterations;
-        rounds += 1;
 
         let dropped: bool = cover_paths(state, renewal)?;
         if report.status == Status::Diverged {
@@ -64,14 +62,6 @@ pub(crate) fn resolve(state: &mut State, task: &Task) -> Result<Outcome, StepErr
         let Verdict { deepest, missed, breached } = verify(state);
         state.profile.lap(Phase::Verify);
         let converged: bool = report.converged() && !(dropped || missed || breached);
-        if knob(15, 0.0) > 0.0 {
-            eprintln!(
-                "round {rounds} its {} contacts {} cand {} missed {missed} breached {breached} deepest {deepest:.4} {precision:?}",
-                report.iterations,
-                state.neighbours.tiles.iter().map(|t| t.contacts.len()).sum::<usize>(),
-                state.neighbours.candidates
-            );
-        }
         if converged || iterations >= task.solver.max_iterations || report.status == Status::Stalled {
             return Ok(Outcome { iterations, residual: report.residual, converged, deepest_overlap: deepest });
         }

@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 
-use super::kernel::{Batch, Impulses, STEP_MASS, TRUE_MASS};
+use super::kernel::{Batch, Impulses, RUN, STEP_MASS, TRUE_MASS};
 use super::tile::{Split, Tile};
 use super::wide::{Eight, LANES, Real};
 use super::{Layout, RoundBody, Source};
@@ -53,9 +53,13 @@ impl<T: Real> Tile<T> {
         }));
 
         let mut next: [u32; COLOURS + 1] = [0; COLOURS + 1];
+        self.runs.clear();
         for colour in 0..COLOURS {
             next[colour + 1] = next[colour] + counts[colour].next_multiple_of(LANES as u32);
+            let (start, end): (u32, u32) = (next[colour] / LANES as u32, next[colour + 1] / LANES as u32);
+            self.runs.extend((start..end).step_by(RUN).map(|first| first..end.min(first + RUN as u32)));
         }
+        self.runs.extend((next[COLOURS] / LANES as u32..).take(counts[COLOURS] as usize).map(|batch| batch..batch + 1));
         for lane in &mut self.lane_of {
             let colour: usize = *lane as usize;
             *lane = next[colour];
@@ -90,7 +94,9 @@ impl<T: Real> Tile<T> {
         reset(&mut self.batches, batches);
         reset(&mut self.current.impulses, batches);
         let per_unit: f64 = 1.0 / mass_unit;
-        for ((pair, contact), &lane) in source.pairs(tile).zip(source.contacts(tile)).zip(&self.lane_of) {
+        let mut lanes = self.lane_of.iter();
+        source.contacts(tile).for_each(|contact| {
+            let (pair, lane): ([u32; 2], u32) = (contact.members, *lanes.next().expect("each contact has a pair"));
             let (index, lane): (usize, usize) = (lane as usize / LANES, lane as usize % LANES);
             let (batch, impulse): (&mut Batch<T>, &mut Impulses<T>) =
                 (&mut self.batches[index], &mut self.current.impulses[index]);
@@ -102,7 +108,7 @@ impl<T: Real> Tile<T> {
                 batch.normal[axis].0[lane] = T::narrow(contact.normal[axis]);
                 impulse[axis].0[lane] = T::narrow(contact.impulse[axis] * per_unit);
             }
-        }
+        });
     }
 
     /// Reads the mail of [`announce`](Self::announce): finds the split rows, and completes the warm start.

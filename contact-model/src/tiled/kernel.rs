@@ -7,6 +7,8 @@
 //! For solid spheres the diagonal block of A is diag(w, 3.5 w, 3.5 w) with w = w_a + w_b. It is the same for any choice
 //! of tangents, so impulses stay in the world frame.
 
+use std::ops::Range;
+
 use ccp_solvers::Law;
 use ccp_solvers::backend::{Length, Order, Sweep};
 use fearless_simd::{Simd, SimdBase, SimdFloat};
@@ -60,13 +62,14 @@ fn gather<T: Real, S: Simd>(
     Gathered { velocity: Vectors([vx, vy, vz]) - Vectors([sx, sy, sz]).cross(normal), step_mass, true_mass }
 }
 
-/// Applies `impulse` to the second bodies and its opposite to the first, using the inverse mass at `MASS` in each row.
+/// Applies `impulse` to the second bodies and its opposite to the first, using the inverse mass at `mass` in each row.
 #[inline(always)]
-fn scatter<T: Real, S: Simd, const MASS: usize>(
+fn scatter<T: Real, S: Simd>(
     simd: S,
     batch: &Batch<T>,
     normal: Vectors<T::Wide<S>>,
     impulse: Vectors<T::Wide<S>>,
+    mass: usize,
     rows: &mut [Eight<T>],
 ) {
     let (Vectors([px, py, pz]), Vectors([lx, ly, lz])) = (impulse, impulse.cross(normal));
@@ -76,9 +79,9 @@ fn scatter<T: Real, S: Simd, const MASS: usize>(
     let changes: [T::Wide<S>; LANES] = T::transpose(simd, [px, py, pz, lx * spin, ly * spin, lz * spin, zero, zero]);
     for (lane, &change) in changes.iter().enumerate() {
         let first: &mut Eight<T> = &mut rows[batch.rows[0][lane] as usize];
-        first.store::<S>(first.load(simd) + change * signs * first.0[MASS]);
+        first.store::<S>(first.load(simd) + change * signs * first.0[mass]);
         let second: &mut Eight<T> = &mut rows[batch.rows[1][lane] as usize];
-        second.store::<S>(second.load(simd) + change * second.0[MASS]);
+        second.store::<S>(second.load(simd) + change * second.0[mass]);
     }
 }
 
@@ -88,7 +91,7 @@ fn first_body_signs<T: Real, S: Simd>(simd: S) -> T::Wide<S> {
     T::Wide::load_array(simd, [minus, minus, minus, plus, plus, plus, plus, plus])
 }
 
-/// Projects (`normal`, `tangent`) on the friction cones, and returns the new normal part and the tangent's factor.
+/// Projects impulses with this `normal` part and tangent `length` on the cones. Returns the new normal part and the tangent's factor.
 ///
 /// `weight` is the metric's tangent entry over its normal one. At 0 the normal part ignores the tangent, which is
 /// Coulomb's law. Nothing divides by μ, so μ = 0 is ordinary.
@@ -96,13 +99,12 @@ fn first_body_signs<T: Real, S: Simd>(simd: S) -> T::Wide<S> {
 fn project<T: Real, S: Simd>(
     simd: S,
     normal: T::Wide<S>,
-    tangent: Vectors<T::Wide<S>>,
+    length: T::Wide<S>,
     friction: T::Wide<S>,
     weight: T::Wide<S>,
 ) -> (T::Wide<S>, T::Wide<S>) {
     let one: T::Wide<S> = splat::<T, S>(simd, 1.0);
     let lean: T::Wide<S> = weight * friction;
-    let length: T::Wide<S> = tangent.dot(tangent).sqrt();
     let on_surface: T::Wide<S> = (normal + lean * length) * (one / (one + lean * friction));
     let normal: T::Wide<S> = normal.max(splat::<T, S>(simd, 0.0)).max(on_surface);
     let limit: T::Wide<S> = friction * normal;
@@ -134,64 +136,92 @@ impl Stride {
     }
 }
 
+/// The most batches in a run.
+pub(super) const RUN: usize = 16;
+
+/// A batch between the stages of a sweep.
+#[derive(Clone, Copy)]
+struct Staged<W> {
+    /// The relative velocity, then the tangent part of the step before projection, then the change of impulse.
+    vector: Vectors<W>,
+    stiffness: W,
+    step: W,
+    /// The extrapolated impulse, and its normal part.
+    start: (Vectors<W>, W),
+    along: W,
+    /// The squared length of the tangent part, then the factor that projects it.
+    across: W,
+}
+
 /// Takes one projected step from the `current` impulses, and writes the new ones over the `previous`.
 ///
 /// `rows` hold the extrapolated velocities, and are updated. A `JACOBI` sweep reads `frozen` instead. The totals are the
 /// travel and alignment, and the squared change, of [`Progress`](ccp_solvers::backend::Progress).
+///
+/// The batches of a run share no moving body, so each stage is done for the whole run before the next. One batch from
+/// end to end is a chain of dependent operations too long for the CPU to overlap with the next.
 #[inline(always)]
 pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
     simd: S,
     stride: &Stride,
-    batches: &[Batch<T>],
+    (batches, runs): (&[Batch<T>], &[Range<u32>]),
     (current, previous): (&[Impulses<T>], &mut [Impulses<T>]),
     (frozen, rows): (&[Eight<T>], &mut [Eight<T>]),
 ) -> Totals {
-    let one: T::Wide<S> = splat::<T, S>(simd, 1.0);
-    let [by_mass, constant, anisotropy, isotropy, weight, momentum, blend]: [T; 7] = [
-        stride.by_mass,
-        stride.constant,
-        stride.anisotropy,
-        1.0 / stride.anisotropy,
-        stride.weight,
-        stride.momentum,
-        stride.blend,
-    ]
-    .map(T::narrow);
-    let [mut travel, mut alignment, mut change]: [T::Wide<S>; 3] = [splat::<T, S>(simd, 0.0); 3];
+    let [zero, one]: [T::Wide<S>; 2] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
+    let (by_mass, constant) = (splat::<T, S>(simd, stride.by_mass), splat::<T, S>(simd, stride.constant));
+    let (anisotropy, isotropy) = (splat::<T, S>(simd, stride.anisotropy), splat::<T, S>(simd, 1.0 / stride.anisotropy));
+    let (weight, momentum) = (splat::<T, S>(simd, stride.weight), splat::<T, S>(simd, stride.momentum));
+    let [mut travel, mut alignment, mut change]: [T::Wide<S>; 3] = [zero; 3];
+    let nothing = Vectors([zero; 3]);
+    let mut staged: [Staged<T::Wide<S>>; RUN] =
+        [Staged { vector: nothing, stiffness: zero, step: zero, start: (nothing, zero), along: zero, across: zero };
+            RUN];
 
-    for visit in 0..batches.len() {
-        let index: usize = if stride.order == Order::Backward { batches.len() - 1 - visit } else { visit };
-        let batch: &Batch<T> = &batches[index];
-        let normal = Vectors::load(simd, &batch.normal);
-        let Gathered { velocity, step_mass, .. } = gather(simd, batch, normal, if JACOBI { frozen } else { rows });
-        let stiffness: T::Wide<S> = step_mass * by_mass + constant;
-        let step: T::Wide<S> = one / stiffness;
+    for visit in 0..runs.len() {
+        let run: &Range<u32> = &runs[if stride.order == Order::Backward { runs.len() - 1 - visit } else { visit }];
+        let run: Range<usize> = run.start as usize..run.end as usize;
+        let staged: &mut [Staged<T::Wide<S>>] = &mut staged[..run.len()];
+        let (batches, current, previous) = (&batches[run.clone()], &current[run.clone()], &mut previous[run]);
 
-        let old = Vectors::load(simd, &current[index]);
-        let start = old + (old - Vectors::load(simd, &previous[index])) * (one * momentum);
-        let (start_normal, approach) = (start.dot(normal), velocity.dot(normal));
-        let across: T::Wide<S> = step * isotropy;
-        let tangent = start - velocity * across - normal * (start_normal - approach * across);
-        let along: T::Wide<S> = start_normal - (approach + batch.slack.load(simd)) * step;
-        let (along, shrink) = project::<T, S>(simd, along, tangent, batch.friction.load(simd), one * weight);
-        let mut new = normal * along + tangent * shrink;
-        let mut moved = new - start;
-
-        let correction =
-            (moved * (one * anisotropy) - normal * ((along - start_normal) * (one * anisotropy - one))) * stiffness;
-        travel += correction.dot(moved);
-        alignment += correction.dot(new - old);
-        change = change.max(correction.dot(correction));
-
-        if stride.blend != 1.0 {
-            moved = moved * (one * blend);
-            new = start + moved;
+        for (stage, batch) in staged.iter_mut().zip(batches) {
+            let gathered = gather(simd, batch, Vectors::load(simd, &batch.normal), if JACOBI { frozen } else { rows });
+            (stage.vector, stage.stiffness) = (gathered.velocity, gathered.step_mass * by_mass + constant);
         }
-        new.store::<T, S>(&mut previous[index]);
-        if JACOBI {
-            scatter::<T, S, TRUE_MASS>(simd, batch, normal, moved, rows);
-        } else {
-            scatter::<T, S, STEP_MASS>(simd, batch, normal, moved, rows);
+        for stage in staged.iter_mut() {
+            stage.step = one / stage.stiffness;
+        }
+        for (index, stage) in staged.iter_mut().enumerate() {
+            let (normal, old) = (Vectors::load(simd, &batches[index].normal), Vectors::load(simd, &current[index]));
+            let start = old + (old - Vectors::load(simd, &previous[index])) * momentum;
+            let (start_along, approach, across) = (start.dot(normal), stage.vector.dot(normal), stage.step * isotropy);
+            stage.start = (start, start_along);
+            stage.vector = start - stage.vector * across - normal * (start_along - approach * across);
+            stage.along = start_along - (approach + batches[index].slack.load(simd)) * stage.step;
+            stage.across = stage.vector.dot(stage.vector);
+        }
+        for (stage, batch) in staged.iter_mut().zip(batches) {
+            (stage.along, stage.across) =
+                project::<T, S>(simd, stage.along, stage.across.sqrt(), batch.friction.load(simd), weight);
+        }
+        for (index, stage) in staged.iter_mut().enumerate() {
+            let (normal, (start, start_along)) = (Vectors::load(simd, &batches[index].normal), stage.start);
+            let mut new = normal * stage.along + stage.vector * stage.across;
+            stage.vector = new - start;
+            let correction = stage.vector * (anisotropy * stage.stiffness)
+                - normal * ((stage.along - start_along) * (anisotropy - one) * stage.stiffness);
+            travel += correction.dot(stage.vector);
+            alignment += correction.dot(new - Vectors::load(simd, &current[index]));
+            change = change.max(correction.dot(correction));
+            if stride.blend != 1.0 {
+                stage.vector = stage.vector * splat::<T, S>(simd, stride.blend);
+                new = start + stage.vector;
+            }
+            new.store::<T, S>(&mut previous[index]);
+        }
+        for (stage, batch) in staged.iter().zip(batches) {
+            let mass: usize = if JACOBI { TRUE_MASS } else { STEP_MASS };
+            scatter(simd, batch, Vectors::load(simd, &batch.normal), stage.vector, mass, rows);
         }
     }
     Totals { sums: [sum::<T, S>(travel), sum::<T, S>(alignment), 0.0], largest: [largest::<T, S>(change), 0.0, 0.0] }
@@ -201,7 +231,7 @@ pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
 #[inline(always)]
 pub(super) fn apply<T: Real, S: Simd>(simd: S, batches: &[Batch<T>], impulses: &[Impulses<T>], rows: &mut [Eight<T>]) {
     for (batch, impulse) in batches.iter().zip(impulses) {
-        scatter::<T, S, TRUE_MASS>(simd, batch, Vectors::load(simd, &batch.normal), Vectors::load(simd, impulse), rows);
+        scatter(simd, batch, Vectors::load(simd, &batch.normal), Vectors::load(simd, impulse), TRUE_MASS, rows);
     }
 }
 
@@ -248,7 +278,7 @@ pub(super) fn velocity_residual<T: Real, S: Simd>(
         let mobility: T::Wide<S> = true_mass * T::narrow(MEAN_MOBILITY);
         let (along, across) = (impulse.0 * mobility, impulse.1 * mobility);
         let tangent = across - gradient.1;
-        let (projected, shrink) = project::<T, S>(simd, along - gradient.0, tangent, friction, one);
+        let (projected, shrink) = project::<T, S>(simd, along - gradient.0, tangent.dot(tangent).sqrt(), friction, one);
         let (along, across) = (along - projected, across - tangent * shrink);
         let squared: T::Wide<S> = along * along + across.dot(across);
         all += squared;

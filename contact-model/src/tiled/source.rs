@@ -24,6 +24,8 @@ impl RoundBody {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RoundContact {
+    /// Its two members, as in [`Source::pairs`].
+    pub members: [u32; 2],
     /// The unit normal, from the first body to the second.
     pub normal: [f64; 3],
     /// The approach speed that the contact allows: its gap over the time step.
@@ -37,8 +39,8 @@ pub struct RoundContact {
 impl RoundContact {
     /// A contact with no warm start.
     #[inline]
-    pub fn new(normal: [f64; 3], slack: f64, friction: f64) -> Self {
-        Self { normal, slack, friction, impulse: [0.0; 3] }
+    pub fn new(members: [u32; 2], normal: [f64; 3], slack: f64, friction: f64) -> Self {
+        Self { members, normal, slack, friction, impulse: [0.0; 3] }
     }
 }
 
@@ -67,7 +69,7 @@ pub trait Source: Sync {
     fn body(&self, tile: usize, member: usize) -> RoundBody;
 
     /// The two members of each of the tile's contacts. At least one of them must move.
-    fn pairs(&self, tile: usize) -> impl ExactSizeIterator<Item = [u32; 2]>;
+    fn pairs(&self, tile: usize) -> impl Iterator<Item = [u32; 2]>;
 
     /// The tile's contacts, in the same order.
     fn contacts(&self, tile: usize) -> impl Iterator<Item = RoundContact>;

@@ -57,6 +57,8 @@ pub(super) struct Split<T> {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tile<T> {
     pub(super) batches: Vec<Batch<T>>,
+    /// Stretches of batches that share no moving body.
+    pub(super) runs: Vec<Range<u32>>,
     pub(super) current: Point<T>,
     pub(super) previous: Point<T>,
     /// The previous point from before a trial.
@@ -107,7 +109,8 @@ impl<T: Real> Tile<T> {
         if JACOBI {
             self.frozen.clone_from(rows);
         }
-        self.totals = kernel::sweep::<T, S, JACOBI>(simd, stride, &self.batches, impulses, (&self.frozen, rows));
+        self.totals =
+            kernel::sweep::<T, S, JACOBI>(simd, stride, (&self.batches, &self.runs), impulses, (&self.frozen, rows));
         std::mem::swap(&mut self.current, &mut self.previous);
         self.post(!JACOBI, outbox);
     }

@@ -7,31 +7,25 @@ use bytemuck::Zeroable;
 use collide::Ball;
 use rayon::prelude::*;
 
-use super::{Contact, FAST, Paths, knob};
+use super::{Contact, FAST, Paths};
 use crate::neighbours::{Side, Tile};
 use crate::state::State;
 use crate::vector::{Vector, add, dot, greater, lesser, squared, sub};
 
-#[derive(Clone, Copy)]
-struct Rule {
-    base: f64,
-    caution: f64,
-    most: f64,
-    calm: f64,
-    fixed: Option<f64>,
-}
+/// How close any slow pair must come, in radii.
+const MARGIN: f64 = 0.04;
+/// Bodies that travel together may be stopped one after the other, so this share of their travel is added,
+const CAUTION: f64 = 0.5;
+/// up to this many radii,
+const MOST_CAUTION: f64 = 0.3;
+/// while their relative travel is below this many.
+const CALM: f64 = 0.3;
 
-impl Rule {
-    fn new(fixed: Option<f64>) -> Self {
-        Self { base: knob(3, 0.04), caution: knob(4, 0.3), most: knob(5, 0.2), calm: knob(6, 0.25), fixed }
-    }
-
-    /// How close a pair must come, given its squared relative travel and the travel of its faster body.
-    #[inline(always)]
-    fn margin(&self, radius: f64, relative: f64, absolute: f64) -> f64 {
-        let caution: f64 = lesser(self.caution * absolute, self.most * radius);
-        self.base * radius + if relative < self.calm * self.calm * radius * radius { caution } else { 0.0 }
-    }
+/// How close a slow pair must come, given its squared relative travel and the travel of its faster body.
+#[inline(always)]
+fn margin(radius: f64, relative: f64, absolute: f64) -> f64 {
+    let caution: f64 = lesser(CAUTION * absolute, MOST_CAUTION * radius);
+    MARGIN * radius + if relative < CALM * CALM * radius * radius { caution } else { 0.0 }
 }
 
 /// A member, gathered for the scan over the candidates.
@@ -43,7 +37,7 @@ struct Mover {
 }
 
 /// Lists the candidates that are `close` or, with `keep`, contacts already; or else those that are close and not.
-fn choose(tile: &Tile, paths: Paths<'_>, rule: Rule, keep: bool) -> Vec<u32> {
+fn choose(tile: &Tile, paths: Paths<'_>, fixed: Option<f64>, keep: bool) -> Vec<u32> {
     let mover = |&body: &u32| -> Mover {
         let travel: Vector = paths.travel(body as usize);
         Mover { ball: paths.balls[body as usize], travel, distance: squared(travel).sqrt() }
@@ -66,7 +60,7 @@ fn choose(tile: &Tile, paths: Paths<'_>, rule: Rule, keep: bool) -> Vec<u32> {
         let close: bool = if relative > FAST * FAST * radius * radius {
             collide::swept_gap(a.ball, b.ball, travel) <= 0.0
         } else {
-            let margin: f64 = rule.fixed.unwrap_or(rule.margin(radius, relative, greater(a.distance, b.distance)));
+            let margin: f64 = fixed.unwrap_or(margin(radius, relative, greater(a.distance, b.distance)));
             let reach: f64 = a.ball.radius + b.ball.radius + margin;
             lesser(squared(start), squared(add(start, travel))) <= reach * reach
         };
@@ -77,8 +71,8 @@ fn choose(tile: &Tile, paths: Paths<'_>, rule: Rule, keep: bool) -> Vec<u32> {
         let plane = &paths.faces[other as usize - movers.len()].plane;
         let gap: f64 = plane.distance(ball.centre) - ball.radius + lesser(dot(plane.normal(), travel), 0.0);
         let margin: f64 =
-            if distance > FAST * ball.radius { 0.0 } else { rule.margin(ball.radius, squared(travel), distance) };
-        decide(candidate, gap <= rule.fixed.unwrap_or(margin));
+            if distance > FAST * ball.radius { 0.0 } else { margin(ball.radius, squared(travel), distance) };
+        decide(candidate, gap <= fixed.unwrap_or(margin));
     }
     chosen.truncate(count);
     chosen
@@ -95,14 +89,14 @@ fn contact(tile: &Tile, paths: Paths<'_>, candidate: u32) -> Contact {
 ///
 /// Returns the largest change of velocity that one of those forces makes in unit time.
 pub(crate) fn admit(state: &mut State, warm: bool) -> f64 {
-    let rule = Rule::new(state.settings.margin);
+    let fixed: Option<f64> = state.settings.margin;
     let State { bodies, motion, faces, neighbours, group, .. } = state;
-    let paths = Paths { balls: &bodies.balls, travel: if rule.fixed.is_some() { &[] } else { &motion.travel }, faces };
+    let paths = Paths { balls: &bodies.balls, travel: if fixed.is_some() { &[] } else { &motion.travel }, faces };
     let of_tile = |tile: &mut Tile| -> f64 {
         for contact in &tile.contacts {
             tile.places[contact.candidate as usize] *= u32::from(contact.is_remembered());
         }
-        let chosen: Vec<u32> = choose(tile, paths, rule, true);
+        let chosen: Vec<u32> = choose(tile, paths, fixed, true);
         let mut contacts: Vec<Contact> = Vec::with_capacity(chosen.len() + chosen.len() / 8);
         let (unknown, mut strongest): (Contact, f64) = (Contact::zeroed(), 0.0);
         for candidate in chosen {
@@ -130,7 +124,7 @@ pub(crate) fn admit(state: &mut State, warm: bool) -> f64 {
 pub(crate) fn admit_more(state: &mut State) {
     let (paths, tiles) = Paths::of(state);
     tiles.par_iter_mut().with_max_len(1).for_each(|tile| {
-        let chosen: Vec<u32> = choose(tile, paths, Rule::new(None), false);
+        let chosen: Vec<u32> = choose(tile, paths, None, false);
         tile.contacts.reserve_exact(chosen.len());
         for candidate in chosen {
             tile.contacts.push(contact(tile, paths, candidate));

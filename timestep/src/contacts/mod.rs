@@ -16,13 +16,6 @@ use crate::state::State;
 use crate::vector::{Vector, lesser, scale, squared, sub};
 use crate::world::Face;
 
-pub(crate) fn knob(k: usize, default: f64) -> f64 {
-    static KNOBS: std::sync::LazyLock<Vec<Option<f64>>> = std::sync::LazyLock::new(|| {
-        (0..16).map(|k| std::env::var(format!("K{k}")).ok().map(|v| v.parse().unwrap())).collect()
-    });
-    KNOBS[k].unwrap_or(default)
-}
-
 /// A candidate that is in the step's problem.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]

@@ -67,7 +67,7 @@ impl Source for Problem<'_> {
     }
 
     #[inline(always)]
-    fn pairs(&self, tile: usize) -> impl ExactSizeIterator<Item = [u32; 2]> {
+    fn pairs(&self, tile: usize) -> impl Iterator<Item = [u32; 2]> {
         let tile: &Tile = &self.tiles[tile];
         tile.contacts.iter().map(|contact| tile.pair(contact))
     }
@@ -90,7 +90,7 @@ impl Source for Problem<'_> {
                     0.0
                 };
                 let room: f64 = self.goal.room(contact, smaller_radius(&self.bodies.balls, (own, side)));
-                let mut round = RoundContact::new(contact.normal, room * rate, friction);
+                let mut round = RoundContact::new(tile.pair(contact), contact.normal, room * rate, friction);
                 round.impulse = scale(contact.force, self.step);
                 round
             },

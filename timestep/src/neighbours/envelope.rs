@@ -11,9 +11,11 @@ use crate::state::State;
 use crate::vector::{Vector, add, greater, lesser, squared, sub};
 
 /// The least skin, in radii.
-fn skin_knob() -> f64 {
-    crate::contacts::knob(0, 0.15)
-}
+const SKIN: f64 = 0.15;
+/// Any body may be struck by the fastest, so it gets room for this share of that one's travel,
+const STRUCK: f64 = 0.5;
+/// up to this many radii.
+const MOST_STRUCK: f64 = 0.4;
 
 /// How to replace the envelopes once a path has left its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,12 +57,11 @@ pub(super) fn renew(state: &mut State, renewal: Renewal) {
     let State { bodies, motion, group, .. } = state;
     let travels = motion.travel[..bodies.len()].par_iter().with_min_len(GRAIN);
     let farthest: f64 = group.max(travels.map(|&travel| squared(travel)).reduce(|| 0.0, greater)).sqrt();
-    let (skin_least, kick, most) = (skin_knob(), crate::contacts::knob(1, 0.5), crate::contacts::knob(2, 0.4));
     let columns = (&mut bodies.envelopes, &bodies.balls, &motion.travel).into_par_iter().with_min_len(GRAIN);
     columns.for_each(|(envelope, body, &travel)| {
-        // Any body may be struck by the fastest. The last term outweighs rounding far from the origin.
-        let struck: f64 = lesser(kick * farthest, most * body.radius);
-        let skin: f64 = skin_least * body.radius + padding + 1e-15 * squared(body.centre).sqrt();
+        let struck: f64 = lesser(STRUCK * farthest, MOST_STRUCK * body.radius);
+        // The last term outweighs rounding far from the origin.
+        let skin: f64 = SKIN * body.radius + padding + 1e-15 * squared(body.centre).sqrt();
         if renewal == Renewal::Fit {
             let reach: f64 = greater(struck, 1.01 * squared(travel).sqrt());
             *envelope = Ball { centre: add(body.centre, travel), radius: body.radius + reach + skin };
@@ -76,7 +77,7 @@ pub(crate) fn enclose_new_bodies(state: &mut State) {
     let padding: f64 = padding(state);
     (&mut state.bodies.envelopes, &state.bodies.balls).into_par_iter().for_each(|(envelope, body)| {
         if envelope.radius < 0.0 {
-            *envelope = Ball { centre: body.centre, radius: (1.0 + skin_knob()) * body.radius + padding };
+            *envelope = Ball { centre: body.centre, radius: (1.0 + SKIN) * body.radius + padding };
         }
     });
 }

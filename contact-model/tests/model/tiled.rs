@@ -1,0 +1,130 @@
+use ccp_solvers::{Law, Method, Report, Settings, Stopping, iterate, solve};
+use contact_model::tiled::{Kick, OneRank, Precision, RoundBody, RoundContact};
+use contact_model::{Assembly, Contact, Inertia, RigidBody, SimdLevel};
+use proptest::prelude::*;
+
+use crate::pile::Pile;
+
+const METHODS: [Method; 4] = [Method::Auto, Method::Pgj, Method::Pgs, Method::Apgd];
+const SINGLE: Precision = Precision::Single { mass_unit: 0.5 };
+
+fn settings(method: Method, tolerance: f64, max_iterations: u64) -> Settings {
+    let mut settings = Settings::default();
+    (settings.method, settings.tolerance, settings.max_iterations) = (method, tolerance, max_iterations);
+    settings
+}
+
+fn run(pile: &Pile, settings: &Settings, simd: SimdLevel, precision: Precision) -> (Report, Vec<Kick>) {
+    let mut system = pile.system(simd, precision);
+    let report = iterate(&mut *system.backend(&pile.layout, &OneRank), settings).unwrap();
+    let mut kicks = vec![Kick::default(); pile.bodies.len() - 1];
+    system.kicks(&pile.layout, &OneRank, &mut kicks);
+    (report, kicks)
+}
+
+/// The same problem with spheres of radius 1 and a step of 1. Only arms and gaps matter, so all centres coincide.
+fn general(pile: &Pile) -> Assembly {
+    let body = |round: &RoundBody| {
+        let mut body = RigidBody::new(Inertia::sphere(1.0 / round.inverse_mass, 1.0), [0.0; 3]);
+        (body.velocity, body.spin) = (round.velocity, round.rim_velocity);
+        body
+    };
+    let contact = |round: &RoundContact| {
+        Contact::new(
+            round.members.map(|body| body as usize),
+            [round.normal, round.normal.map(|x| -x)],
+            round.normal,
+            round.friction,
+        )
+    };
+    Assembly::new(
+        &pile.bodies.iter().map(body).collect::<Vec<_>>(),
+        &pile.contacts.iter().map(contact).collect::<Vec<_>>(),
+        1.0,
+    )
+    .unwrap()
+}
+
+/// Solves the general form, and returns the report and each body's velocities.
+fn reference(pile: &Pile, settings: &Settings) -> (Report, Vec<[[f64; 3]; 2]>) {
+    let assembly = general(pile);
+    let mut bias = assembly.bias();
+    // Coinciding centres make every gap −2.
+    bias.chunks_mut(3).zip(&pile.contacts).for_each(|(rows, contact)| rows[0] += 2.0 + contact.slack);
+    let problem = ccp_solvers::Problem::from_factors(
+        assembly.jacobian().unwrap(),
+        assembly.inverse_mass().unwrap(),
+        bias,
+        assembly.cones(),
+    );
+    let solution = solve(&problem.unwrap(), settings).unwrap();
+    (solution.report, assembly.velocities(&solution.impulses))
+}
+
+fn difference(pile: &Pile, kicks: &[Kick], velocities: &[[[f64; 3]; 2]]) -> f64 {
+    let mut largest: f64 = 0.0;
+    for ((body, kick), [velocity, spin]) in pile.bodies.iter().zip(kicks).zip(velocities) {
+        for axis in 0..3 {
+            let linear = body.velocity[axis] + body.inverse_mass * kick.linear[axis] - velocity[axis];
+            let angular = body.rim_velocity[axis] + 2.5 * body.inverse_mass * kick.angular[axis] - spin[axis];
+            assert!(linear.is_finite() && angular.is_finite());
+            largest = largest.max(linear.abs()).max(angular.abs());
+        }
+    }
+    largest
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(12))]
+
+    #[test]
+    fn every_method_tiling_and_precision_finds_the_velocities_of_the_general_form(seed: u64, tile_size in 1_usize..80) {
+        let pile = Pile::new(4, tile_size, seed);
+        let (_, velocities) = reference(&pile, &settings(Method::Apgd, 1e-11, 100_000));
+        for method in METHODS {
+            for (precision, tolerance) in [(Precision::Double, 1e-10), (SINGLE, 1e-4)] {
+                let (report, kicks) = run(&pile, &settings(method, tolerance, 100_000), SimdLevel::best(), precision);
+                prop_assert!(report.converged(), "{method:?} in {precision:?}");
+                prop_assert!(difference(&pile, &kicks, &velocities) < 100.0 * tolerance, "{method:?} in {precision:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn published_jacobi_takes_the_same_steps_and_residuals_as_the_plain_one_in_any_tiles() {
+    for stopping in [Stopping::Velocity, Stopping::PublishedMean, Stopping::PublishedMax] {
+        let mut settings = settings(Method::Pgj, 0.0, 7);
+        (settings.omega, settings.rho, settings.stopping) = (Some(0.3), 0.8, stopping);
+        for tile_size in [5, 64] {
+            let pile = Pile::new(4, tile_size, 9);
+            let ((want, velocities), (got, kicks)) =
+                (reference(&pile, &settings), run(&pile, &settings, SimdLevel::best(), Precision::Double));
+            assert!(difference(&pile, &kicks, &velocities) < 1e-13);
+            assert!(
+                (got.residual - want.residual).abs() < 1e-12,
+                "{stopping:?}: {} and {}",
+                got.residual,
+                want.residual
+            );
+        }
+    }
+}
+
+#[test]
+fn every_simd_level_gives_the_same_bits() {
+    let pile = Pile::new(6, 50, 2);
+    for (method, law) in METHODS.into_iter().flat_map(|method| [(method, Law::Relaxed), (method, Law::Coulomb)]) {
+        let mut settings = settings(method, 1e-4, 150);
+        (settings.law, settings.symmetric) = (law, true);
+        for precision in [Precision::Double, SINGLE] {
+            let want = run(&pile, &settings, SimdLevel::best(), precision);
+            for level in SimdLevel::available() {
+                assert!(
+                    run(&pile, &settings, level, precision) == want,
+                    "{method:?}, {law:?} in {precision:?} at {level}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! The stepper's promises, tested through its public items.
+
+mod overlaps;
+mod physics;
+mod same_bits;
+mod scenes;
