@@ -66,7 +66,9 @@ fn review(facet: &Facet, proposal: Touch, kept: &[Touch], sweep: &Sweep, margin:
     let face: Touch = facet.face(sweep, proposal.feature);
     let turn = |other: &Touch| Vector(face.normal) - Vector(other.normal);
     // Over a seam, rounding decides between one triangle's face and the edge of the next.
-    let is_face: bool = turn(&proposal).squared() <= 1e-12;
+    let is_face: bool = turn(&proposal).squared() <= 2.0 * SLACK
+        && face.gap >= proposal.gap.min(0.0) - slack
+        && (sweep.least_gap(&face) >= -slack || sweep.least_gap(&proposal) < 0.0);
 
     // Whether the ball keeps off the face by obeying `other`, wherever it strays within the margin of its path.
     let is_implied_by = |other: &Touch| {

@@ -71,18 +71,19 @@ impl Cylinder {
     fn touch_inside(&self, sweep: &Sweep, margin: f64, is_beside: impl Fn(f64) -> bool, out: &mut Vec<Touch>) {
         let first: usize = out.len();
         let room: f64 = self.radius - sweep.radius;
+        let from_axis = |moment: f64| self.split(sweep.at(moment)).1.length();
+        let starts_inside: bool = from_axis(0.0) < self.radius && is_beside(0.0);
         let mut add = |radial: Vector, feature: u32| {
             let touch: Touch = sweep.against_plane(self.centre + radial * self.radius, -radial, feature);
             let is_like = |other: &Touch| {
                 room.abs() * (1.0 + radial.dot(Vector(other.normal))) <= BULGE * sweep.radius
                     && radial.dot(Vector(other.normal)) < 0.0
             };
-            if sweep.least_gap(&touch) <= margin && !out[first..].iter().any(is_like) {
+            let is_real: bool = starts_inside || touch.gap >= 0.0;
+            if is_real && sweep.least_gap(&touch) <= margin && !out[first..].iter().any(is_like) {
                 out.push(touch);
             }
         };
-        let from_axis = |moment: f64| self.split(sweep.at(moment)).1.length();
-        let starts_inside: bool = from_axis(0.0) < self.radius && is_beside(0.0);
         let starts_touching: bool = starts_inside && from_axis(0.0) >= room - SLACK * sweep.radius;
         // Where the ball last runs into the tube, or else the end of its path.
         let leaving: f64 = match self.crossings(sweep, room.max(0.0)) {
@@ -99,7 +100,10 @@ impl Cylinder {
         if hits {
             add(hit, INSIDE + u32::from(starts_touching));
         }
-        if starts_inside && !starts_touching {
+        // The nearest tangent plane goes on past an open end, where it must not stop a ball that leaves.
+        let nearest: Touch = sweep.against_plane(self.centre + start * self.radius, -start, INSIDE);
+        let is_past_end: bool = sweep.least_gap(&nearest) < 0.0 && !hits;
+        if starts_inside && !starts_touching && nearest.gap <= margin && !is_past_end {
             add(start, INSIDE + u32::from(hits));
         }
         let end: Vector = self.radial(sweep.at(1.0));
@@ -109,7 +113,7 @@ impl Cylinder {
                 add(between.direction().unwrap_or(end), INSIDE + 3 + step);
             }
         }
-        if starts_inside && room <= margin {
+        if starts_inside && room <= margin && (hits || starts_touching) {
             self.thirds(start).into_iter().zip(INSIDE + 2..).for_each(|(radial, feature)| add(radial, feature));
         }
     }

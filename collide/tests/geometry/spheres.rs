@@ -1,26 +1,14 @@
-//! Shapes and the narrow phase, checked against known geometry and dense sampling.
+//! Spheres against spheres and planes, checked against known geometry and dense sampling.
 
-use collide::{Ball, Plane, Shape, plane_sphere, sphere_sphere, swept_gap, swept_touch};
+use collide::{Plane, Shape, plane_sphere, sphere_sphere, swept_gap, swept_touch};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+
+use crate::support::{ball, config, dot};
 
 const SAMPLES: u32 = 20_000;
 
-fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
-    (0..3).map(|axis| a[axis] * b[axis]).sum()
-}
-
-fn ball(centre: [f64; 3], radius: f64) -> Ball {
-    Ball { centre, radius }
-}
-
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 512,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(config(512))]
 
     #[test]
     fn swept_tests_agree_with_dense_sampling(
