@@ -1,21 +1,27 @@
 #![doc = include_str!("../README.md")]
 
+mod bounds;
 mod check;
 mod checkpoint;
 mod error;
 mod fill;
 mod funnel;
 mod input;
+mod inspect;
 mod limits;
+mod mesh_file;
 mod output;
 mod populate;
 mod run;
 mod scene;
+#[cfg(test)]
+mod testing;
 mod text;
 mod wording;
 
 pub use check::{Overview, check};
 pub use error::{Error, ErrorKind, agree};
+pub use inspect::{Inspection, inspect};
 pub use output::{Existing, Status, Summary};
 pub use partition::Group;
 pub use run::{Event, RunOptions, run};

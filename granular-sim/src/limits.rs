@@ -15,6 +15,10 @@ pub(crate) const LARGEST_ID: u64 = i64::MAX as u64;
 pub(crate) const MOST_MATERIALS: usize = 1000;
 pub(crate) const LONGEST_SCENE: usize = 64 << 20;
 pub(crate) const LONGEST_ROW: usize = 1 << 20;
+/// 3.6 GB of corners.
+pub(crate) const MOST_TRIANGLES: usize = 50_000_000;
+/// Of one face. Splitting a concave one can take the square of this.
+pub(crate) const MOST_CORNERS: usize = 10_000;
 /// What a body of a settled bed costs, with its contacts.
 pub(crate) const BYTES_PER_BODY: f64 = 1000.0;
 

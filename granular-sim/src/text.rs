@@ -17,6 +17,27 @@ const BINARY_KINDS: [(&[u8], &str); 4] = [
     (b"\xff\xfe\0\0", "UTF-32; save it as UTF-8"),
 ];
 
+/// Refuses a kind of file, known by its `start`, that is often mistaken for text.
+fn refuse_binary_kinds(path: &Path, start: &[u8]) -> Result<()> {
+    let kind: Option<&(&[u8], &str)> = BINARY_KINDS.iter().find(|(magic, _)| start.starts_with(magic));
+    kind.map_or(Ok(()), |(_, kind)| Err(Error::refused(format!("{} is {kind}", path.display()))))
+}
+
+/// Whether a file with this `start` can be text. Only UTF-16 has zero bytes, and never a whole letter of them.
+pub(crate) fn is_text(path: &Path, start: &[u8]) -> Result<bool> {
+    refuse_binary_kinds(path, start)?;
+    let is_wide: bool = matches!(start, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, ..] | [0, ..]);
+    Ok(if is_wide { !start.as_chunks().0.contains(&[0, 0]) } else { !start.contains(&0) })
+}
+
+/// The length of the file at `path`. A pipe will not do, since it cannot be read twice.
+pub(crate) fn require_ordinary_file(path: &Path) -> Result<u64> {
+    match std::fs::metadata(path).map_err(|cause| Error::reading(path, cause))? {
+        found if found.is_file() => Ok(found.len()),
+        _ => Err(Error::refused(format!("{} is not an ordinary file", path.display()))),
+    }
+}
+
 pub(crate) struct Lines {
     path: PathBuf,
     source: Box<dyn BufRead>,
@@ -35,9 +56,7 @@ impl Lines {
 
     pub fn new(path: &Path, mut source: impl BufRead + 'static, longest: usize) -> Result<Self> {
         let start: &[u8] = source.fill_buf().map_err(|cause| Error::reading(path, cause))?;
-        if let Some((_, kind)) = BINARY_KINDS.iter().find(|(magic, _)| start.starts_with(magic)) {
-            return Err(Error::refused(format!("{} is {kind}", path.display())));
-        }
+        refuse_binary_kinds(path, start)?;
         let source: Box<dyn BufRead> = match start {
             [0xff, 0xfe, ..] | [1..=255, 0, ..] => Box::new(BufReader::new(Utf16 { source, unit: u16::from_le_bytes })),
             [0xfe, 0xff, ..] | [0, 1..=255, ..] => Box::new(BufReader::new(Utf16 { source, unit: u16::from_be_bytes })),

@@ -19,6 +19,7 @@ pub(crate) enum Column {
     Qz,
     Id,
     Material,
+    Type,
 }
 
 use Column::*;
@@ -34,7 +35,7 @@ const LENGTHS: [(&[&str], i32); 6] = [
 ];
 
 impl Column {
-    pub const ALL: [Self; 17] = [X, Y, Z, Radius, Diameter, Vx, Vy, Vz, Wx, Wy, Wz, Qw, Qx, Qy, Qz, Id, Material];
+    pub const ALL: [Self; 18] = [X, Y, Z, Radius, Diameter, Vx, Vy, Vz, Wx, Wy, Wz, Qw, Qx, Qy, Qz, Id, Material, Type];
     pub const POSITION: [Self; 3] = [X, Y, Z];
     pub const VELOCITY: [Self; 3] = [Vx, Vy, Vz];
     pub const SPIN: [Self; 3] = [Wx, Wy, Wz];
@@ -73,12 +74,18 @@ impl Column {
             Qz => &["qz", "quatk", "orientation3"],
             Id => &["id", "particleid", "bodyid"],
             Material => &["material"],
+            Type => &["type", "atomtype", "particletype", "matid"],
         }
     }
 
-    fn named(text: &str) -> Option<Self> {
-        let name: String = text.chars().filter(|letter| letter.is_alphanumeric()).collect();
-        Self::ALL.into_iter().find(|column| column.names().contains(&name.as_str()))
+    /// The column with just this name, in lower case.
+    pub(super) fn exactly(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|column| column.names().contains(&name))
+    }
+
+    /// The column with this name in lower case, whatever its spaces and punctuation.
+    pub fn named(text: &str) -> Option<Self> {
+        Self::exactly(&text.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>())
     }
 
     pub(super) fn is_length(self) -> bool {
@@ -97,7 +104,7 @@ impl Column {
             X | Y | Z | Radius | Diameter => length(unit),
             Vx | Vy | Vz => length(unit.strip_suffix("/s")?),
             Wx | Wy | Wz => matches!(unit, "rad/s" | "1/s").then_some(0),
-            Qw | Qx | Qy | Qz | Id | Material => Some(0),
+            Qw | Qx | Qy | Qz | Id | Material | Type => Some(0),
         }
     }
 }
@@ -110,6 +117,10 @@ pub(super) struct Heading {
 }
 
 impl Heading {
+    pub fn of(column: Option<Column>) -> Self {
+        Self { column, unit: None }
+    }
+
     /// Reads `Radius`, `x (mm)`, `vx [m/s]`, `z/m` or `r_mm`.
     pub fn parse(cell: &str) -> Self {
         let cell: String = cell.to_lowercase();

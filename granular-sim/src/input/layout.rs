@@ -4,6 +4,7 @@ use super::ReadOptions;
 use super::cells::{Cells, Separator, comment};
 use super::columns::{Column, Heading, bare_unit};
 use super::numbers::parse;
+use super::row::RowParser;
 use crate::wording::excerpt;
 
 const NAME_THE_COLUMNS: &str = "add a header such as `x,y,z,radius`, or give `columns` in the scene";
@@ -11,19 +12,9 @@ const NAME_THE_COLUMNS: &str = "add a header such as `x,y,z,radius`, or give `co
 /// A line's index from 0, and what is wrong there.
 pub(super) type Fault = (usize, String);
 
-/// A column that is read.
-pub(super) struct Slot {
-    pub column: Column,
-    pub cell: usize,
-    /// The power of ten that makes it SI.
-    pub exponent: i32,
-}
-
 pub(super) struct Layout {
     pub separator: Separator,
-    /// The number of cells in a row.
-    pub width: usize,
-    pub slots: Vec<Slot>,
+    pub parser: RowParser,
     /// The number of lines before the first row.
     pub preamble: usize,
 }
@@ -39,19 +30,8 @@ struct Draft {
 
 impl Layout {
     pub fn find(lines: &[String], options: &ReadOptions) -> Result<Self, Fault> {
-        let mut draft: Draft = draft(lines, options)?;
-        if let Some(columns) = &options.columns {
-            if columns.len() != draft.headings.len() {
-                let (found, named) = (draft.headings.len(), columns.len());
-                return Err((
-                    draft.line,
-                    format!("there are {found} columns, but the scene's `columns` names {named}"),
-                ));
-            }
-            draft.headings.iter_mut().zip(columns).for_each(|(heading, &column)| heading.column = column);
-        }
-        let slots: Vec<Slot> = slots(&draft.headings, &options.ignore).map_err(|cause| (draft.line, cause))?;
-        Ok(Self { separator: draft.separator, width: draft.headings.len(), slots, preamble: draft.preamble })
+        let Draft { separator, headings, line, preamble } = draft(lines, options)?;
+        Ok(Self { separator, parser: RowParser::new(headings, options).map_err(|cause| (line, cause))?, preamble })
     }
 }
 
@@ -87,7 +67,7 @@ fn draft(lines: &[String], options: &ReadOptions) -> Result<Draft, Fault> {
         }
     }
     let remarks = lines[..first].iter().enumerate().rev().filter_map(|(index, line)| Some((index, comment(line)?)));
-    if let Some(named) = remarks.filter_map(|(index, text)| commented_header(text, index)).next() {
+    if let Some(named) = remarks.filter_map(|(index, text)| commented_header(text, index, row.used())).next() {
         if named.headings.len() == row.used() {
             return Ok(Draft { separator, preamble: first, ..named });
         }
@@ -138,10 +118,14 @@ fn header(line: &str, index: usize) -> Option<Draft> {
     })
 }
 
-/// Reads NumPy's `# x y z r`, `# columns: x y z r` and Yade's `#format x_y_z_r`.
-fn commented_header(text: &str, index: usize) -> Option<Draft> {
+/// Reads NumPy's `# x y z r`, `# columns: x y z r` and Yade's `#format x_y_z_r`, above rows of `width` cells.
+fn commented_header(text: &str, index: usize, width: usize) -> Option<Draft> {
     if let Some(format) = text.trim().strip_prefix("format ") {
-        return header(&format.replace('_', " "), index);
+        let mut draft: Draft = header(&format.replace('_', " "), index)?;
+        if format.ends_with("_attrs") {
+            draft.headings.resize(width, Heading::default());
+        }
+        return Some(draft);
     }
     text.split_once(": ").and_then(|(_, names)| header(names, index)).or_else(|| header(text, index))
 }
@@ -174,43 +158,4 @@ fn is_yade_packing(lines: &[String], separator: Separator) -> bool {
         .filter(|row| row.len() == 5)
         .collect();
     rows.iter().all(|row| row[4].fract() == 0.0) && rows.iter().any(|row| row[0].fract() != 0.0 || row[4] <= 0.0)
-}
-
-fn slots(headings: &[Heading], ignore: &[Column]) -> Result<Vec<Slot>, String> {
-    let mut slots: Vec<Slot> = Vec::new();
-    let mut without_unit: Option<Column> = None;
-    for (cell, heading) in headings.iter().enumerate() {
-        let Some(column) = heading.column.filter(|column| !ignore.contains(column)) else { continue };
-        let is_size = |column: Column| matches!(column, Column::Radius | Column::Diameter);
-        if let Some(twin) = slots.iter().find(|slot| slot.column == column || (is_size(slot.column) && is_size(column)))
-        {
-            let (first, second, name) = (twin.cell + 1, cell + 1, twin.column.name());
-            return Err(format!(
-                "columns {first} and {second} both give the {name}; pick one with `columns` in the scene"
-            ));
-        }
-        let exponent: i32 = match &heading.unit {
-            Some(unit) => column.exponent(unit).ok_or_else(|| {
-                let known: &str =
-                    "lengths may be in m, cm, mm, um or nm, velocities in those per s, and spins in rad/s";
-                format!("the unit `{}` of {} is not known; {known}", excerpt(unit), column.name())
-            })?,
-            None => 0,
-        };
-        without_unit = without_unit.or((heading.unit.is_none() && column.scales()).then_some(column));
-        slots.push(Slot { column, cell, exponent });
-    }
-    if let (Some(bare), Some(scaled)) = (without_unit, slots.iter().find(|slot| slot.exponent != 0)) {
-        return Err(format!("{} is not in metres and {} has no unit; give it one", scaled.column.name(), bare.name()));
-    }
-    let has = |column: &Column| slots.iter().any(|slot| slot.column == *column);
-    for group in [&Column::POSITION[..], &Column::VELOCITY, &Column::SPIN, &Column::ORIENTATION] {
-        if let Some(missing) = group.iter().find(|column| !has(column))
-            && (group == Column::POSITION || group.iter().any(has))
-        {
-            let names: Vec<&str> = group.iter().map(|column| column.name()).collect();
-            return Err(format!("there is no column {}; {} go together", missing.name(), names.join(", ")));
-        }
-    }
-    Ok(slots)
 }

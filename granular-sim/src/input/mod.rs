@@ -1,26 +1,28 @@
 //! Streams the bodies out of users' particle files.
 //!
-//! A format is known by its content, never by its name. Each is a [`Particles`]; [`open`] picks one from the first
+//! A format is known by its content, never by its name. Each is a [`Reader`]; [`ParticleFile`] picks one from the first
 //! lines. Nothing is guessed: what could mean two things is refused with its line.
 
 mod cells;
 mod columns;
+mod lammps;
 mod layout;
 mod numbers;
+mod preview;
+mod row;
 mod table;
 #[cfg(test)]
 mod tests;
 
-use std::collections::VecDeque;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) use self::columns::Column;
+use self::numbers::Scale;
+pub(crate) use self::numbers::{groups_thousands, parse_finite};
+use self::preview::Preview;
 use crate::error::{Error, Result};
-use crate::limits::LONGEST_ROW;
-use crate::text::Lines;
-
-/// How many lines are looked at to find the format and the layout.
-const PREVIEW_LINES: usize = 1000;
+use crate::limits::{LARGEST_NUMBER, SMALLEST_SIZE};
+use crate::wording::short;
 
 /// What a scene says about a file.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +31,21 @@ pub(crate) struct ReadOptions {
     pub columns: Option<Vec<Option<Column>>>,
     /// Columns to leave unread.
     pub ignore: Vec<Column>,
+    /// Multiplies lengths and velocities.
+    pub scale: Option<f64>,
+    /// Of a dump; the last by default.
+    pub frame: Option<FrameChoice>,
+    /// How many bodies to read, instead of all.
+    pub rows: Option<u64>,
+    /// Leaves out a velocity, spin or orientation that cannot be used, with a warning, instead of refusing it.
+    pub lenient: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FrameChoice {
+    /// From 0, or from −1 for the last.
+    Index(i64),
+    Timestep(u64),
 }
 
 /// One body of a file, in metres if the file has units. Its numbers are finite and its radius is positive.
@@ -43,59 +60,112 @@ pub(crate) struct Particle<'a> {
     /// Of unit length.
     pub orientation: Option<[f64; 4]>,
     pub material: Option<&'a str>,
+    /// LAMMPS's type: a number or a label.
+    pub kind: Option<&'a str>,
+    /// In the file's own units.
+    pub density: Option<f64>,
+}
+
+/// What a file says besides its bodies.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct About {
+    pub format: &'static str,
+    /// Those that are read.
+    pub columns: Vec<Column>,
+    /// The number of bodies, if it is known before they are read.
+    pub count: Option<u64>,
+    /// A dump's number of frames, and the timestep of the one that is read.
+    pub frames: Option<(u64, u64)>,
+    /// The corners of the simulation box, unscaled.
+    pub cell: Option<[[f64; 3]; 2]>,
+    pub periodic: [bool; 3],
+    /// Whether the header's units have been converted to metres.
+    pub converted: bool,
+    pub warnings: Vec<String>,
+}
+
+trait Reader {
+    fn next(&mut self) -> Result<Option<Particle<'_>>>;
+
+    /// Refuses what only the rows together reveal.
+    fn finish(&self) -> Result<()>;
+
+    fn about(&self) -> About;
 }
 
 /// A file's bodies, in its order.
-pub(crate) trait Particles {
-    fn next(&mut self) -> Result<Option<Particle<'_>>>;
+pub(crate) struct ParticleFile {
+    path: PathBuf,
+    reader: Box<dyn Reader>,
+    scale: Option<Scale>,
+    wanted: Option<u64>,
+    given: u64,
+    ended: bool,
 }
 
-pub(crate) fn open(path: &Path, options: &ReadOptions) -> Result<Box<dyn Particles>> {
-    recognise(Lines::open(path, LONGEST_ROW)?, options)
-}
-
-fn recognise(lines: Lines, options: &ReadOptions) -> Result<Box<dyn Particles>> {
-    let source = Preview::new(lines)?;
-    if let Some(index) = source.ahead.iter().position(|line| marks_lammps(line)) {
-        let cause: &str = "LAMMPS and LIGGGHTS files are not supported by this version; save the bodies as CSV";
-        return Err(source.refuse(index as u64 + 1, cause));
+impl ParticleFile {
+    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
+        let source = Preview::open(path)?;
+        let reader: Box<dyn Reader> = if source.ahead.iter().any(|line| lammps::marks_dump(line)) {
+            Box::new(lammps::Dump::new(source, options)?)
+        } else if options.frame.is_some() {
+            return Err(Error::refused(format!(
+                "{} is not a dump, so it has no frames to choose from",
+                path.display()
+            )));
+        } else if lammps::marks_data(source.ahead.iter()) {
+            Box::new(lammps::Data::new(source, options)?)
+        } else {
+            Box::new(table::Table::new(source, options)?)
+        };
+        let scale: Option<Scale> = options.scale.map(Scale::new);
+        Ok(Self { path: path.to_owned(), reader, scale, wanted: options.rows, given: 0, ended: false })
     }
-    Ok(Box::new(table::Table::new(source, options)?))
-}
 
-fn marks_lammps(line: &str) -> bool {
-    line.starts_with("ITEM: ") || line.split('#').next().is_some_and(|code| code.trim_end().ends_with("xlo xhi"))
-}
-
-/// Lines of which the first can be looked at before they are read.
-struct Preview {
-    ahead: VecDeque<String>,
-    rest: Lines,
-}
-
-impl Preview {
-    fn new(mut rest: Lines) -> Result<Self> {
-        let (mut ahead, mut line): (VecDeque<String>, String) = Default::default();
-        let mut length: usize = 0;
-        while ahead.len() < PREVIEW_LINES && length < 4 * LONGEST_ROW && rest.append_to(&mut line)? {
-            length += line.len();
-            ahead.push_back(std::mem::take(&mut line));
+    /// Calls `take` with the next body. At the end, gives `None`.
+    pub fn next<T>(&mut self, take: impl FnOnce(Particle<'_>) -> Result<T, String>) -> Result<Option<T>> {
+        if !self.ended
+            && Some(self.given) != self.wanted
+            && let Some(particle) = self.reader.next()?
+        {
+            self.given += 1;
+            let line: u64 = particle.line;
+            let taken: Result<T, String> = scaled(particle, self.scale).and_then(take);
+            return taken.map(Some).map_err(|cause| Error::at_line(&self.path, line, cause));
         }
-        Ok(Self { ahead, rest })
+        self.ended = true;
+        self.reader.finish()?;
+        match self.wanted {
+            Some(wanted) if wanted > self.given => Err(Error::refused(format!(
+                "{} holds {} bodies, but the scene's `rows` asks for {wanted}",
+                self.path.display(),
+                self.given
+            ))),
+            _ => Ok(None),
+        }
     }
 
-    /// The number of the line read last.
-    fn number(&self) -> u64 {
-        self.rest.number() - self.ahead.len() as u64
+    /// The warnings are complete once every body has been read.
+    pub fn about(&self) -> About {
+        let mut about: About = self.reader.about();
+        about.count = about.count.map(|count| count.min(self.wanted.unwrap_or(count)));
+        if let Some(scale) = self.scale.filter(|_| about.converted) {
+            let factor: String = short(scale.apply(1.0));
+            about.warnings.push(format!("its header's units are converted to metres, and then scaled by {factor}"));
+        }
+        about.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", self.path.display()));
+        about
     }
+}
 
-    fn append_to(&mut self, text: &mut String) -> Result<bool> {
-        let Some(line) = self.ahead.pop_front() else { return self.rest.append_to(text) };
-        text.push_str(&line);
-        Ok(true)
+fn scaled(mut particle: Particle<'_>, scale: Option<Scale>) -> Result<Particle<'_>, String> {
+    if let Some(scale) = scale {
+        let parts = particle.position.iter_mut().chain(particle.velocity.iter_mut().flatten());
+        parts.chain(&mut particle.radius).for_each(|part| *part = scale.apply(*part));
     }
-
-    fn refuse(&self, line: u64, cause: impl std::fmt::Display) -> Error {
-        Error::at_line(self.rest.path(), line, cause)
+    let mut parts = particle.position.iter().chain(particle.velocity.iter().flatten()).chain(&particle.radius);
+    if parts.any(|part| part.abs() > LARGEST_NUMBER) || particle.radius.is_some_and(|r| r < SMALLEST_SIZE / 2.0) {
+        return Err(format!("once scaled, the body is out of the range {SMALLEST_SIZE:e} to {LARGEST_NUMBER:e}"));
     }
+    Ok(particle)
 }

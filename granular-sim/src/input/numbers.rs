@@ -35,7 +35,7 @@ pub(super) fn parse_id(cell: &str) -> Result<u64, &'static str> {
 }
 
 /// Whether `cell` could as well be a whole number with `mark` between its thousands, like 1,250.
-fn groups_thousands(cell: &str, mark: char) -> bool {
+pub(crate) fn groups_thousands(cell: &str, mark: char) -> bool {
     let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
     cell.trim_start_matches(['-', '+', '\u{2212}']).split_once(mark).is_some_and(|(before, after)| {
         (1..=3).contains(&before.len())
@@ -47,7 +47,7 @@ fn groups_thousands(cell: &str, mark: char) -> bool {
 }
 
 /// The finite value of `cell`, or the end of a sentence that says what is wrong with it.
-pub(super) fn parse_finite(cell: &str) -> Result<f64, String> {
+pub(crate) fn parse_finite(cell: &str) -> Result<f64, String> {
     match parse(cell) {
         Some(value) if value.abs() <= LARGEST_NUMBER => Ok(value),
         Some(_) => Err(format!("which is not a finite number of at most {LARGEST_NUMBER:e}")),
@@ -55,6 +55,32 @@ pub(super) fn parse_finite(cell: &str) -> Result<f64, String> {
             Err("which is not a number; write it without thousands separators".to_owned())
         }
         None => Err("which is not a number".to_owned()),
+    }
+}
+
+/// Moves the decimal point, so that 4.1 mm has the bits of 0.0041 m, which dividing by 1000 would miss.
+pub(super) fn shift(value: f64, exponent: i32) -> f64 {
+    if exponent == 0 { value } else { format!("{value}e{exponent}").parse().unwrap_or(value) }
+}
+
+/// A factor. A power of ten only moves the decimal point.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Scale {
+    Decades(i32),
+    Factor(f64),
+}
+
+impl Scale {
+    pub fn new(factor: f64) -> Self {
+        let decades: Option<i32> = format!("{factor:e}").strip_prefix("1e").and_then(|power| power.parse().ok());
+        decades.map_or(Self::Factor(factor), Self::Decades)
+    }
+
+    pub fn apply(self, value: f64) -> f64 {
+        match self {
+            Self::Decades(exponent) => shift(value, exponent),
+            Self::Factor(factor) => value * factor,
+        }
     }
 }
 

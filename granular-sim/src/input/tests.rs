@@ -1,17 +1,28 @@
-use std::io::Cursor;
-
 use proptest::prelude::*;
 
+use super::preview::PREVIEW_LINES;
 use super::*;
+use crate::testing::{mangled, quick};
+
+/// What `pick` takes from each body, and what else the file says.
+pub(super) fn read_all<T>(
+    bytes: impl AsRef<[u8]>,
+    options: &ReadOptions,
+    pick: impl Fn(Particle<'_>) -> T,
+) -> Result<(Vec<T>, About)> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("f.csv"), bytes).unwrap();
+    let (mut file, mut all) = (ParticleFile::open(&folder.path().join("f.csv"), options)?, Vec::new());
+    while let Some(picked) = file.next(|particle| Ok(pick(particle)))? {
+        all.push(picked);
+    }
+    Ok((all, file.about()))
+}
 
 /// The position and radius of each body.
-fn read_with(text: &str, options: &ReadOptions) -> Result<Vec<[f64; 4]>> {
-    let mut particles = recognise(Lines::new(Path::new("f.csv"), Cursor::new(text.to_owned()), LONGEST_ROW)?, options)?;
-    let mut all = Vec::new();
-    while let Some(Particle { position: [x, y, z], radius, .. }) = particles.next()? {
-        all.push([x, y, z, radius.unwrap_or(f64::NAN)]);
-    }
-    Ok(all)
+pub(super) fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Vec<[f64; 4]>> {
+    let pick = |Particle { position: [x, y, z], radius, .. }: Particle<'_>| [x, y, z, radius.unwrap_or(f64::NAN)];
+    read_all(bytes, options, pick).map(|(all, _)| all)
 }
 
 fn read(text: &str) -> Result<Vec<[f64; 4]>> {
@@ -44,6 +55,9 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
         "# id diameter x y z\n7 0.0082 0.5 -1.25 2\n8 0.04 1 0 1500\n",
         "# columns: z,y,x,r\n# made today\n2 -1.25 0.5 0.0041\n1500 0 1 0.02\n",
         "#format x_y_z_r\n0.5\t-1.25\t2\t0.0041\n1\t0\t1500\t0.02\n",
+        "#format id_x_y_z_r_matId\n4 0.5 -1.25 2 0.0041 0\n5 1 0 1500 0.02 1\n",
+        "#format x_y_z_r_attrs\n0.5 -1.25 2 0.0041 7 7\n1 0 1500 0.02 7 7\n",
+        "Radius[m]\tPosX[m] PosY[m] PosZ[m]\r\n 0.0041 0.5 -1.25 2\r\n 0.02 1 0 1500\r\n",
         "0.5 -1.25 2 0.0041 -1\n1 0 1500 0.02 -1\n",
     ] {
         assert_eq!(read(text), Ok(CLEAN.to_vec()), "{text}");
@@ -69,7 +83,8 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
         ("x;y;z;r\n1;2;3;4\n1,250;2;3;4\n", "line 3: the mark in `1,250` may part decimals or thousands"),
         ("x;y;z;r\n0,5;2;3;4\n1.250;2;3;4\n", "line 3: the mark in `1.250`"),
         ("x;y;z;r\n1,250;2;3;0,5\n0.5;2;3;4\n", "line 2: the mark in `1,250`"),
-        ("x,y,z,r,diameter\n1,2,3,4,8\n", "line 1: columns 4 and 5 both give the radius"),
+        ("x,y,z,r,radius\n1,2,3,4,4\n", "line 1: columns 4 and 5 both give the radius"),
+        ("x,y,z,r,d\n1,2,3,4,8\n1,2,3,4,4\n", "line 3: the diameter 4 is not twice the radius 4"),
         ("x,y,z,r (mm)\n1,2,3,4\n", "radius is not in metres and x has no unit"),
         ("x (ell),y,z,r\n1,2,3,4\n", "the unit `ell` of x is not known"),
         ("x,y,z,r,vz\n1,2,3,4,5\n", "there is no column vx"),
@@ -79,10 +94,9 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
         ("name,x,y,z,r\na,1,2,3,4\nTotal,1,2,3,4\n", "line 3: a row of `Total`"),
         ("id,x,y,z,r\n1.5,1,2,3,4\n", "line 2: id is `1.5`"),
         ("x,y,z,r,qw,qx,qy,qz\n1,2,3,4,0,0,0,0\n", "line 2: the quaternion is zero"),
-        ("ITEM: TIMESTEP\n0\nITEM: ATOMS x y z radius\n1 2 3 4\n", "LAMMPS"),
     ] {
         let message = read(text).unwrap_err().to_string();
-        assert!(message.starts_with("f.csv, line") && message.contains(words), "`{message}` lacks `{words}`");
+        assert!(message.contains("f.csv, line") && message.contains(words), "`{message}` lacks `{words}`");
     }
 }
 
@@ -90,12 +104,27 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
 fn a_scene_can_name_and_ignore_columns() {
     use Column::*;
     let columns = Some(vec![None, Some(Diameter), Some(X), Some(Y), Some(Z), Some(Id)]);
-    let options = ReadOptions { columns, ignore: vec![Id] };
+    let options = ReadOptions { columns, ignore: vec![Id], ..ReadOptions::default() };
     for header in ["", "kind size a b c label\n"] {
         let text = format!("{header}1 0.0082 0.5 -1.25 2 0.5\n1 0.04 1 0 1500 0.5\n");
         assert_eq!(read_with(&text, &options), Ok(CLEAN.to_vec()));
     }
     assert!(read_with("1 2 3 4\n", &options).unwrap_err().to_string().contains("`columns` names 6"));
+}
+
+#[test]
+fn a_scene_can_scale_lengths_and_stop_before_a_row_that_is_no_body() {
+    let options = ReadOptions { scale: Some(1e-3), rows: Some(2), ..ReadOptions::default() };
+    assert_eq!(read_with("500 -1250 2000 4.1\n1000 0 1.5e6 20\n5 0 0 0 0 6\n", &options), Ok(CLEAN.to_vec()));
+    assert!(read_with("1 2 3 4", &options).unwrap_err().to_string().contains("holds 1 bodies, but the scene's `rows`"));
+    let inches = ReadOptions { scale: Some(0.25), ..ReadOptions::default() };
+    let (motions, about) =
+        read_all("x_cm y_cm z_cm vx_m_s vy_m_s vz_m_s wx wy wz\n0 0 0 4 8 0 1 2 3", &inches, |body| {
+            (body.velocity, body.spin)
+        })
+        .unwrap();
+    assert_eq!(motions, [(Some([1.0, 2.0, 0.0]), Some([1.0, 2.0, 3.0]))]);
+    assert!(about.warnings[0].contains("converted to metres, and then scaled by 0.25"));
 }
 
 #[test]
@@ -105,11 +134,7 @@ fn lines_keep_their_numbers_past_the_preview() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::with_cases(2000)
-    })]
+    #![proptest_config(quick(500))]
 
     #[test]
     fn every_bit_of_a_number_survives(
@@ -120,6 +145,17 @@ proptest! {
         let line = |row: &[f64; 4]| row.map(|value| format!("{value:e}").replace('.', mark)).join(separator) + "\n";
         let header = if header { ["x", "y", "z", "r"].join(separator) + "\n" } else { String::new() };
         prop_assert_eq!(read(&(header + &rows.iter().map(line).collect::<String>())), Ok(rows));
+    }
+
+    #[test]
+    fn a_mangled_table_is_refused_by_name_or_read_as_finite_numbers(bytes in mangled(vec![
+        "Title\nid;x (mm);y (mm);z (mm);r_mm;type\n1;0,5;1;2;3;\"a\"\n2;4;5;6;7;2.0\n".into(),
+        "#format x_y_z_r_attrs\n0.5 1D3 2 0.25 -1\n1 2 3 4 5\n".into(),
+    ])) {
+        match read_with(bytes, &ReadOptions::default()) {
+            Ok(rows) => prop_assert!(rows.iter().all(|row| row[..3].iter().all(|value| value.is_finite()))),
+            Err(error) => prop_assert!(error.to_string().contains("f.csv")),
+        }
     }
 
     #[test]

@@ -104,7 +104,7 @@ impl Folder {
         let step = |name: &str| {
             let (digits, ending) = name.strip_prefix("frame-")?.split_at_checked(10)?;
             let ending: &str = ending.strip_suffix(PARTIAL).unwrap_or(ending);
-            number(digits).filter(|_| ["", ".csv", ".vtu", ".pvtu"].contains(&ending))
+            number(digits).filter(|_| ["", ".csv", ".dump", ".vtu", ".pvtu"].contains(&ending))
         };
         names_in(&self.join(Self::FRAMES)).into_iter().filter_map(|name| Some((step(&name)?, name))).collect()
     }

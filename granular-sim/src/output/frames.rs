@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use partition::Group;
 use timestep::Bodies;
 
-use super::{AtomicFile, Folder, vtk, write_bodies};
+use super::{AtomicFile, Folder, dump, vtk, write_bodies};
 use crate::error::{Error, Result, agree, on_root};
 use crate::scene::{FrameFormat, Scene};
 
@@ -41,6 +41,12 @@ impl<'a> Frames<'a> {
             FrameFormat::Csv => {
                 let path: PathBuf = self.folder.join(Folder::frame_name(step) + ".csv");
                 write_bodies(&path, bodies, &self.scene.material_names, self.group)?;
+                self.unsynced.extend((self.group.rank() == 0).then_some(path));
+                Ok(())
+            }
+            FrameFormat::Lammps => {
+                let path: PathBuf = self.folder.join(Folder::frame_name(step) + ".dump");
+                dump::write(&path, step, bodies, self.group)?;
                 self.unsynced.extend((self.group.rank() == 0).then_some(path));
                 Ok(())
             }

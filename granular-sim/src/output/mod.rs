@@ -3,6 +3,7 @@
 mod atomic;
 mod bodies_csv;
 pub(crate) mod csv_text;
+mod dump;
 mod folder;
 mod frames;
 mod logs;

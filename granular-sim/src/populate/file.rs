@@ -5,11 +5,13 @@ use partition::Group;
 use timestep::{Bodies, Body};
 
 use super::Ledger;
+use super::types::Types;
 use crate::error::{Error, Result, agree, on_root};
 use crate::funnel::deal;
-use crate::input::{self, Particle, Particles};
+use crate::input::{Particle, ParticleFile};
 use crate::output::csv_text;
 use crate::scene::{BodyEntry, FileSource, Scene, Source};
+use crate::wording::excerpt;
 
 const ROWS_PER_PARCEL: usize = 256;
 const RENUMBER: &str = "`ignore = [\"id\"]` numbers a file's bodies afresh";
@@ -20,7 +22,8 @@ const RENUMBER: &str = "`ignore = [\"id\"]` numbers a file's bodies afresh";
 struct Row {
     id: u64,
     line: u64,
-    material: u64,
+    material: u32,
+    fixed: u32,
     radius: f64,
     position: [f64; 3],
     velocity: [f64; 3],
@@ -52,23 +55,32 @@ impl<'a> FileLoader<'a> {
         let entry: &BodyEntry = &self.scene.bodies[index];
         let open = || {
             entry.place.require_file(&source.path)?;
-            input::open(&source.path, &source.options)
+            let file = ParticleFile::open(&source.path, &source.options)?;
+            let fits: Result<(), String> = ledger.memory.admit(ledger.bodies + file.about().count.unwrap_or(0));
+            fits.map(|()| file).map_err(|cause| entry.place.refuse(format!("is too large: {cause}")))
         };
-        let mut particles: Option<Box<dyn Particles>> = on_root(self.group, open)?;
+        let mut file: Option<ParticleFile> = on_root(self.group, open)?;
+        let (scene, types): (&Scene, Types<'_>) = (self.scene, Types::new(self.scene, source));
         let mut reader =
-            RowReader { scene: self.scene, entry, source, ledger, rows: 0, highest_id: None, used_material: false };
+            RowReader { scene, entry, source, ledger, types, rows: 0, highest_id: None, used_material: false };
         let take = |rows: Vec<Row>| {
             for row in rows {
                 let mut body: Body = entry.common.sphere(row.id, row.radius, row.material as usize, row.position);
                 (body.velocity, body.spin, body.orientation) = (row.velocity, row.spin, row.orientation);
+                if row.fixed == 1 {
+                    (body.fixed, body.force) = (true, [0.0; 3]);
+                }
                 bodies.push(body);
                 self.claims.push([row.id, index as u64, row.line]);
             }
             Ok(())
         };
-        deal(self.group, || particles.as_mut().map_or(Ok(None), |particles| reader.parcel(particles.as_mut())), take)?;
+        deal(self.group, || file.as_mut().map_or(Ok(None), |file| reader.parcel(file)), take)?;
 
-        if source.material.is_some() && !reader.used_material {
+        if let Some(file) = &file {
+            warnings.extend(file.about().warnings.into_iter().chain(reader.types.warnings(&entry.place)));
+        }
+        if source.material.is_some() && source.types.is_empty() && !reader.used_material {
             warnings.push(entry.place.describe(
                 "names each body's material, and none is the entry's `material`; `ignore = [\"material\"]` uses that",
             ));
@@ -112,6 +124,7 @@ struct RowReader<'a> {
     entry: &'a BodyEntry,
     source: &'a FileSource,
     ledger: &'a Ledger,
+    types: Types<'a>,
     rows: u64,
     /// Of those that the file gives.
     highest_id: Option<u64>,
@@ -120,12 +133,12 @@ struct RowReader<'a> {
 }
 
 impl RowReader<'_> {
-    fn parcel(&mut self, particles: &mut dyn Particles) -> Result<Option<Vec<Row>>> {
+    fn parcel(&mut self, file: &mut ParticleFile) -> Result<Option<Vec<Row>>> {
         let mut rows: Vec<Row> = Vec::with_capacity(ROWS_PER_PARCEL);
         while rows.len() < ROWS_PER_PARCEL
-            && let Some(particle) = particles.next()?
+            && let Some(row) = file.next(|particle| self.row(&particle))?
         {
-            rows.push(self.row(&particle).map_err(|cause| Error::at_line(&self.source.path, particle.line, cause))?);
+            rows.push(row);
         }
         Ok(Some(rows).filter(|rows| !rows.is_empty()))
     }
@@ -144,18 +157,26 @@ impl RowReader<'_> {
 
         let radius: f64 = either("radius", particle.radius, self.source.radius)?
             .ok_or_else(|| format!("there is no radius or diameter; add a column, or put `sphere` beside `{key}`"))?;
-        let material: usize = match particle.material {
-            Some(name) => self.material_named(name)?,
-            None => {
-                self.source.material.ok_or_else(|| format!("there is no material; put `material` beside `{key}`"))?
-            }
+        let (of_type, fixed_by_type): (Option<usize>, bool) = self.types.look_up(particle.kind)?;
+        let material: usize = match (of_type, particle.material) {
+            (Some(material), _) => material,
+            (None, Some(name)) => self.material_named(name)?,
+            (None, None) => self.source.material.ok_or_else(|| match particle.kind {
+                Some(kind) => format!("the type {} has no material; add it to `types` beside `{key}`", excerpt(kind)),
+                None => format!("there is no material; put `material` beside `{key}`"),
+            })?,
         };
+        let fixed: bool = common.fixed || fixed_by_type;
+        if !fixed {
+            self.types.compare_density(particle, material);
+        }
         self.used_material |= self.source.material == Some(material);
-        let motion = |given: Option<[f64; 3]>| given.filter(|_| !common.fixed).unwrap_or_default();
+        let motion = |given: Option<[f64; 3]>| given.filter(|_| !fixed).unwrap_or_default();
         Ok(Row {
             id,
             line: particle.line,
-            material: material as u64,
+            material: material as u32,
+            fixed: fixed.into(),
             radius,
             position: particle.position,
             velocity: motion(either("velocity", particle.velocity, common.velocity)?),

@@ -5,6 +5,7 @@
 mod file;
 #[cfg(test)]
 mod tests;
+mod types;
 
 use std::ops::Range;
 

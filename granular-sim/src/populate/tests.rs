@@ -63,6 +63,23 @@ fn a_file_gives_what_it_has_and_the_scene_gives_the_rest() {
     assert_eq!((frozen[0].fixed, frozen[0].velocity), (true, [0.0; 3]));
 }
 
+const DATA: &str =
+    "\n3 atoms\nAtoms\n1 1 2 1 0 0 0\n2 2 2 5 3 0 0\n3 3 2 7 6 0 0\nVelocities\n3 3 0 0\n2 2 0 0\n1 1 0 0\n";
+
+#[test]
+fn types_pick_materials_and_fix_bodies() {
+    let tables = format!("{FILE}types = {{ 3 = 'b', 9 = 'b' }}\nfixed_types = 2\nforce = [4, 0, 0]");
+    let made = bodies(&tables, DATA);
+    let facts: Vec<_> = made.iter().map(|body| (body.material, body.fixed, body.velocity[0], body.force[0])).collect();
+    assert_eq!(facts, [(0, false, 1.0, 4.0), (0, true, 0.0, 0.0), (1, false, 3.0, 4.0)]);
+    let warnings = make(2, &tables, DATA).unwrap().1;
+    assert!(warnings.len() == 2 && warnings[0].contains("no body of the type 9"), "{warnings:?}");
+    assert!(warnings[1].contains("a density of 7 on line 6, but the 1 of the material \"b\" is used"));
+    let labelled =
+        bodies(&format!("{FILE}types = {{ Sand = 'b', 2 = 'b' }}"), "x,y,z,r,type\n0,0,0,1,Sand\n3,0,0,1,2.0");
+    assert!(labelled.iter().all(|body| body.material == 1));
+}
+
 #[test]
 fn a_file_at_odds_with_its_scene_is_refused() {
     for (tables, file, words) in [
@@ -73,6 +90,10 @@ fn a_file_at_odds_with_its_scene_is_refused() {
         (FILE.into(), "x,y,z,r,material\n0,0,0,1,sand", "line 2: the material is \"sand\""),
         (FILE.replace("material = 'a'", ""), "0 0 0 1", "line 1: there is no material"),
         (FILE.replace("f.csv", "absent.csv"), "", "s.toml, line 6: `bodies[0].file` names"),
+        (FILE.replace("material = 'a'", "types.1 = 'a'"), DATA, "line 5: the type 2 has no material"),
+        (format!("{FILE}fixed_types = [1]"), "0 0 0 1", "line 1: there is no type"),
+        (format!("{FILE}frame = 0\ntimestep = 5"), "", "`bodies[0].timestep` cannot go with `frame`"),
+        (format!("{ONE}scale = 2"), "", "`bodies[0].scale` goes only with `file`"),
         ("bodies = []".into(), "", "holds no body"),
     ] {
         let message = make(2, &tables, file).unwrap_err().to_string();

@@ -1,29 +1,17 @@
 //! `[[bodies]]`: one body, a file of them, or a random fill.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use timestep::{Body, Shape};
 
 use super::field::{Field, Place, Table};
+use super::file_source::{self, FileSource};
 use super::materials::MaterialNames;
 use super::region::Region;
 use crate::error::Result;
-use crate::input::{Column, ReadOptions};
 
-const KEYS: [&str; 12] = [
-    "material",
-    "sphere",
-    "position",
-    "file",
-    "fill",
-    "velocity",
-    "spin",
-    "orientation",
-    "force",
-    "fixed",
-    "columns",
-    "ignore",
-];
+const KEYS: [&str; 10] =
+    ["material", "sphere", "position", "file", "fill", "velocity", "spin", "orientation", "force", "fixed"];
 const LATER_KEYS: [&str; 5] = ["box", "capsule", "hull", "clump", "pour"];
 
 /// One `[[bodies]]` table.
@@ -40,16 +28,6 @@ pub(crate) enum Source {
     One { position: [f64; 3], radius: f64, material: usize },
     File(FileSource),
     Fill(FillSource),
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct FileSource {
-    pub path: PathBuf,
-    pub options: ReadOptions,
-    /// For a file without radii.
-    pub radius: Option<f64>,
-    /// For rows that name none.
-    pub material: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -84,10 +62,10 @@ impl Common {
 
 /// Files are looked for relative to `folder`.
 pub(super) fn read(field: &Field<'_>, materials: &MaterialNames, folder: &Path) -> Result<BodyEntry> {
-    let table: Table<'_> = field.table(&KEYS, &LATER_KEYS)?;
+    let table: Table<'_> = field.table(&[&KEYS[..], &file_source::KEYS].concat(), &LATER_KEYS)?;
     let (kind, origin) = table.one_of(&["position", "file", "fill"])?;
     if kind != "file" {
-        table.forbid(&["columns", "ignore"], "goes only with `file`")?;
+        table.forbid(&file_source::KEYS, "goes only with `file`")?;
     }
     let material = || materials.read(table.require("material")?);
     let source: Source = match kind {
@@ -105,12 +83,10 @@ pub(super) fn read(field: &Field<'_>, materials: &MaterialNames, folder: &Path) 
                 material: material()?,
             })
         }
-        _ => Source::File(FileSource {
-            path: folder.join(origin.text()?),
-            options: read_options(&table)?,
-            radius: table.optional("sphere", one_radius)?,
-            material: table.optional("material", |field| materials.read(field))?,
-        }),
+        _ => {
+            let radius: Option<f64> = table.optional("sphere", one_radius)?;
+            Source::File(FileSource::read(&table, origin.path(folder)?, radius, materials)?)
+        }
     };
     Ok(BodyEntry { source, common: common(&table)?, place: origin.place.clone() })
 }
@@ -150,13 +126,4 @@ fn radius_range(sphere: &Field<'_>) -> Result<[f64; 2]> {
         [least, greatest] if least <= greatest => Ok([least, greatest]),
         _ => Err(radius.must_be("a number, or a range [least, greatest]")),
     }
-}
-
-fn read_options(table: &Table<'_>) -> Result<ReadOptions> {
-    let names: Vec<(&str, Option<Column>)> =
-        Column::ALL.iter().map(|&column| (column.name(), Some(column))).chain([("skip", None)]).collect();
-    let columns = |list: &Field<'_>| list.items().iter().map(|item| item.choice(&names, &[])).collect();
-    let groups: Vec<&[Column]> =
-        table.list("ignore").iter().map(|item| item.choice(&Column::OPTIONAL_GROUPS, &[])).collect::<Result<_>>()?;
-    Ok(ReadOptions { columns: table.optional("columns", columns)?, ignore: groups.concat() })
 }

@@ -1,6 +1,6 @@
 //! A scene as a tree of TOML values, each of which remembers the line or the `--set` that it came from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,10 +8,13 @@ use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::repair::repair;
 use crate::error::{Error, Result};
 use crate::wording::excerpt;
 
 const DEEPEST_KEY: usize = 16;
+/// The tables whose keys are names that the user chose.
+const NAMING_TABLES: [&str; 2] = ["materials", "types"];
 
 #[derive(Clone, Debug)]
 pub(super) enum Origin {
@@ -50,6 +53,11 @@ pub(super) struct Node {
 impl Node {
     /// Parses the `text` of the scene called `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let mut root: Self = Self::parse_toml(name, text).or_else(|_| Self::parse_toml(name, &repair(text)))?;
+        root.lower_keys(false).map(|()| root)
+    }
+
+    fn parse_toml(name: &str, text: &str) -> Result<Self> {
         let file: Arc<str> = name.into();
         let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         let line_of = |span: Range<usize>| line_ends.partition_point(|&end| end < span.start) + 1;
@@ -62,26 +70,46 @@ impl Node {
         Ok(Self { value, origin: Origin::File(file) })
     }
 
+    /// Lets keys be written in any letter case. Those of a table that `names` things keep theirs.
+    fn lower_keys(&mut self, names: bool) -> Result<()> {
+        match &mut self.value {
+            Value::List(items) => items.iter_mut().try_for_each(|item| item.lower_keys(false)),
+            Value::Table(entries) => {
+                let mut seen: BTreeSet<&str> = BTreeSet::new();
+                for (key, node) in entries {
+                    node.lower_keys(lower_key(key, names))?;
+                    if !seen.insert(key) {
+                        let cause: &str = "is given twice, in different letter case";
+                        return Err(Error::refused(format!("{}: `{}` {cause}", node.origin, excerpt(key))));
+                    }
+                }
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Applies `KEY=VALUE`, making the tables on the way to the key. A value that is not TOML is a word.
     pub fn set(&mut self, assignment: &str) -> Result<()> {
         let origin = Origin::Override(assignment.into());
         let refuse = |cause: String| Error::refused(format!("{origin}: {cause}"));
         let malformed = || refuse("write KEY=VALUE, such as time.end=0.3 or bodies[0].fill.count=500".to_owned());
         let (key, text) = assignment.split_once('=').ok_or_else(malformed)?;
-        let (parts, text): (Vec<String>, &str) = (split_key(key.trim()).ok_or_else(malformed)?, text.trim());
+        let (mut parts, text): (Vec<String>, &str) = (split_key(key.trim()).ok_or_else(malformed)?, text.trim());
         let value: Value = match DeValue::parse(text) {
             Ok(value) => convert(value.into_inner(), &|_| origin.clone()),
             Err(_) if text.is_empty() => return Err(malformed()),
             Err(error) if text.starts_with(['[', '{', '"', '\'']) => return Err(refuse(error.message().to_owned())),
             Err(_) => Value::Text(text.to_owned()),
         };
+        let names: bool = parts.iter_mut().fold(false, |is_name, part| lower_key(part, is_name));
         let mut node: &mut Node = self;
         for (depth, part) in parts.iter().enumerate() {
             node =
                 node.enter(part, &origin).map_err(|cause| refuse(format!("`{}` {cause}", parts[..depth].join("."))))?;
         }
         *node = Node { value, origin };
-        Ok(())
+        node.lower_keys(names)
     }
 
     fn enter(&mut self, part: &str, origin: &Origin) -> Result<&mut Node, String> {
@@ -137,6 +165,14 @@ pub(super) fn join(parent: &str, name: &str) -> String {
     if parent.is_empty() { name.to_owned() } else { format!("{parent}.{name}") }
 }
 
+/// Puts `key` in lower case unless it `is_name`, and says whether the keys under it are names.
+fn lower_key(key: &mut str, is_name: bool) -> bool {
+    if !is_name {
+        key.make_ascii_lowercase();
+    }
+    !is_name && NAMING_TABLES.contains(&&*key)
+}
+
 fn convert(value: DeValue<'_>, origin: &dyn Fn(Range<usize>) -> Origin) -> Value {
     let node = |span: Range<usize>, value: DeValue<'_>| Node { value: convert(value, origin), origin: origin(span) };
     match value {
@@ -166,7 +202,9 @@ fn syntax_error(origin: Origin, line: Option<&str>, cause: &str) -> Error {
     if let Some(line) = line {
         message += &format!("\n    {}", excerpt(line.trim()));
         let code: &str = line.split('#').next().unwrap_or(line);
-        if let Some(letter) = code.chars().find(|letter| !letter.is_ascii()) {
+        if code.contains('"') && code.contains('\\') {
+            message += "\nwrite a path with backslashes in 'single quotes'";
+        } else if let Some(letter) = code.chars().find(|letter| !letter.is_ascii()) {
             message += &format!("\n`{letter}` (U+{:04X}) is allowed only inside straight quotes", u32::from(letter));
         }
     }

@@ -1,7 +1,7 @@
 //! Typed access to a scene's tree. Whatever is wrong, the error names the file, the line and the key.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::document::{Node, Origin, Value, join};
 use crate::error::{Error, Result};
@@ -107,6 +107,15 @@ impl<'a> Field<'a> {
 
     pub fn text(&self) -> Result<&'a str> {
         if let Value::Text(text) = self.value { Ok(text) } else { Err(self.must_be("text in quotes")) }
+    }
+
+    /// A file's path, relative to `folder`. Windows's backslashes are understood everywhere.
+    pub fn path(&self, folder: &Path) -> Result<PathBuf> {
+        let text: &str = self.text()?;
+        if text.contains(char::is_control) {
+            return Err(self.must_be("a path; write one with backslashes in 'single quotes'"));
+        }
+        Ok(Some(folder.join(text)).filter(|path| path.exists()).unwrap_or_else(|| folder.join(text.replace('\\', "/"))))
     }
 
     /// What `choices` pairs with this word, in any letter case. `later` words are known, but not built.

@@ -4,8 +4,10 @@ mod bodies;
 mod document;
 mod examples;
 mod field;
+mod file_source;
 mod materials;
 mod region;
+mod repair;
 mod schedule;
 mod solver;
 #[cfg(test)]
@@ -17,11 +19,12 @@ use std::path::{Path, PathBuf};
 
 use timestep::{Materials, Settings, World};
 
-pub(crate) use self::bodies::{BodyEntry, FileSource, FillSource, Source};
+pub(crate) use self::bodies::{BodyEntry, FillSource, Source};
 use self::document::Node;
 pub use self::examples::Example;
 pub(crate) use self::field::Place;
 use self::field::{Field, Table};
+pub(crate) use self::file_source::FileSource;
 pub(crate) use self::materials::MaterialNames;
 pub(crate) use self::region::Region;
 pub(crate) use self::schedule::{FrameFormat, Schedule};
@@ -116,6 +119,10 @@ impl Scene {
         world.gravity = self.gravity;
         world.walls = self.walls.iter().map(|named| named.wall.clone()).collect();
         world
+    }
+
+    pub(crate) fn density(&self, material: usize) -> f64 {
+        self.materials.get(material).map_or(0.0, |material| material.density)
     }
 
     /// The particle files, each with the place that names it.

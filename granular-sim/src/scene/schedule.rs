@@ -11,9 +11,11 @@ use crate::wording::short;
 pub(crate) enum FrameFormat {
     Vtk,
     Csv,
+    Lammps,
 }
 
-const FORMATS: [(&str, FrameFormat); 2] = [("vtk", FrameFormat::Vtk), ("csv", FrameFormat::Csv)];
+const FORMATS: [(&str, FrameFormat); 3] =
+    [("vtk", FrameFormat::Vtk), ("csv", FrameFormat::Csv), ("lammps", FrameFormat::Lammps)];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Schedule {
@@ -52,11 +54,8 @@ impl Schedule {
         schedule.frame_every = output.optional("every", Field::positive)?;
         schedule.checkpoint_every = output.optional("checkpoint_every", Field::positive)?;
         if let Some(formats) = output.get("formats") {
-            let chosen: Vec<FrameFormat> = formats
-                .items()
-                .iter()
-                .map(|item| item.choice(&FORMATS, &["lammps", "fclib"]))
-                .collect::<Result<_>>()?;
+            let chosen: Vec<FrameFormat> =
+                formats.items().iter().map(|item| item.choice(&FORMATS, &["fclib"])).collect::<Result<_>>()?;
             schedule.formats =
                 FORMATS.iter().map(|&(_, format)| format).filter(|format| chosen.contains(format)).collect();
             if schedule.frame_every.is_none() && !chosen.is_empty() {

@@ -3,6 +3,7 @@ use timestep::{Law, Method, Stopping};
 
 use super::*;
 use crate::ErrorKind;
+use crate::testing::{mangled, quick};
 
 const GOOD: &str = r#"[time]
 step = 1e-3
@@ -36,13 +37,13 @@ fn an_error_names_the_file_the_line_and_the_key() {
         ("step = 1e-3", "step = -1", "s.toml, line 2: `time.step` is -1; it must be above 0"),
         ("step = 1e-3", "step = \"1 ms\"", "line 2: `time.step` is \"1 ms\"; it must be a number"),
         ("step = 1e-3", "", "line 1: `time` needs the key `step`"),
-        ("step = 1e-3", "step = 1,5", "line 2: this is not valid TOML"),
+        ("step = 1e-3", "step = 1,500", "line 2: this is not valid TOML"),
         ("end = 0.01", "end = 1e12", "line 3: `time.end` takes 1e15 steps"),
         ("end = 0.01", "end = 1\nseed = 3", "line 4: `time.seed` is not a key; `seed` belongs at the top"),
         ("density", "densty", "line 5: `materials.glass.densty` is not a key; did you mean `density`?"),
         ("0.25", "nan", "line 6: `materials.glass.friction` is NaN"),
         ("0.25", "1e999", "line 6: `materials.glass.friction` is inf"),
-        ("\"floor\"", "“floor”", "`“` (U+201C) is allowed only inside straight quotes"),
+        ("\"floor\"", "“floor", "`“` (U+201C) is allowed only inside straight quotes"),
         ("[0, 0, 2]", "[0, 0, 0]", "line 10: `walls[0].plane.normal` is [0, 0, 0]; it must be a direction"),
         ("radius = 0.01", "radius = 0", "line 13: `bodies[0].sphere.radius` is 0; it must be above 0"),
         ("radius = 0.01", "radius = [1, 2]", "a range goes only with `fill`"),
@@ -55,6 +56,32 @@ fn an_error_names_the_file_the_line_and_the_key() {
     ] {
         assert_refused(&GOOD.replacen(from, to, 1), &[], words);
     }
+}
+
+#[test]
+fn a_scene_as_people_type_it_reads_like_a_clean_one() {
+    let clean = format!("gravity = [0, 0.5, -9.81]\n{GOOD}fixed = true\n");
+    for (from, to) in [
+        ("[time]\nstep", "[Time]\nSTEP"),
+        ("[materials.glass]\ndensity", "[MATERIALS.glass]\nDensity"),
+        ("1e-3", "1.0D-03"),
+        ("0.25", "0,25 # it's 1,5 “times” more"),
+        ("2500", "2500."),
+        ("0.5, -9.81", ".5,\u{a0}\u{2212}9.81"),
+        ("\"floor\"", "“floor”"),
+        ("\"floor\"", "‘floor’"),
+        ("true", "TRUE"),
+    ] {
+        let typed = Scene::parse("s", &clean.replacen(from, to, 1), &["time.end=1"]);
+        assert_eq!(typed.unwrap().values, Scene::parse("s", &clean, &["Time.End=1"]).unwrap().values, "{to}");
+    }
+    let named = GOOD.replace("glass", "Glass").replace("floor", "1,5 “D”").replace("1e-3", ".001");
+    let scene = Scene::parse("s", &named, &["materials.Glass.Friction=0"]).unwrap();
+    assert_eq!((&*scene.material_names.0[0], &*scene.walls[0].name), ("Glass", "1,5 “D”"));
+    assert_refused(&GOOD.replace("end =", "End = 1\nend ="), &[], "line 4: `end` is given twice");
+    assert_refused(&GOOD.replace("position = [0, 0, 1]", r#"file = "in\bed.csv""#), &[], "'single quotes'");
+    assert_refused(&GOOD.replace("position = [0, 0, 1]", r#"file = "in\pile.csv""#), &[], "'single quotes'");
+    assert_refused(&format!("a = {}", "[".repeat(100_000)), &[], "not valid TOML");
 }
 
 #[test]
@@ -114,7 +141,7 @@ fn what_is_not_built_is_refused_and_never_ignored() {
         "walls[0].active=[0, 1]",
         "bodies[0].capsule.radius=1",
         "bodies[0].pour.rate=1",
-        "output.formats=[\"lammps\"]",
+        "output.formats=[\"fclib\"]",
     ] {
         assert_refused(GOOD, &[assignment], "not supported by this version");
     }
@@ -172,16 +199,11 @@ fn every_example_is_valid() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::with_cases(2000)
-    })]
+    #![proptest_config(quick(2000))]
 
     #[test]
-    fn a_mangled_scene_is_read_or_refused_by_name(at in 0..GOOD.len(), cut in 0..8usize, new in "[]\\[{}=.,\"'\n0-9a-zé-]{0,4}") {
-        let text = format!("{}{new}{}", &GOOD[..at], &GOOD[GOOD.len().min(at + cut)..]);
-        if let Err(error) = Scene::parse("s.toml", &text, &[]) {
+    fn a_mangled_scene_is_read_or_refused_by_name(bytes in mangled(vec![GOOD.into(), GOOD.replace("1e-3", "1D-3").into()])) {
+        if let Err(error) = Scene::parse("s.toml", &String::from_utf8_lossy(&bytes), &[]) {
             prop_assert!(error.to_string().starts_with("s.toml"), "{error}");
         }
     }

@@ -1,6 +1,7 @@
 //! The program as its users meet it.
 
 mod commands;
+mod files;
 mod harness;
 mod outputs;
 mod physics;

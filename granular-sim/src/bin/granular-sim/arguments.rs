@@ -52,6 +52,20 @@ pub enum Command {
     },
     /// Validate a scene, and print its counts, extents and the memory it needs
     Check(Setup),
+    /// Say what a particle or mesh file holds
+    Inspect(Inspect),
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    /// CSV or plain columns, a LAMMPS or LIGGGHTS data file or dump, a Yade packing, STL or OBJ
+    pub file: PathBuf,
+    /// The frame of a dump: 0 is the first [default: the last, which is -1]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub frame: Option<i64>,
+    /// Print JSON instead of a table
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]

@@ -3,9 +3,9 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use granular_sim::{Error, Example, Existing, Group, Overview, RunOptions, Scene, Status, Summary, agree};
+use granular_sim::{Error, Example, Existing, Group, Inspection, Overview, RunOptions, Scene, Status, Summary, agree};
 
-use crate::arguments::{Arguments, Command, Run, Setup};
+use crate::arguments::{Arguments, Command, Inspect, Run, Setup};
 use crate::console::{self, Console};
 use crate::launch;
 use crate::signals::Signals;
@@ -24,6 +24,7 @@ pub fn dispatch(group: &Group) -> Result<ExitCode, Error> {
         Command::Example { name: Some(name) } => (Example::named(&name)?.text.trim_end().to_owned(), ExitCode::SUCCESS),
         Command::Example { name: None } => (list_examples(), ExitCode::SUCCESS),
         Command::Check(setup) => (check(&setup, group)?, ExitCode::SUCCESS),
+        Command::Inspect(arguments) => (on_first_rank(group, || inspect(&arguments))?, ExitCode::SUCCESS),
     };
     agree(group, if group.rank() == 0 { console::answer(&answer) } else { Ok(()) }).map(|()| status)
 }
@@ -67,6 +68,21 @@ fn check(setup: &Setup, group: &Group) -> Result<String, Error> {
     let overview: Overview = granular_sim::check(&set_up(setup, group)?, group)?;
     overview.warnings.iter().filter(|_| group.rank() == 0).for_each(|warning| console::warn(warning));
     Ok(overview.to_string())
+}
+
+/// For a command that one rank does alone.
+fn on_first_rank(group: &Group, command: impl FnOnce() -> Result<String, Error>) -> Result<String, Error> {
+    agree(group, if group.rank() == 0 { command() } else { Ok(String::new()) })
+}
+
+fn inspect(arguments: &Inspect) -> Result<String, Error> {
+    let found: Inspection = granular_sim::inspect(&arguments.file, arguments.frame)?;
+    found.warnings.iter().for_each(|warning| console::warn(warning));
+    if arguments.json {
+        serde_json::to_string(&found).map_err(|cause| Error::failed(cause.to_string()))
+    } else {
+        Ok(found.to_string())
+    }
 }
 
 fn list_examples() -> String {

@@ -1,0 +1,133 @@
+//! The first pass over a data file: its header, and where its sections are.
+
+use super::{miscount, without_comment};
+use crate::error::Result;
+use crate::input::numbers::{parse_finite, parse_id};
+use crate::input::preview::Preview;
+use crate::wording::excerpt;
+
+/// The last word of the title of each section that says nothing about loose spheres.
+const HARMLESS: [&str; 3] = ["masses", "coeffs", "labels"];
+const NO_COUNT: &str = "the header has no line like `1000 atoms`";
+
+#[derive(Debug, Default)]
+pub(super) struct Section {
+    /// The line of its title.
+    pub title: u64,
+    /// The comment after its title, in lower case.
+    pub hint: String,
+    pub rows: u64,
+    /// The number of words in its first row.
+    pub width: usize,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Outline {
+    pub atoms: Section,
+    pub velocities: Option<Section>,
+    pub types: Option<u64>,
+    pub bounds: [Option<[f64; 2]>; 3],
+    pub has_masses: bool,
+    /// The titles of sections that would have mattered to LAMMPS.
+    pub skipped: Vec<String>,
+    /// The number of atoms, with its line.
+    claimed: Option<(u64, u64)>,
+}
+
+fn words(line: &str) -> Vec<String> {
+    without_comment(line).split_whitespace().take(8).map(str::to_lowercase).collect()
+}
+
+/// Whether the first `lines` hold two of a data file's count, its box and its section of atoms.
+pub(crate) fn marks_data<'a>(lines: impl Iterator<Item = &'a String>) -> bool {
+    let mut seen: [bool; 3] = [false; 3];
+    for line in lines {
+        match &words(line)[..] {
+            [_, atoms] if atoms == "atoms" => seen[0] = true,
+            [_, _, low, _] if low == "xlo" => seen[1] = true,
+            [atoms] if atoms == "atoms" => seen[2] = true,
+            _ => {}
+        }
+    }
+    seen.iter().filter(|&&seen| seen).count() >= 2
+}
+
+/// Reads `source` to its end.
+pub(super) fn outline(source: &mut Preview) -> Result<Outline> {
+    let (mut outline, mut text): (Outline, String) = Default::default();
+    let mut open: Option<(String, Section)> = None;
+    while source.next_content(&mut text)? {
+        let (line, code): (u64, &str) = (source.number(), without_comment(&text));
+        // A title is words alone; a row, even one with a label, has a number.
+        let is_title: bool = code.split_whitespace().all(|word| word.starts_with(char::is_alphabetic));
+        match &mut open {
+            Some((_, section)) if !is_title => {
+                section.width = if section.rows == 0 { code.split_whitespace().count() } else { section.width };
+                section.rows += 1;
+            }
+            None if !is_title => outline.read_header(code, line).map_err(|cause| source.refuse(line, cause))?,
+            None if outline.claimed.is_none() && !code.eq_ignore_ascii_case("atoms") => {}
+            _ => {
+                let hint: String = text.split_once('#').map_or(String::new(), |(_, hint)| hint.trim().to_lowercase());
+                let next: (String, Section) = (code.to_owned(), Section { title: line, hint, rows: 0, width: 0 });
+                open.replace(next).map_or(Ok(()), |(title, section)| outline.add(&title, section, source))?;
+            }
+        }
+    }
+    open.map_or(Ok(()), |(title, section)| outline.add(&title, section, source))?;
+    match outline.claimed {
+        Some((0, line)) => Err(source.refuse(line, "the count is 0 atoms, so the file holds no bodies")),
+        Some(_) if outline.atoms.title > 0 => Ok(outline),
+        Some((claimed, _)) => {
+            let cause: String = format!("the file is cut short: it claims {claimed} atoms, but has no section `Atoms`");
+            Err(source.refuse(source.number(), cause))
+        }
+        None => Err(source.refuse(source.number(), NO_COUNT)),
+    }
+}
+
+impl Outline {
+    fn read_header(&mut self, code: &str, line: u64) -> Result<(), String> {
+        let words: Vec<String> = words(code);
+        let wrong = || format!("`{}` has a number that cannot be read", excerpt(code));
+        match words.iter().map(String::as_str).collect::<Vec<&str>>()[..] {
+            [count, "atoms"] => match parse_id(count) {
+                Ok(count) => self.claimed = Some((count, line)),
+                // The first line is a title, and may be anything.
+                Err(_) if line == 1 => {}
+                Err(_) => return Err(wrong()),
+            },
+            [count, "atom", "types"] => self.types = Some(parse_id(count).map_err(|_| wrong())?),
+            [low, high, name, _] => {
+                if let Some(axis) = ["xlo", "ylo", "zlo"].iter().position(|&known| known == name) {
+                    let [Ok(low), Ok(high)] = [low, high].map(parse_finite) else { return Err(wrong()) };
+                    self.bounds[axis] = Some([low, high]);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, title: &str, section: Section, source: &Preview) -> Result<()> {
+        let name: String = title.to_lowercase();
+        if !["atoms", "velocities"].contains(&name.as_str()) {
+            self.has_masses |= name == "masses";
+            if section.rows > 0 && !HARMLESS.iter().any(|ending| name.ends_with(ending)) && self.skipped.len() < 10 {
+                self.skipped.push(excerpt(title));
+            }
+            return Ok(());
+        }
+        let (claimed, line) = self.claimed.ok_or_else(|| source.refuse(section.title, NO_COUNT))?;
+        if let Some(cause) = miscount(claimed, section.rows, &format!("`{title}` on line {}", section.title)) {
+            return Err(source.refuse(line, cause));
+        }
+        let place: &mut Section =
+            if name == "atoms" { &mut self.atoms } else { self.velocities.get_or_insert_default() };
+        if place.title > 0 {
+            return Err(source.refuse(section.title, format!("`{title}` repeats the section on line {}", place.title)));
+        }
+        *place = section;
+        Ok(())
+    }
+}

@@ -1,0 +1,42 @@
+//! Frames as LAMMPS's text dumps, which OVITO opens: a body a row, by ascending id.
+
+use std::path::Path;
+
+use partition::Group;
+use timestep::{Bodies, Body};
+
+use super::AtomicFile;
+use crate::bounds::Bounds;
+use crate::error::{Result, on_root};
+use crate::funnel::collect_by_id;
+
+const COLUMNS: &str = "id type x y z radius vx vy vz omegax omegay omegaz quatw quati quatj quatk";
+
+/// Collective.
+pub(super) fn write(path: &Path, step: u64, bodies: &Bodies, group: &Group) -> Result<()> {
+    let mut own: Bounds = Bounds::EMPTY;
+    bodies.iter().for_each(|body| own.include(body.position, body.shape.bounding_radius()));
+    let (count, bounds): (u64, Bounds) = (group.sum(bodies.len() as u64), group.all_reduce(own, Bounds::union));
+    let Bounds { min, max } = if count > 0 { bounds } else { Bounds { min: [0.0; 3], max: [1.0; 3] } };
+    let sides: String = (0..3).map(|axis| format!("{:e} {:e}\n", min[axis], max[axis])).collect();
+    let header: String = format!(
+        "ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{count}\nITEM: BOX BOUNDS ss ss ss\n{sides}ITEM: ATOMS {COLUMNS}\n"
+    );
+    let encode = |index: usize, row: &mut Vec<u8>| {
+        let body: Body = bodies.get(index);
+        row.extend_from_slice(itoa::Buffer::new().format(body.id).as_bytes());
+        row.push(b' ');
+        row.extend_from_slice(itoa::Buffer::new().format(body.material + 1).as_bytes());
+        let radius: [f64; 1] = [body.shape.equivalent_radius()];
+        for &value in [&body.position[..], &radius, &body.velocity, &body.spin, &body.orientation].into_iter().flatten()
+        {
+            row.push(b' ');
+            row.extend_from_slice(zmij::Buffer::new().format(value).as_bytes());
+        }
+        row.push(b'\n');
+    };
+    let begin = || AtomicFile::create(path).and_then(|mut file| file.write(header.as_bytes()).map(|()| file));
+    let mut file: Option<AtomicFile> = on_root(group, begin)?;
+    collect_by_id(group, bodies, encode, |row| file.as_mut().map_or(Ok(()), |file| file.write(row)))?;
+    on_root(group, || file.map_or(Ok(()), AtomicFile::finish)).map(drop)
+}

@@ -1,0 +1,75 @@
+//! The keys of `[[bodies]]` that say how to read its `file`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use super::field::{Field, Table};
+use super::materials::MaterialNames;
+use crate::error::Result;
+use crate::input::{Column, FrameChoice, ReadOptions};
+
+/// Those that go only with `file`.
+pub(super) const KEYS: [&str; 8] = ["columns", "ignore", "scale", "frame", "timestep", "rows", "types", "fixed_types"];
+
+#[derive(Clone, Debug)]
+pub(crate) struct FileSource {
+    pub path: PathBuf,
+    pub options: ReadOptions,
+    /// For a file without radii.
+    pub radius: Option<f64>,
+    /// For rows that name none, and whose type has none.
+    pub material: Option<usize>,
+    /// The material of each type.
+    pub types: BTreeMap<String, usize>,
+    pub fixed_types: BTreeSet<String>,
+}
+
+impl FileSource {
+    pub(super) fn read(
+        table: &Table<'_>,
+        path: PathBuf,
+        radius: Option<f64>,
+        materials: &MaterialNames,
+    ) -> Result<Self> {
+        let material_of = |(kind, field): (&str, Field<'_>)| Ok((kind.to_owned(), materials.read(&field)?));
+        let types: BTreeMap<String, usize> =
+            table.optional("types", Field::entries)?.into_iter().flatten().map(material_of).collect::<Result<_>>()?;
+        let kind = |field: &Field<'_>| field.text().map(str::to_owned).or_else(|_| Ok(field.count()?.to_string()));
+        let fixed_types: BTreeSet<String> = table.list("fixed_types").iter().map(kind).collect::<Result<_>>()?;
+        let mut options: ReadOptions = read_options(table)?;
+        if types.is_empty() && fixed_types.is_empty() {
+            options.ignore.push(Column::Type);
+        }
+        let material: Option<usize> = table.optional("material", |field| materials.read(field))?;
+        Ok(Self { path, options, radius, material, types, fixed_types })
+    }
+}
+
+fn read_options(table: &Table<'_>) -> Result<ReadOptions> {
+    let names: Vec<(&str, Option<Column>)> =
+        Column::ALL.iter().map(|&column| (column.name(), Some(column))).chain([("skip", None)]).collect();
+    let column = |item: &Field<'_>| match item.text().ok().and_then(|name| Column::named(&name.to_lowercase())) {
+        Some(column) => Ok(Some(column)),
+        None => item.choice(&names, &[]),
+    };
+    let groups: Vec<&[Column]> =
+        table.list("ignore").iter().map(|item| item.choice(&Column::OPTIONAL_GROUPS, &[])).collect::<Result<_>>()?;
+    let index = |field: &Field<'_>| match field.number()? {
+        index if index.fract() == 0.0 => Ok(FrameChoice::Index(index as i64)),
+        _ => Err(field.must_be("a whole number: 0 for the first frame, -1 for the last")),
+    };
+    let frame: Option<FrameChoice> = table.optional("frame", index)?;
+    if frame.is_some() {
+        table.forbid(&["timestep"], "cannot go with `frame`")?;
+    }
+    let rows =
+        |field: &Field<'_>| Some(field.count()?).filter(|&rows| rows > 0).ok_or_else(|| field.must_be("above 0"));
+    Ok(ReadOptions {
+        columns: table.optional("columns", |list| list.items().iter().map(column).collect())?,
+        ignore: groups.concat(),
+        scale: table.optional("scale", Field::positive)?,
+        frame: frame.or(table.optional("timestep", Field::count)?.map(FrameChoice::Timestep)),
+        rows: table.optional("rows", rows)?,
+        lenient: false,
+    })
+}
