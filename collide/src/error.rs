@@ -52,6 +52,22 @@ pub enum ShapeError {
         /// The least that it must have.
         needs: &'static str,
     },
+    /// A hull has no volume.
+    #[error("the hull is flat: its {points} points lie in one plane, and it needs some volume")]
+    #[non_exhaustive]
+    Flat {
+        /// The number of points given.
+        points: usize,
+    },
+    /// A clump is too large.
+    #[error("the clump has {count} spheres; it may have at most {most}")]
+    #[non_exhaustive]
+    TooManySpheres {
+        /// The number given.
+        count: usize,
+        /// The number allowed.
+        most: usize,
+    },
     /// A periodic axis is unknown, or its range is empty.
     #[error("the period of axis {axis} is [{min}, {max}]; the axis must be 0, 1 or 2, and the range finite and rising")]
     #[non_exhaustive]

@@ -30,6 +30,13 @@ impl Integrals {
         self.second = from_fn(|row| self.second[row] + b * (weight * a[row]));
     }
 
+    /// Adds `measure`, all at one point.
+    pub fn add_point(&mut self, measure: f64, point: Vector) {
+        self.measure += measure;
+        self.first = self.first + point * measure;
+        self.add_product(measure, point, point);
+    }
+
     /// Adds a triangle of area `measure`, or a tetrahedron of that volume.
     pub fn add_simplex<const CORNERS: usize>(&mut self, measure: f64, corners: [Vector; CORNERS]) {
         let sum: Vector = corners.into_iter().fold(Vector::ZERO, |sum, corner| sum + corner);

@@ -1,18 +1,40 @@
-//! Convex polygons, as lists of corners in order.
+//! Convex polygons, as lists of corners in order. Two corners make a segment.
+
+use smallvec::SmallVec;
 
 use crate::vector::Vector;
 
-/// The part of `polygon` where the linear function `excess` is at most 0.
-pub(crate) fn clipped(polygon: &[Vector], excess: impl Fn(Vector) -> f64) -> impl Iterator<Item = Vector> {
-    (0..polygon.len()).flat_map(move |index| {
-        let (from, to): (Vector, Vector) = (polygon[index], polygon[(index + 1) % polygon.len()]);
-        let (here, there): (f64, f64) = (excess(from), excess(to));
-        let crosses: bool = (here < 0.0 && there > 0.0) || (here > 0.0 && there < 0.0);
-        (here <= 0.0).then_some(from).into_iter().chain(crosses.then(|| from + (to - from) * (here / (here - there))))
-    })
+pub(crate) type Polygon = SmallVec<[Vector; 12]>;
+
+/// Keeps the part of `polygon` where the linear function `excess` is at most 0.
+#[inline]
+pub(crate) fn clip(polygon: &mut Polygon, excess: impl Fn(Vector) -> f64) {
+    if polygon.iter().all(|&corner| excess(corner) <= 0.0) {
+        return;
+    }
+    let mut kept: Polygon = Polygon::new();
+    let mut from: Vector = polygon[polygon.len() - 1];
+    let mut here: f64 = excess(from);
+    for &to in polygon.iter() {
+        let there: f64 = excess(to);
+        if (here < 0.0 && there > 0.0) || (here > 0.0 && there < 0.0) {
+            kept.push(from + (to - from) * (here / (here - there)));
+        }
+        if there <= 0.0 {
+            kept.push(to);
+        }
+        (from, here) = (to, there);
+    }
+    *polygon = kept;
+}
+
+/// The sides of a polygon, each from one corner to the next.
+#[inline]
+pub(crate) fn sides<T: Copy>(corners: &[T]) -> impl Iterator<Item = [T; 2]> {
+    (0..corners.len()).map(|k| [corners[k], corners[if k + 1 == corners.len() { 0 } else { k + 1 }]])
 }
 
 /// The triangles that fan out from the first corner.
-pub(crate) fn fan(polygon: &[Vector]) -> impl Iterator<Item = [[f64; 3]; 3]> {
-    (2..polygon.len()).map(|index| [polygon[0].0, polygon[index - 1].0, polygon[index].0])
+pub(crate) fn fan<T: Copy>(corners: &[T]) -> impl Iterator<Item = [T; 3]> {
+    (2..corners.len()).map(|k| [corners[0], corners[k - 1], corners[k]])
 }

@@ -1,7 +1,10 @@
 //! Walls of every kind behind one type.
 
 mod cylinder;
+mod cylinder_contacts;
 mod cylinder_touches;
+mod facets;
+mod grains;
 mod plane;
 
 use std::sync::Arc;
@@ -9,7 +12,7 @@ use std::sync::Arc;
 pub use cylinder::Cylinder;
 pub use plane::Plane;
 
-use crate::polygon::{clipped, fan};
+use crate::polygon::{Polygon, clip, fan};
 use crate::sweep::Sweep;
 use crate::tree::Extent;
 use crate::vector::Vector;
@@ -122,9 +125,11 @@ impl Obstacle {
                 let view: Extent = view.grown(1e-12 * view.min.largest().max(view.max.largest()));
                 let mut triangles: Vec<[[f64; 3]; 3]> = Vec::new();
                 for plane in planes.iter() {
-                    let cut = |face: Vec<Vector>, other: &Plane| clipped(&face, |at| -other.distance(at.0)).collect();
-                    let others = planes.iter().filter(|&other| other != plane);
-                    triangles.extend(fan(&others.fold(plane.section(view.min, view.max), cut)));
+                    let mut face: Polygon = plane.section(view.min, view.max);
+                    for other in planes.iter().filter(|&other| other != plane) {
+                        clip(&mut face, |corner| -other.distance(corner.0));
+                    }
+                    triangles.extend(fan(&face).map(|corners| corners.map(|corner| corner.0)));
                 }
                 triangles
             }

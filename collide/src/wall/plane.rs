@@ -1,7 +1,7 @@
 //! The endless flat wall.
 
 use crate::ShapeError;
-use crate::polygon::clipped;
+use crate::polygon::{Polygon, clip};
 use crate::vector::{Vector, between, dot};
 
 /// An endless flat wall, solid behind its normal.
@@ -43,16 +43,16 @@ impl Plane {
     }
 
     /// The corners, in order, of the polygon in which the plane cuts a box.
-    pub(crate) fn section(&self, min: Vector, max: Vector) -> Vec<Vector> {
+    pub(crate) fn section(&self, min: Vector, max: Vector) -> Polygon {
         let normal: Vector = Vector(self.normal);
         let middle: Vector = (min + max) * 0.5;
         let middle: Vector = middle - normal * self.distance(middle.0);
         let u: Vector = normal.perpendicular() * (max - min).length();
         let v: Vector = normal.cross(u);
-        let mut polygon: Vec<Vector> = vec![middle - u - v, middle + u - v, middle + u + v, middle - u + v];
+        let mut polygon: Polygon = smallvec::smallvec![middle - u - v, middle + u - v, middle + u + v, middle - u + v];
         for axis in 0..3 {
-            polygon = clipped(&polygon, |corner| corner[axis] - max[axis]).collect();
-            polygon = clipped(&polygon, |corner| min[axis] - corner[axis]).collect();
+            clip(&mut polygon, |corner| corner[axis] - max[axis]);
+            clip(&mut polygon, |corner| min[axis] - corner[axis]);
         }
         polygon
     }

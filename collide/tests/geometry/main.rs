@@ -2,6 +2,10 @@
 
 mod cylinders;
 mod domain;
+mod grains_on_walls;
 mod meshes;
+mod pairs;
+mod shapes;
+mod solids;
 mod spheres;
 mod support;

@@ -84,7 +84,8 @@ pub fn minimum(function: impl Fn(f64) -> f64) -> f64 {
 
 pub fn segment_distance(point: Point, from: Point, to: Point) -> f64 {
     let edge = sub(to, from);
-    norm(sub(sub(point, from), mul(edge, (dot(sub(point, from), edge) / dot(edge, edge)).max(0.0).min(1.0))))
+    let share = dot(sub(point, from), edge) / dot(edge, edge).max(f64::MIN_POSITIVE);
+    norm(sub(sub(point, from), mul(edge, share.clamp(0.0, 1.0))))
 }
 
 /// The nearest of the segments that run across the triangle from one side to the next.

@@ -1,0 +1,161 @@
+//! A convex body at its place: a box, hull, triangle or segment (its *core*), rounded by a radius.
+
+use smallvec::SmallVec;
+
+use crate::Shape;
+use crate::mesh::Facet;
+use crate::polygon::{Polygon, sides};
+use crate::pose::Frame;
+use crate::shape::{BOX, Edge, SEGMENT, TRIANGLE, Topology, box_corners};
+use crate::vector::Vector;
+
+pub(crate) struct Convex<'a> {
+    pub topology: &'a Topology,
+    pub corners: SmallVec<[Vector; 32]>,
+    pub normals: SmallVec<[Vector; 64]>,
+    pub centre: Vector,
+    pub radius: f64,
+    /// The radius of a sphere about the centre that lies in the core.
+    pub inner: f64,
+    /// The length that tolerances are shares of. A wall's triangle leaves that to the grain.
+    pub size: f64,
+}
+
+/// What a core shows to something that lies in a given direction.
+pub(crate) struct Front {
+    /// The flattest edge at the foremost corner.
+    pub edge: [Vector; 2],
+    /// The flatter face at that edge, or the edge if there are no faces.
+    pub outline: Polygon,
+    pub face: Option<usize>,
+    /// The face's normal, or zero.
+    pub normal: Vector,
+    pub radius: f64,
+}
+
+impl<'a> Convex<'a> {
+    /// A body without corners, to be filled in place: it is too large to move cheaply.
+    #[inline]
+    pub fn new() -> Self {
+        let (corners, normals): (SmallVec<[Vector; 32]>, SmallVec<[Vector; 64]>) = Default::default();
+        Self {
+            topology: &SEGMENT,
+            corners,
+            normals,
+            centre: Vector::ZERO,
+            radius: 0.0,
+            inner: 0.0,
+            size: f64::INFINITY,
+        }
+    }
+
+    /// Becomes a box, capsule or hull. Spheres and clumps have their own paths.
+    pub fn set(&mut self, shape: &'a Shape, frame: &Frame) -> &Self {
+        (self.centre, self.size) = (frame.centre, shape.inner_radius());
+        match shape {
+            Shape::Cuboid { size } => {
+                (self.topology, self.inner) = (&BOX, self.size);
+                self.corners.extend_from_slice(&box_corners(*size).map(|corner| frame.place(corner)));
+                self.normals.extend_from_slice(frame.axes.map(|axis| [-axis, axis]).as_flattened());
+            }
+            Shape::Hull { hull, scale } => {
+                (self.topology, self.inner) = (&hull.0.topology, self.size);
+                self.corners.extend(hull.0.corners.iter().map(|&corner| frame.place(corner * *scale)));
+                self.normals.extend(hull.0.normals.iter().map(|&normal| frame.turn(normal)));
+            }
+            Shape::Capsule { radius, length } => {
+                self.set_segment([-0.5, 0.5].map(|end| frame.centre + frame.axes[2] * (end * length)), *radius);
+            }
+            Shape::Sphere { .. } | Shape::Clump { .. } => unreachable!("spheres are not treated as polyhedra"),
+        }
+        self
+    }
+
+    pub fn set_segment(&mut self, ends: [Vector; 2], radius: f64) -> &Self {
+        (self.centre, self.radius, self.size) = ((ends[0] + ends[1]) * 0.5, radius, radius);
+        self.corners.extend_from_slice(&ends);
+        self
+    }
+
+    pub fn set_triangle(&mut self, facet: &Facet) -> &Self {
+        (self.topology, self.centre) = (&TRIANGLE, facet.corners[0]);
+        self.corners.extend_from_slice(&facet.corners);
+        self.normals.extend_from_slice(&[facet.normal, -facet.normal]);
+        self
+    }
+
+    /// The least of `direction · corner`.
+    #[inline]
+    pub fn lowest(&self, direction: Vector) -> f64 {
+        self.corners.iter().map(|corner| corner.dot(direction)).fold(f64::INFINITY, |a, b| if b < a { b } else { a })
+    }
+
+    /// The index of the corner farthest along `direction`.
+    #[inline]
+    pub fn foremost(&self, direction: Vector) -> usize {
+        highest(self.corners.iter().map(|corner| corner.dot(direction))).0
+    }
+
+    /// `normal · x` on the plane of a face.
+    #[inline]
+    pub fn level(&self, face: usize) -> f64 {
+        self.normals[face].dot(self.corners[self.topology.faces[face][0]])
+    }
+
+    #[inline]
+    pub fn ends(&self, edge: &Edge) -> [Vector; 2] {
+        [self.corners[edge.ends[0]], self.corners[edge.ends[1]]]
+    }
+
+    /// Whether `point` lies straight above or below a face.
+    pub fn is_over(&self, face: usize, point: Vector) -> bool {
+        sides(&self.topology.faces[face]).all(|[from, to]| {
+            (self.corners[to] - self.corners[from]).cross(self.normals[face]).dot(point - self.corners[from]) <= 0.0
+        })
+    }
+
+    pub fn front(&self, direction: Vector) -> Front {
+        let edges: &[usize] = &self.topology.edges_at[self.foremost(direction)];
+        let flatness = |&edge: &usize| {
+            let [from, to]: [Vector; 2] = self.ends(&self.topology.edges[edge]);
+            let rise: f64 = (to - from).dot(direction);
+            -rise * rise / (to - from).squared()
+        };
+        let edge: &Edge = &self.topology.edges[edges[highest(edges.iter().map(flatness)).0]];
+        let face: Option<usize> = (!self.normals.is_empty())
+            .then(|| edge.faces[highest(edge.faces.iter().map(|&face| self.normals[face].dot(direction))).0]);
+        let corners: &[usize] = face.map_or(&edge.ends, |face| &self.topology.faces[face]);
+        Front {
+            edge: self.ends(edge),
+            outline: corners.iter().map(|&corner| self.corners[corner]).collect(),
+            face,
+            normal: face.map_or(Vector::ZERO, |face| self.normals[face]),
+            radius: self.radius,
+        }
+    }
+}
+
+/// The index and value of the first of the highest values.
+#[inline]
+pub(crate) fn highest(values: impl Iterator<Item = f64>) -> (usize, f64) {
+    values.enumerate().fold((0, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best })
+}
+
+/// The point of a segment that is nearest to `point`.
+#[inline]
+pub(crate) fn on_segment([from, to]: [Vector; 2], point: Vector) -> Vector {
+    // `max` turns the NaN of a segment without length into 0.
+    let share: f64 = ((point - from).dot(to - from) / (to - from).squared()).max(0.0);
+    from + (to - from) * share.min(1.0)
+}
+
+/// The nearest points of two segments.
+#[inline]
+pub(crate) fn between_segments(a: [Vector; 2], b: [Vector; 2]) -> [Vector; 2] {
+    let (along_a, along_b): (Vector, Vector) = (a[1] - a[0], b[1] - b[0]);
+    // Cross products, unlike the usual determinant, stay accurate for segments that are nearly parallel.
+    let across: Vector = along_a.cross(along_b);
+    let share: f64 = ((b[0] - a[0]).cross(along_b).dot(across) / across.squared()).max(0.0);
+    let on_b: Vector = on_segment(b, a[0] + along_a * share.min(1.0));
+    [on_segment(a, on_b), on_b]
+}

@@ -1,0 +1,132 @@
+//! Contacts between two grains of any shape.
+
+pub(crate) mod balls;
+mod boxes;
+pub(crate) mod convex;
+pub(crate) mod patch;
+pub(crate) mod separation;
+
+use boxes::{Brick, Meeting};
+use convex::Convex;
+use patch::{Patch, Spot, View};
+use separation::{Separation, separation};
+
+use crate::pose::Frame;
+use crate::vector::Vector;
+use crate::{Pose, Shape};
+
+/// One point at which two bodies touch, or come near.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactPoint {
+    /// The place midway between the two surfaces.
+    pub point: [f64; 3],
+    /// The unit normal, from the first body to the second.
+    pub normal: [f64; 3],
+    /// The distance between the surfaces along the normal; negative where they overlap.
+    pub gap: f64,
+    /// Tells apart the contacts of one pair, and stays with a contact from step to step if the pair keeps its order.
+    pub feature: u32,
+}
+
+/// Appends the contacts between two grains whose gap is at most `margin`.
+///
+/// Two convex shapes give at most four points with one normal, which span the area where they meet; parallel capsules
+/// give two. A clump gives one point for each of its spheres that is near, or for each near pair of spheres.
+pub fn contacts(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose, margin: f64, out: &mut Vec<ContactPoint>) {
+    let pair: Pair = Pair::new(a, pose_a, b, pose_b);
+    let view: View = View { origin: Vector(pose_a.position), compass: pair.frames[0].compass(), margin };
+    if pair.has_balls() {
+        return pair.balls(margin, |spot, normal, feature| view.push(spot, normal, feature, out));
+    }
+    let mut patch: Patch = Patch::new(pair.size());
+    if let Some(found) = pair.convex(margin, true, &mut patch) {
+        patch.emit(found.normal, 0, &view, out);
+    }
+}
+
+/// The distance between two grains, or minus the least shift that would part them. For a clump that is the least over
+/// its spheres.
+pub fn gap(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose) -> f64 {
+    let pair: Pair = Pair::new(a, pose_a, b, pose_b);
+    if !pair.has_balls() {
+        return pair
+            .convex(f64::INFINITY, false, &mut Patch::new(pair.size()))
+            .map_or(f64::INFINITY, |found| found.gap);
+    }
+    // Widening the search until it finds something spares two large clumps most of their pairs.
+    let apart: f64 = pair.frames[1].centre.length() - a.bounding_radius() - b.bounding_radius();
+    let step: f64 = a.bounding_radius().min(b.bounding_radius());
+    let mut least: f64 = f64::INFINITY;
+    for margin in [0.125 * step, step, f64::INFINITY].map(|more| apart.max(0.0) + more) {
+        pair.balls(margin, |spot, _, _| least = least.min(spot.gap));
+        if least <= margin {
+            break;
+        }
+        least = f64::INFINITY;
+    }
+    least
+}
+
+/// Two shapes, seen from the centre of the first.
+struct Pair<'a> {
+    shapes: [&'a Shape; 2],
+    frames: [Frame; 2],
+}
+
+impl<'a> Pair<'a> {
+    #[inline]
+    fn new(a: &'a Shape, pose_a: &Pose, b: &'a Shape, pose_b: &Pose) -> Self {
+        Self { shapes: [a, b], frames: [pose_a.frame(Vector(pose_a.position)), pose_b.frame(Vector(pose_a.position))] }
+    }
+
+    #[inline]
+    fn size(&self) -> f64 {
+        self.shapes[0].inner_radius().min(self.shapes[1].inner_radius())
+    }
+
+    #[inline]
+    fn has_balls(&self) -> bool {
+        self.shapes.iter().any(|shape| balls::count(shape) > 0)
+    }
+
+    /// Visits at least the contacts within `margin` of a pair that has spheres, each with its normal and feature.
+    fn balls(&self, margin: f64, mut visit: impl FnMut(Spot, Vector, u32)) {
+        let (own, other, sign): (usize, usize, f64) =
+            if balls::count(self.shapes[1]) > 0 { (1, 0, 1.0) } else { (0, 1, -1.0) };
+        let (shape, frame): (&Shape, &Frame) = (self.shapes[other], &self.frames[other]);
+        let (reach, count): (f64, u32) = (shape.bounding_radius() + margin, balls::count(self.shapes[own]));
+        balls::near(self.shapes[own], &self.frames[own], frame.centre, reach, |ball, index| {
+            balls::against(shape, frame, ball, margin, |found, part| {
+                let point: Vector = Vector(ball.centre) - found.normal * (ball.radius + 0.5 * found.gap);
+                visit(Spot::new(point, found.gap), found.normal * sign, part * count + index);
+            });
+        });
+    }
+
+    /// The separation of a pair without spheres, if it is within `margin`.
+    #[inline]
+    fn convex(&self, margin: f64, wants_patch: bool, patch: &mut Patch) -> Option<Separation> {
+        if let [Shape::Cuboid { size: size_a }, Shape::Cuboid { size: size_b }] = self.shapes {
+            let a: Brick = Brick { frame: &self.frames[0], half: Vector(*size_a) * 0.5 };
+            let b: Brick = Brick { frame: &self.frames[1], half: Vector(*size_b) * 0.5 };
+            match boxes::meet(&a, &b, margin, self.size(), patch) {
+                Meeting::Apart => return None,
+                Meeting::AtFace(found) => return Some(found),
+                Meeting::Otherwise => {}
+            }
+        }
+        self.any_convex(margin, wants_patch, patch)
+    }
+
+    #[inline(never)]
+    fn any_convex(&self, margin: f64, wants_patch: bool, patch: &mut Patch) -> Option<Separation> {
+        let (mut a, mut b): (Convex, Convex) = (Convex::new(), Convex::new());
+        let found: Separation =
+            separation(a.set(self.shapes[0], &self.frames[0]), b.set(self.shapes[1], &self.frames[1]), margin)?;
+        if wants_patch {
+            patch.add(&a.front(found.normal), &b.front(-found.normal), found);
+        }
+        Some(found)
+    }
+}

@@ -1,0 +1,170 @@
+//! The distance between two convex bodies, or the depth of their overlap, and its direction.
+//!
+//! The direction of least overlap is a face's normal, or is square to an edge of each. Bodies that are apart may
+//! instead be nearest at the end of an edge. All of these are tried, with no iteration and so no loss of accuracy
+//! where the gap passes through 0, which is where resting bodies are. The best face rules out all but a few edges.
+
+use smallvec::SmallVec;
+
+use super::convex::{Convex, between_segments, highest};
+use crate::vector::Vector;
+
+/// A face is preferred to anything that beats it by less than this share of the bodies' size.
+const TIE: f64 = 1e-7;
+
+/// The direction from one body to another in which they are farthest apart, and their gap along it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Separation {
+    pub normal: Vector,
+    pub gap: f64,
+}
+
+/// An edge that may be the nearest.
+struct Ridge {
+    ends: [Vector; 2],
+    along: Vector,
+    /// The directions from the edge into its two faces.
+    slopes: [Vector; 2],
+}
+
+/// The separation of `b` from `a`, if their gap is at most `margin`.
+pub(crate) fn separation(a: &Convex, b: &Convex, margin: f64) -> Option<Separation> {
+    let radii: f64 = a.radius + b.radius;
+    let cores: Separation = of_cores(a, b, (margin + radii).max(0.0))?;
+    Some(Separation { gap: cores.gap - radii, ..cores }).filter(|found| found.gap <= margin)
+}
+
+fn of_cores(a: &Convex, b: &Convex, reach: f64) -> Option<Separation> {
+    let tie: f64 = TIE * a.size.min(b.size);
+    if a.normals.is_empty() && b.normals.is_empty() {
+        return Some(of_segments([a.corners[0], a.corners[1]], [b.corners[0], b.corners[1]], tie));
+    }
+    let (face_a, gap_a): (usize, f64) = best_face(a, b, reach)?;
+    let (face_b, gap_b): (usize, f64) = best_face(b, a, reach)?;
+    let over_a: bool = gap_a >= gap_b - tie && a.is_over(face_a, b.corners[b.foremost(-a.normals[face_a])]);
+    let over_b: bool = !over_a && gap_b >= gap_a - tie && b.is_over(face_b, a.corners[a.foremost(-b.normals[face_b])]);
+    let face: Separation = if over_b || gap_b > gap_a + tie {
+        Separation { normal: -b.normals[face_b], gap: gap_b }
+    } else {
+        Separation { normal: a.normals[face_a], gap: gap_a }
+    };
+    if face.gap >= 0.0 && (over_a || over_b) {
+        return Some(face);
+    }
+
+    // The nearest points are no farther apart than any two corners, nor than the overlap along the best face.
+    let corners_apart: f64 = (a.corners[a.foremost(face.normal)] - b.corners[b.foremost(-face.normal)]).length();
+    let mut within: f64 = reach.min(corners_apart).max(-face.gap) + 2.0 * tie;
+    loop {
+        let (mut ridges_a, mut ridges_b): (SmallVec<[Ridge; 24]>, SmallVec<[Ridge; 24]>) = Default::default();
+        ridges(a, b, face_b, face.normal, within, &mut ridges_a);
+        ridges(b, a, face_a, -face.normal, within, &mut ridges_b);
+        let (mut best, mut to_beat): (Separation, f64) = (face, face.gap + tie);
+        for first in &ridges_a {
+            for second in &ridges_b {
+                if let Some(found) = across(first, second).filter(|found| found.gap > to_beat) {
+                    (best, to_beat) = (found, found.gap);
+                }
+            }
+        }
+        if best.gap > reach {
+            return None;
+        }
+        if best.gap < 0.0 && (over_a || over_b || within == f64::INFINITY) {
+            return Some(best);
+        }
+        let offset: Vector = nearest(&ridges_a, &ridges_b, best.gap.abs() + tie);
+        let distance: f64 = offset.length();
+        if distance <= best.gap.abs() + tie {
+            return Some(best);
+        }
+        if best.gap >= 0.0 || within == f64::INFINITY {
+            return (distance <= reach && distance.is_finite())
+                .then(|| Separation { normal: offset * (1.0 / distance), gap: distance });
+        }
+        // Nothing bears the overlap out, so an edge that was ruled out may yet part the bodies.
+        within = f64::INFINITY;
+    }
+}
+
+/// The shortest offset from an edge of one list to an edge of the other, or the first that is short `enough`.
+fn nearest(a: &[Ridge], b: &[Ridge], enough: f64) -> Vector {
+    let mut least: Vector = Vector([f64::MAX; 3]);
+    for (first, second) in a.iter().flat_map(|first| b.iter().map(move |second| (first, second))) {
+        let [from, to]: [Vector; 2] = between_segments(first.ends, second.ends);
+        if (to - from).squared() < least.squared() {
+            least = to - from;
+        }
+        if least.squared() <= enough * enough {
+            break;
+        }
+    }
+    least
+}
+
+/// The face of `a` that `b` lies farthest in front of, and how far, unless that is beyond `reach`.
+fn best_face(a: &Convex, b: &Convex, reach: f64) -> Option<(usize, f64)> {
+    let at_most: SmallVec<[f64; 64]> =
+        (0..a.normals.len()).map(|face| a.normals[face].dot(b.centre) - a.level(face) - b.inner).collect();
+    let gap = |face: usize| b.lowest(a.normals[face]) - a.level(face);
+    let mut best: (usize, f64) = highest(at_most.iter().copied());
+    if !at_most.is_empty() {
+        best.1 = gap(best.0);
+    }
+    let first: usize = best.0;
+    for (face, &bound) in at_most.iter().enumerate() {
+        if best.1 > reach {
+            return None;
+        }
+        if bound > best.1
+            && face != first
+            && let found = gap(face)
+            && found > best.1
+        {
+            best = (face, found);
+        }
+    }
+    (best.1 <= reach).then_some(best)
+}
+
+/// The edges of `body` that come `within` a distance of the plane of the other's face, and of its extent `towards` it.
+fn ridges(body: &Convex, other: &Convex, face: usize, towards: Vector, within: f64, out: &mut SmallVec<[Ridge; 24]>) {
+    let start: f64 = other.lowest(towards) - within;
+    let (normal, level): (Vector, f64) =
+        other.normals.get(face).map_or((Vector::ZERO, 0.0), |&normal| (normal, other.level(face) + within));
+    let too_far = |corner: &Vector| u8::from(corner.dot(towards) < start) | u8::from(corner.dot(normal) > level) << 1;
+    let too_far: SmallVec<[u8; 64]> = body.corners.iter().map(too_far).collect();
+    for edge in body.topology.edges.iter().filter(|edge| too_far[edge.ends[0]] & too_far[edge.ends[1]] == 0) {
+        let ends: [Vector; 2] = body.ends(edge);
+        let along: Vector = (ends[1] - ends[0]) * (1.0 / (ends[1] - ends[0]).length());
+        let [left, right]: [Vector; 2] = edge.faces.map(|face| body.normals.get(face).copied().unwrap_or_default());
+        out.push(Ridge { ends, along, slopes: [left.cross(along), along.cross(right)] });
+    }
+}
+
+/// The separation square to two edges, if each is its body's foremost part in that direction.
+#[inline]
+fn across(a: &Ridge, b: &Ridge) -> Option<Separation> {
+    let axis: Vector = a.along.cross(b.along);
+    let rises: [f64; 4] =
+        [axis.dot(a.slopes[0]), axis.dot(a.slopes[1]), -axis.dot(b.slopes[0]), -axis.dot(b.slopes[1])];
+    let side: f64 =
+        match rises.iter().fold((true, true), |(down, up), &rise| (down & (rise <= 0.0), up & (rise >= 0.0))) {
+            (true, false) => 1.0,
+            (false, true) => -1.0,
+            _ => return None,
+        };
+    let normal: Vector = axis * (side / axis.length());
+    (axis.squared() > 1e-16).then(|| Separation { normal, gap: normal.dot(b.ends[0] - a.ends[0]) })
+}
+
+fn of_segments(a: [Vector; 2], b: [Vector; 2], tie: f64) -> Separation {
+    let [from, to]: [Vector; 2] = between_segments(a, b);
+    let distance: f64 = (to - from).length();
+    if distance > tie {
+        return Separation { normal: (to - from) * (1.0 / distance), gap: distance };
+    }
+    let [first, second]: [Vector; 2] = [a, b].map(|[from, to]| (to - from).direction().unwrap_or(Vector::AXES[2]));
+    let square: Option<Vector> = first.cross(second).direction().filter(|_| first.cross(second).squared() > 1e-16);
+    Separation { normal: square.unwrap_or_else(|| first.perpendicular()), gap: 0.0 }
+}

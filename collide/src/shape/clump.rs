@@ -1,0 +1,156 @@
+//! Clumps: rigid unions of spheres.
+
+use std::f64::consts::PI;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::error::{check_position, check_size};
+use crate::moments::{Integrals, Moments};
+use crate::tree::{Extent, Tree};
+use crate::vector::Vector;
+use crate::{Ball, Shape, ShapeError};
+
+/// With no more spheres than this, every pair between two clumps has its own feature.
+const MOST_BALLS: usize = 1 << 16;
+/// The pairs of opposite chords on which the part of a sphere is measured.
+const CHORDS: u32 = 6000;
+
+/// The data that copies of a clump share.
+#[derive(Clone)]
+pub struct Clump(pub(crate) Arc<Union>);
+
+pub(crate) struct Union {
+    given: Vec<Ball>,
+    /// The spheres, measured from the centre of mass.
+    pub balls: Vec<Ball>,
+    pub tree: Tree,
+    pub moments: Moments,
+    pub bounding_radius: f64,
+    pub inner_radius: f64,
+}
+
+impl Clump {
+    pub(super) fn new(given: Vec<Ball>) -> Result<Self, ShapeError> {
+        if given.is_empty() {
+            return Err(ShapeError::Empty { what: "clump", needs: "a sphere" });
+        }
+        if given.len() > MOST_BALLS {
+            return Err(ShapeError::TooManySpheres { count: given.len(), most: MOST_BALLS });
+        }
+        for (index, ball) in given.iter().enumerate() {
+            check_position(ball.centre, || format!("clump's sphere {}", index + 1))?;
+            check_size("radius of a clump's sphere", ball.radius)?;
+        }
+        let moments: Moments = union_moments(&given);
+        let centred = |ball: &Ball| Ball { centre: (Vector(ball.centre) - Vector(moments.centre)).0, ..*ball };
+        let balls: Vec<Ball> = given.iter().map(centred).collect();
+        let most = |side: f64| balls.iter().map(|b| b.radius + side * Vector(b.centre).length()).fold(0.0, f64::max);
+        let (bounding_radius, inner_radius): (f64, f64) = (most(1.0), most(-1.0));
+        let tree: Tree = Tree::new(balls.iter().map(extent));
+        Ok(Self(Arc::new(Union { given, balls, tree, moments, bounding_radius, inner_radius })))
+    }
+
+    /// The spheres, where they were given.
+    pub fn balls(&self) -> impl ExactSizeIterator<Item = Ball> {
+        self.0.given.iter().copied()
+    }
+
+    /// The centre of mass among those spheres, which is the shape's origin.
+    pub fn centre(&self) -> [f64; 3] {
+        self.0.moments.centre
+    }
+}
+
+impl PartialEq for Clump {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0.given == other.0.given
+    }
+}
+
+impl fmt::Debug for Clump {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Clump").field("balls", &self.0.given).finish_non_exhaustive()
+    }
+}
+
+fn extent(ball: &Ball) -> Extent {
+    Extent::of([Vector(ball.centre)]).grown(ball.radius)
+}
+
+/// Two spheres share their overlap at the plane through the circle where they meet. Cut by all such planes, the spheres
+/// fill their union exactly once (Edelsbrunner, "The Union of Balls and Its Dual Shape").
+fn union_moments(balls: &[Ball]) -> Moments {
+    let tree: Tree = Tree::new(balls.iter().map(extent));
+    let origin: Vector = tree.extent().middle();
+    // Slanted, so that the cuts of a regular clump do not run along the chords.
+    let along: Vector = Vector([0.5377, 0.3188, 0.7805]).direction().unwrap_or_default();
+    let chords: Vec<Chord> = chords(along);
+    let mut integrals: Integrals = Integrals::default();
+    for (index, ball) in balls.iter().enumerate() {
+        let mut others: Vec<u32> = Vec::new();
+        tree.along(Vector(ball.centre), Vector::ZERO, ball.radius, |other| others.push(other));
+        others.retain(|&other| other as usize != index && ball.meets(&balls[other as usize]));
+        if others.iter().any(|&other| (other as usize) < index && balls[other as usize] == *ball) {
+            continue;
+        }
+        // In radii from its centre, this sphere keeps the points x with offset · x ≤ limit.
+        let cut = |&other: &u32| {
+            let other: Ball = balls[other as usize];
+            let offset: Vector = (Vector(other.centre) - Vector(ball.centre)) * (1.0 / ball.radius);
+            (offset, 0.5 * (offset.squared() + 1.0 - (other.radius / ball.radius) * (other.radius / ball.radius)))
+        };
+        let cuts: Vec<(Vector, f64)> = others.iter().map(cut).collect();
+        let (centre, radius): (Vector, f64) = (Vector(ball.centre) - origin, ball.radius);
+        let volume: f64 = Shape::sphere(radius).volume();
+        if cuts.is_empty() {
+            integrals.add_point(volume, centre);
+            Vector::AXES.into_iter().for_each(|axis| integrals.add_product(0.2 * volume * radius * radius, axis, axis));
+            continue;
+        }
+        for chord in &chords {
+            if let Some([low, high]) = chord.within(&cuts, along) {
+                let (part, length): (f64, f64) = (volume * chord.weight * (high - low), radius * (high - low));
+                integrals.add_point(part, centre + (chord.middle + along * (0.5 * (low + high))) * radius);
+                integrals.add_product(part * length * length / 12.0, along, along);
+            }
+        }
+    }
+    integrals.moments(origin)
+}
+
+/// A chord of the unit sphere.
+struct Chord {
+    middle: Vector,
+    half_length: f64,
+    /// The share of the sphere's volume that a unit of its length stands for.
+    weight: f64,
+}
+
+impl Chord {
+    /// The stretch that no cut takes away.
+    fn within(&self, cuts: &[(Vector, f64)], along: Vector) -> Option<[f64; 2]> {
+        cuts.iter().try_fold([-self.half_length, self.half_length], |[low, high], &(offset, limit)| {
+            let (room, rate): (f64, f64) = (limit - offset.dot(self.middle), offset.dot(along));
+            let [low, high]: [f64; 2] = match rate {
+                0.0 if room < 0.0 => return None,
+                0.0 => [low, high],
+                ..0.0 => [low.max(room / rate), high],
+                _ => [low, high.min(room / rate)],
+            };
+            (low < high).then_some([low, high])
+        })
+    }
+}
+
+/// Parallel chords through points spread evenly over a hemisphere by the golden angle. That crowds them towards the
+/// outline, where their length changes fastest.
+fn chords(along: Vector) -> Vec<Chord> {
+    let u: Vector = along.perpendicular();
+    let pair = |k: u32| {
+        let half_length: f64 = (f64::from(k) + 0.5) / f64::from(CHORDS);
+        let (sine, cosine): (f64, f64) = libm::sincos(f64::from(k) * PI * 0.5 * (3.0 - 5.0_f64.sqrt()));
+        let middle: Vector = (u * cosine + along.cross(u) * sine) * (1.0 - half_length * half_length).sqrt();
+        [middle, -middle].map(|middle| Chord { middle, half_length, weight: 0.75 * half_length / f64::from(CHORDS) })
+    };
+    (0..CHORDS).flat_map(pair).collect()
+}
