@@ -16,6 +16,41 @@ impl Bounds {
         *self = self.union(Self { min: centre.map(|at| at - radius), max: centre.map(|at| at + radius) });
     }
 
+    pub fn is_empty(&self) -> bool {
+        (0..3).any(|axis| self.min[axis] > self.max[axis])
+    }
+
+    pub fn contains(&self, point: [f64; 3]) -> bool {
+        (0..3).all(|axis| (self.min[axis]..=self.max[axis]).contains(&point[axis]))
+    }
+
+    pub fn centre(&self) -> [f64; 3] {
+        [0, 1, 2].map(|axis| (self.min[axis] + self.max[axis]) / 2.0)
+    }
+
+    pub fn size(&self) -> [f64; 3] {
+        [0, 1, 2].map(|axis| self.max[axis] - self.min[axis])
+    }
+
+    pub fn longest_side(&self) -> f64 {
+        self.size().into_iter().fold(0.0, f64::max)
+    }
+
+    pub fn corners(&self) -> [[f64; 3]; 8] {
+        std::array::from_fn(|corner| [0, 1, 2].map(|axis| [self.min, self.max][corner >> axis & 1][axis]))
+    }
+
+    pub fn grown(self, margin: f64) -> Self {
+        Self { min: self.min.map(|at| at - margin), max: self.max.map(|at| at + margin) }
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        Self {
+            min: [0, 1, 2].map(|axis| self.min[axis].max(other.min[axis])),
+            max: [0, 1, 2].map(|axis| self.max[axis].min(other.max[axis])),
+        }
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self {
             min: [0, 1, 2].map(|axis| self.min[axis].min(other.min[axis])),

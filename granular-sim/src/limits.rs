@@ -1,6 +1,7 @@
 //! Bounds on input, far beyond real use, so that a slip of the keyboard is refused before anything is allocated.
 
 use std::fs;
+use std::ops::RangeInclusive;
 
 use crate::wording;
 
@@ -19,6 +20,8 @@ pub(crate) const LONGEST_ROW: usize = 1 << 20;
 pub(crate) const MOST_TRIANGLES: usize = 50_000_000;
 /// Of one face. Splitting a concave one can take the square of this.
 pub(crate) const MOST_CORNERS: usize = 10_000;
+/// In pixels. The largest picture needs 2 GB.
+pub(crate) const PICTURE_SIDES: RangeInclusive<u32> = 160..=8192;
 /// What a body of a settled bed costs, with its contacts.
 pub(crate) const BYTES_PER_BODY: f64 = 1000.0;
 

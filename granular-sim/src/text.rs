@@ -24,10 +24,16 @@ fn refuse_binary_kinds(path: &Path, start: &[u8]) -> Result<()> {
 }
 
 /// Whether a file with this `start` can be text. Only UTF-16 has zero bytes, and never a whole letter of them.
+///
+/// One stray zero is left for [`Lines`], which names its line.
 pub(crate) fn is_text(path: &Path, start: &[u8]) -> Result<bool> {
     refuse_binary_kinds(path, start)?;
     let is_wide: bool = matches!(start, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, ..] | [0, ..]);
-    Ok(if is_wide { !start.as_chunks().0.contains(&[0, 0]) } else { !start.contains(&0) })
+    Ok(if is_wide {
+        !start.as_chunks().0.contains(&[0, 0])
+    } else {
+        start.iter().filter(|&&byte| byte == 0).count() < 2
+    })
 }
 
 /// The length of the file at `path`. A pipe will not do, since it cannot be read twice.

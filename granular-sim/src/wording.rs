@@ -50,6 +50,11 @@ pub(crate) fn short(value: f64) -> String {
     if rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs()) { format!("{rounded}") } else { format!("{rounded:e}") }
 }
 
+/// A number to three significant digits.
+pub(crate) fn rough(value: f64) -> String {
+    short(format!("{value:.2e}").parse::<f64>().unwrap_or(value) + 0.0)
+}
+
 /// "3.2 GB".
 pub(crate) fn bytes(count: f64) -> String {
     let units: [(f64, &str); 5] = [(1e15, "PB"), (1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];

@@ -30,6 +30,8 @@ pub(crate) struct Bookmark {
     /// How far each log had got.
     pub logs: [Digest; 2],
     pub identity: Identity,
+    /// Those so far, for the report.
+    pub warnings: Vec<String>,
 }
 
 /// The header as the file has it. These names are part of the format.
@@ -46,10 +48,12 @@ struct Header {
     phases: BTreeMap<String, f64>,
     logs: [Digest; 2],
     scene: Identity,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
 }
 
 impl Header {
-    fn new(bodies: u64, Bookmark { totals, timing, logs, identity }: Bookmark) -> Self {
+    fn new(bodies: u64, Bookmark { totals, timing, logs, identity, warnings }: Bookmark) -> Self {
         let Totals { steps, iterations, unconverged_steps, max_overlap } = totals;
         let Timing { seconds, waiting, working, phases } = timing;
         Self {
@@ -64,6 +68,7 @@ impl Header {
             phases,
             logs,
             scene: identity,
+            warnings,
         }
     }
 
@@ -74,6 +79,7 @@ impl Header {
             timing: Timing { seconds, waiting, working, phases },
             logs: self.logs,
             identity: self.scene,
+            warnings: self.warnings,
         }
     }
 }

@@ -16,6 +16,7 @@ bodies = [{ material = 'glass', sphere.radius = 0.5, position = [0, 0, 1] }]";
 /// The fixture's content, with every field different from its default.
 fn state() -> (Bookmark, Vec<BodySnapshot>) {
     let bookmark = Bookmark {
+        warnings: Vec::new(),
         totals: Totals {
             steps: 5_000_000_000,
             iterations: 70_000_000_000,

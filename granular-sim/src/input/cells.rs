@@ -5,7 +5,7 @@ use std::ops::Range;
 const COMMENT_MARKS: [&str; 5] = ["#", "%", "//", "!", "```"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Separator {
+pub(crate) enum Separator {
     Byte(u8),
     /// Any run of spaces and tabs.
     Spaces,
@@ -39,7 +39,7 @@ pub(super) fn comment(line: &str) -> Option<&str> {
 
 /// The cells of one row, without their quotes and padding. Reused from row to row.
 #[derive(Default)]
-pub(super) struct Cells {
+pub(crate) struct Cells {
     text: String,
     spans: Vec<Range<usize>>,
 }

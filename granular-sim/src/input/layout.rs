@@ -48,6 +48,7 @@ fn draft(lines: &[String], options: &ReadOptions) -> Result<Draft, Fault> {
             Some((index, line)) => {
                 (index, format!("`{}` is neither a header with x, y and z nor a row of numbers", excerpt(line)))
             }
+            None if lines.is_empty() => (0, "the file is empty".to_owned()),
             None => (0, "the file holds no bodies".to_owned()),
         });
     };

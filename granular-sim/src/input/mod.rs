@@ -16,6 +16,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::cells::{Cells, Separator};
 pub(crate) use self::columns::Column;
 use self::numbers::Scale;
 pub(crate) use self::numbers::{groups_thousands, parse_finite};
@@ -39,6 +40,8 @@ pub(crate) struct ReadOptions {
     pub rows: Option<u64>,
     /// Leaves out a velocity, spin or orientation that cannot be used, with a warning, instead of refusing it.
     pub lenient: bool,
+    /// Accepts a table or a frame without a row.
+    pub may_be_empty: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

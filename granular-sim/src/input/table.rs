@@ -16,6 +16,7 @@ pub(super) struct Table {
     cells: Cells,
     /// Where the current row begins; 0 before the first.
     line: u64,
+    may_be_empty: bool,
 }
 
 impl Table {
@@ -23,7 +24,14 @@ impl Table {
         let layout: Layout = Layout::find(source.ahead.make_contiguous(), options)
             .map_err(|(index, cause)| source.refuse(index as u64 + 1, cause))?;
         source.ahead.drain(..layout.preamble);
-        Ok(Self { source, layout, text: String::new(), cells: Cells::default(), line: 0 })
+        Ok(Self {
+            source,
+            layout,
+            text: String::new(),
+            cells: Cells::default(),
+            line: 0,
+            may_be_empty: options.may_be_empty,
+        })
     }
 
     /// Moves to the next row that holds anything. Returns false at the end.
@@ -64,7 +72,7 @@ impl Reader for Table {
     }
 
     fn finish(&self) -> Result<()> {
-        if self.line == 0 {
+        if self.line == 0 && !self.may_be_empty {
             return Err(self.source.refuse(self.source.number(), "the file holds no bodies"));
         }
         self.layout.parser.finish(&self.source)

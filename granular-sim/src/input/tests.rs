@@ -67,7 +67,7 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 #[test]
 fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
     for (text, words) in [
-        ("", "line 1: the file holds no bodies"),
+        ("", "line 1: the file is empty"),
         ("x,y,z,r\n\n", "the file holds no bodies"),
         ("x,y,z,r\n1,2,3,4\n\n1,2,3", "line 4: the row is cut short"),
         ("x,y,z,r\n1,2,3,4\n1,2,3,", "line 3: radius is empty"),

@@ -33,7 +33,8 @@ impl Start {
 /// Whether the file is as long as its count says, or else cannot be text.
 pub(super) fn is_binary(path: &Path) -> Result<bool> {
     let start = Start::of(path)?;
-    Ok(start.count().is_some_and(|count| start.length == HEADER + RECORD * count) || !is_text(path, &start.bytes)?)
+    let fits = |count: u64| start.length == HEADER + RECORD * count || count == u64::from(u32::MAX);
+    Ok(start.count().is_some_and(fits) || !is_text(path, &start.bytes)?)
 }
 
 pub(super) fn read(path: &Path) -> Result<Vec<Triangle>> {

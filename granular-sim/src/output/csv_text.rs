@@ -34,3 +34,8 @@ pub(crate) fn as_text(name: &str) -> Cow<'_, str> {
         name.into()
     }
 }
+
+/// Undoes [`as_text`].
+pub(crate) fn from_text(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|name| as_text(name) == cell).unwrap_or(cell)
+}

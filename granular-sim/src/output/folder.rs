@@ -38,6 +38,15 @@ impl Folder {
     pub const LOGS: [&str; 2] = ["steps.csv", "walls.csv"];
     pub const SERIES: &str = "frames.pvd";
     pub const FRAMES: &str = "frames";
+    pub const REPORT: &str = "report.html";
+    pub const SCENERY: &str = "scenery/scenery.json";
+    /// Where the walls are at the end, and in each frame, if any has left its place.
+    pub const FINAL_POSES: &str = "scenery/final.json";
+    pub const POSES_ENDING: &str = "json";
+    /// What `render` writes by default.
+    pub const PICTURES: &str = "pictures";
+    pub const STILL: &str = "final.png";
+    pub const ANIMATION: &str = "animation.gif";
 
     pub fn new(path: &Path) -> Self {
         Self { path: path.to_owned(), lock: None }
@@ -55,6 +64,11 @@ impl Folder {
     /// The name of a rank's piece, within the folder that has its frame's name.
     pub fn piece_name(rank: usize) -> String {
         format!("rank-{rank:04}.vtu")
+    }
+
+    /// The file of a mesh wall's triangles.
+    pub fn wall_mesh(&self, wall: usize) -> PathBuf {
+        self.join(Self::SCENERY).with_file_name(format!("wall-{wall}.stl"))
     }
 
     /// Locks the folder if it exists, and refuses it if `existing` says so. Changes nothing.
@@ -104,7 +118,7 @@ impl Folder {
         let step = |name: &str| {
             let (digits, ending) = name.strip_prefix("frame-")?.split_at_checked(10)?;
             let ending: &str = ending.strip_suffix(PARTIAL).unwrap_or(ending);
-            number(digits).filter(|_| ["", ".csv", ".dump", ".vtu", ".pvtu"].contains(&ending))
+            number(digits).filter(|_| ["", ".csv", ".dump", ".json", ".vtu", ".pvtu"].contains(&ending))
         };
         names_in(&self.join(Self::FRAMES)).into_iter().filter_map(|name| Some((step(&name)?, name))).collect()
     }
@@ -112,9 +126,16 @@ impl Folder {
     /// The checkpoint comes first: if the process dies while removing these, nothing must resume from it.
     fn stale_files(&self, kept: Option<u64>) -> Vec<PathBuf> {
         let whole_run = [Self::CHECKPOINT].into_iter().chain(Self::LOGS).filter(|_| kept.is_none());
-        let finished = whole_run.chain([Self::FINAL, Self::SUMMARY, Self::SERIES]).map(str::to_owned);
-        let partial = [Self::CHECKPOINT, Self::FINAL, Self::SUMMARY].map(|name| format!("{name}{PARTIAL}"));
+        let finished = whole_run
+            .chain([Self::FINAL, Self::SUMMARY, Self::SERIES, Self::REPORT, Self::SCENERY, Self::FINAL_POSES])
+            .map(str::to_owned);
+        let partial =
+            [Self::CHECKPOINT, Self::FINAL, Self::SUMMARY, Self::REPORT].map(|name| format!("{name}{PARTIAL}"));
         let mut files: Vec<PathBuf> = finished.chain(partial).map(|name| self.join(name)).collect();
+        files.extend([Self::STILL, Self::ANIMATION].map(|name| self.join(Self::PICTURES).join(name)));
+        let wall = |name: &String| number(name.strip_prefix("wall-")?.strip_suffix(".stl")?);
+        let scenery: Vec<String> = names_in(&self.join(Self::SCENERY).with_file_name(""));
+        files.extend(scenery.iter().filter_map(wall).map(|wall| self.wall_mesh(wall as usize)));
         for (_, name) in self.frames().into_iter().filter(|&(step, _)| Some(step) > kept) {
             let frame: PathBuf = self.join(Self::FRAMES).join(&name);
             let is_piece = |name: &String| {

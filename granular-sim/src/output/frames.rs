@@ -5,9 +5,9 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use partition::Group;
-use timestep::Bodies;
+use timestep::{Bodies, Stepper};
 
-use super::{AtomicFile, Folder, dump, vtk, write_bodies};
+use super::{AtomicFile, Folder, Scenery, dump, vtk, write_bodies};
 use crate::error::{Error, Result, agree, on_root};
 use crate::scene::{FrameFormat, Scene};
 
@@ -23,19 +23,24 @@ pub(crate) struct Frames<'a> {
 }
 
 impl<'a> Frames<'a> {
-    /// Lists the frames that a prepared folder still holds. Collective.
+    /// Writes the scenery, and lists the frames that a prepared folder still holds. Collective.
     pub fn open(scene: &'a Scene, folder: &Folder, group: &'a Group) -> Result<Self> {
         let (frames, series_path) = (folder.join(Folder::FRAMES), folder.join(Folder::SERIES));
         let mut this = Self { scene, group, folder: frames, series_path, series: None, unsynced: Vec::new() };
         let is_vtk = |(_, name): &(u64, String)| name.ends_with("vtu");
         on_root(group, || {
+            Scenery::of(scene).write(folder)?;
             folder.frames().into_iter().filter(is_vtk).try_for_each(|(step, name)| this.list(&name, step))
         })?;
         Ok(this)
     }
 
     /// Writes the frame of the state after `step` steps. Collective.
-    pub fn write(&mut self, step: u64, bodies: &Bodies) -> Result<()> {
+    pub fn write(&mut self, step: u64, stepper: &Stepper) -> Result<()> {
+        let poses: PathBuf = self.folder.join(Folder::frame_name(step)).with_extension(Folder::POSES_ENDING);
+        on_root(self.group, || Scenery::write_poses(&poses, &Scenery::poses(self.scene, stepper)))?;
+        self.unsynced.extend((self.group.rank() == 0).then_some(poses));
+        let bodies: &Bodies = stepper.bodies();
         self.scene.schedule.formats.iter().try_for_each(|format| match format {
             FrameFormat::Vtk => self.write_vtk(step, bodies),
             FrameFormat::Csv => {

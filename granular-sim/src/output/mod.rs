@@ -7,6 +7,7 @@ mod dump;
 mod folder;
 mod frames;
 mod logs;
+mod scenery;
 mod summary;
 mod vtk;
 
@@ -16,5 +17,6 @@ pub use self::folder::Existing;
 pub(crate) use self::folder::Folder;
 pub(crate) use self::frames::Frames;
 pub(crate) use self::logs::{Digest, Logs};
+pub(crate) use self::scenery::{Prop, Scenery, read_json};
 pub use self::summary::{Status, Summary};
 pub(crate) use self::summary::{Timing, Totals};

@@ -16,6 +16,7 @@ use self::file::FileLoader;
 use crate::error::Result;
 use crate::fill::{self, Fill};
 use crate::limits::Memory;
+use crate::mistakes;
 use crate::scene::{Scene, Source};
 use crate::wording::counted;
 
@@ -76,6 +77,7 @@ pub(crate) fn populate(scene: &Scene, group: &Group, warnings: &mut Vec<String>)
     files.refuse_repeated_ids()?;
     warn_of_bodies_behind_walls(scene, &bodies, group, warnings);
     fill::place(fills, &mut bodies, group)?;
+    mistakes::review(scene, &bodies, group, warnings);
     Ok(bodies)
 }
 

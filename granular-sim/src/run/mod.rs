@@ -3,6 +3,7 @@
 mod session;
 mod start;
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -14,6 +15,7 @@ use self::session::Session;
 pub(crate) use self::start::new_stepper;
 use crate::error::Error;
 use crate::output::{Existing, Summary};
+use crate::report;
 use crate::scene::Scene;
 
 /// Where and how to [`run`]. None of this changes a bit of the results.
@@ -76,10 +78,14 @@ pub enum Event<'a> {
 /// [`Failed`](crate::ErrorKind::Failed) if a file cannot be written, or if a step cannot be taken; the last good state
 /// is then written first.
 pub fn run(scene: &Scene, options: &RunOptions, mut observer: impl FnMut(Event<'_>)) -> Result<Summary, Error> {
+    let warnings: RefCell<Vec<String>> = RefCell::default();
     let mut tell = |event: Event<'_>| {
+        if let Event::Warning(text) = event {
+            report::remember(&mut warnings.borrow_mut(), text);
+        }
         if options.group.rank() == 0 {
             observer(event);
         }
     };
-    Session::start(scene, options, &mut tell)?.run(&mut tell)
+    Session::start(scene, options, &warnings, &mut tell)?.run(&mut tell)
 }

@@ -3,6 +3,7 @@
 //! A step's rows and frame are written before its checkpoint, and the checkpoint before `final.csv`. So whenever the
 //! process dies, the folder holds everything up to the last checkpoint, and resuming need only cut off the rest.
 
+use std::cell::RefCell;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,7 @@ use super::{Event, RunOptions};
 use crate::checkpoint::{self, Bookmark};
 use crate::error::{Error, Result, agree, on_root};
 use crate::output::{Digest, Folder, Frames, Logs, Status, Summary, Timing, Totals, write_bodies};
+use crate::report;
 use crate::scene::{Scene, Schedule};
 use crate::wording::short;
 
@@ -29,6 +31,8 @@ pub(super) struct Session<'a> {
     logs: Option<Logs>,
     stepper: Stepper,
     totals: Totals,
+    /// Those that were told, in this session and the ones before.
+    warnings: &'a RefCell<Vec<String>>,
     /// Where this session took over.
     origin: Bookmark,
     /// The step of the last checkpoint that this session wrote.
@@ -39,11 +43,18 @@ pub(super) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn start(scene: &'a Scene, options: &'a RunOptions, tell: Observer<'_>) -> Result<Self> {
+    pub fn start(
+        scene: &'a Scene,
+        options: &'a RunOptions,
+        told: &'a RefCell<Vec<String>>,
+        tell: Observer<'_>,
+    ) -> Result<Self> {
         let (group, mut folder, mut warnings) = (&options.group, Folder::new(&options.out), scene.warnings.clone());
         let started: Result<Start> = start(scene, options, &mut folder, &mut warnings);
         warnings.iter().for_each(|warning| tell(Event::Warning(warning)));
         let Start { stepper, bookmark, resumed } = started?;
+        let latest: Vec<String> = told.replace(bookmark.warnings.clone());
+        latest.iter().for_each(|warning| report::remember(&mut told.borrow_mut(), warning));
         let mut session = Self {
             scene,
             options,
@@ -53,13 +64,14 @@ impl<'a> Session<'a> {
             folder,
             stepper,
             totals: bookmark.totals,
+            warnings: told,
             origin: bookmark,
             saved: None,
             stepping: Duration::ZERO,
             waiting: Duration::ZERO,
         };
         if !resumed && scene.schedule.frame_after(0) {
-            session.frames.write(0, session.stepper.bodies())?;
+            session.frames.write(0, &session.stepper)?;
         }
         tell(Event::Started {
             bodies: session.count_bodies(),
@@ -86,7 +98,7 @@ impl<'a> Session<'a> {
                 self.warn_unconverged(&report, tell);
             }
             if schedule.frame_after(step) {
-                self.frames.write(step, self.stepper.bodies())?;
+                self.frames.write(step, &self.stepper)?;
             }
             if schedule.checkpoint_after(step) {
                 self.save()?;
@@ -125,8 +137,13 @@ impl<'a> Session<'a> {
         }
         self.frames.sync()?;
         let logs: [Digest; 2] = agree(self.group, self.logs.as_mut().map(Logs::sync).transpose())?.unwrap_or_default();
-        let bookmark =
-            Bookmark { totals: self.totals, timing: self.timing(), logs, identity: self.origin.identity.clone() };
+        let bookmark = Bookmark {
+            totals: self.totals,
+            timing: self.timing(),
+            logs,
+            identity: self.origin.identity.clone(),
+            warnings: self.warnings.borrow().clone(),
+        };
         let (path, snapshots) = (self.folder.join(Folder::CHECKPOINT), self.stepper.snapshots());
         checkpoint::write(&path, bookmark, self.stepper.bodies(), |index| snapshots.get(index), self.group)?;
         self.saved = Some(self.totals.steps);
@@ -134,13 +151,14 @@ impl<'a> Session<'a> {
     }
 
     fn end(&mut self, status: Status, tell: Observer<'_>) -> Result<Summary> {
+        // First, since the count below is not a warning to carry into a resumed run.
+        self.save()?;
         if let Totals { steps, unconverged_steps: unconverged @ 1.., .. } = self.totals {
             tell(Event::Warning(&format!(
                 "{unconverged} of {steps} steps did not converge, and may pass `solver.max_overlap`; steps.csv marks \
                  them. A higher `solver.max_iterations` or a shorter `time.step` helps"
             )));
         }
-        self.save()?;
         if status != Status::Interrupted {
             write_bodies(
                 &self.folder.join(Folder::FINAL),
@@ -151,11 +169,13 @@ impl<'a> Session<'a> {
         }
         let summary: Summary = self.summary(status);
         on_root(self.group, || summary.write(&self.folder.join(Folder::SUMMARY)))?;
+        report::write(self.scene, &self.stepper, &summary, &self.warnings.borrow(), &self.folder, self.group)?;
         Ok(summary)
     }
 
     fn fail(&mut self, cause: &timestep::StepError, tell: Observer<'_>) -> Error {
         let (step, time): (u64, String) = (self.totals.steps + 1, short(self.scene.schedule.time(self.totals.steps)));
+        self.warnings.borrow_mut().insert(0, format!("step {step} failed: {cause}"));
         let rescue: String = match self.end(Status::Failed, tell) {
             Ok(_) => format!("The last good state is in {}", self.folder.join(Folder::FINAL).display()),
             Err(error) => format!("The last good state is lost: {error}"),

@@ -70,6 +70,6 @@ fn read_options(table: &Table<'_>) -> Result<ReadOptions> {
         scale: table.optional("scale", Field::positive)?,
         frame: frame.or(table.optional("timestep", Field::count)?.map(FrameChoice::Timestep)),
         rows: table.optional("rows", rows)?,
-        lenient: false,
+        ..ReadOptions::default()
     })
 }

@@ -15,9 +15,13 @@ const ZERO_ONLY: [&str; 3] = ["restitution", "rolling_friction", "cohesion"];
 pub(crate) struct MaterialNames(pub Vec<String>);
 
 impl MaterialNames {
-    /// The index of `name`, or the end of a sentence that says what is wrong with it.
+    /// The index of `name`, in any letter case that leaves no doubt, or the end of a sentence that says what is wrong with it.
     pub fn index(&self, name: &str) -> Result<usize, String> {
-        self.0.binary_search_by(|known| known.as_str().cmp(name)).map_err(|_| {
+        let in_another_case = || {
+            let mut alike = (0..self.0.len()).filter(|&index| self.0[index].eq_ignore_ascii_case(name));
+            alike.next().filter(|_| alike.next().is_none())
+        };
+        self.0.binary_search_by(|known| known.as_str().cmp(name)).ok().or_else(in_another_case).ok_or_else(|| {
             format!("is \"{}\", which is not among the scene's materials; {}", excerpt(name), suggest(name, &self.0))
         })
     }

@@ -11,6 +11,8 @@ pub(super) fn repair(text: &str) -> String {
     while let Some(letter) = rest.chars().next() {
         let length: usize = match letter {
             '#' => keep(&rest[..rest.find('\n').unwrap_or(rest.len())], &mut mended),
+            // The fence around a scene that was copied from a page.
+            '`' if rest.starts_with("```") && depth.is_none() => rest.find('\n').unwrap_or(rest.len()),
             '"' | '\'' => string(rest, letter, &mut mended),
             '“' | '”' | '„' | '‘' | '’' => curly_string(rest, letter, &mut mended),
             _ if is_in_word(letter) && depth.is_some() => word(rest, depth == Some(0), &mut mended),

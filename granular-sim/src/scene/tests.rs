@@ -71,6 +71,7 @@ fn a_scene_as_people_type_it_reads_like_a_clean_one() {
         ("\"floor\"", "“floor”"),
         ("\"floor\"", "‘floor’"),
         ("true", "TRUE"),
+        ("gravity", "```toml\ngravity"),
     ] {
         let typed = Scene::parse("s", &clean.replacen(from, to, 1), &["time.end=1"]);
         assert_eq!(typed.unwrap().values, Scene::parse("s", &clean, &["Time.End=1"]).unwrap().values, "{to}");
@@ -78,6 +79,8 @@ fn a_scene_as_people_type_it_reads_like_a_clean_one() {
     let named = GOOD.replace("glass", "Glass").replace("floor", "1,5 “D”").replace("1e-3", ".001");
     let scene = Scene::parse("s", &named, &["materials.Glass.Friction=0"]).unwrap();
     assert_eq!((&*scene.material_names.0[0], &*scene.walls[0].name), ("Glass", "1,5 “D”"));
+    assert_eq!(scene.material_names.index("GLASS"), Ok(0));
+    assert!(MaterialNames(vec!["AB".into(), "ab".into()]).index("Ab").is_err());
     assert_refused(&GOOD.replace("end =", "End = 1\nend ="), &[], "line 4: `end` is given twice");
     assert_refused(&GOOD.replace("position = [0, 0, 1]", r#"file = "in\bed.csv""#), &[], "'single quotes'");
     assert_refused(&GOOD.replace("position = [0, 0, 1]", r#"file = "in\pile.csv""#), &[], "'single quotes'");

@@ -78,7 +78,7 @@ impl Desk {
         serde_json::from_slice(&self.read(&format!("{out}/summary.json"))).unwrap()
     }
 
-    /// Every file under `out` but the two that hold timings.
+    /// Every file under `out` but the three that hold timings.
     pub fn results(&self, out: &str) -> BTreeMap<PathBuf, Vec<u8>> {
         let (root, mut found) = (self.path(out), BTreeMap::new());
         let mut folders = vec![root.clone()];
@@ -86,7 +86,7 @@ impl Desk {
             for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
                 if path.is_dir() {
                     folders.push(path);
-                } else if !path.ends_with("summary.json") && !path.ends_with("state.bin") {
+                } else if !["summary.json", "state.bin", "report.html"].iter().any(|name| path.ends_with(name)) {
                     found.insert(path.strip_prefix(&root).unwrap().to_owned(), fs::read(&path).unwrap());
                 }
             }

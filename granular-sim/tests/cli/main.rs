@@ -5,6 +5,7 @@ mod files;
 mod harness;
 mod outputs;
 mod physics;
+mod pictures;
 mod ranks;
 #[cfg(unix)]
 mod resuming;

@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, Subcommand};
-use granular_sim::{Error, Scene};
+use clap::{Args, Parser, Subcommand, ValueHint};
+use clap_complete::Shell;
+use granular_sim::{Colouring, Cut, Error, RenderOptions, Scene, View, WallStyle};
 
 const FIRST_STEPS: &str = "\
 First steps:
   granular-sim run --example sedimentation        watch 25,000 spheres settle
   granular-sim example sedimentation > my.toml    start a scene of your own
   granular-sim check my.toml                      see what it holds
-  granular-sim run my.toml                        results go to out/my
+  granular-sim run my.toml                        results go to out/my; open its report.html
+  granular-sim render out/my                      make a picture and an animation
 
 Exit status: 0 done, 1 failed while running, 2 input refused, 130 or 143 stopped by a signal.";
 
@@ -22,6 +24,7 @@ Examples:
   mpirun -n 4 granular-sim run my.toml            if built with --features mpi
 
 Results, in the output folder:
+  report.html    a picture, plots and warnings; open it in a browser
   final.csv      every body at the end; a scene can start from it
   steps.csv      contacts, iterations, overlap and energy, a row a step
   walls.csv      the force and torque on each wall, a row a step
@@ -31,6 +34,12 @@ Results, in the output folder:
 
 Ctrl-C writes a checkpoint and stops. Results are the same bits on any number of threads or ranks.
 GRANULAR_SIM_SIMD picks the vector instructions, such as `portable`; by default the best are used.";
+
+const RENDER_GUIDE: &str = "\
+Examples:
+  granular-sim render out/my                           pictures/final.png, and animation.gif if the run has frames
+  granular-sim render out/my --cut y --view front      a section through the middle
+  granular-sim render out/my --time 0.3 --colour rank --size 1920x1080";
 
 /// Simulates sand, grain and pebbles as rigid bodies with frictional contact.
 #[derive(Parser)]
@@ -54,6 +63,75 @@ pub enum Command {
     Check(Setup),
     /// Say what a particle or mesh file holds
     Inspect(Inspect),
+    /// Make pictures and an animation of a run
+    #[command(after_help = RENDER_GUIDE)]
+    Render(Render),
+    /// Print a shell's completions, such as with `source <(granular-sim completions bash)`
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct Render {
+    /// A run's output folder
+    #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub run: PathBuf,
+    /// The folder for the pictures [default: DIR/pictures]
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    out: Option<PathBuf>,
+    /// In pixels [default: 1200x900]
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
+    size: Option<[u32; 2]>,
+    /// corner, front, back, left, right, top, or AZIMUTH,ELEVATION in degrees [default: corner]
+    #[arg(long, allow_hyphen_values = true)]
+    view: Option<View>,
+    /// Magnify the middle of the bodies
+    #[arg(long, value_name = "FACTOR")]
+    zoom: Option<f64>,
+    /// speed, material or rank [default: material if there are several, else speed]
+    #[arg(long, alias = "color", value_name = "BY")]
+    colour: Option<Colouring>,
+    /// The top of the colour scale
+    #[arg(long, value_name = "SPEED")]
+    max_speed: Option<f64>,
+    /// Leave out what is in front of a plane: x, y or z through the middle, or such as y=0.1
+    #[arg(long, value_name = "AXIS[=AT]")]
+    cut: Option<Cut>,
+    /// glass, solid or hidden [default: glass]
+    #[arg(long, value_name = "STYLE")]
+    walls: Option<WallStyle>,
+    /// Draw only the frame nearest to this time
+    #[arg(long, conflicts_with_all = ["frames", "fps"])]
+    time: Option<f64>,
+    /// Also write a PNG of every frame
+    #[arg(long)]
+    frames: bool,
+    /// Frames a second in the animation [default: 20]
+    #[arg(long, value_name = "RATE")]
+    fps: Option<f64>,
+    /// Frames to draw at once [default: RAYON_NUM_THREADS, or the number of cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    pub threads: Option<u16>,
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let sides = || text.split_once(['x', 'X', '×']).and_then(|(a, b)| Some([a.parse().ok()?, b.parse().ok()?]));
+    sides().ok_or("write a width and a height, such as 1920x1080")
+}
+
+impl Render {
+    pub fn options(&self) -> RenderOptions {
+        let mut options = RenderOptions::default();
+        (options.out, options.time, options.every_frame) = (self.out.clone(), self.time, self.frames);
+        options.rate = self.fps.unwrap_or(options.rate);
+        let look = &mut options.look;
+        (look.size, look.view) = (self.size.unwrap_or(look.size), self.view.unwrap_or(look.view));
+        (look.zoom, look.walls) = (self.zoom.unwrap_or(look.zoom), self.walls.unwrap_or(look.walls));
+        (look.colouring, look.max_speed, look.cut) = (self.colour, self.max_speed, self.cut);
+        options
+    }
 }
 
 #[derive(Args)]

@@ -1,11 +1,13 @@
 //! What each command does. Every rank comes through here, and only rank 0 speaks.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 use granular_sim::{Error, Example, Existing, Group, Inspection, Overview, RunOptions, Scene, Status, Summary, agree};
 
-use crate::arguments::{Arguments, Command, Inspect, Run, Setup};
+use crate::arguments::{Arguments, Command, Inspect, Render, Run, Setup};
 use crate::console::{self, Console};
 use crate::launch;
 use crate::signals::Signals;
@@ -25,6 +27,8 @@ pub fn dispatch(group: &Group) -> Result<ExitCode, Error> {
         Command::Example { name: None } => (list_examples(), ExitCode::SUCCESS),
         Command::Check(setup) => (check(&setup, group)?, ExitCode::SUCCESS),
         Command::Inspect(arguments) => (on_first_rank(group, || inspect(&arguments))?, ExitCode::SUCCESS),
+        Command::Render(arguments) => (render(&arguments, group)?, ExitCode::SUCCESS),
+        Command::Completions { shell } => (completions(shell), ExitCode::SUCCESS),
     };
     agree(group, if group.rank() == 0 { console::answer(&answer) } else { Ok(()) }).map(|()| status)
 }
@@ -59,7 +63,7 @@ fn run(arguments: &Run, group: &Group) -> Result<(String, ExitCode), Error> {
     let overlap: f64 = 100.0 * summary.max_overlap;
     let answer: String = format!(
         "Simulated {time} s in {seconds:.2} s: bodies {bodies}, steps {steps}, worst overlap {overlap:.2}% of a radius.\n\
-         Results are in {folder}"
+         Results are in {folder}; open its report.html"
     );
     Ok((answer, ExitCode::SUCCESS))
 }
@@ -83,6 +87,20 @@ fn inspect(arguments: &Inspect) -> Result<String, Error> {
     } else {
         Ok(found.to_string())
     }
+}
+
+fn render(arguments: &Render, group: &Group) -> Result<String, Error> {
+    launch::start_threads(arguments.threads.map(usize::from), group)?;
+    on_first_rank(group, || {
+        let files: Vec<PathBuf> = granular_sim::render(&arguments.run, &arguments.options())?;
+        Ok(files.iter().map(|file| file.display().to_string()).collect::<Vec<String>>().join("\n"))
+    })
+}
+
+fn completions(shell: Shell) -> String {
+    let mut script: Vec<u8> = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_BIN_NAME"), &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 fn list_examples() -> String {

@@ -27,6 +27,12 @@ impl Cell {
         let [x, y, z] = parsed.collect::<Result<Vec<[f64; 4]>, String>>()?[..] else {
             return Err("the box does not have 3 rows".to_owned());
         };
+        let is_boundary = |flag: &str| flag.len() == 2 && flag.chars().all(|letter| "pfsm".contains(letter));
+        if let Some(flag) =
+            flags.iter().find(|flag| !is_boundary(flag) && !["xy", "xz", "yz", "abc", "origin"].contains(flag))
+        {
+            return Err(format!("`{}` is not a kind of box or of boundary", excerpt(flag)));
+        }
         let periodic: [bool; 3] = flags.last_chunk().map_or([false; 3], |last| last.map(|flag| flag == "pp"));
         if width == 4 {
             let edges: [[f64; 3]; 3] = [x, y, z].map(|[a, b, c, _]| [a, b, c]);

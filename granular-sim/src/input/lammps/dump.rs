@@ -32,7 +32,7 @@ impl Dump {
         let (line, names): (u64, String) = survey.chosen.columns.clone().unwrap_or_default();
         let names: Vec<&str> = names.split_whitespace().collect();
         let place = |wanted: &str| names.iter().position(|&name| name == wanted);
-        if survey.chosen.rows == 0 {
+        if survey.chosen.rows == 0 && !options.may_be_empty {
             return Err(source.refuse(line, "the frame holds no atoms; choose another `frame`"));
         }
         let coordinates: usize =

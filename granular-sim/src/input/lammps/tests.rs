@@ -135,6 +135,7 @@ fn a_file_at_odds_with_itself_is_refused_with_its_line_and_its_count() {
         (dump(" 0.125", ""), "line 11: the row is cut short"),
         (dump("x y z radius", ""), "line 9: the columns have no names"),
         (dump("x y z", "x y zs"), "line 9: there is no column z"),
+        (dump("pp ff", "pp open"), "line 5: `open` is not a kind of box"),
         (dump("-2 6", "-2"), "line 5: the box's row `-2` is not 2 numbers"),
         (dump("ITEM: ATOMS x y z radius\n", ""), "line 9: `1 2 3 0.25` stands where `ITEM:` should"),
         (dump("", "") + "ITEM: TIMESTEP\n5\nITEM: NUMBER OF ATOMS\n2\n", "line 15: the frame of 2 atoms is cut short"),

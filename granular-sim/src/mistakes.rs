@@ -1,0 +1,157 @@
+//! Warns of scenes that are valid, but are probably not what their author meant.
+
+use partition::Group;
+use timestep::Bodies;
+
+use crate::bounds::Bounds;
+use crate::output::{Prop, Scenery};
+use crate::scene::Scene;
+use crate::wording::{counted, rough, short};
+
+/// The travel in a step, in the bodies' radii, beyond which a step is called too long.
+const LONGEST_TRAVEL: f64 = 10.0;
+/// The most diameters across a mesh in the grains' unit. A machine of that size would hold billions of grains.
+const WIDEST_MESH: f64 = 5000.0;
+
+/// The bodies at the start, on all ranks.
+struct Crowd {
+    bounds: Bounds,
+    /// The least and the greatest.
+    radius: [f64; 2],
+    /// Of the fastest body, with its radius.
+    speed: [f64; 2],
+}
+
+/// Collective; every rank gets the warnings.
+pub(crate) fn review(scene: &Scene, bodies: &Bodies, group: &Group, warnings: &mut Vec<String>) {
+    let Some(crowd) = Crowd::of(bodies, group) else { return };
+    let scenery = Scenery::of(scene);
+    warnings.extend(long_step(&crowd, &scenery, scene.schedule.time(scene.schedule.steps)));
+    for (wall, prop) in scene.walls.iter().zip(&scenery.walls).filter(|(_, prop)| prop.planes().is_empty()) {
+        warnings.extend(wrong_scale(&crowd, prop).map(|cause| format!("the wall \"{}\" {cause}", wall.name)));
+    }
+    warnings.extend(outside_every_wall(bodies, &scenery, group));
+}
+
+impl Crowd {
+    /// `None` without a free body.
+    fn of(bodies: &Bodies, group: &Group) -> Option<Self> {
+        let (mut bounds, mut radius, mut speed) = (Bounds::EMPTY, [f64::INFINITY, 0.0], [0.0, 1.0]);
+        let span = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+        let faster = |a: [f64; 2], b: [f64; 2]| if (b[0] / b[1], b[0]) > (a[0] / a[1], a[0]) { b } else { a };
+        for body in bodies.iter().filter(|body| !body.fixed) {
+            let own: f64 = body.shape.equivalent_radius();
+            bounds.include(body.position, own);
+            (radius, speed) = (span(radius, [own; 2]), faster(speed, [length(body.velocity), own]));
+        }
+        let bounds: Bounds = group.all_reduce(bounds, Bounds::union);
+        let crowd = Self { bounds, radius: group.all_reduce(radius, span), speed: group.all_reduce(speed, faster) };
+        (!bounds.is_empty()).then_some(crowd)
+    }
+}
+
+fn length(vector: [f64; 3]) -> f64 {
+    vector.iter().map(|part| part * part).sum::<f64>().sqrt()
+}
+
+fn long_step(crowd: &Crowd, scenery: &Scenery, duration: f64) -> Option<String> {
+    let gravity: f64 = length(scenery.gravity);
+    let height: f64 = crowd.bounds.size().iter().zip(scenery.gravity).map(|(side, part)| side * part.abs()).sum();
+    let falling: f64 = (2.0 * height).sqrt().min(gravity * duration).max(gravity * scenery.step);
+    let cases = [("starts at", crowd.speed), ("can fall at", [falling, crowd.radius[0]])];
+    let (verb, [speed, radius]) = cases
+        .into_iter()
+        .find(|(_, [speed, radius])| speed * scenery.step > LONGEST_TRAVEL * radius && duration > 0.0)?;
+    let [step, speed, travel, better]: [String; 4] =
+        [scenery.step, speed, speed * scenery.step / radius, radius / speed].map(rough);
+    Some(format!(
+        "`time.step` = {step} is long for the speeds: a body {verb} {speed}, which is {travel} radii a step. Impacts \
+         within one step are merged; a step of {better} would move it by one radius"
+    ))
+}
+
+fn wrong_scale(crowd: &Crowd, wall: &Prop) -> Option<String> {
+    let side: f64 = Some(wall.bounds()).filter(|bounds| !bounds.is_empty())?.longest_side();
+    let across: String = format!("is {} across", short(side));
+    if side > WIDEST_MESH * 2.0 * crowd.radius[1] && side > 50.0 * crowd.bounds.longest_side() {
+        let times: f64 = side / (2.0 * crowd.radius[1]);
+        Some(format!("{across}, {times:.0} times the largest body; if its file is in millimetres, add `scale = 0.001`"))
+    } else {
+        (side < crowd.radius[0]).then(|| format!("{across}, less than the smallest body's radius; check its `scale`"))
+    }
+}
+
+/// Counts the bodies that no wall is around or beneath, in a scene whose walls all have an end.
+fn outside_every_wall(bodies: &Bodies, scenery: &Scenery, group: &Group) -> Option<String> {
+    let mut boxes: Vec<Bounds> = scenery.walls.iter().map(Prop::bounds).collect();
+    let is_endless = |(wall, bounds): (&Prop, &Bounds)| bounds.is_empty() || !wall.planes().is_empty();
+    if boxes.is_empty() || scenery.walls.iter().zip(&boxes).any(is_endless) || scenery.gravity == [0.0; 3] {
+        return None;
+    }
+    for bounds in &mut boxes {
+        for (axis, pull) in scenery.gravity.into_iter().enumerate() {
+            bounds.max[axis] = if pull < 0.0 { f64::INFINITY } else { bounds.max[axis] };
+            bounds.min[axis] = if pull > 0.0 { f64::NEG_INFINITY } else { bounds.min[axis] };
+        }
+    }
+    let mut found: [u64; 2] = [0, u64::MAX];
+    for body in bodies.iter().filter(|body| !body.fixed && body.velocity == [0.0; 3]) {
+        if !boxes.iter().any(|bounds| bounds.grown(body.shape.bounding_radius()).contains(body.position)) {
+            found = [found[0] + 1, found[1].min(body.id)];
+        }
+    }
+    let [count, first]: [u64; 2] = group.all_reduce(found, |a, b| [a[0] + b[0], a[1].min(b[1])]);
+    let subject: String = counted(count, "body starts", "bodies start");
+    (count > 0)
+        .then(|| format!("{subject} outside every wall and above none, the first with id {first}; check the units"))
+}
+
+#[cfg(test)]
+mod tests {
+    use timestep::{Body, Shape};
+
+    use super::*;
+
+    fn bodies(places: &[[f64; 3]], speed: f64) -> Bodies {
+        let body = |(id, &place): (usize, &[f64; 3])| {
+            let mut body = Body::new(id as u64, Shape::sphere(0.001), 0, place);
+            body.velocity[0] = speed;
+            body
+        };
+        places.iter().enumerate().map(body).collect()
+    }
+
+    fn plate(side: f64) -> Prop {
+        Prop::Triangles(vec![[[0.0; 3], [side, 0.0, 0.0], [0.0, side, 0.0]]])
+    }
+
+    fn scenery(step: f64, walls: Vec<Prop>) -> Scenery {
+        Scenery { gravity: [0.0, 0.0, -10.0], step, materials: Vec::new(), walls }
+    }
+
+    #[test]
+    fn a_step_is_long_for_a_speed_that_is_given_or_gained_by_falling() {
+        let warning = |height: f64, speed: f64, step: f64, duration: f64| {
+            let crowd = Crowd::of(&bodies(&[[0.0; 3], [0.0, 0.0, height]], speed), &Group::serial()).unwrap();
+            long_step(&crowd, &scenery(step, Vec::new()), duration)
+        };
+        assert!(warning(0.0, 50.0, 1e-3, 1.0).unwrap().contains("starts at 50, which is 50 radii a step"));
+        assert!(warning(19.998, 0.0, 1e-3, 9.0).unwrap().contains("can fall at 20, which is 20 radii a step"));
+        assert_eq!((warning(0.0, 50.0, 1e-4, 1.0), warning(20.0, 0.0, 1e-3, 0.1)), (None, None));
+    }
+
+    #[test]
+    fn a_mesh_in_the_wrong_unit_is_noticed() {
+        let crowd = Crowd::of(&bodies(&[[0.0; 3], [0.1; 3]], 0.0), &Group::serial()).unwrap();
+        assert!(wrong_scale(&crowd, &plate(400.0)).unwrap().contains("scale = 0.001"));
+        assert!(wrong_scale(&crowd, &plate(0.0004)).unwrap().contains("less than the smallest"));
+        assert_eq!(wrong_scale(&crowd, &plate(0.4)), None);
+    }
+
+    #[test]
+    fn bodies_that_will_miss_every_wall_are_counted() {
+        let places = [[0.5, 0.5, 9.0], [0.5, 0.5, -0.1], [2.0, 0.5, 1.0]];
+        let warning = outside_every_wall(&bodies(&places, 0.0), &scenery(1.0, vec![plate(1.0)]), &Group::serial());
+        assert!(warning.unwrap().starts_with("2 bodies start outside every wall and above none, the first with id 1"));
+    }
+}

@@ -1,0 +1,168 @@
+//! What a picture needs besides the bodies: the walls, the materials' names and which way is down.
+//!
+//! It goes into `scenery/` when a run starts, so `render` needs neither the scene nor its files.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use collide::{Cylinder, Obstacle, Plane};
+use serde::{Deserialize, Serialize};
+use timestep::Stepper;
+
+use super::{AtomicFile, Folder};
+use crate::bounds::Bounds;
+use crate::error::{Error, Result};
+use crate::mesh_file::{self, Triangle};
+use crate::picture::{Pose, Poses};
+use crate::scene::Scene;
+
+const VERSION: u32 = 1;
+
+pub(crate) struct Scenery {
+    pub gravity: [f64; 3],
+    /// The length of a step.
+    pub step: f64,
+    pub materials: Vec<String>,
+    pub walls: Vec<Prop>,
+}
+
+/// A wall's shape, where the scene puts it.
+pub(crate) enum Prop {
+    Shape(Obstacle),
+    Triangles(Vec<Triangle>),
+}
+
+/// The file's content. These names are part of the format.
+#[derive(Serialize, Deserialize)]
+struct Record {
+    version: u32,
+    gravity: [f64; 3],
+    step: f64,
+    materials: Vec<String>,
+    walls: Vec<WallRecord>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum WallRecord {
+    /// Each as a point and a normal.
+    Planes(Vec<[[f64; 3]; 2]>),
+    /// Without a length it is endless.
+    Cylinder { centre: [f64; 3], axis: [f64; 3], radius: f64, length: Option<f64>, caps: [bool; 2] },
+    /// In the STL file of the wall's number.
+    Mesh,
+}
+
+impl Prop {
+    pub fn planes(&self) -> &[Plane] {
+        if let Self::Shape(shape) = self { shape.as_planes().unwrap_or_default() } else { &[] }
+    }
+
+    /// Empty for a lone plane or an endless cylinder. A container's planes pass through its corners.
+    pub fn bounds(&self) -> Bounds {
+        match self {
+            Self::Shape(_) if self.planes().len() > 1 => self.planes().iter().map(Plane::point).collect(),
+            Self::Shape(shape) => shape.bounds().map_or(Bounds::EMPTY, |(min, max)| Bounds { min, max }),
+            Self::Triangles(triangles) => triangles.as_flattened().iter().copied().collect(),
+        }
+    }
+
+    pub fn triangles(&self, view: Bounds) -> Vec<Triangle> {
+        match self {
+            Self::Shape(shape) => shape.triangles(view.min, view.max),
+            Self::Triangles(triangles) => triangles.clone(),
+        }
+    }
+}
+
+impl Scenery {
+    pub fn of(scene: &Scene) -> Self {
+        Self {
+            gravity: scene.world().gravity,
+            step: scene.schedule.step,
+            materials: scene.material_names.0.clone(),
+            walls: scene.walls.iter().map(|wall| Prop::Shape(Obstacle::planes(wall.sides.clone()))).collect(),
+        }
+    }
+
+    /// Where the walls are after the stepper's last step.
+    pub fn poses(scene: &Scene, _stepper: &Stepper) -> Poses {
+        vec![Some(Pose::REST); scene.walls.len()]
+    }
+
+    pub fn write(&self, folder: &Folder) -> Result<()> {
+        let record = |(index, wall): (usize, &Prop)| -> Result<WallRecord> {
+            match wall {
+                Prop::Shape(shape) if let Some(planes) = shape.as_planes() => {
+                    Ok(WallRecord::Planes(planes.iter().map(|plane| [plane.point(), plane.normal()]).collect()))
+                }
+                Prop::Shape(shape) if let Some(tube) = shape.as_cylinder() => Ok(WallRecord::Cylinder {
+                    centre: tube.centre(),
+                    axis: tube.axis(),
+                    radius: tube.radius(),
+                    length: Some(tube.length()).filter(|length| length.is_finite()),
+                    caps: tube.caps(),
+                }),
+                _ => write_stl(&folder.wall_mesh(index), &wall.triangles(wall.bounds())).map(|()| WallRecord::Mesh),
+            }
+        };
+        let walls: Vec<WallRecord> = self.walls.iter().enumerate().map(record).collect::<Result<_>>()?;
+        let Self { gravity, step, .. } = *self;
+        let record = Record { version: VERSION, gravity, step, materials: self.materials.clone(), walls };
+        write_json(&folder.join(Folder::SCENERY), &record)
+    }
+
+    pub fn read(folder: &Folder) -> Result<Self> {
+        let path: PathBuf = folder.join(Folder::SCENERY);
+        let refuse = |cause: String| Error::refused(format!("{} cannot be used: {cause}", path.display()));
+        let Record { version, gravity, step, materials, walls } = read_json(&path)?;
+        if version != VERSION {
+            return Err(refuse(format!("its version is {version}, and this program reads {VERSION}")));
+        }
+        let prop = |(index, wall): (usize, WallRecord)| {
+            let shape: Result<Obstacle, _> = match wall {
+                WallRecord::Mesh => return mesh_file::read(&folder.wall_mesh(index)).map(Prop::Triangles),
+                WallRecord::Planes(planes) => (planes.into_iter().map(|[point, normal]| Plane::new(point, normal)))
+                    .collect::<Result<Vec<Plane>, _>>()
+                    .map(Obstacle::planes),
+                WallRecord::Cylinder { centre, axis, radius, length, caps: [low, high] } => {
+                    Cylinder::new(centre, axis, radius, length.unwrap_or(f64::INFINITY))
+                        .map(|tube| Obstacle::cylinder(tube.with_caps(low, high)))
+                }
+            };
+            shape.map(Prop::Shape).map_err(|cause| refuse(cause.to_string()))
+        };
+        Ok(Self { gravity, step, materials, walls: walls.into_iter().enumerate().map(prop).collect::<Result<_>>()? })
+    }
+
+    /// Writes nothing while every wall is where the scene puts it.
+    pub fn write_poses(path: &Path, poses: &Poses) -> Result<()> {
+        if poses.iter().all(|&pose| pose == Some(Pose::REST)) { Ok(()) } else { write_json(path, poses) }
+    }
+
+    pub fn read_poses(&self, path: &Path) -> Result<Poses> {
+        if path.exists() { read_json(path) } else { Ok(vec![Some(Pose::REST); self.walls.len()]) }
+    }
+}
+
+fn write_stl(path: &Path, triangles: &[Triangle]) -> Result<()> {
+    let mut file = AtomicFile::create(path)?;
+    file.write(format!("{:80}", "A wall of a granular-sim run").as_bytes())?;
+    file.write(&(triangles.len() as u32).to_le_bytes())?;
+    for triangle in triangles {
+        // A normal of zero tells a reader to take it from the corners.
+        let corners: [[[u8; 4]; 3]; 3] = triangle.map(|corner| corner.map(|part| (part as f32).to_le_bytes()));
+        [&[0; 12], corners.as_flattened().as_flattened(), &[0; 2]].iter().try_for_each(|bytes| file.write(bytes))?;
+    }
+    file.finish()
+}
+
+fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    let text: String = serde_json::to_string(value).map_err(|cause| Error::writing(path, cause.into()))?;
+    AtomicFile::write_all(path, (text + "\n").as_bytes())
+}
+
+pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    let bytes: Vec<u8> = fs::read(path).map_err(|cause| Error::reading(path, cause))?;
+    serde_json::from_slice(&bytes).map_err(|cause| Error::refused(format!("{} is damaged: {cause}", path.display())))
+}

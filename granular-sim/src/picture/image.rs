@@ -1,0 +1,24 @@
+//! A finished picture.
+
+use super::colour::Colour;
+use crate::error::{Error, Result};
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Image {
+    pub size: [usize; 2],
+    /// Red, green and blue, row by row from the top.
+    pub pixels: Vec<Colour>,
+}
+
+impl Image {
+    pub fn png(&self) -> Result<Vec<u8>> {
+        let mut bytes: Vec<u8> = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, self.size[0] as u32, self.size[1] as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+        let write =
+            |mut writer: png::Writer<_>| writer.write_image_data(self.pixels.as_flattened()).and(writer.finish());
+        encoder.write_header().and_then(write).map_err(|cause| Error::failed(format!("cannot make a PNG: {cause}")))?;
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,110 @@
+//! Draws bodies and walls with no display or system library.
+//!
+//! Everything comes down to spheres and triangles on a [`Canvas`] with a depth buffer. Bodies are drawn one at a time
+//! and in any order, so they can stream from a file or lie on many ranks, and the picture is the same bits.
+
+mod camera;
+mod canvas;
+mod colour;
+mod image;
+mod legend;
+mod look;
+mod shading;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod vector;
+mod walls;
+
+use timestep::Body;
+
+use self::camera::Camera;
+pub(crate) use self::canvas::Canvas;
+use self::canvas::SAMPLES;
+pub(crate) use self::colour::BACKGROUND;
+use self::colour::Palette;
+pub(crate) use self::image::Image;
+pub use self::look::{Colouring, Cut, Look, View, WallStyle};
+pub(crate) use self::survey::Survey;
+pub(crate) use self::vector::Pose;
+use self::vector::{Vector, length};
+use self::walls::Surface;
+use crate::bounds::Bounds;
+use crate::output::Scenery;
+
+/// What a picture needs of a body.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Grain {
+    pub id: u64,
+    pub position: Vector,
+    pub radius: f64,
+    pub speed: f64,
+    pub material: usize,
+    pub rank: usize,
+}
+
+impl Grain {
+    pub fn new(id: u64, position: Vector, radius: f64, velocity: Vector, material: usize, rank: usize) -> Self {
+        Self { id, position, radius, speed: length(velocity), material, rank }
+    }
+
+    pub fn of(body: &Body, rank: usize) -> Self {
+        Self::new(body.id, body.position, body.shape.equivalent_radius(), body.velocity, body.material, rank)
+    }
+}
+
+/// Where each wall is at one time; `None` while it does not exist.
+pub(crate) type Poses = Vec<Option<Pose>>;
+
+/// What all pictures of a series share, so that neither the view nor the colours jump between them.
+pub(crate) struct Stage {
+    size: [usize; 2],
+    style: WallStyle,
+    camera: Camera,
+    palette: Palette,
+    surfaces: Vec<Surface>,
+    /// A typical body's, in samples.
+    radius: f64,
+}
+
+impl Stage {
+    /// Frames the bodies of `survey`, and the walls in each of their `poses`.
+    pub fn new(look: &Look, survey: &Survey, scenery: &Scenery, poses: &[&Poses]) -> Self {
+        let size: [usize; 2] = look.size.map(|side| side as usize);
+        let walls: &[_] = if look.walls == WallStyle::Hidden { &[] } else { &scenery.walls };
+        let subject: Bounds = walls::subject(walls, poses, survey.bounds());
+        let bodies: Bounds = Some(survey.bounds()).filter(|bounds| !bounds.is_empty()).unwrap_or(subject);
+        let surfaces: Vec<Surface> = walls::surfaces(walls, poses, subject);
+        let outline = |poses: &&Poses| {
+            let placed = surfaces.iter().zip(*poses).filter_map(|(surface, pose)| Some((surface, (*pose)?)));
+            placed.flat_map(|(surface, pose)| surface.outline().map(move |at| pose.apply(at))).collect::<Vec<Vector>>()
+        };
+        let mut points: Vec<Vector> = poses.iter().flat_map(outline).collect();
+        points.extend(bodies.corners());
+        let camera = Camera::fit(look, scenery.gravity, &points, bodies, legend::height(size));
+        let palette = Palette::new(look, survey, scenery);
+        Self { size, style: look.walls, radius: survey.radius() * camera.scale, camera, palette, surfaces }
+    }
+
+    pub fn canvas(&self) -> Canvas {
+        Canvas::new(self.size.map(|side| side * SAMPLES))
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, grain: &Grain) {
+        let (centre, radius): (Vector, f64) = (self.camera.project(grain.position), grain.radius * self.camera.scale);
+        if !self.camera.cuts_away(centre, radius) {
+            canvas.sphere(centre, radius, self.palette.colour(grain));
+        }
+    }
+
+    /// Adds the walls, the shadows and the legend to a canvas that holds every body.
+    pub fn finish(&self, mut canvas: Canvas, poses: &Poses, time: f64) -> Image {
+        let placed = || self.surfaces.iter().zip(poses).filter_map(|(surface, pose)| Some((surface, (*pose)?)));
+        placed().for_each(|(surface, pose)| surface.draw_opaque(&mut canvas, &self.camera, pose, self.style));
+        shading::darken_hollows(&mut canvas, self.radius);
+        placed().for_each(|(surface, pose)| surface.draw_glass(&mut canvas, &self.camera, pose, self.style));
+        let mut image: Image = canvas.resolve();
+        legend::draw(&mut image, &self.palette, time);
+        image
+    }
+}

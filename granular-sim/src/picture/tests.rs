@@ -1,0 +1,159 @@
+use collide::{Cylinder, Obstacle, Plane};
+use partition::in_process;
+use proptest::prelude::*;
+
+use super::colour::{Colour, kind};
+use super::*;
+use crate::output::Prop;
+use crate::testing::quick;
+
+const SIZE: [u32; 2] = [200, 232];
+
+fn scenery(walls: Vec<Prop>) -> Scenery {
+    Scenery { gravity: [0.0, 0.0, -1.0], step: 1.0, materials: vec!["sand".into(), "blue".into()], walls }
+}
+
+fn ball(id: u64, position: Vector, radius: f64) -> Grain {
+    Grain::new(id, position, radius, [0.0; 3], id as usize % 2, 0)
+}
+
+fn look(view: &str) -> Look {
+    Look { size: SIZE, view: view.parse().unwrap(), colouring: Some(Colouring::Material), ..Look::default() }
+}
+
+fn picture(look: &Look, grains: &[Grain], scenery: &Scenery, pose: Option<Pose>, group: &partition::Group) -> Image {
+    let (mut survey, poses) = (Survey::new(0), vec![pose; scenery.walls.len()]);
+    let own = || grains.iter().rev().skip(group.rank()).step_by(group.size());
+    own().for_each(|grain| survey.add(grain));
+    survey.share(group);
+    let stage = Stage::new(look, &survey, scenery, &[&poses]);
+    let mut canvas = stage.canvas();
+    own().for_each(|grain| stage.draw(&mut canvas, grain));
+    canvas.merge(group);
+    stage.finish(canvas, &poses, 0.0)
+}
+
+fn draw(look: &Look, grains: &[Grain], walls: Vec<Prop>) -> Image {
+    picture(look, grains, &scenery(walls), Some(Pose::REST), &partition::Group::serial())
+}
+
+fn is_sand([red, _, blue]: Colour) -> bool {
+    red > blue.saturating_add(20)
+}
+
+fn is_blue([red, _, blue]: Colour) -> bool {
+    blue > red.saturating_add(40)
+}
+
+/// The number of pixels above the legend that `match`, and their mean place.
+fn find(image: &Image, matches: impl Fn(Colour) -> bool) -> (f64, [f64; 2]) {
+    let places: Vec<usize> = (0..200 * 200).filter(|&index| matches(image.pixels[index])).collect();
+    let mean =
+        |of: fn(usize) -> usize| places.iter().map(|&index| of(index) as f64 + 0.5).sum::<f64>() / places.len() as f64;
+    (places.len() as f64, [mean(|index| index % 200), mean(|index| index / 200)])
+}
+
+#[test]
+fn a_sphere_of_any_size_is_a_disc_lit_from_the_upper_left() {
+    for radius in [1e-9, 1.0, 1e9] {
+        let image = draw(&look("front"), &[ball(0, [7.0 * radius; 3], radius)], Vec::new());
+        let (area, [x, y]) = find(&image, is_sand);
+        assert!((area / (std::f64::consts::PI * 94.0 * 94.0) - 1.0).abs() < 0.02, "{area}");
+        assert!((x - 100.0).abs() < 0.5 && (y - 100.0).abs() < 0.5);
+        assert!(image.pixels[60 * 200 + 70][0] > image.pixels[150 * 200 + 150][0] + 60);
+    }
+}
+
+#[test]
+fn each_view_puts_things_where_they_belong() {
+    let pair = [ball(0, [0.0; 3], 0.5), ball(1, [3.0, 3.0, 3.0], 0.5)];
+    for (view, right, up) in [
+        ("front", true, true),
+        ("back", false, true),
+        ("right", true, true),
+        ("left", false, true),
+        ("0,-90", true, false),
+    ] {
+        let (_, [x, y]) = find(&draw(&look(view), &pair, Vec::new()), is_blue);
+        assert_eq!((x > 100.0, y < 100.0), (right, up), "{view}");
+    }
+}
+
+#[test]
+fn the_nearer_body_hides_the_farther_until_it_is_cut_away() {
+    let pair = [ball(0, [0.0, -2.0, 0.0], 1.0), ball(1, [0.0, 2.0, 0.0], 1.0)];
+    let middle = |view: &str, cut: Option<&str>| {
+        let look = Look { cut: cut.map(|cut| cut.parse().unwrap()), ..look(view) };
+        draw(&look, &pair, Vec::new()).pixels[100 * 200 + 100]
+    };
+    assert!(is_sand(middle("front", None)) && is_blue(middle("back", None)));
+    assert!(is_blue(middle("front", Some("y"))) && is_sand(middle("back", Some("Y=0"))));
+    assert_eq!(middle("front", Some("y=3.5")), BACKGROUND);
+}
+
+#[test]
+fn bodies_show_through_the_near_side_of_a_wall_unless_it_is_solid() {
+    let side = |y: f64| Plane::new([2.0 * y, 2.0 * y, 2.0 * y], [0.0, -y, 0.0]).unwrap();
+    let container = || Prop::Shape(Obstacle::planes([side(-1.0), side(1.0)]));
+    let drum = || Prop::Shape(Obstacle::cylinder(Cylinder::new([0.0; 3], [0.0, 0.0, 1.0], 2.0, 4.0).unwrap()));
+    let seen = |walls: WallStyle, wall: Prop| {
+        let image = draw(&Look { walls, ..look("front") }, &[ball(0, [0.0; 3], 1.0)], vec![wall]);
+        (is_sand(image.pixels[100 * 200 + 100]), image.pixels[100 * 200 + 20] != BACKGROUND)
+    };
+    assert_eq!(seen(WallStyle::Glass, container()), (true, true));
+    assert_eq!(seen(WallStyle::Solid, container()), (true, true));
+    assert_eq!(seen(WallStyle::Glass, drum()), (true, true));
+    assert_eq!(seen(WallStyle::Solid, drum()), (false, true));
+}
+
+#[test]
+fn a_wall_is_drawn_where_its_pose_puts_it_and_only_while_it_exists() {
+    let blade = [[1.0, 0.0, -0.2], [3.0, 0.0, 0.0], [1.0, 0.0, 0.2]];
+    let (look, grains) = (Look { walls: WallStyle::Solid, ..look("front") }, [ball(0, [0.0; 3], 0.5)]);
+    let of = |triangle: [Vector; 3], pose| {
+        picture(&look, &grains, &scenery(vec![Prop::Triangles(vec![triangle])]), pose, &partition::Group::serial())
+    };
+    // Half a turn about z, and then a lift.
+    let posed = of(blade, Some(Pose { shift: [0.0, 0.0, 1.0], turn: [0.0, 0.0, 0.0, 1.0] }));
+    assert!(posed == of(blade.map(|[x, y, z]| [-x, -y, z + 1.0]), Some(Pose::REST)));
+    assert!(of(blade, None) == draw(&look, &grains, Vec::new()));
+}
+
+#[test]
+fn ranks_and_strays_change_no_pixel() {
+    let place = |id: u64| [id % 17, id / 17 % 19, id / 323].map(|index| 1.5 * index as f64);
+    let mut grains: Vec<Grain> = (0..6000).map(|id| ball(id, place(id), 1.0)).collect();
+    // The same place in two colours.
+    grains.push(ball(6001, place(5814), 1.0));
+    let alone = draw(&look("corner"), &grains, Vec::new());
+    let shared = in_process(3, |group| picture(&look("corner"), &grains, &scenery(Vec::new()), None, &group));
+    assert!(shared.iter().all(|image| *image == alone));
+    grains.push(ball(6002, [0.0, 0.0, -1e6], 1.0));
+    assert!(find(&draw(&look("corner"), &grains, Vec::new()), is_blue).0 > 0.2 * find(&alone, is_blue).0);
+}
+
+#[test]
+fn an_empty_scene_and_the_smallest_size_still_give_a_picture() {
+    let floor = Prop::Shape(Obstacle::planes([Plane::new([0.0; 3], [0.0, 0.0, 1.0]).unwrap()]));
+    assert!(find(&draw(&look("corner"), &[], vec![floor]), |pixel| pixel != BACKGROUND).0 > 5000.0);
+    for colouring in [Colouring::Speed, Colouring::Material, Colouring::Rank] {
+        let look = Look { size: [160, 160], colouring: Some(colouring), ..Look::default() };
+        assert_eq!(draw(&look, &[ball(0, [0.0; 3], 1.0)], Vec::new()).pixels.len(), 160 * 160);
+    }
+    assert!((1..30).all(|index| kind(index) != kind(0)));
+}
+
+proptest! {
+    #![proptest_config(quick(200))]
+
+    #[test]
+    fn triangles_that_tile_the_canvas_paint_each_sample_once(halves in [-8..48i32, -8..48], nudge in [0.0..1.0, 0.0..1.0f64], on_samples: bool) {
+        let [x, y] = [0, 1].map(|axis| f64::from(halves[axis]) / 2.0 + if on_samples { 0.0 } else { nudge[axis] });
+        let rim = [[-9.5, -9.5, 0.0], [30.5, -9.5, 1.0], [30.5, 30.5, 2.0], [-9.5, 30.5, 3.0]];
+        let (mut canvas, mut hits) = (Canvas::new([20, 20]), [0; 400]);
+        for side in 0..4 {
+            canvas.triangle([[x, y, 0.0], rim[side], rim[(side + 1) % 4]], |_, index, _| hits[index] += 1);
+        }
+        prop_assert_eq!(hits, [1; 400]);
+    }
+}

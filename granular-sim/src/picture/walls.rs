@@ -1,0 +1,146 @@
+//! Walls as triangles and outlines.
+//!
+//! A plane seen from its open side is a backdrop, and one seen from behind is only an outline. Other walls are glass.
+
+use super::Poses;
+use super::camera::Camera;
+use super::canvas::Canvas;
+use super::colour::Colour;
+use super::look::WallStyle;
+use super::shading::shade_wall;
+use super::vector::{Pose, Vector, dot, normal, step};
+use crate::bounds::Bounds;
+use crate::mesh_file::Triangle;
+use crate::output::Prop;
+
+const BACKDROP: Colour = [240, 242, 245];
+const METAL: Colour = [178, 190, 204];
+const OUTLINE: Colour = [84, 96, 112];
+/// The cosine of the angle between two faces beyond which their edge is drawn.
+const CREASE: f64 = 0.8;
+
+pub(super) struct Surface {
+    /// Each with its normal.
+    faces: Vec<(Triangle, Vector)>,
+    edges: Vec<[Vector; 2]>,
+    /// Whether it is solid behind its normals.
+    one_sided: bool,
+    bounds: Bounds,
+}
+
+/// The box that a picture should show: the `bodies`, and each wall that has an end.
+pub(super) fn subject(walls: &[Prop], poses: &[&Poses], bodies: Bounds) -> Bounds {
+    let mut subject: Bounds = bodies;
+    for (index, own) in walls.iter().map(Prop::bounds).enumerate().filter(|(_, own)| !own.is_empty()) {
+        let corners = placements(poses, index).flat_map(|pose| own.corners().map(|corner| pose.apply(corner)));
+        subject = subject.union(corners.collect());
+    }
+    if subject.is_empty() { Bounds { min: [-1.0; 3], max: [1.0; 3] } } else { subject }
+}
+
+/// Cuts the endless walls to a little more than `subject`.
+pub(super) fn surfaces(walls: &[Prop], poses: &[&Poses], subject: Bounds) -> Vec<Surface> {
+    let surface = |(index, wall): (usize, &Prop)| {
+        let own_view = |view: Bounds| -> Bounds {
+            placements(poses, index).flat_map(|pose| view.corners().map(|corner| pose.undo(corner))).collect()
+        };
+        let mut view: Bounds = own_view(subject);
+        match wall.planes() {
+            _ if view.is_empty() => return Surface::new(&[], wall),
+            // A floor a little way below the bodies belongs in the picture.
+            [plane] => {
+                let gap: f64 = plane.distance(view.centre());
+                if gap.abs() < 20.0 * view.longest_side() {
+                    view.include(step(view.centre(), -gap, plane.normal()), 0.0);
+                }
+                view = view.grown(0.12 * view.longest_side());
+            }
+            [] => view = view.grown(0.05 * view.longest_side()),
+            _ => {}
+        }
+        Surface::new(&wall.triangles(view), wall)
+    };
+    walls.iter().enumerate().map(surface).collect()
+}
+
+fn placements(poses: &[&Poses], wall: usize) -> impl Iterator<Item = Pose> {
+    poses.iter().filter_map(move |poses| *poses.get(wall)?)
+}
+
+impl Surface {
+    fn new(triangles: &[Triangle], wall: &Prop) -> Self {
+        let face = |&triangle: &Triangle| {
+            let own: Vector = normal(triangle)?;
+            // Of two parallel planes, the one that the triangle lies in.
+            let gap = |plane: &&timestep::Plane| plane.distance(triangle[0]).abs();
+            let parallel = wall.planes().iter().filter(|plane| dot(plane.normal(), own).abs() > 0.999);
+            Some((triangle, parallel.min_by(|a, b| gap(a).total_cmp(&gap(b))).map_or(own, |plane| plane.normal())))
+        };
+        let faces: Vec<(Triangle, Vector)> = triangles.iter().filter_map(face).collect();
+        let bounds: Bounds = triangles.as_flattened().iter().copied().collect();
+        Self { edges: creases(&faces, bounds), faces, one_sided: !wall.planes().is_empty(), bounds }
+    }
+
+    /// Points that it lies among.
+    pub fn outline(&self) -> impl Iterator<Item = Vector> {
+        self.bounds.corners().into_iter().filter(|_| !self.bounds.is_empty())
+    }
+
+    /// Each face on the canvas, with its normal there.
+    fn projected(&self, camera: &Camera, pose: Pose) -> impl Iterator<Item = (Triangle, Vector)> {
+        let project = move |point: Vector| camera.project(pose.apply(point));
+        self.faces.iter().map(move |&(corners, normal)| (corners.map(project), camera.turn(pose.rotate(normal))))
+    }
+
+    pub fn draw_opaque(&self, canvas: &mut Canvas, camera: &Camera, pose: Pose, style: WallStyle) {
+        let is_opaque = |normal: Vector| if self.one_sided { normal[2] < 0.0 } else { style == WallStyle::Solid };
+        for (corners, normal) in self.projected(camera, pose).filter(|&(_, normal)| is_opaque(normal)) {
+            let colour: Colour = shade_wall(if self.one_sided { BACKDROP } else { METAL }, normal);
+            canvas.triangle(corners, |canvas, index, at| {
+                if !camera.cuts_away(at, 0.0) {
+                    canvas.cover(index, at[2] as f32, colour);
+                }
+            });
+        }
+    }
+
+    pub fn draw_glass(&self, canvas: &mut Canvas, camera: &Camera, pose: Pose, style: WallStyle) {
+        let paint = |colour: Colour, opacity: f64, lift: f64| {
+            move |canvas: &mut Canvas, index: usize, at: Vector| {
+                if !camera.cuts_away(at, 0.0) {
+                    canvas.tint(index, (at[2] - lift) as f32, colour, opacity as f32);
+                }
+            }
+        };
+        if !self.one_sided && style == WallStyle::Glass {
+            for (corners, normal) in self.projected(camera, pose) {
+                // Glass is denser where it is seen at a glance, which draws the outline of a curved wall.
+                let slant: f64 = 1.0 - normal[2].abs();
+                canvas.triangle(corners, paint(shade_wall(METAL, normal), 0.13 + 0.3 * slant * slant, 0.0));
+            }
+        }
+        let width: f64 = (canvas.size[1] as f64 / 700.0).max(1.5);
+        for ends in &self.edges {
+            canvas.line(ends.map(|end| camera.project(pose.apply(end))), width, paint(OUTLINE, 0.6, 2.0 * width));
+        }
+    }
+}
+
+/// The edges at which the surface ends, branches or bends sharply.
+fn creases(faces: &[(Triangle, Vector)], bounds: Bounds) -> Vec<[Vector; 2]> {
+    let grid: f64 = 1e6 / bounds.longest_side();
+    let key = |at: Vector| [0, 1, 2].map(|axis| ((at[axis] - bounds.min[axis]) * grid).round() as u32);
+    let mut sides: Vec<([[u32; 3]; 2], usize)> = Vec::with_capacity(3 * faces.len());
+    for (face, (corners, _)) in faces.iter().enumerate() {
+        let keys: [[u32; 3]; 3] = corners.map(key);
+        let ends = |side: usize| [keys[side].min(keys[(side + 1) % 3]), keys[side].max(keys[(side + 1) % 3])];
+        sides.extend((0..3).map(|side| (ends(side), 3 * face + side)));
+    }
+    sides.sort_unstable();
+    let is_sharp = |shared: &&[([[u32; 3]; 2], usize)]| {
+        shared.len() == 1
+            || shared.iter().any(|(_, side)| dot(faces[side / 3].1, faces[shared[0].1 / 3].1).abs() < CREASE)
+    };
+    let ends = |side: usize| [side % 3, (side + 1) % 3].map(|corner| faces[side / 3].0[corner]);
+    sides.chunk_by(|a, b| a.0 == b.0).filter(is_sharp).map(|shared| ends(shared[0].1)).collect()
+}

@@ -1,0 +1,88 @@
+//! The states that a run's folder holds: its frames in any format, and `final.csv`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::vtu;
+use crate::error::{Error, Result};
+use crate::input::{Particle, ParticleFile, ReadOptions};
+use crate::output::{Folder, Scenery, csv_text, read_json};
+use crate::picture::{Grain, Poses};
+
+/// The formats of a frame, the least wanted first. VTK's are the quickest to read, and tell the ranks apart.
+const ENDINGS: [&str; 4] = ["dump", "csv", "vtu", "pvtu"];
+
+pub(super) struct State {
+    pub step: u64,
+    pub poses: Poses,
+    file: PathBuf,
+}
+
+/// What is needed of `summary.json`.
+#[derive(Deserialize)]
+struct Ending {
+    steps: u64,
+    ranks: usize,
+}
+
+/// In the order of time. With `by_rank`, only those that say which rank held each body.
+pub(super) fn list(folder: &Folder, scenery: &Scenery, by_rank: bool) -> Result<Vec<State>> {
+    let summary: PathBuf = folder.join(Folder::SUMMARY);
+    let ending: Option<Ending> = summary.exists().then(|| read_json(&summary)).transpose()?;
+    let mut files: BTreeMap<u64, (PathBuf, PathBuf)> = BTreeMap::new();
+    if let Some(Ending { steps, .. }) = ending.as_ref().filter(|_| folder.join(Folder::FINAL).exists()) {
+        files.insert(*steps, (folder.join(Folder::FINAL), folder.join(Folder::FINAL_POSES)));
+    }
+    let frames: Vec<(u64, String)> = folder.frames();
+    for format in ENDINGS {
+        for (step, name) in frames.iter().filter(|(_, name)| is(Path::new(name), format)) {
+            let file: PathBuf = folder.join(Folder::FRAMES).join(name);
+            files.insert(*step, (file.clone(), file.with_extension(Folder::POSES_ENDING)));
+        }
+    }
+    if by_rank && ending.is_none_or(|ending| ending.ranks > 1) {
+        files.retain(|_, (file, _)| is(file, "vtu") || is(file, "pvtu"));
+        if files.is_empty() {
+            let cause: &str = "run with `output.every`, and with \"vtk\" among `output.formats`";
+            return Err(Error::refused(format!("only VTK frames say which rank held a body; {cause}")));
+        }
+    }
+    files
+        .into_iter()
+        .map(|(step, (file, poses))| Ok(State { step, poses: scenery.read_poses(&poses)?, file }))
+        .collect()
+}
+
+fn is(file: &Path, format: &str) -> bool {
+    file.extension().is_some_and(|ending| ending == format)
+}
+
+impl State {
+    pub fn for_each(&self, scenery: &Scenery, mut take: impl FnMut(Grain)) -> Result<()> {
+        if is(&self.file, "vtu") {
+            vtu::read(&self.file, 0, &mut take)
+        } else if is(&self.file, "pvtu") {
+            vtu::pieces(&self.file)?.iter().enumerate().try_for_each(|(rank, piece)| vtu::read(piece, rank, &mut take))
+        } else {
+            self.read_text(scenery, take)
+        }
+    }
+
+    fn read_text(&self, scenery: &Scenery, mut take: impl FnMut(Grain)) -> Result<()> {
+        let names: BTreeMap<_, usize> = scenery.materials.iter().map(|name| csv_text::as_text(name)).zip(0..).collect();
+        let mut add = |Particle { id, position, radius, velocity, material, kind, .. }: Particle<'_>| {
+            let by_type = || kind?.parse::<usize>().ok()?.checked_sub(1);
+            let material: Option<usize> = material.and_then(|name| names.get(name).copied()).or_else(by_type);
+            let (Some(id), Some(radius), Some(velocity), Some(material)) = (id, radius, velocity, material) else {
+                return Err("the row lacks an id, a radius, a velocity or a material of this run".to_owned());
+            };
+            take(Grain::new(id, position, radius, velocity, material, 0));
+            Ok(())
+        };
+        let mut file = ParticleFile::open(&self.file, &ReadOptions { may_be_empty: true, ..ReadOptions::default() })?;
+        while file.next(&mut add)?.is_some() {}
+        Ok(())
+    }
+}
