@@ -18,6 +18,7 @@ mod render;
 mod report;
 mod run;
 mod scene;
+mod schema;
 #[cfg(test)]
 mod testing;
 mod text;
@@ -32,4 +33,5 @@ pub use picture::{Colouring, Cut, Look, View, WallStyle};
 pub use render::{RenderOptions, render};
 pub use run::{Event, RunOptions, run};
 pub use scene::{Example, Scene};
+pub use schema::SCENE_SCHEMA;
 pub use timestep::{SimdLevel, StepReport};

@@ -66,6 +66,8 @@ pub enum Command {
     /// Make pictures and an animation of a run
     #[command(after_help = RENDER_GUIDE)]
     Render(Render),
+    /// Print the JSON Schema of scenes, with which editors complete their keys
+    Schema,
     /// Print a shell's completions, such as with `source <(granular-sim completions bash)`
     Completions {
         /// The shell

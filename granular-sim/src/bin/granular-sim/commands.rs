@@ -28,6 +28,7 @@ pub fn dispatch(group: &Group) -> Result<ExitCode, Error> {
         Command::Check(setup) => (check(&setup, group)?, ExitCode::SUCCESS),
         Command::Inspect(arguments) => (on_first_rank(group, || inspect(&arguments))?, ExitCode::SUCCESS),
         Command::Render(arguments) => (render(&arguments, group)?, ExitCode::SUCCESS),
+        Command::Schema => (granular_sim::SCENE_SCHEMA.trim_end().to_owned(), ExitCode::SUCCESS),
         Command::Completions { shell } => (completions(shell), ExitCode::SUCCESS),
     };
     agree(group, if group.rank() == 0 { console::answer(&answer) } else { Ok(()) }).map(|()| status)
