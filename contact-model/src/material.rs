@@ -6,19 +6,46 @@
 pub struct Surface {
     /// Coulomb's coefficient μ.
     pub friction: f64,
+    /// Newton's coefficient, from 0 to 1: the speed of rebound over that of approach.
+    pub restitution: f64,
+    /// The largest torque against rolling, over the normal force and the reduced radius r₁ r₂ / (r₁ + r₂).
+    pub rolling_friction: f64,
+    /// The force that pulls the two apart.
+    pub cohesion: f64,
 }
 
 impl Surface {
-    /// A surface with this friction.
+    /// A surface with this friction, and no restitution, rolling friction or cohesion.
     pub fn new(friction: f64) -> Self {
-        Self { friction }
+        Self { friction, restitution: 0.0, rolling_friction: 0.0, cohesion: 0.0 }
+    }
+
+    /// Whether friction is all that the solver must know of it.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.rolling_friction == 0.0 && self.cohesion == 0.0
+    }
+
+    fn smaller(&self, other: &Self) -> Self {
+        Self {
+            friction: self.friction.min(other.friction),
+            restitution: self.restitution.min(other.restitution),
+            rolling_friction: self.rolling_friction.min(other.rolling_friction),
+            cohesion: self.cohesion.min(other.cohesion),
+        }
     }
 
     fn validate(&self) -> Result<(), MaterialError> {
-        if self.friction.is_finite() && self.friction >= 0.0 {
-            return Ok(());
+        let ranges: [(&'static str, f64, f64, &'static str); 4] = [
+            ("friction", self.friction, f64::MAX, "at least 0"),
+            ("restitution", self.restitution, 1.0, "from 0 to 1"),
+            ("rolling_friction", self.rolling_friction, f64::MAX, "at least 0"),
+            ("cohesion", self.cohesion, f64::MAX, "at least 0"),
+        ];
+        match ranges.into_iter().find(|&(_, value, most, _)| !(0.0..=most).contains(&value)) {
+            Some((key, value, _, rule)) => Err(MaterialError::Range { key, value, rule }),
+            None => Ok(()),
         }
-        Err(MaterialError::Range { key: "friction", value: self.friction, rule: "at least 0" })
     }
 }
 
@@ -60,8 +87,7 @@ impl Materials {
         }
         material.surface.validate()?;
         self.materials.push(material);
-        let against = |other: &Material| Surface::new(other.surface.friction.min(material.surface.friction));
-        self.surfaces.extend(self.materials.iter().map(against));
+        self.surfaces.extend(self.materials.iter().map(|other| other.surface.smaller(&material.surface)));
         Ok(self.materials.len() - 1)
     }
 
@@ -87,6 +113,11 @@ impl Materials {
     #[inline]
     pub fn surface(&self, first: usize, second: usize) -> &Surface {
         &self.surfaces[triangle_index(first, second)]
+    }
+
+    /// The surface of every pair, once.
+    pub fn surfaces(&self) -> impl Iterator<Item = &Surface> {
+        self.surfaces.iter()
     }
 }
 

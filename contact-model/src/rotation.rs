@@ -1,5 +1,44 @@
 //! Orientations, as unit quaternions (w, x, y, z) that turn the body's frame into the world's.
 
+use crate::matrix::{Matrix, product, times, transposed};
+
+/// An orientation as a matrix, for turning many vectors.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rotation(Matrix);
+
+impl Rotation {
+    /// The rotation of a unit quaternion.
+    #[inline]
+    pub fn new([w, x, y, z]: [f64; 4]) -> Self {
+        Self([
+            [1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y - w * z), 2.0 * (x * z + w * y)],
+            [2.0 * (x * y + w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z - w * x)],
+            [2.0 * (x * z - w * y), 2.0 * (y * z + w * x), 1.0 - 2.0 * (x * x + y * y)],
+        ])
+    }
+
+    /// Turns a vector from the body's frame into the world's.
+    #[inline]
+    pub fn apply(&self, vector: [f64; 3]) -> [f64; 3] {
+        times(&self.0, vector)
+    }
+
+    /// Turns a vector from the world's frame into the body's.
+    #[inline]
+    pub fn undo(&self, vector: [f64; 3]) -> [f64; 3] {
+        times(&transposed(&self.0), vector)
+    }
+
+    /// Turns a tensor from the body's frame into the world's.
+    pub fn apply_to_tensor(&self, tensor: &Matrix) -> Matrix {
+        product(&product(&self.0, tensor), &transposed(&self.0))
+    }
+
+    pub(crate) fn matrix(&self) -> &Matrix {
+        &self.0
+    }
+}
+
 /// Returns `orientation` after turning for `time` at the constant angular velocity `spin`, given in the world frame.
 #[inline]
 pub fn rotate(orientation: [f64; 4], spin: [f64; 3], time: f64) -> [f64; 4] {

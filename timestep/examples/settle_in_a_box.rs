@@ -1,6 +1,6 @@
 //! Drops spheres into a box, and compares the load on it with their weight.
 
-use timestep::{Bodies, Body, Material, Materials, Plane, Settings, Shape, StepReport, Stepper, Wall, World};
+use timestep::{Bodies, Body, Material, Materials, Obstacle, Plane, Settings, Shape, StepReport, Stepper, Wall, World};
 
 const SIDE: f64 = 0.3;
 
@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for inward in [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]] {
         planes.extend([Plane::new([0.0; 3], inward)?, Plane::new([SIDE; 3], inward.map(|part: f64| -part))?]);
     }
-    world.walls.push(Wall::new(planes, glass));
+    world.walls.push(Wall::new(Obstacle::planes(planes), glass));
 
     // Each layer is shifted a little, so that the columns topple.
     let sphere = |id: u64| -> Body {

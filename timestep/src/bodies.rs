@@ -1,12 +1,12 @@
 //! One rank's bodies, in columns.
 
 use bytemuck::{Pod, Zeroable};
-use collide::{Ball, Shape};
-use contact_model::Materials;
+use collide::{Ball, Domain, Shape};
+use contact_model::Turning;
 use partition::{Group, Migration};
-use rayon::prelude::*;
 
-use crate::vector::Vector;
+use crate::neighbours::Side;
+use crate::vector::{Vector, lesser};
 use crate::{Body, BodySnapshot, ContactMemory};
 
 /// The envelope of a body that has not been in a search yet.
@@ -41,9 +41,12 @@ pub struct Bodies {
     pub(crate) envelopes: Vec<Ball>,
     pub(crate) twists: Vec<Twist>,
     pub(crate) orientations: Vec<[f64; 4]>,
-    pub(crate) forces: Vec<Vector>,
+    /// The force and the torque.
+    pub(crate) loads: Vec<[Vector; 2]>,
     /// The contacts of snapshots, by body index, until a stepper takes them.
     pub(crate) memories: Vec<(u32, ContactMemory)>,
+    /// The cell that positions are reported in. A body may lie outside it until its neighbours are next searched for.
+    pub(crate) domain: Domain,
 }
 
 impl Bodies {
@@ -61,8 +64,8 @@ impl Bodies {
             envelopes: Vec::with_capacity(count),
             twists: Vec::with_capacity(count),
             orientations: Vec::with_capacity(count),
-            forces: Vec::with_capacity(count),
-            memories: Vec::new(),
+            loads: Vec::with_capacity(count),
+            ..Self::default()
         }
     }
 
@@ -82,7 +85,7 @@ impl Bodies {
         self.envelopes.push(envelope.map_or(NO_ENVELOPE, |ball| Ball { centre: ball.centre, radius: ball.radius }));
         self.twists.push(Twist { velocity: body.velocity, spin: body.spin });
         self.orientations.push(body.orientation);
-        self.forces.push(body.force);
+        self.loads.push([body.force, body.torque]);
         self.memories.extend(contacts.into_iter().map(|contact| (index as u32, contact)));
     }
 
@@ -109,6 +112,15 @@ impl Bodies {
     /// # Panics
     /// If `index` is not below [`len`](Self::len).
     pub fn get(&self, index: usize) -> Body {
+        Body { position: self.domain.wrap(self.balls[index].centre).0, ..self.unwrapped(index) }
+    }
+
+    /// The index of the body with this id, by a search through all.
+    pub fn find(&self, id: u64) -> Option<usize> {
+        self.ids[..self.len()].iter().position(|&known| known == id)
+    }
+
+    pub(crate) fn unwrapped(&self, index: usize) -> Body {
         Body {
             id: self.id(index),
             shape: Shape::sphere(self.balls[index].radius),
@@ -117,7 +129,8 @@ impl Bodies {
             orientation: self.orientations[index],
             velocity: self.twists[index].velocity,
             spin: self.twists[index].spin,
-            force: self.forces[index],
+            force: self.loads[index][0],
+            torque: self.loads[index][1],
             fixed: self.matter[index].inverse_mass == 0.0,
         }
     }
@@ -125,6 +138,49 @@ impl Bodies {
     /// All the bodies, by index.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Body> {
         (0..self.len()).map(|index| self.get(index))
+    }
+
+    #[inline(always)]
+    pub(crate) fn material(&self, body: usize) -> usize {
+        self.matter[body].material as usize
+    }
+
+    /// The radius of the sphere of equal volume.
+    #[inline(always)]
+    pub(crate) fn radius(&self, body: usize) -> f64 {
+        self.balls[body].radius
+    }
+
+    /// The radius that the overlap of two sides is measured in.
+    #[inline(always)]
+    pub(crate) fn least_radius(&self, (own, side): (usize, Side)) -> f64 {
+        match side {
+            Side::Body(other) => lesser(self.radius(own), self.radius(other)),
+            Side::Wall(_) => self.radius(own),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn turning(&self, body: usize) -> Turning {
+        Turning::sphere(self.balls[body].radius)
+    }
+
+    /// Drops the bodies that are `leaving`, and appends the `arrivals`.
+    pub(crate) fn exchange(&mut self, leaving: &[bool], arrivals: Self) {
+        fn splice<T>(column: &mut Vec<T>, leaving: &[bool], more: Vec<T>) {
+            let mut leaving = leaving.iter();
+            column.retain(|_| leaving.next() == Some(&false));
+            column.extend(more);
+        }
+        let staying: u32 = leaving.iter().filter(|&&leaves| !leaves).count() as u32;
+        splice(&mut self.ids, leaving, arrivals.ids);
+        splice(&mut self.balls, leaving, arrivals.balls);
+        splice(&mut self.matter, leaving, arrivals.matter);
+        splice(&mut self.envelopes, leaving, arrivals.envelopes);
+        splice(&mut self.twists, leaving, arrivals.twists);
+        splice(&mut self.orientations, leaving, arrivals.orientations);
+        splice(&mut self.loads, leaving, arrivals.loads);
+        self.memories = arrivals.memories.into_iter().map(|(body, memory)| (staying + body, memory)).collect();
     }
 
     pub(crate) fn drop_ghosts(&mut self) {
@@ -143,62 +199,7 @@ impl Bodies {
         self.envelopes = migration.apply(group, &self.envelopes);
         self.twists = migration.apply(group, &self.twists);
         self.orientations = migration.apply(group, &self.orientations);
-        self.forces = migration.apply(group, &self.forces);
-    }
-
-    /// The least id of a body that cannot be simulated, and why.
-    pub(crate) fn first_fault(&self, materials: &Materials) -> Option<(u64, String)> {
-        let fault = |index: usize| Some((self.ids[index], self.fault(index, materials)?));
-        (0..self.len()).into_par_iter().filter_map(fault).min()
-    }
-
-    fn fault(&self, index: usize, materials: &Materials) -> Option<String> {
-        let body: Body = self.get(index);
-        let envelope: &Ball = &self.envelopes[index];
-        let fields: [(&str, &[f64]); 7] = [
-            ("position", &body.position),
-            ("orientation", &body.orientation),
-            ("velocity", &body.velocity),
-            ("spin", &body.spin),
-            ("force", &body.force),
-            ("envelope", &envelope.centre),
-            ("envelope", &[envelope.radius]),
-        ];
-        if let Some((name, values)) = fields.iter().find(|(_, values)| !values.iter().all(|x| x.abs() < LARGEST)) {
-            return Some(format!("its {name} is {values:?}; each number must be finite and below {LARGEST:e}"));
-        }
-        let Some(material) = materials.get(body.material) else {
-            return Some(format!("there is no material {}", body.material));
-        };
-        let (radius, mass): (f64, f64) = (self.balls[index].radius, material.density * body.shape.volume());
-        if ![radius, mass].iter().all(|size| (1.0 / LARGEST..LARGEST).contains(size)) {
-            return Some(format!(
-                "its radius is {radius:e} and its mass {mass:e}; both must lie between 1e-100 and 1e100"
-            ));
-        }
-        if body.orientation.iter().all(|part| part.abs() < 1.0 / LARGEST) {
-            return Some("its orientation is zero; it must be a quaternion".to_owned());
-        }
-        let moves: bool = body.velocity != [0.0; 3] || body.spin != [0.0; 3];
-        (body.fixed && moves).then(|| "it is fixed, so its velocity and spin must be zero".to_owned())
-    }
-
-    /// Gives faultless bodies their masses and unit orientations.
-    pub(crate) fn weigh(&mut self, materials: &Materials) {
-        (&mut self.matter, &self.balls, &mut self.orientations).into_par_iter().for_each(
-            |(matter, ball, orientation)| {
-                if matter.inverse_mass > 0.0 {
-                    let density: f64 =
-                        materials.get(matter.material as usize).map_or(f64::NAN, |material| material.density);
-                    matter.inverse_mass = 1.0 / (density * Shape::sphere(ball.radius).volume());
-                }
-                // One that a stepper wrote must keep its bits.
-                let length: f64 = orientation.iter().map(|part| part * part).sum::<f64>().sqrt();
-                if (length - 1.0).abs() > 1e-12 {
-                    *orientation = orientation.map(|part| part / length);
-                }
-            },
-        );
+        self.loads = migration.apply(group, &self.loads);
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Body {
     pub spin: [f64; 3],
     /// A constant force on it, besides gravity.
     pub force: [f64; 3],
+    /// A constant torque on it.
+    pub torque: [f64; 3],
     /// Whether it is held still.
     pub fixed: bool,
 }
@@ -38,6 +40,7 @@ impl Body {
             velocity: [0.0; 3],
             spin: [0.0; 3],
             force: [0.0; 3],
+            torque: [0.0; 3],
             fixed: false,
         }
     }

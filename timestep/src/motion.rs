@@ -1,12 +1,13 @@
 //! Where the bodies are heading during a step, as far as it has been solved.
 
-use contact_model::tiled::Kick;
+use contact_model::tiled::{Kick, Member};
 use partition::{Group, Halo, Migration};
 use rayon::prelude::*;
 
-use crate::Bodies;
 use crate::bodies::{LARGEST, Twist};
 use crate::vector::{Vector, add, scale, squared};
+use crate::walls::Course;
+use crate::{Bodies, World};
 
 /// Bodies in the smallest piece of work that is worth a thread.
 pub(crate) const GRAIN: usize = 2048;
@@ -20,24 +21,31 @@ pub(crate) struct Motion {
     /// The contacts' impulses on own bodies, once `solved`.
     pub(crate) kicks: Vec<Kick>,
     pub(crate) solved: bool,
+    pub(crate) walls: Vec<Course>,
 }
 
 impl Motion {
-    /// Lets the bodies fall freely for `step`.
-    pub(crate) fn predict(&mut self, bodies: &Bodies, gravity: Vector, step: f64) {
-        let columns = (&bodies.twists, &bodies.matter, &bodies.forces).into_par_iter().with_min_len(GRAIN);
-        let free = columns.map(|(twist, matter, &force)| {
+    /// Lets the bodies and walls move for `step` as if nothing touched.
+    pub(crate) fn predict(&mut self, bodies: &Bodies, world: &World, step: f64, least_radius: f64) {
+        self.walls = world.walls.iter().map(|wall| Course::predict(wall, world.gravity, step, least_radius)).collect();
+        let columns = (&bodies.twists, &bodies.matter, &bodies.loads).into_par_iter().enumerate().with_min_len(GRAIN);
+        let free = columns.map(|(body, (twist, matter, &[force, torque]))| {
             let time: f64 = if matter.inverse_mass > 0.0 { step } else { 0.0 };
-            let acceleration: Vector = add(gravity, scale(force, matter.inverse_mass));
-            let velocity: Vector = add(twist.velocity, scale(acceleration, time));
-            (Twist { velocity, spin: twist.spin }, scale(velocity, step))
+            let acceleration: Vector = add(world.gravity, scale(force, matter.inverse_mass));
+            let mut free = Twist { velocity: add(twist.velocity, scale(acceleration, time)), spin: twist.spin };
+            if torque != [0.0; 3] {
+                free.spin =
+                    add(free.spin, bodies.turning(body).spin_from_impulse(scale(torque, step), matter.inverse_mass));
+            }
+            (free, scale(free.velocity, step))
         });
         free.unzip_into_vecs(&mut self.free, &mut self.travel);
         self.solved = false;
     }
 
-    /// Holds `count` bodies still.
-    pub(crate) fn rest(&mut self, count: usize) {
+    /// Holds `count` bodies and the walls still.
+    pub(crate) fn rest(&mut self, count: usize, world: &World) {
+        self.walls = world.walls.iter().map(Course::rest).collect();
         self.free.clear();
         self.free.resize(count, Twist::default());
         self.travel.clear();
@@ -45,12 +53,20 @@ impl Motion {
         self.solved = false;
     }
 
-    /// Updates own bodies' travel from their kicks.
+    /// A body as the solver's member, with its free velocities.
+    #[inline(always)]
+    pub(crate) fn free_member(&self, bodies: &Bodies, body: usize) -> Member {
+        let Twist { velocity, spin } = self.free[body];
+        Member::new(velocity, scale(spin, bodies.balls[body].radius), bodies.matter[body].inverse_mass)
+    }
+
+    /// Updates the paths of own bodies from their kicks, and those of the walls from their velocities.
     pub(crate) fn follow_kicks(&mut self, bodies: &Bodies, step: f64) {
         let columns = (&mut self.travel, &self.free, &self.kicks, &bodies.matter).into_par_iter().with_min_len(GRAIN);
         columns.for_each(|(travel, free, kick, matter)| {
             *travel = scale(add(free.velocity, scale(kick.linear, matter.inverse_mass)), step);
         });
+        self.walls.iter_mut().for_each(Course::follow_twist);
         self.solved = true;
     }
 

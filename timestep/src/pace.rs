@@ -5,11 +5,11 @@ use ccp_solvers::Stopping;
 use contact_model::tiled::Precision;
 use rayon::prelude::*;
 
-use crate::Settings;
 use crate::census::Census;
 use crate::ranks::largest_of;
 use crate::state::State;
-use crate::vector::{add, greater, lesser, scale, squared};
+use crate::vector::{Vector, add, greater, lesser, scale, squared, sub};
+use crate::{Drive, Settings};
 
 /// The share of the overlap limit that a residual may use up in one step.
 const OVERLAP_SHARE: f64 = 0.25;
@@ -44,7 +44,7 @@ impl Pace {
                 let (twist, radius, inverse_mass) =
                     (&bodies.twists[index], bodies.balls[index].radius, bodies.matter[index].inverse_mass);
                 let speed: f64 = squared(twist.velocity);
-                let acceleration: f64 = squared(add(state.world.gravity, scale(bodies.forces[index], inverse_mass)));
+                let acceleration: f64 = squared(add(state.world.gravity, scale(bodies.loads[index][0], inverse_mass)));
                 let own: [f64; 3] = [speed, squared(twist.spin) * radius * radius, acceleration];
                 pace.largest = std::array::from_fn(|k| greater(own[k], pace.largest[k]));
                 if speed * step * step > radius * radius {
@@ -55,7 +55,30 @@ impl Pace {
         };
         let own: Self =
             (0..state.neighbours.tiling().count()).into_par_iter().map(of_tile).reduce(Self::zeroed, Self::merge);
-        state.group.all_reduce(own, Self::merge)
+        state.group.all_reduce(own, Self::merge).merge(Self::of_world(state))
+    }
+
+    /// The speeds of the walls, and the accelerations that their forces and cohesion could give the bodies.
+    fn of_world(State { world, census, .. }: &State) -> Self {
+        let cohesion: f64 = world.materials.surfaces().map(|surface| surface.cohesion).fold(0.0, greater);
+        let mut largest: [f64; 3] = [0.0, 0.0, squared([cohesion * census.least_inverse_mass, 0.0, 0.0])];
+        for wall in world.walls.iter().filter(|wall| wall.active) {
+            let force: Vector = match &wall.drive {
+                Drive::Prescribed => [0.0; 3],
+                Drive::Press(press) => press.force,
+                Drive::Free(free) => free.force,
+            };
+            let reach: f64 = wall.obstacle.bounds().map_or(0.0, |(min, max)| 0.25 * squared(sub(max, min)));
+            largest = largest_of(
+                largest,
+                [
+                    greater(squared(wall.velocity), squared(wall.surface_velocity)),
+                    squared(wall.spin) * reach,
+                    squared(scale(force, census.least_inverse_mass / census.count.max(1) as f64)),
+                ],
+            );
+        }
+        Self { largest, travel_parts: 0 }
     }
 
     fn merge(self, other: Self) -> Self {
@@ -81,7 +104,16 @@ impl Pace {
         (SPEED_SHARE * speed).clamp(1e-6 * for_overlap, for_overlap)
     }
 
-    /// The largest speed of a centre or a rim.
+    /// The speed of approach below which nothing rebounds.
+    ///
+    /// It is above what a resting contact gains in a step or owes to the tolerance, and a slower impact could not lift a
+    /// body by the default overlap limit.
+    pub(crate) fn rebound_threshold(&self, census: &Census, step: f64, tolerance: f64) -> f64 {
+        let acceleration: f64 = self.largest[2].sqrt();
+        (0.02 * acceleration * census.smallest_radius).sqrt().max(2.0 * acceleration * step).max(4.0 * tolerance)
+    }
+
+    /// The largest speed of a centre, a rim or a wall.
     pub(crate) fn speed(&self) -> f64 {
         self.largest[0].max(self.largest[1]).sqrt()
     }

@@ -1,14 +1,6 @@
 //! What a step did.
 
-/// The mean force and torque that the bodies put on a wall during a step.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct WallLoad {
-    /// The force.
-    pub force: [f64; 3],
-    /// The torque about the wall's pivot.
-    pub torque: [f64; 3],
-}
+use crate::WallLoad;
 
 /// The outcome of a step, over all ranks.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,7 +20,10 @@ pub struct StepReport {
     pub converged: bool,
     /// The deepest overlap after the step, walls included, over the smaller body's radius.
     pub max_overlap: f64,
-    /// The kinetic energy after the step, of translation and rotation.
+    /// The widest gap that the relaxed law left between two sides that pressed on each other, over the smaller body's
+    /// radius. It is 0 under Coulomb's law.
+    pub lift: f64,
+    /// The bodies' kinetic energy after the step, of translation and rotation.
     pub kinetic_energy: f64,
     /// The load on each wall.
     pub walls: Vec<WallLoad>,

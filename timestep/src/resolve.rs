@@ -4,28 +4,24 @@
 //! from the last one's impulses.
 
 use ccp_solvers::{Report, Status};
-use contact_model::tiled::{Kick, Precision};
-use rayon::prelude::*;
 
-use crate::StepError;
-use crate::contacts::{Goal, Problem, Verdict, admit, admit_more, verify};
+use crate::contacts::{Goal, Verdict, admit, admit_more, verify};
 use crate::neighbours::{Renewal, cover_paths};
-use crate::pace::precision;
 use crate::profile::Phase;
-use crate::ranks::Link;
+use crate::solve::{Effort, press_on, solve};
 use crate::state::State;
-use crate::vector::scale;
+use crate::{StepError, wedge};
 
-/// A solve in `f32` that takes this many iterations may be at the limit of its resolution, and goes on in `f64`.
-const SINGLE_PATIENCE: u64 = 1000;
 /// The factor on the tolerance when meeting it was not enough for the overlap limit.
 const TIGHTENING: f64 = 0.25;
+/// After this many such rounds, the overlap is not the solver's doing.
+const MOST_TIGHTENINGS: u32 = 24;
 
 /// One problem to solve.
 pub(crate) struct Task {
     pub(crate) goal: Goal,
     pub(crate) step: f64,
-    /// The largest speed of a body or a rim.
+    /// The largest speed of a body, a rim or a wall.
     pub(crate) speed: f64,
     /// Its `max_iterations` are for all rounds together.
     pub(crate) solver: ccp_solvers::Settings,
@@ -37,6 +33,8 @@ pub(crate) struct Outcome {
     pub(crate) residual: f64,
     pub(crate) converged: bool,
     pub(crate) deepest_overlap: f64,
+    /// The largest velocity in the problem.
+    pub(crate) speed: f64,
 }
 
 /// Turns the free motion in `state` into the constrained one, and leaves the forces in the contacts.
@@ -45,61 +43,45 @@ pub(crate) fn resolve(state: &mut State, task: &Task) -> Result<Outcome, StepErr
     let strongest: f64 = admit(state, task.goal == Goal::Motion && state.settings.warm_start);
     state.profile.lap(Phase::Admit);
 
-    let mut solver: ccp_solvers::Settings = task.solver.clone();
-    let mut scale: f64 = task.speed.max(strongest * task.step);
-    let (mut iterations, mut renewal): (u64, Renewal) = (0, Renewal::Fit);
+    let mut effort = Effort::new(task, 0, task.speed.max(strongest * task.step));
+    let (mut renewal, mut tightenings): (Renewal, u32) = (Renewal::Fit, 0);
     loop {
-        let precision: Precision = precision(&state.census, &solver, scale);
-        let left: u64 = task.solver.max_iterations - iterations;
-        solver.max_iterations = if precision == Precision::Double { left } else { left.min(SINGLE_PATIENCE) };
-        let report: Report = solve(state, task, &solver, precision);
-        iterations += report.iterations;
-
+        let report: Report = solve(state, task, &[], &mut effort);
+        state.motion.follow_kicks(&state.bodies, task.step);
+        state.profile.lap(Phase::Verify);
         let dropped: bool = cover_paths(state, renewal)?;
         if report.status == Status::Diverged {
-            return Err(StepError::Diverged { bodies: Vec::new() });
+            return Err(StepError::Diverged { bodies: wedge::most_loaded(state) });
         }
-        let Verdict { deepest, missed, breached } = verify(state);
+        let Verdict { deepest, missed, breached, past_limit } = verify(state);
         state.profile.lap(Phase::Verify);
-        let converged: bool = report.converged() && !(dropped || missed || breached);
-        if converged || iterations >= task.solver.max_iterations || report.status == Status::Stalled {
-            return Ok(Outcome { iterations, residual: report.residual, converged, deepest_overlap: deepest });
+
+        let sound: bool = report.converged() && !(dropped || past_limit);
+        let hopeless: bool = effort.is_spent() || report.status == Status::Stalled || tightenings == MOST_TIGHTENINGS;
+        let pressing: bool = !hopeless && press_on(state, &mut effort);
+        let added: bool = !hopeless && (missed || pressing || !sound) && admit_more(state);
+        state.profile.lap(Phase::Admit);
+        if hopeless || sound && !(added || pressing) {
+            let outcome = Outcome {
+                iterations: effort.iterations,
+                residual: report.residual,
+                converged: sound,
+                deepest_overlap: deepest,
+                speed: effort.speed,
+            };
+            let suspect: bool = !report.converged() && (past_limit || task.goal != Goal::Motion);
+            return if suspect { wedge::check(state, task).map(|()| outcome) } else { Ok(outcome) };
         }
 
         if !report.converged() {
-            scale = f64::INFINITY;
-        } else if breached {
-            solver.tolerance = TIGHTENING * solver.tolerance.min(report.residual.max(1e-3 * solver.tolerance));
+            effort.precision_ran_out();
+        } else if breached || past_limit && !added {
+            let tolerance: f64 = effort.solver.tolerance;
+            effort.solver.tolerance = TIGHTENING * tolerance.min(report.residual.max(1e-3 * tolerance));
+            tightenings += 1;
         }
         if dropped {
             renewal = Renewal::Grow;
         }
-        admit_more(state);
-        state.profile.lap(Phase::Admit);
     }
-}
-
-/// One round: assembles the present contacts, solves, and follows the impulses.
-fn solve(state: &mut State, task: &Task, solver: &ccp_solvers::Settings, precision: Precision) -> Report {
-    let State { group, world, faces, bodies, motion, neighbours, system, profile, .. } = state;
-    let (layout, ranks) = (&neighbours.layout, Link(group));
-    let problem = Problem { tiles: &neighbours.tiles, bodies, motion, world, faces, goal: task.goal, step: task.step };
-    system.assemble(layout, &problem, precision, &ranks);
-    profile.lap(Phase::Assemble);
-
-    let report: Report =
-        ccp_solvers::iterate(&mut *system.backend(layout, &ranks), solver).expect("the settings are valid");
-    profile.lap(Phase::Solve);
-
-    motion.kicks.resize(bodies.len(), Kick::default());
-    system.kicks(layout, &ranks, &mut motion.kicks);
-    motion.follow_kicks(bodies, task.step);
-    let rate: f64 = 1.0 / task.step;
-    neighbours.tiles.par_iter_mut().enumerate().for_each(|(index, tile)| {
-        for (place, contact) in tile.contacts.iter_mut().enumerate() {
-            contact.force = scale(system.impulse(index, place), rate);
-        }
-    });
-    profile.lap(Phase::Verify);
-    report
 }

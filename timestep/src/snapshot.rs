@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::Body;
 use crate::contacts::Contact;
+use crate::links::Point;
 use crate::neighbours::Tile;
 use crate::state::State;
 
@@ -40,10 +41,16 @@ pub enum Partner {
 pub struct ContactMemory {
     /// The other side.
     pub other: Partner,
-    /// Which of the pair's contacts it is: against a wall, the plane's place among the wall's.
+    /// Which of the pair's contacts it is.
     pub feature: u32,
+    /// The periodic image of the other body.
+    pub image: [i32; 3],
+    /// To the contact from each side's centre or pivot. Zero for a plain pair of spheres, which has only one contact.
+    pub arms: [[f64; 3]; 2],
     /// The force on the other side, which is the next warm start.
     pub force: [f64; 3],
+    /// The torque of rolling friction on the other side.
+    pub torque: [f64; 3],
     /// The depth of overlap that the pair began with and still has. It gives the bodies no speed.
     pub allowance: f64,
 }
@@ -51,7 +58,7 @@ pub struct ContactMemory {
 impl ContactMemory {
     /// A contact with no force and no allowance.
     pub fn new(other: Partner, feature: u32) -> Self {
-        Self { other, feature, force: [0.0; 3], allowance: 0.0 }
+        Self { other, feature, image: [0; 3], arms: [[0.0; 3]; 2], force: [0.0; 3], torque: [0.0; 3], allowance: 0.0 }
     }
 }
 
@@ -59,7 +66,7 @@ impl ContactMemory {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BodySnapshot {
-    /// The body.
+    /// The body. In a periodic cell, its position may lie outside by as much as its envelope allows.
     pub body: Body,
     /// Its envelope. A body without one is new, and its overlaps count as initial ones.
     pub envelope: Option<Envelope>,
@@ -78,7 +85,7 @@ impl BodySnapshot {
 #[derive(Debug)]
 pub struct Snapshots<'a> {
     state: &'a State,
-    /// For each tile, the (own member, place) of its remembered contacts, in order.
+    /// For each tile, the (own member, place) of its remembered contacts and then points, in order.
     remembered: Vec<Vec<(u32, u32)>>,
 }
 
@@ -89,6 +96,9 @@ impl<'a> Snapshots<'a> {
             let remembered = places.filter(|&place| tile.contacts[place as usize].is_remembered());
             let mut index: Vec<(u32, u32)> =
                 remembered.map(|place| (tile.pair(&tile.contacts[place as usize])[0], place)).collect();
+            let points =
+                tile.points.iter().zip(tile.contacts.len() as u32..).filter(|(point, _)| point.is_remembered());
+            index.extend(points.map(|(point, place)| (point.link.members[0], place)));
             index.sort_by_key(|&(member, _)| member);
             index
         };
@@ -100,9 +110,9 @@ impl<'a> Snapshots<'a> {
     /// # Panics
     /// If there is no such body.
     pub fn get(&self, index: usize) -> BodySnapshot {
-        let State { bodies, neighbours, faces, .. } = self.state;
+        let State { bodies, neighbours, .. } = self.state;
         let envelope: collide::Ball = bodies.envelopes[index];
-        let mut snapshot = BodySnapshot::new(bodies.get(index));
+        let mut snapshot = BodySnapshot::new(bodies.unwrapped(index));
         snapshot.envelope = (envelope.radius >= 0.0).then(|| Envelope::new(envelope.centre, envelope.radius));
 
         let size: usize = neighbours.tiling().size;
@@ -110,13 +120,25 @@ impl<'a> Snapshots<'a> {
         let (Some(held), Some(tile)) = (self.remembered.get(tile), neighbours.tiles.get(tile)) else { return snapshot };
         let first: usize = held.partition_point(|&(own, _)| own < member);
         for &(_, place) in held[first..].iter().take_while(|&&(own, _)| own == member) {
-            let contact: &Contact = &tile.contacts[place as usize];
-            let (other, feature): (Partner, u32) = tile.partner(tile.pair(contact)[1], &bodies.ids, faces);
-            snapshot.contacts.push(ContactMemory {
-                other,
-                feature,
-                force: contact.force,
-                allowance: contact.allowance,
+            snapshot.contacts.push(match tile.contacts.get(place as usize) {
+                Some(contact @ &Contact { force, allowance, .. }) => ContactMemory {
+                    force,
+                    allowance,
+                    ..ContactMemory::new(tile.partner(tile.pair(contact)[1], &bodies.ids), 0)
+                },
+                None => {
+                    let Point { link, feature, arms, force, torque, allowance, .. } =
+                        tile.points[place as usize - tile.contacts.len()];
+                    ContactMemory {
+                        other: tile.partner(link.members[1], &bodies.ids),
+                        feature,
+                        image: link.image,
+                        arms,
+                        force,
+                        torque,
+                        allowance,
+                    }
+                }
             });
         }
         snapshot

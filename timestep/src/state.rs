@@ -6,7 +6,6 @@ use partition::Group;
 use crate::census::Census;
 use crate::motion::Motion;
 use crate::neighbours::Neighbours;
-use crate::world::Face;
 use crate::{Bodies, Profile, Settings, World};
 
 #[derive(Debug)]
@@ -14,7 +13,6 @@ pub(crate) struct State {
     pub(crate) group: Group,
     pub(crate) settings: Settings,
     pub(crate) world: World,
-    pub(crate) faces: Vec<Face>,
     pub(crate) bodies: Bodies,
     pub(crate) census: Census,
     pub(crate) motion: Motion,

@@ -3,14 +3,17 @@
 use contact_model::SimdLevel;
 use partition::Group;
 
-use crate::contacts::Goal;
-use crate::integrate::{add_wall_loads, integrate};
+use crate::contacts::{Goal, lift};
+use crate::forces::contact_forces;
+use crate::integrate::integrate;
 use crate::pace::Pace;
 use crate::profile::Phase;
+use crate::rebound::rebound;
 use crate::resolve::{Outcome, Task, resolve};
 use crate::state::State;
 use crate::{
-    Bodies, Profile, Settings, SetupError, Snapshots, StepError, StepReport, WallLoad, World, separate, setup,
+    Bodies, ContactForce, Law, Profile, Settings, SetupError, Snapshots, StepError, StepReport, WallLoad, World,
+    separate, setup, walls,
 };
 
 /// Moves bodies through time, on the current rayon pool.
@@ -18,9 +21,9 @@ use crate::{
 /// The results are the same bits on any number of threads or ranks, and at any SIMD level.
 #[derive(Debug)]
 pub struct Stepper {
-    state: State,
-    /// Whether an initial overlap may still be too deep. Once none is, none returns.
-    separating: bool,
+    pub(crate) state: State,
+    /// Whether an initial overlap may still be too deep. Once none is, only an edit brings one.
+    pub(crate) separating: bool,
 }
 
 impl Stepper {
@@ -63,17 +66,23 @@ impl Stepper {
         let mut task = Task { goal: Goal::Motion, step, speed: pace.speed(), solver: state.settings.solver(tolerance) };
         for later in (0..substeps).rev() {
             task.solver.max_iterations = budget - report.iterations - later;
-            state.motion.predict(&state.bodies, state.world.gravity, step);
+            state.motion.predict(&state.bodies, &state.world, step, state.census.smallest_radius);
             state.profile.lap(Phase::Integrate);
-            let outcome: Outcome = resolve(state, &task)?;
-            add_wall_loads(state, 1.0 / substeps as f64, &mut report.walls);
+            let mut outcome: Outcome = resolve(state, &task)?;
+            if state.settings.law == Law::Relaxed {
+                report.lift = report.lift.max(lift(state));
+            }
+            rebound(state, &task, pace.rebound_threshold(&state.census, step, tolerance), &mut outcome);
+            for (mean, load) in report.walls.iter_mut().zip(walls::loads(state)) {
+                *mean = mean.plus(&load, 1.0 / substeps as f64);
+            }
             report.kinetic_energy = integrate(state, step);
             report.iterations += outcome.iterations;
             report.converged &= outcome.converged;
             (report.residual, report.max_overlap) = (report.residual.max(outcome.residual), outcome.deepest_overlap);
         }
 
-        report.contacts = state.group.sum(state.neighbours.tiles.iter().map(|tile| tile.contacts.len() as u64).sum());
+        report.contacts = state.group.sum(state.neighbours.tiles.iter().map(|tile| tile.contact_count() as u64).sum());
         report.candidates = state.neighbours.candidates;
         state.profile.lap(Phase::Integrate);
         Ok(report)
@@ -84,9 +93,19 @@ impl Stepper {
         &self.state.bodies
     }
 
+    /// The world, with the walls where they are now.
+    pub fn world(&self) -> &World {
+        &self.state.world
+    }
+
+    /// The contacts that bore a load in the last step. Each is on one rank, and rank after rank they come in the same order on any ranks.
+    pub fn contacts(&self) -> impl Iterator<Item = ContactForce> {
+        contact_forces(&self.state)
+    }
+
     /// This rank's bodies with all that the stepper remembers of them.
     ///
-    /// A stepper with the same world and settings that is given all ranks' snapshots goes on bit for bit.
+    /// A stepper with the present [`world`](Self::world) and the same settings that is given all ranks' snapshots goes on bit for bit.
     pub fn snapshots(&self) -> Snapshots<'_> {
         Snapshots::new(&self.state)
     }

@@ -107,6 +107,13 @@ impl<'a> BroadPhase<'a> {
         }
     }
 
+    /// The balls that meet `ball`, in no particular order.
+    pub fn meeting(&self, ball: Ball) -> impl Iterator<Item = u32> {
+        let near = self.tree.leaves_overlapping(morton::Bounded::bounds(&ball), 0).flatten().copied();
+        let met = near.filter(move |&other| ball.meets(&self.tree.items()[other as usize]));
+        met.map(|place| self.reordering.as_ref().map_or(place, |order| order.to_caller[place as usize]))
+    }
+
     /// As [`neighbours_after`](Self::neighbours_after), in the tree's indices.
     fn search(&self, range: Range<usize>, mut visit: impl FnMut(usize, &[u32])) {
         let mut search = Search::new(&self.tree, self.level);

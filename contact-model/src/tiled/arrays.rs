@@ -5,7 +5,9 @@ use ccp_solvers::backend::{Backend, Length, Optimality, Order, Progress, Sweep};
 use fearless_simd::Level;
 use rayon::prelude::*;
 
-use super::kernel::{self, Stride, TANGENT_MOBILITY, TRUE_MASS};
+use super::measures;
+use super::round::{TANGENT_MOBILITY, TRUE_MASS};
+use super::stride::Stride;
 use super::tile::{Splitting, Tile};
 use super::wide::{Eight, Real};
 use super::{Layout, Ranks, Totals};
@@ -102,16 +104,12 @@ impl<T: Real> Backend for Passes<'_, T> {
         self.post(|_, tile, inbox, outbox| {
             tile.merge(inbox);
             if resplit {
-                tile.split_masses(splitting);
+                tile.split_masses(level, splitting);
             }
             if sweep.trial {
                 tile.save_previous();
             }
-            if sweep.order == Order::Simultaneous {
-                dispatch!(level, simd => tile.sweep::<_, true>(simd, &stride, outbox));
-            } else {
-                dispatch!(level, simd => tile.sweep::<_, false>(simd, &stride, outbox));
-            }
+            tile.sweep(level, &stride, outbox);
         });
         if sweep.trial {
             self.visit(|tile| tile.totals.sums[2] = tile.curvature());
@@ -131,8 +129,8 @@ impl<T: Real> Backend for Passes<'_, T> {
 
     fn velocity_residual(&mut self, law: Law) -> f64 {
         let level: Level = self.level;
-        self.visit(|Tile { batches, current, totals, .. }| {
-            *totals = dispatch!(level, simd => kernel::velocity_residual(simd, law, batches, &current.impulses, &current.rows));
+        self.visit(|Tile { contacts, current, totals, .. }| {
+            *totals = dispatch!(level, simd => measures::velocity_residual(simd, law, contacts, current));
         });
         let Totals { sums, largest } = self.totals();
         if sums[0].is_finite() { largest[0].sqrt() } else { f64::NAN }
@@ -140,9 +138,8 @@ impl<T: Real> Backend for Passes<'_, T> {
 
     fn optimality(&mut self, law: Law) -> Optimality {
         let (level, unit): (Level, f64) = (self.level, self.arrays.mass_unit);
-        self.visit(|Tile { batches, current, totals, lane_of, .. }| {
-            *totals =
-                dispatch!(level, simd => kernel::optimality(simd, law, batches, &current.impulses, &current.rows));
+        self.visit(|Tile { contacts, current, totals, lane_of, .. }| {
+            *totals = dispatch!(level, simd => measures::optimality(simd, law, contacts, current));
             totals.sums[1] = lane_of.len() as f64;
         });
         let Totals { sums: [gaps, contacts, _], largest: [primal, dual, gap] } = self.totals();

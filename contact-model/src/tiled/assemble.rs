@@ -2,10 +2,10 @@
 
 use fearless_simd::Level;
 
-use super::kernel::{Batch, Impulses, RUN, STEP_MASS, TRUE_MASS};
+use super::round::{Batch, RUN, STEP_MASS, TRUE_MASS};
 use super::tile::{Split, Tile};
-use super::wide::{Eight, LANES, Real};
-use super::{Layout, RoundBody, Source};
+use super::wide::{Eight, LANES, Real, set_lane};
+use super::{Layout, Levers, Member, Source};
 
 /// Colours that the greedy search knows. Contacts that find none free go last, into batches of their own.
 const COLOURS: usize = u64::BITS as usize;
@@ -53,13 +53,15 @@ impl<T: Real> Tile<T> {
         }));
 
         let mut next: [u32; COLOURS + 1] = [0; COLOURS + 1];
-        self.runs.clear();
+        self.contacts.runs.clear();
         for colour in 0..COLOURS {
             next[colour + 1] = next[colour] + counts[colour].next_multiple_of(LANES as u32);
             let (start, end): (u32, u32) = (next[colour] / LANES as u32, next[colour + 1] / LANES as u32);
-            self.runs.extend((start..end).step_by(RUN).map(|first| first..end.min(first + RUN as u32)));
+            self.contacts.runs.extend((start..end).step_by(RUN).map(|first| first..end.min(first + RUN as u32)));
         }
-        self.runs.extend((next[COLOURS] / LANES as u32..).take(counts[COLOURS] as usize).map(|batch| batch..batch + 1));
+        self.contacts
+            .runs
+            .extend((next[COLOURS] / LANES as u32..).take(counts[COLOURS] as usize).map(|batch| batch..batch + 1));
         for lane in &mut self.lane_of {
             let colour: usize = *lane as usize;
             *lane = next[colour];
@@ -69,7 +71,7 @@ impl<T: Real> Tile<T> {
     }
 
     fn load_rows(&mut self, source: &impl Source, tile: usize, palettes: &[Palette], mass_unit: f64) {
-        let row = |body: RoundBody| -> Eight<T> {
+        let row = |body: Member| -> Eight<T> {
             let ([vx, vy, vz], [sx, sy, sz]) = (body.velocity, body.rim_velocity);
             let inverse_mass: f64 = body.inverse_mass * mass_unit;
             Eight([vx, vy, vz, sx, sy, sz, inverse_mass, inverse_mass].map(T::narrow))
@@ -78,7 +80,7 @@ impl<T: Real> Tile<T> {
         self.degrees.clear();
         self.row_of.clear();
         // Any mass will do for the idle lanes, but with none their step length would be infinite.
-        self.free.push(row(RoundBody::new([0.0; 3], [0.0; 3], 1.0 / mass_unit)));
+        self.free.push(row(Member::new([0.0; 3], [0.0; 3], 1.0 / mass_unit)));
         self.degrees.push(0);
         for (member, palette) in palettes.iter().enumerate() {
             self.row_of.push(if palette.degree > 0 { self.free.len() as u32 } else { 0 });
@@ -90,25 +92,64 @@ impl<T: Real> Tile<T> {
     }
 
     fn load_contacts(&mut self, source: &impl Source, tile: usize, batches: usize, mass_unit: f64) {
+        let Self { contacts, current, free, degrees, row_of, lane_of, .. } = self;
+        let levers: Option<_> = source.levers(tile);
         // Idle lanes have no normal, no slack and no friction, so their impulses stay 0.
-        reset(&mut self.batches, batches);
-        reset(&mut self.current.impulses, batches);
+        reset(&mut contacts.batches, batches);
+        reset(&mut contacts.arms, if levers.is_some() { batches } else { 0 });
+        reset(&mut current.impulses, batches);
+        contacts.rollers.clear();
+        current.rolls.clear();
         let per_unit: f64 = 1.0 / mass_unit;
-        let mut lanes = self.lane_of.iter();
-        source.contacts(tile).for_each(|contact| {
-            let (pair, lane): ([u32; 2], u32) = (contact.members, *lanes.next().expect("each contact has a pair"));
-            let (index, lane): (usize, usize) = (lane as usize / LANES, lane as usize % LANES);
-            let (batch, impulse): (&mut Batch<T>, &mut Impulses<T>) =
-                (&mut self.batches[index], &mut self.current.impulses[index]);
-            batch.rows[0][lane] = self.row_of[pair[0] as usize];
-            batch.rows[1][lane] = self.row_of[pair[1] as usize];
-            batch.slack.0[lane] = T::narrow(contact.slack);
-            batch.friction.0[lane] = T::narrow(contact.friction);
-            for axis in 0..3 {
-                batch.normal[axis].0[lane] = T::narrow(contact.normal[axis]);
-                impulse[axis].0[lane] = T::narrow(contact.impulse[axis] * per_unit);
-            }
+        let mut lanes = lane_of.iter();
+        source.contacts(tile).for_each(
+            #[inline(always)]
+            |contact| {
+                let lane: usize = *lanes.next().expect("each contact has a pair") as usize;
+                let (index, lane): (usize, usize) = (lane / LANES, lane % LANES);
+                let batch: &mut Batch<T> = &mut contacts.batches[index];
+                batch.rows[0][lane] = row_of[contact.members[0] as usize];
+                batch.rows[1][lane] = row_of[contact.members[1] as usize];
+                batch.slack.0[lane] = T::narrow(contact.slack);
+                batch.friction.0[lane] = T::narrow(contact.friction);
+                set_lane(&mut batch.normal, lane, contact.normal);
+                set_lane(&mut current.impulses[index], lane, contact.impulse.map(|part| part * per_unit));
+                match (contact.drift, contacts.arms.get_mut(index)) {
+                    ([0.0, 0.0, 0.0], _) => {}
+                    (drift, Some(arms)) => set_lane(&mut arms.drift, lane, drift),
+                    // The round kernel knows no drift, so the contact gets a prescribed point of its own.
+                    ([x, y, z], None) => {
+                        batch.rows[1][lane] = free.len() as u32;
+                        free.push(Eight([x, y, z, 0.0, 0.0, 0.0, 0.0, 0.0].map(T::narrow)));
+                        degrees.push(1);
+                    }
+                }
+            },
+        );
+        let mut place: usize = 0;
+        levers.into_iter().flatten().for_each(|levers| {
+            self.load_levers(self.lane_of[place] as usize, &levers, per_unit);
+            place += 1;
         });
+    }
+
+    #[inline(always)]
+    fn load_levers(&mut self, lane: usize, levers: &Levers, per_unit: f64) {
+        let (index, lane): (usize, usize) = (lane / LANES, lane % LANES);
+        let arms = &mut self.contacts.arms[index];
+        arms.maps.iter_mut().zip(&levers.maps).for_each(|(maps, map)| maps.set(lane, map));
+        set_lane(&mut arms.yields, lane, levers.yields.map(f64::from));
+        arms.cohesion.0[lane] = T::narrow(levers.cohesion * per_unit);
+        let Some(rolling) = &levers.rolling else { return };
+        if self.contacts.rollers.is_empty() {
+            reset(&mut self.contacts.rollers, self.contacts.arms.len());
+            reset(&mut self.current.rolls, self.contacts.arms.len());
+        }
+        let rollers = &mut self.contacts.rollers[index];
+        rollers.maps.iter_mut().zip(&rolling.maps).for_each(|(maps, map)| maps.set(lane, map));
+        set_lane(&mut rollers.drift, lane, rolling.drift);
+        rollers.friction.0[lane] = T::narrow(rolling.friction);
+        set_lane(&mut self.current.rolls[index], lane, rolling.impulse.map(|part| part * per_unit));
     }
 
     /// Reads the mail of [`announce`](Self::announce): finds the split rows, and completes the warm start.

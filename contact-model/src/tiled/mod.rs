@@ -1,9 +1,10 @@
-//! The fast back end: contacts between solid spheres, in tiles that threads and ranks share out.
+//! The fast back end: contacts in tiles that threads and ranks share out.
 //!
 //! A tile is a run of consecutive bodies and the contacts that the caller gives to it. A body touched from several
 //! tiles is split into copies whose masses are in proportion to their contacts. Each tile sweeps its own copies, with no
 //! locks, and then every copy adds up the changes of all of them in tile order. Within a tile, contacts are coloured so
-//! that eight at a time share no moving body.
+//! that eight at a time share no moving body. A tile whose contacts are all plain ones between solid spheres takes a
+//! faster kernel than the others.
 //!
 //! Threads, ranks and the SIMD level decide who does the work and never what is computed, so the results are the same
 //! bits on any of them.
@@ -13,11 +14,16 @@
 
 mod arrays;
 mod assemble;
-mod kernel;
+mod cone;
+mod general;
 mod layout;
+mod measures;
 mod ranks;
 mod readout;
+mod round;
 mod source;
+mod stiffness;
+mod stride;
 mod system;
 mod tile;
 mod transpose;
@@ -25,5 +31,5 @@ mod wide;
 
 pub use layout::{Layout, RemoteCopy, Tiling};
 pub use ranks::{OneRank, Ranks, Totals};
-pub use source::{Kick, RoundBody, RoundContact, Source};
+pub use source::{Constraint, Kick, Levers, Member, Rolling, Source};
 pub use system::{Precision, System};

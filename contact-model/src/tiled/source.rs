@@ -1,18 +1,21 @@
 //! The bodies and contacts that a tiled system is loaded from.
 
-/// A solid sphere, or with no inverse mass a point whose motion is prescribed, such as a wall.
+use crate::Matrix;
+use crate::turning::SPIN_MOBILITY;
+
+/// A body, or with no inverse mass a point whose motion is prescribed, such as a wall.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct RoundBody {
+pub struct Member {
     /// The velocity that it would have at the end of the step without contacts.
     pub velocity: [f64; 3],
-    /// Its angular velocity times its radius.
+    /// Its scaled spin, as [`Turning`](crate::Turning) defines it: for a sphere, the angular velocity times the radius.
     pub rim_velocity: [f64; 3],
     /// One over its mass.
     pub inverse_mass: f64,
 }
 
-impl RoundBody {
+impl Member {
     /// A body with these fields.
     #[inline]
     pub fn new(velocity: [f64; 3], rim_velocity: [f64; 3], inverse_mass: f64) -> Self {
@@ -20,10 +23,10 @@ impl RoundBody {
     }
 }
 
-/// A contact whose normal passes through the centres of both bodies.
+/// A contact. Without [`Levers`], its normal passes through the centres of two solid spheres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct RoundContact {
+pub struct Constraint {
     /// Its two members, as in [`Source::pairs`].
     pub members: [u32; 2],
     /// The unit normal, from the first body to the second.
@@ -32,15 +35,62 @@ pub struct RoundContact {
     pub slack: f64,
     /// The friction coefficient.
     pub friction: f64,
+    /// A part of the second body's velocity at the contact, relative to the first's, that the members do not hold.
+    /// In a round tile it must be zero unless the second member is prescribed and at rest.
+    pub drift: [f64; 3],
     /// The warm start: an impulse on the second body, in the world frame.
     pub impulse: [f64; 3],
 }
 
-impl RoundContact {
-    /// A contact with no warm start.
+impl Constraint {
+    /// A contact with no drift and no warm start.
     #[inline]
     pub fn new(members: [u32; 2], normal: [f64; 3], slack: f64, friction: f64) -> Self {
-        Self { members, normal, slack, friction, impulse: [0.0; 3] }
+        Self { members, normal, slack, friction, drift: [0.0; 3], impulse: [0.0; 3] }
+    }
+}
+
+/// What a contact of any kind has besides its [`Constraint`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Levers {
+    /// For each member, the [map](crate::Turning::lever) from its scaled spin to its velocity at the contact.
+    pub maps: [Matrix; 2],
+    /// The axes along which impulses move the second member. Along the others its velocity must be given as drift.
+    pub yields: [bool; 3],
+    /// The impulse with which the contact can pull. It shifts the apex of the friction cone.
+    pub cohesion: f64,
+    /// Its resistance to rolling.
+    pub rolling: Option<Rolling>,
+}
+
+impl Levers {
+    /// A contact between two free bodies, with neither cohesion nor rolling friction.
+    #[inline]
+    pub fn new(maps: [Matrix; 2]) -> Self {
+        Self { maps, yields: [true; 3], cohesion: 0.0, rolling: None }
+    }
+}
+
+/// Two more rows of a contact, whose impulse is its angular impulse over a rolling radius.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Rolling {
+    /// For each member, the [map](crate::Turning::roller) from its scaled spin to its rolling velocity.
+    pub maps: [Matrix; 2],
+    /// The largest rolling impulse, over the normal one.
+    pub friction: f64,
+    /// A part of the relative rolling velocity that the members do not hold.
+    pub drift: [f64; 3],
+    /// The warm start, on the second body.
+    pub impulse: [f64; 3],
+}
+
+impl Rolling {
+    /// Rolling friction with no drift and no warm start.
+    #[inline]
+    pub fn new(maps: [Matrix; 2], friction: f64) -> Self {
+        Self { maps, friction, ..Self::default() }
     }
 }
 
@@ -50,8 +100,29 @@ impl RoundContact {
 pub struct Kick {
     /// The change of momentum.
     pub linear: [f64; 3],
-    /// The change of angular momentum, over the radius.
+    /// The change of angular momentum, scaled like the spin: for a sphere, over the radius.
     pub angular: [f64; 3],
+}
+
+impl Kick {
+    /// A kick with these parts.
+    #[inline]
+    pub fn new(linear: [f64; 3], angular: [f64; 3]) -> Self {
+        Self { linear, angular }
+    }
+
+    /// Its product with a member's velocities.
+    #[inline]
+    pub fn work_on(&self, member: &Member) -> f64 {
+        (0..3).map(|k| self.linear[k] * member.velocity[k] + self.angular[k] * member.rim_velocity[k]).sum()
+    }
+
+    /// Its product with the change of velocities that `other` makes. With itself, that is twice an energy.
+    #[inline]
+    pub fn product(&self, other: &Self, inverse_mass: f64) -> f64 {
+        let term = |k: usize| self.linear[k] * other.linear[k] + SPIN_MOBILITY * self.angular[k] * other.angular[k];
+        inverse_mass * (0..3).map(term).sum::<f64>()
+    }
 }
 
 /// The contents of this rank's tiles, which count from 0.
@@ -66,11 +137,16 @@ pub trait Source: Sync {
     fn moves(&self, tile: usize, member: usize) -> bool;
 
     /// A member's state.
-    fn body(&self, tile: usize, member: usize) -> RoundBody;
+    fn body(&self, tile: usize, member: usize) -> Member;
 
     /// The two members of each of the tile's contacts. At least one of them must move.
     fn pairs(&self, tile: usize) -> impl Iterator<Item = [u32; 2]>;
 
     /// The tile's contacts, in the same order.
-    fn contacts(&self, tile: usize) -> impl Iterator<Item = RoundContact>;
+    fn contacts(&self, tile: usize) -> impl Iterator<Item = Constraint>;
+
+    /// Their levers, in the same order, or `None` for a *round* tile, which needs none and takes the faster kernel.
+    fn levers(&self, _tile: usize) -> Option<impl Iterator<Item = Levers>> {
+        None::<std::iter::Empty<Levers>>
+    }
 }

@@ -95,6 +95,15 @@ impl System {
         }
     }
 
+    /// The rolling impulse on the second body of one of a tile's contacts, in the world frame.
+    #[inline]
+    pub fn rolling_impulse(&self, tile: usize, contact: usize) -> [f64; 3] {
+        match &self.store {
+            Store::Single(arrays) => arrays.tiles[tile].rolling_impulse(contact, arrays.mass_unit),
+            Store::Double(arrays) => arrays.tiles[tile].rolling_impulse(contact, arrays.mass_unit),
+        }
+    }
+
     /// Adds up the impulses on each of this rank's own bodies.
     ///
     /// # Panics

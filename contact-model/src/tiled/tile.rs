@@ -5,12 +5,16 @@
 
 use std::ops::Range;
 
+use ccp_solvers::backend::Order;
 use fearless_simd::{Level, Simd};
 
 use super::Totals;
-use super::kernel::{self, Batch, Impulses, STEP_MASS, Stride, TRUE_MASS};
+use super::general::Contacts;
+use super::round::{self, Impulses, STEP_MASS, TRUE_MASS};
+use super::stride::Stride;
 use super::wide::{Eight, Real, splat};
 use crate::simd::dispatch;
+use crate::turning::SPIN_MOBILITY;
 
 /// Which inverse mass sets the step lengths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,12 +31,15 @@ pub(super) enum Splitting {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Point<T> {
     pub(super) impulses: Vec<Impulses<T>>,
+    /// The rolling impulses, if the tile has rollers.
+    pub(super) rolls: Vec<Impulses<T>>,
     pub(super) rows: Vec<Eight<T>>,
 }
 
 impl<T: Real> Point<T> {
     pub(super) fn copy_from(&mut self, other: &Self) {
         self.impulses.clone_from(&other.impulses);
+        self.rolls.clone_from(&other.rolls);
         self.rows.clone_from(&other.rows);
     }
 }
@@ -56,9 +63,7 @@ pub(super) struct Split<T> {
 /// Only members with contacts have rows. Row 0 is for the idle lanes that fill up batches.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tile<T> {
-    pub(super) batches: Vec<Batch<T>>,
-    /// Stretches of batches that share no moving body.
-    pub(super) runs: Vec<Range<u32>>,
+    pub(super) contacts: Contacts<T>,
     pub(super) current: Point<T>,
     pub(super) previous: Point<T>,
     /// The previous point from before a trial.
@@ -94,31 +99,54 @@ impl<T: Real> Tile<T> {
         }
     }
 
+    pub(super) fn is_round(&self) -> bool {
+        self.contacts.arms.is_empty()
+    }
+
     /// Takes one projected step. The tile must be merged.
+    pub(super) fn sweep(&mut self, level: Level, stride: &Stride, outbox: &mut [Eight<T>]) {
+        let jacobi: bool = stride.order == Order::Simultaneous;
+        dispatch!(level, simd => self.extrapolate(simd, stride.momentum));
+        let (round, Self { contacts, current, previous, frozen, splits, .. }) = (self.is_round(), &mut *self);
+        splits.iter_mut().for_each(|split| split.start = previous.rows[split.row as usize]);
+        if jacobi {
+            frozen.clone_from(&previous.rows);
+        }
+        self.totals = if round {
+            let batches = (&contacts.batches[..], &contacts.runs[..]);
+            let impulses = (&current.impulses[..], &mut previous.impulses[..]);
+            let rows = (&frozen[..], &mut previous.rows[..]);
+            if jacobi {
+                dispatch!(level, simd => round::sweep::<T, _, true>(simd, stride, batches, impulses, rows))
+            } else {
+                dispatch!(level, simd => round::sweep::<T, _, false>(simd, stride, batches, impulses, rows))
+            }
+        } else {
+            dispatch!(level, simd => contacts.sweep(simd, stride, (current, previous), jacobi.then_some(frozen)))
+        };
+        std::mem::swap(&mut self.current, &mut self.previous);
+        self.post(!jacobi, outbox);
+    }
+
+    /// Writes the extrapolated rows over the previous ones.
     #[inline(always)]
-    pub(super) fn sweep<S: Simd, const JACOBI: bool>(&mut self, simd: S, stride: &Stride, outbox: &mut [Eight<T>]) {
-        let momentum: T::Wide<S> = splat::<T, S>(simd, stride.momentum);
+    fn extrapolate<S: Simd>(&mut self, simd: S, momentum: f64) {
+        let momentum: T::Wide<S> = splat::<T, S>(simd, momentum);
         for (current, previous) in self.current.rows.iter().zip(&mut self.previous.rows) {
             let row: T::Wide<S> = current.load(simd);
             previous.store::<S>(row + (row - previous.load(simd)) * momentum);
         }
-        let Point { impulses, rows } = &mut self.previous;
-        self.splits.iter_mut().for_each(|split| split.start = rows[split.row as usize]);
-
-        let impulses = (&self.current.impulses[..], &mut impulses[..]);
-        if JACOBI {
-            self.frozen.clone_from(rows);
-        }
-        self.totals =
-            kernel::sweep::<T, S, JACOBI>(simd, stride, (&self.batches, &self.runs), impulses, (&self.frozen, rows));
-        std::mem::swap(&mut self.current, &mut self.previous);
-        self.post(!JACOBI, outbox);
     }
 
     /// Sets the current rows to the free ones plus the effect of this tile's impulses.
     pub(super) fn apply_impulses(&mut self, level: Level) {
-        self.current.rows.clone_from(&self.free);
-        dispatch!(level, simd => kernel::apply(simd, &self.batches, &self.current.impulses, &mut self.current.rows));
+        let (round, Self { contacts, current, free, .. }) = (self.is_round(), self);
+        current.rows.clone_from(free);
+        if round {
+            dispatch!(level, simd => round::apply(simd, &contacts.batches, &current.impulses, &mut current.rows));
+        } else {
+            dispatch!(level, simd => contacts.apply(simd, current));
+        }
     }
 
     /// Starts computing the current rows afresh from the impulses of all tiles.
@@ -155,18 +183,14 @@ impl<T: Real> Tile<T> {
             let squared =
                 |axes: Range<usize>| -> f64 { axes.map(|k| (after[k] - before[k]).widen()).map(|x| x * x).sum() };
             let inverse_mass: f64 = after[TRUE_MASS].widen();
-            if inverse_mass > 0.0 {
-                (squared(0..3) + squared(3..6) / kernel::SPIN_MOBILITY) / inverse_mass
-            } else {
-                0.0
-            }
+            if inverse_mass > 0.0 { (squared(0..3) + squared(3..6) / SPIN_MOBILITY) / inverse_mass } else { 0.0 }
         };
         let in_other_tiles = |split: &Split<T>| -> f64 { (1.0 - split.share.widen()) * energy(split.row as usize) };
         (1..self.free.len()).map(energy).sum::<f64>() - self.splits.iter().map(in_other_tiles).sum::<f64>()
     }
 
     /// Sets the inverse masses that step lengths come from. The tile must be merged.
-    pub(super) fn split_masses(&mut self, splitting: Splitting) {
+    pub(super) fn split_masses(&mut self, level: Level, splitting: Splitting) {
         for (row, &degree) in self.free.iter_mut().zip(&self.degrees) {
             let copies: u32 = if splitting == Splitting::ByContact { degree.max(1) } else { 1 };
             row.0[STEP_MASS] = row.0[TRUE_MASS] * T::narrow(f64::from(copies));
@@ -181,6 +205,9 @@ impl<T: Real> Tile<T> {
         }
         for ((free, current), previous) in self.free.iter().zip(&mut self.current.rows).zip(&mut self.previous.rows) {
             (current.0[STEP_MASS], previous.0[STEP_MASS]) = (free.0[STEP_MASS], free.0[STEP_MASS]);
+        }
+        if !self.is_round() {
+            dispatch!(level, simd => self.contacts.stiffen(simd, &self.free));
         }
     }
 }

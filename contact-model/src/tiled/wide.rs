@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, SimdBase, SimdFloat, SimdFloatElement, f32x8, f64x8};
 
 use super::transpose;
+use crate::Matrix;
 
 pub(super) const LANES: usize = 8;
 
@@ -151,4 +152,65 @@ impl<W: Copy + Mul<Output = W>> Mul<W> for Vectors<W> {
     fn mul(self, factor: W) -> Self {
         Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
     }
+}
+
+/// Eight matrices of three rows, in memory.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Maps<T>(pub(super) [[Eight<T>; 3]; 3]);
+
+impl<T: Real> Maps<T> {
+    #[inline(always)]
+    fn rows<S: Simd>(&self, simd: S) -> [Vectors<T::Wide<S>>; 3] {
+        [Vectors::load(simd, &self.0[0]), Vectors::load(simd, &self.0[1]), Vectors::load(simd, &self.0[2])]
+    }
+
+    #[inline(always)]
+    pub(super) fn times<S: Simd>(&self, simd: S, vector: Vectors<T::Wide<S>>) -> Vectors<T::Wide<S>> {
+        let [x, y, z] = self.rows(simd);
+        Vectors([x.dot(vector), y.dot(vector), z.dot(vector)])
+    }
+
+    #[inline(always)]
+    pub(super) fn transposed_times<S: Simd>(&self, simd: S, vector: Vectors<T::Wide<S>>) -> Vectors<T::Wide<S>> {
+        let [x, y, z] = self.rows(simd);
+        x * vector.0[0] + y * vector.0[1] + z * vector.0[2]
+    }
+
+    /// The sum of the squares of the entries.
+    #[inline(always)]
+    pub(super) fn squared<S: Simd>(&self, simd: S) -> T::Wide<S> {
+        let [x, y, z] = self.rows(simd);
+        x.dot(x) + y.dot(y) + z.dot(z)
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, lane: usize, matrix: &Matrix) {
+        self.0.iter_mut().zip(matrix).for_each(|(row, &values)| set_lane(row, lane, values));
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, lane: usize) -> Matrix {
+        self.0.each_ref().map(|row| get_lane(row, lane))
+    }
+}
+
+#[inline(always)]
+pub(super) fn set_lane<T: Real>(vectors: &mut [Eight<T>; 3], lane: usize, vector: [f64; 3]) {
+    vectors.iter_mut().zip(vector).for_each(|(axis, part)| axis.0[lane] = T::narrow(part));
+}
+
+#[inline(always)]
+pub(super) fn get_lane<T: Real>(vectors: &[Eight<T>; 3], lane: usize) -> [f64; 3] {
+    vectors.each_ref().map(|axis| axis.0[lane].widen())
+}
+
+/// Adds the lanes from first to last, which no instruction set's own reduction promises.
+#[inline(always)]
+pub(super) fn sum<T: Real, S: Simd>(lanes: T::Wide<S>) -> f64 {
+    lanes.to_array().iter().map(|lane| lane.widen()).sum()
+}
+
+#[inline(always)]
+pub(super) fn largest<T: Real, S: Simd>(lanes: T::Wide<S>) -> f64 {
+    lanes.to_array().iter().fold(0.0, |largest, lane| lane.widen().max(largest))
 }

@@ -1,7 +1,7 @@
 //! A jostling block of spheres on a floor, described to the tiled system.
 
 use contact_model::SimdLevel;
-use contact_model::tiled::{Layout, OneRank, Precision, RoundBody, RoundContact, Source, System, Tiling};
+use contact_model::tiled::{Constraint, Layout, Member, OneRank, Precision, Source, System, Tiling};
 
 pub struct Random(pub u64);
 
@@ -23,19 +23,19 @@ pub fn unit(vector: [f64; 3]) -> [f64; 3] {
 
 /// The floor is the body after the last sphere.
 pub struct Pile {
-    pub bodies: Vec<RoundBody>,
-    pub contacts: Vec<RoundContact>,
+    pub bodies: Vec<Member>,
+    pub contacts: Vec<Constraint>,
     pub layout: Layout,
     members: Vec<Vec<u32>>,
-    by_tile: Vec<Vec<RoundContact>>,
+    by_tile: Vec<Vec<Constraint>>,
 }
 
 impl Pile {
     pub fn new(side: u32, tile_size: usize, seed: u64) -> Self {
         let (mut random, floor) = (Random(seed), side.pow(3));
         let mut bodies: Vec<_> =
-            (0..floor).map(|_| RoundBody::new(random.vector(), random.vector(), 2.0 + random.next())).collect();
-        bodies.push(RoundBody::default());
+            (0..floor).map(|_| Member::new(random.vector(), random.vector(), 2.0 + random.next())).collect();
+        bodies.push(Member::default());
         let mut contacts = Vec::new();
         for body in 0..floor {
             for axis in 0..3 {
@@ -45,7 +45,7 @@ impl Pile {
                 normal[axis as usize] = 1.0;
                 if !last || axis == 2 {
                     let members = [body, if last { floor } else { body + stride }];
-                    contacts.push(RoundContact::new(
+                    contacts.push(Constraint::new(
                         members,
                         unit(normal),
                         random.next().max(0.0),
@@ -93,15 +93,15 @@ impl Source for Pile {
         member < self.members[tile].len()
     }
 
-    fn body(&self, tile: usize, member: usize) -> RoundBody {
-        self.members[tile].get(member).map_or(RoundBody::default(), |&body| self.bodies[body as usize])
+    fn body(&self, tile: usize, member: usize) -> Member {
+        self.members[tile].get(member).map_or(Member::default(), |&body| self.bodies[body as usize])
     }
 
     fn pairs(&self, tile: usize) -> impl Iterator<Item = [u32; 2]> {
         self.by_tile[tile].iter().map(|contact| contact.members)
     }
 
-    fn contacts(&self, tile: usize) -> impl Iterator<Item = RoundContact> {
+    fn contacts(&self, tile: usize) -> impl Iterator<Item = Constraint> {
         self.by_tile[tile].iter().copied()
     }
 }

@@ -1,5 +1,5 @@
 use ccp_solvers::{Law, Method, Report, Settings, Stopping, iterate, solve};
-use contact_model::tiled::{Kick, OneRank, Precision, RoundBody, RoundContact};
+use contact_model::tiled::{Constraint, Kick, Member, OneRank, Precision};
 use contact_model::{Assembly, Contact, Inertia, RigidBody, SimdLevel};
 use proptest::prelude::*;
 
@@ -24,12 +24,12 @@ fn run(pile: &Pile, settings: &Settings, simd: SimdLevel, precision: Precision) 
 
 /// The same problem with spheres of radius 1 and a step of 1. Only arms and gaps matter, so all centres coincide.
 fn general(pile: &Pile) -> Assembly {
-    let body = |round: &RoundBody| {
+    let body = |round: &Member| {
         let mut body = RigidBody::new(Inertia::sphere(1.0 / round.inverse_mass, 1.0), [0.0; 3]);
         (body.velocity, body.spin) = (round.velocity, round.rim_velocity);
         body
     };
-    let contact = |round: &RoundContact| {
+    let contact = |round: &Constraint| {
         Contact::new(
             round.members.map(|body| body as usize),
             [round.normal, round.normal.map(|x| -x)],

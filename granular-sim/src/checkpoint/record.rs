@@ -5,9 +5,9 @@
 //! | 8, 4, 4 | id, material, number of contacts |
 //! | 1, 1 | shape (0 is a sphere), flags |
 //! | 8 × 14 | radius, position, orientation, velocity, spin |
-//! | 8 × 3 | force, if flagged |
+//! | 8 × 3 each | force and torque, each if flagged |
 //! | 8 × 4 | the envelope's centre and radius, if flagged |
-//! | 45 each | a contact: partner's kind (1) and id (8), feature (4), force (8 × 3), allowance (8) |
+//! | 45 or more each | a contact: flags (1), partner (8), feature (4), force (8 × 3), allowance (8), then torque (8 × 3) if flagged, and arms (8 × 6) and image (4 × 3) if flagged |
 
 use timestep::{Body, BodySnapshot, ContactMemory, Envelope, Partner, Shape};
 
@@ -15,23 +15,35 @@ const SPHERE: u8 = 0;
 const FIXED: u8 = 1;
 const HAS_FORCE: u8 = 2;
 const HAS_ENVELOPE: u8 = 4;
+const HAS_TORQUE: u8 = 8;
 const PARTNER_BODY: u8 = 0;
 const PARTNER_WALL: u8 = 1;
+const PLACED: u8 = 2;
+const ROLLS: u8 = 4;
 
 pub(super) fn encode(snapshot: &BodySnapshot, out: &mut Vec<u8>) {
     let floats = |out: &mut Vec<u8>, values: &[f64]| values.iter().for_each(|value| out.extend(value.to_le_bytes()));
     let body: &Body = &snapshot.body;
-    let has_force: bool = body.force.map(f64::to_bits) != [0; 3];
-    let flags: [(bool, u8); 3] =
-        [(body.fixed, FIXED), (has_force, HAS_FORCE), (snapshot.envelope.is_some(), HAS_ENVELOPE)];
+    let [force, torque]: [&[f64]; 2] = [&body.force, &body.torque].map(unless_zero);
+    let flags: [(bool, u8); 4] = [
+        (body.fixed, FIXED),
+        (!force.is_empty(), HAS_FORCE),
+        (snapshot.envelope.is_some(), HAS_ENVELOPE),
+        (!torque.is_empty(), HAS_TORQUE),
+    ];
     out.extend(body.id.to_le_bytes());
     out.extend((body.material as u32).to_le_bytes());
     out.extend((snapshot.contacts.len() as u32).to_le_bytes());
     out.extend([SPHERE, flags.iter().filter(|(set, _)| *set).map(|(_, flag)| flag).sum()]);
-    let force: &[f64] = if has_force { &body.force } else { &[] };
-    for part in
-        [&[body.shape.equivalent_radius()][..], &body.position, &body.orientation, &body.velocity, &body.spin, force]
-    {
+    for part in [
+        &[body.shape.equivalent_radius()][..],
+        &body.position,
+        &body.orientation,
+        &body.velocity,
+        &body.spin,
+        force,
+        torque,
+    ] {
         floats(out, part);
     }
     if let Some(envelope) = &snapshot.envelope {
@@ -44,42 +56,56 @@ pub(super) fn encode(snapshot: &BodySnapshot, out: &mut Vec<u8>) {
             Partner::Wall(index) => (PARTNER_WALL, index.into()),
             _ => unreachable!("a scene has only bodies and walls"),
         };
-        out.push(kind);
+        let (placed, torque) = (contact.arms != [[0.0; 3]; 2] || contact.image != [0; 3], unless_zero(&contact.torque));
+        out.push(kind + PLACED * u8::from(placed) + ROLLS * u8::from(!torque.is_empty()));
         out.extend(id.to_le_bytes());
         out.extend(contact.feature.to_le_bytes());
-        floats(out, &contact.force);
-        floats(out, &[contact.allowance]);
+        [&contact.force[..], &[contact.allowance], torque].into_iter().for_each(|part| floats(out, part));
+        if placed {
+            floats(out, contact.arms.as_flattened());
+            out.extend(contact.image.iter().flat_map(|cells| cells.to_le_bytes()));
+        }
     }
+}
+
+fn unless_zero(vector: &[f64; 3]) -> &[f64] {
+    if vector.map(f64::to_bits) == [0; 3] { &[] } else { vector }
 }
 
 /// Takes one record off the front of `bytes`, or gives `None` if what is there is not one.
 pub(super) fn decode(bytes: &mut &[u8]) -> Option<BodySnapshot> {
     let id = u64::from_le_bytes(take(bytes)?);
     let (material, contacts) = (u32::from_le_bytes(take(bytes)?), u32::from_le_bytes(take(bytes)?));
-    let [SPHERE, flags @ ..8] = take(bytes)? else { return None };
+    let [SPHERE, flags @ ..16] = take(bytes)? else { return None };
     let [radius] = floats(bytes)?;
     let mut body = Body::new(id, Shape::sphere(radius), material as usize, floats(bytes)?);
     (body.orientation, body.velocity, body.spin) = (floats(bytes)?, floats(bytes)?, floats(bytes)?);
     body.fixed = flags & FIXED != 0;
-    if flags & HAS_FORCE != 0 {
-        body.force = floats(bytes)?;
-    }
+    (body.force, body.torque) = (flagged(bytes, flags & HAS_FORCE)?, flagged(bytes, flags & HAS_TORQUE)?);
     let mut snapshot = BodySnapshot::new(body);
     if flags & HAS_ENVELOPE != 0 {
         let [x, y, z, radius] = floats(bytes)?;
         snapshot.envelope = Some(Envelope::new([x, y, z], radius));
     }
     for _ in 0..contacts {
-        let other: Partner = match (take(bytes)?, u64::from_le_bytes(take(bytes)?)) {
-            ([PARTNER_BODY], id) => Partner::Body(id),
-            ([PARTNER_WALL], index) => Partner::Wall(index.try_into().ok()?),
-            _ => return None,
-        };
+        let [flags @ ..8] = take(bytes)? else { return None };
+        let id = u64::from_le_bytes(take(bytes)?);
+        let other: Partner =
+            if flags & PARTNER_WALL == 0 { Partner::Body(id) } else { Partner::Wall(id.try_into().ok()?) };
         let mut contact = ContactMemory::new(other, u32::from_le_bytes(take(bytes)?));
         (contact.force, [contact.allowance]) = (floats(bytes)?, floats(bytes)?);
+        contact.torque = flagged(bytes, flags & ROLLS)?;
+        if flags & PLACED != 0 {
+            contact.arms = [floats(bytes)?, floats(bytes)?];
+            contact.image = [take(bytes)?, take(bytes)?, take(bytes)?].map(i32::from_le_bytes);
+        }
         snapshot.contacts.push(contact);
     }
     Some(snapshot)
+}
+
+fn flagged(bytes: &mut &[u8], flag: u8) -> Option<[f64; 3]> {
+    if flag == 0 { Some([0.0; 3]) } else { floats(bytes) }
 }
 
 fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {

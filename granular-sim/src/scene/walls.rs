@@ -1,6 +1,6 @@
 //! `[[walls]]`: planes and containers.
 
-use timestep::{Plane, Wall};
+use timestep::{Obstacle, Plane, Wall};
 
 use super::field::{Field, Table};
 use super::materials::{MaterialNames, check_name};
@@ -43,8 +43,8 @@ pub(super) fn read(scene: &Table<'_>, materials: &MaterialNames) -> Result<Vec<N
         }
         let (kind, shape) = table.one_of(&["plane", "container"])?;
         let sides: Vec<Plane> = if kind == "plane" { vec![plane(shape)?] } else { container(shape)? };
-        let mut wall = Wall::new(sides.clone(), materials.read(table.require("material")?)?);
-        wall.pivot = table.optional("pivot", Field::numbers)?.unwrap_or_default();
+        let wall: Wall = Wall::new(Obstacle::planes(sides.clone()), materials.read(table.require("material")?)?)
+            .with_pivot(table.optional("pivot", Field::numbers)?.unwrap_or_default());
         walls.push(NamedWall { name, sides, wall });
     }
     Ok(walls)

@@ -55,6 +55,30 @@ impl Halo {
         search::discover(group, &Tree::new(count, bounds), from)
     }
 
+    /// As [`discover`](Self::discover), where some records have more boxes, such as their images in a periodic cell.
+    ///
+    /// Each of `images` is a record and one more box of it. A record is one ghost however many of its boxes are met.
+    pub fn discover_with_images(
+        group: &Group,
+        count: usize,
+        bounds: impl Fn(usize) -> Bounds + Sync,
+        images: &[(u32, Bounds)],
+        from: Reach,
+    ) -> Self {
+        let any_box = |index: usize| index.checked_sub(count).map_or_else(|| bounds(index), |image| images[image].1);
+        let mut halo = Self::discover(group, count + images.len(), any_box, from);
+        for (taker, records) in &mut halo.given {
+            for record in records.iter_mut().filter(|record| **record as usize >= count) {
+                *record = images[*record as usize - count].0;
+            }
+            records.sort_unstable();
+            records.dedup();
+            group.post(*taker, &[records.len() as u64]);
+        }
+        halo.taken.iter_mut().for_each(|(giver, ghosts)| *ghosts = group.collect::<u64>(*giver)[0] as usize);
+        halo
+    }
+
     /// Returns the ghosts' values, given the `value` of each local record. Collective, but only neighbours talk.
     pub fn pull<T: Pod>(&self, group: &Group, value: impl Fn(usize) -> T) -> Vec<T> {
         for (taker, records) in &self.given {

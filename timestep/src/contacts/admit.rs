@@ -4,13 +4,14 @@
 //! the closer they must come to count. [`verify`](super::verify) catches the pairs that this guess misses.
 
 use bytemuck::Zeroable;
-use collide::Ball;
+use collide::{Ball, Touch};
 use rayon::prelude::*;
 
-use super::{Contact, FAST, Paths};
+use super::{Contact, FAST, Paths, sphere_touch};
+use crate::links;
 use crate::neighbours::{Side, Tile};
 use crate::state::State;
-use crate::vector::{Vector, add, dot, greater, lesser, squared, sub};
+use crate::vector::{Vector, add, greater, lesser, squared, sub};
 
 /// How close any slow pair must come, in radii.
 const MARGIN: f64 = 0.04;
@@ -23,9 +24,21 @@ const CALM: f64 = 0.3;
 
 /// How close a slow pair must come, given its squared relative travel and the travel of its faster body.
 #[inline(always)]
-fn margin(radius: f64, relative: f64, absolute: f64) -> f64 {
+pub(crate) fn margin(radius: f64, relative: f64, absolute: f64) -> f64 {
     let caution: f64 = lesser(CAUTION * absolute, MOST_CAUTION * radius);
     MARGIN * radius + if relative < CALM * CALM * radius * radius { caution } else { 0.0 }
+}
+
+/// Whether two spheres come close enough for a contact, given their relative travel and that of the faster.
+#[inline(always)]
+pub(crate) fn comes_close(own: Ball, other: Ball, travel: Vector, farthest: f64, fixed: Option<f64>) -> bool {
+    let (radius, relative): (f64, f64) = (lesser(own.radius, other.radius), squared(travel));
+    if relative > FAST * FAST * radius * radius {
+        return collide::swept_gap(own, other, travel) <= 0.0;
+    }
+    let start: Vector = sub(other.centre, own.centre);
+    let reach: f64 = own.radius + other.radius + fixed.unwrap_or(margin(radius, relative, farthest));
+    lesser(squared(start), squared(add(start, travel))) <= reach * reach
 }
 
 /// A member, gathered for the scan over the candidates.
@@ -36,43 +49,24 @@ struct Mover {
     distance: f64,
 }
 
-/// Lists the candidates that are `close` or, with `keep`, contacts already; or else those that are close and not.
+/// With `keep`, lists the candidates that are close or contacts already; without, those that are close and not yet.
 fn choose(tile: &Tile, paths: Paths<'_>, fixed: Option<f64>, keep: bool) -> Vec<u32> {
     let mover = |&body: &u32| -> Mover {
         let travel: Vector = paths.travel(body as usize);
         Mover { ball: paths.balls[body as usize], travel, distance: squared(travel).sqrt() }
     };
+    if tile.pairs.is_empty() {
+        return Vec::new();
+    }
     let movers: Vec<Mover> = tile.bodies.iter().map(mover).collect();
     let mut chosen: Vec<u32> = vec![0; tile.pairs.len() + 1];
     let mut count: usize = 0;
-    // About half are chosen, at random, so this must not branch.
-    let mut decide = |candidate: usize, close: bool| {
-        let known: bool = tile.places[candidate] != 0;
-        chosen[count] = candidate as u32;
-        count += usize::from(if keep { close | known } else { close & !known });
-    };
-
-    let (with_bodies, with_faces) = tile.pairs.split_at(tile.body_pairs());
-    for (candidate, &[own, other]) in with_bodies.iter().enumerate() {
+    for (candidate, (&[own, other], &place)) in tile.pairs.iter().zip(&tile.places).enumerate() {
         let (a, b): (&Mover, &Mover) = (&movers[own as usize], &movers[other as usize]);
-        let (start, travel): (Vector, Vector) = (sub(b.ball.centre, a.ball.centre), sub(b.travel, a.travel));
-        let (radius, relative): (f64, f64) = (lesser(a.ball.radius, b.ball.radius), squared(travel));
-        let close: bool = if relative > FAST * FAST * radius * radius {
-            collide::swept_gap(a.ball, b.ball, travel) <= 0.0
-        } else {
-            let margin: f64 = fixed.unwrap_or(margin(radius, relative, greater(a.distance, b.distance)));
-            let reach: f64 = a.ball.radius + b.ball.radius + margin;
-            lesser(squared(start), squared(add(start, travel))) <= reach * reach
-        };
-        decide(candidate, close);
-    }
-    for (candidate, &[own, other]) in (with_bodies.len()..).zip(with_faces) {
-        let Mover { ball, travel, distance } = movers[own as usize];
-        let plane = &paths.faces[other as usize - movers.len()].plane;
-        let gap: f64 = plane.distance(ball.centre) - ball.radius + lesser(dot(plane.normal(), travel), 0.0);
-        let margin: f64 =
-            if distance > FAST * ball.radius { 0.0 } else { margin(ball.radius, squared(travel), distance) };
-        decide(candidate, gap <= fixed.unwrap_or(margin));
+        let close: bool = comes_close(a.ball, b.ball, sub(b.travel, a.travel), greater(a.distance, b.distance), fixed);
+        // About half are chosen, at random, so this must not branch.
+        chosen[count] = candidate as u32;
+        count += usize::from(if keep { close | (place != 0) } else { close & (place == 0) });
     }
     chosen.truncate(count);
     chosen
@@ -80,8 +74,9 @@ fn choose(tile: &Tile, paths: Paths<'_>, fixed: Option<f64>, keep: bool) -> Vec<
 
 #[inline(always)]
 fn contact(tile: &Tile, paths: Paths<'_>, candidate: u32) -> Contact {
-    let (own, side): (usize, Side) = tile.sides(candidate);
-    let (normal, gap): (Vector, f64) = paths.touch(own, side);
+    let (own, other): (usize, usize) = tile.pair_bodies(candidate);
+    let Touch { normal, gap, .. } =
+        sphere_touch(paths.balls[own], paths.balls[other], sub(paths.travel(other), paths.travel(own)));
     Contact { normal, gap, force: [0.0; 3], allowance: 0.0, candidate, flags: 0 }
 }
 
@@ -90,8 +85,8 @@ fn contact(tile: &Tile, paths: Paths<'_>, candidate: u32) -> Contact {
 /// Returns the largest change of velocity that one of those forces makes in unit time.
 pub(crate) fn admit(state: &mut State, warm: bool) -> f64 {
     let fixed: Option<f64> = state.settings.margin;
-    let State { bodies, motion, faces, neighbours, group, .. } = state;
-    let paths = Paths { balls: &bodies.balls, travel: if fixed.is_some() { &[] } else { &motion.travel }, faces };
+    let (moving, tiles) = Paths::of(state);
+    let paths = Paths { travel: if fixed.is_some() { &[] } else { moving.travel }, ..moving };
     let of_tile = |tile: &mut Tile| -> f64 {
         for contact in &tile.contacts {
             tile.places[contact.candidate as usize] *= u32::from(contact.is_remembered());
@@ -105,42 +100,47 @@ pub(crate) fn admit(state: &mut State, warm: bool) -> f64 {
                 (tile.contacts.get(place).unwrap_or(&unknown), contact(tile, paths, candidate));
             new.allowance = lesser(old.allowance, greater(-new.gap, 0.0));
             new.force = if warm { old.force } else { [0.0; 3] };
-            let [own, other]: [u32; 2] = tile.pairs[candidate as usize];
-            let inverse_mass = |member: u32| {
-                tile.bodies.get(member as usize).map_or(0.0, |&body| bodies.matter[body as usize].inverse_mass)
-            };
-            let mobility: f64 = inverse_mass(own) + inverse_mass(other);
+            let (own, other): (usize, usize) = tile.pair_bodies(candidate);
+            let mobility: f64 = paths.matter[own].inverse_mass + paths.matter[other].inverse_mass;
             strongest = greater(squared(new.force) * mobility * mobility, strongest);
             contacts.push(new);
             tile.places[candidate as usize] = contacts.len() as u32;
         }
         tile.contacts = contacts;
-        strongest
+        greater(links::admit(tile, moving, fixed, warm), strongest)
     };
-    group.max(neighbours.tiles.par_iter_mut().with_max_len(1).map(of_tile).reduce(|| 0.0, greater)).sqrt()
+    let strongest: f64 = tiles.par_iter_mut().with_max_len(1).map(of_tile).reduce(|| 0.0, greater);
+    state.group.max(strongest).sqrt()
 }
 
-/// Adds the candidates that have come close now that the paths are better known.
-pub(crate) fn admit_more(state: &mut State) {
+/// Adds the candidates that have come close now that the paths are better known. Returns whether there were any.
+pub(crate) fn admit_more(state: &mut State) -> bool {
+    let limit: f64 = state.settings.max_overlap;
     let (paths, tiles) = Paths::of(state);
-    tiles.par_iter_mut().with_max_len(1).for_each(|tile| {
+    let of_tile = |tile: &mut Tile| -> bool {
         let chosen: Vec<u32> = choose(tile, paths, None, false);
         tile.contacts.reserve_exact(chosen.len());
-        for candidate in chosen {
+        for &candidate in &chosen {
             tile.contacts.push(contact(tile, paths, candidate));
             tile.places[candidate as usize] = tile.contacts.len() as u32;
         }
-    });
+        links::admit_more(tile, paths, limit) | !chosen.is_empty()
+    };
+    let any: bool = tiles.par_iter_mut().with_max_len(1).map(of_tile).reduce(|| false, |a, b| a | b);
+    state.group.any(any)
 }
 
-/// Makes the present overlaps of the bodies that `is_new` picks by index into initial ones.
-pub(crate) fn inherit_overlaps(state: &mut State, is_new: impl Fn(usize) -> bool + Sync) {
+/// Makes the present overlaps of the pairs that `is_new` picks into initial ones. The walls must be at rest.
+pub(crate) fn inherit_overlaps(state: &mut State, is_new: impl Fn(usize, Side) -> bool + Sync) {
     let (paths, tiles) = Paths::of(state);
     let paths = Paths { travel: &[], ..paths };
+    let picks = |tile: &Tile, members: [u32; 2]| -> bool {
+        let (own, side): (usize, Side) = tile.sides(members);
+        is_new(own, side)
+    };
     tiles.par_iter_mut().for_each(|tile| {
         for candidate in 0..tile.pairs.len() {
-            let (own, side): (usize, Side) = tile.sides(candidate as u32);
-            if !(is_new(own) || matches!(side, Side::Body(other) if is_new(other))) {
+            if !picks(tile, tile.pairs[candidate]) {
                 continue;
             }
             let found: Contact = contact(tile, paths, candidate as u32);
@@ -152,5 +152,6 @@ pub(crate) fn inherit_overlaps(state: &mut State, is_new: impl Fn(usize) -> bool
                 tile.contacts[place as usize].allowance = greater(-found.gap, 0.0);
             }
         }
+        links::inherit_overlaps(tile, paths, picks);
     });
 }

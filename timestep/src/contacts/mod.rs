@@ -7,16 +7,18 @@ mod verify;
 use bytemuck::{Pod, Zeroable};
 use collide::{Ball, Touch};
 
-pub(crate) use admit::{admit, admit_more, inherit_overlaps};
+pub(crate) use admit::{admit, admit_more, comes_close, inherit_overlaps, margin};
 pub(crate) use problem::{Goal, Problem};
-pub(crate) use verify::{Verdict, verify};
+pub(crate) use verify::{INITIAL_SHARE, UNSOLVED_SHARE, Verdict, lift, verify};
 
-use crate::neighbours::Side;
+use crate::World;
+use crate::bodies::Matter;
+use crate::neighbours::Tile;
 use crate::state::State;
 use crate::vector::{Vector, lesser, scale, squared, sub};
-use crate::world::Face;
+use crate::walls::Course;
 
-/// A candidate that is in the step's problem.
+/// A plain pair of spheres that is in the step's problem.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Contact {
@@ -46,63 +48,56 @@ impl Contact {
     }
 }
 
-/// Where the bodies and faces are, and where they are going.
+/// Where the bodies and walls are, and where they are going.
 #[derive(Clone, Copy)]
-struct Paths<'a> {
-    balls: &'a [Ball],
+pub(crate) struct Paths<'a> {
+    pub(crate) balls: &'a [Ball],
+    pub(crate) matter: &'a [Matter],
     /// Empty to take the bodies as standing still.
     travel: &'a [Vector],
-    faces: &'a [Face],
+    pub(crate) world: &'a World,
+    pub(crate) courses: &'a [Course],
 }
 
 /// Beyond this relative travel, in radii, a pair's normal turns too much in a step for the one at its start to do.
 const BRISK: f64 = 0.5;
 /// Beyond this, it can pass through a deep overlap and be clear again at the end.
-const FAST: f64 = 1.0;
+pub(crate) const FAST: f64 = 1.0;
+/// Cohesion acts across gaps of up to this many radii.
+pub(crate) const COHESION_RANGE: f64 = 0.02;
 
 impl<'a> Paths<'a> {
+    fn new(bodies: &'a crate::Bodies, motion: &'a crate::motion::Motion, world: &'a World) -> Self {
+        Self { balls: &bodies.balls, matter: &bodies.matter, travel: &motion.travel, world, courses: &motion.walls }
+    }
+
     /// The paths, and apart from them the tiles to change.
-    fn of(state: &'a mut State) -> (Self, &'a mut [crate::neighbours::Tile]) {
-        let State { bodies, motion, faces, neighbours, .. } = state;
-        (Self { balls: &bodies.balls, travel: &motion.travel, faces }, &mut neighbours.tiles)
+    fn of(state: &'a mut State) -> (Self, &'a mut [Tile]) {
+        (Self::new(&state.bodies, &state.motion, &state.world), &mut state.neighbours.tiles)
     }
 
     #[inline(always)]
-    fn travel(&self, body: usize) -> Vector {
+    pub(crate) fn travel(&self, body: usize) -> Vector {
         self.travel.get(body).copied().unwrap_or_default()
-    }
-
-    /// The normal and the gap of a pair.
-    ///
-    /// Keeping the gap along any one normal from closing keeps two convex bodies apart. For a brisk pair the one at
-    /// the moment of touching deflects them as the real impact would.
-    #[inline(always)]
-    fn touch(&self, own: usize, side: Side) -> (Vector, f64) {
-        let ball: Ball = self.balls[own];
-        match side {
-            Side::Body(other) => {
-                let radius: f64 = lesser(ball.radius, self.balls[other].radius);
-                let travel: Vector = sub(self.travel(other), self.travel(own));
-                let touch: Touch = if squared(travel) > BRISK * BRISK * radius * radius {
-                    collide::swept_touch(ball, self.balls[other], travel)
-                } else {
-                    collide::sphere_sphere(ball, self.balls[other])
-                };
-                (touch.normal, touch.gap)
-            }
-            Side::Face(face) => {
-                let touch: Touch = collide::plane_sphere(&self.faces[face].plane, ball);
-                (scale(touch.normal, -1.0), touch.gap)
-            }
-        }
     }
 }
 
-/// The radius that a pair's overlap is measured in.
-#[inline]
-pub(crate) fn smaller_radius(balls: &[Ball], (own, side): (usize, Side)) -> f64 {
-    match side {
-        Side::Body(other) => lesser(balls[own].radius, balls[other].radius),
-        Side::Face(_) => balls[own].radius,
+/// The normal and the gap of two spheres, the second of which moves by `travel` relative to the first.
+///
+/// Keeping the gap along any one normal from closing keeps two convex bodies apart. For a brisk pair the one at
+/// the moment of touching deflects them as the real impact would.
+#[inline(always)]
+pub(crate) fn sphere_touch(own: Ball, other: Ball, travel: Vector) -> Touch {
+    let radius: f64 = lesser(own.radius, other.radius);
+    if squared(travel) > BRISK * BRISK * radius * radius {
+        collide::swept_touch(own, other, travel)
+    } else {
+        collide::sphere_sphere(own, other)
     }
+}
+
+/// The radius that the overlap of two spheres is measured in.
+#[inline]
+fn smaller_radius(balls: &[Ball], (own, other): (usize, usize)) -> f64 {
+    lesser(balls[own].radius, balls[other].radius)
 }

@@ -1,12 +1,14 @@
-//! The step's contacts as the tiled system reads them.
+//! The step's contacts as the tiled system reads them: a tile's plain contacts, then its points.
 
-use contact_model::tiled::{RoundBody, RoundContact, Source};
+use contact_model::tiled::{Constraint, Levers, Member, Rolling, Source};
+use contact_model::{Matrix, Surface, Turning};
 
 use super::{Contact, smaller_radius};
+use crate::links::Point;
 use crate::motion::Motion;
 use crate::neighbours::{Side, Tile};
-use crate::vector::{greater, lesser, scale};
-use crate::world::Face;
+use crate::state::State;
+use crate::vector::{Vector, dot, greater, lesser, scale, sub};
 use crate::{Bodies, World};
 
 /// The most overlap that a step undoes, in radii. It bounds the speed that follows an unconverged step.
@@ -23,77 +25,174 @@ pub(crate) enum Goal {
     Separation { residue: f64 },
 }
 
+impl Goal {
+    /// The distance by which a contact may close, or if negative must open.
+    #[inline(always)]
+    pub(crate) fn room(self, gap: f64, allowance: f64, radius: f64) -> f64 {
+        match self {
+            Self::Motion => greater(gap + allowance, -RECOVERY * radius),
+            Self::Separation { .. } if gap >= 0.0 => gap,
+            Self::Separation { residue } => lesser(greater(gap + residue * radius, -PUSH * radius), 0.0),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
 pub(crate) struct Problem<'a> {
     pub(crate) tiles: &'a [Tile],
     pub(crate) bodies: &'a Bodies,
     pub(crate) motion: &'a Motion,
     pub(crate) world: &'a World,
-    pub(crate) faces: &'a [Face],
     pub(crate) goal: Goal,
     pub(crate) step: f64,
+    /// For each tile, the slack of each contact and point, if those do not follow from the gaps.
+    pub(crate) slacks: &'a [Vec<f64>],
 }
 
-impl Goal {
-    /// The distance by which a contact may close, or if negative must open.
+impl<'a> Problem<'a> {
+    pub(crate) fn of(state: &'a State, goal: Goal, step: f64) -> Self {
+        let State { neighbours, bodies, motion, world, .. } = state;
+        Self { tiles: &neighbours.tiles, bodies, motion, world, goal, step, slacks: &[] }
+    }
+
     #[inline(always)]
-    pub(crate) fn room(self, contact: &Contact, radius: f64) -> f64 {
-        match self {
-            Self::Motion => greater(contact.gap + contact.allowance, -RECOVERY * radius),
-            Self::Separation { .. } if contact.gap >= 0.0 => contact.gap,
-            Self::Separation { residue } => lesser(greater(contact.gap + residue * radius, -PUSH * radius), 0.0),
+    pub(crate) fn surface(&self, (own, side): (usize, Side)) -> Surface {
+        if self.goal != Goal::Motion {
+            return Surface::new(0.0);
+        }
+        let other: usize = match side {
+            Side::Body(other) => self.bodies.material(other),
+            Side::Wall(wall) => self.world.walls[wall].material,
+        };
+        *self.world.materials.surface(self.bodies.material(own), other)
+    }
+
+    /// The approach speed that a point's gap allows.
+    #[inline(always)]
+    pub(crate) fn slack(&self, point: &Point, sides: (usize, Side)) -> f64 {
+        (self.goal.room(point.gap, point.allowance, self.bodies.least_radius(sides)) + point.bend) * (1.0 / self.step)
+    }
+
+    /// The part of a point's relative velocity that the members do not hold.
+    #[inline(always)]
+    pub(crate) fn drift(&self, point: &Point, (_, side): (usize, Side)) -> Vector {
+        let Side::Wall(wall) = side else { return [0.0; 3] };
+        let course = &self.motion.walls[wall];
+        course.surface_velocity(&course.free, point.arms[1], point.normal)
+    }
+
+    /// The radius that scales a contact's rolling rows.
+    #[inline(always)]
+    pub(crate) fn rolling_radius(bodies: &Bodies, (own, side): (usize, Side)) -> f64 {
+        let radius: f64 = bodies.radius(own);
+        let Side::Body(other) = side else { return radius };
+        radius * bodies.radius(other) / (radius + bodies.radius(other))
+    }
+
+    #[inline(always)]
+    fn plain_constraint(&self, tile: &Tile, contact: &Contact) -> Constraint {
+        let (own, other): (usize, usize) = tile.pair_bodies(contact.candidate);
+        let room: f64 =
+            self.goal.room(contact.gap, contact.allowance, smaller_radius(&self.bodies.balls, (own, other)));
+        let friction: f64 = self.surface((own, Side::Body(other))).friction;
+        let mut constraint = Constraint::new(tile.pair(contact), contact.normal, room * (1.0 / self.step), friction);
+        constraint.impulse = scale(contact.force, self.step);
+        constraint
+    }
+
+    #[inline(always)]
+    fn constraint(&self, tile: &Tile, point: &Point) -> Constraint {
+        let sides: (usize, Side) = tile.sides(point.link.members);
+        let mut constraint =
+            Constraint::new(point.link.members, point.normal, self.slack(point, sides), self.surface(sides).friction);
+        (constraint.drift, constraint.impulse) = (self.drift(point, sides), scale(point.force, self.step));
+        constraint
+    }
+
+    #[inline(always)]
+    fn levers_of(&self, tile: &Tile, point: &Point) -> Levers {
+        let sides @ (own, side): (usize, Side) = tile.sides(point.link.members);
+        let (turning, surface): (Turning, Surface) = (self.bodies.turning(own), self.surface(sides));
+        let (lever, yields, other, spin): (Matrix, [bool; 3], Turning, Vector) = match side {
+            Side::Body(other) => {
+                let turning: Turning = self.bodies.turning(other);
+                (turning.lever(point.arms[1]), [true; 3], turning, [0.0; 3])
+            }
+            Side::Wall(wall) => {
+                let (lever, yields, turning) = self.motion.walls[wall].levers(point.arms[1]);
+                (lever, yields, turning, self.motion.walls[wall].free.spin)
+            }
+        };
+        let mut levers = Levers::new([turning.lever(point.arms[0]), lever]);
+        (levers.yields, levers.cohesion) = (yields, surface.cohesion * point.grip * self.step);
+        if surface.rolling_friction > 0.0 {
+            let (normal, radius): (Vector, f64) = (point.normal, Self::rolling_radius(self.bodies, sides));
+            let maps: [Matrix; 2] = [turning.roller(normal, radius), other.roller(normal, radius)];
+            let mut rolling = Rolling::new(maps, surface.rolling_friction);
+            rolling.drift = scale(sub(spin, scale(normal, dot(spin, normal))), radius);
+            rolling.impulse = scale(point.torque, self.step / radius);
+            levers.rolling = Some(rolling);
+        }
+        levers
+    }
+
+    fn is_round(&self, tile: &Tile, point: &Point) -> bool {
+        let sides: (usize, Side) = tile.sides(point.link.members);
+        let yields: bool = matches!(sides.1, Side::Wall(wall) if self.motion.walls[wall].inverse_mass > 0.0);
+        !yields && self.surface(sides).is_plain()
+    }
+
+    #[inline(always)]
+    pub(crate) fn inverse_mass(&self, side: Side) -> f64 {
+        match side {
+            Side::Body(body) => self.bodies.matter[body].inverse_mass,
+            Side::Wall(wall) => self.motion.walls[wall].inverse_mass,
         }
     }
 }
 
 impl Source for Problem<'_> {
     fn members(&self, tile: usize) -> usize {
-        self.tiles[tile].bodies.len() + self.faces.len()
+        self.tiles[tile].bodies.len() + self.world.walls.len()
     }
 
     #[inline(always)]
     fn moves(&self, tile: usize, member: usize) -> bool {
-        self.tiles[tile].bodies.get(member).is_some_and(|&body| self.bodies.matter[body as usize].inverse_mass > 0.0)
+        self.inverse_mass(self.tiles[tile].side(member as u32)) > 0.0
     }
 
     #[inline(always)]
-    fn body(&self, tile: usize, member: usize) -> RoundBody {
-        let Side::Body(body) = self.tiles[tile].side(member as u32) else { return RoundBody::default() };
-        let free = &self.motion.free[body];
-        RoundBody::new(
-            free.velocity,
-            scale(free.spin, self.bodies.balls[body].radius),
-            self.bodies.matter[body].inverse_mass,
-        )
+    fn body(&self, tile: usize, member: usize) -> Member {
+        let side: Side = self.tiles[tile].side(member as u32);
+        let Side::Body(body) = side else { return Member::new([0.0; 3], [0.0; 3], self.inverse_mass(side)) };
+        self.motion.free_member(self.bodies, body)
     }
 
     #[inline(always)]
     fn pairs(&self, tile: usize) -> impl Iterator<Item = [u32; 2]> {
         let tile: &Tile = &self.tiles[tile];
-        tile.contacts.iter().map(|contact| tile.pair(contact))
+        tile.contacts.iter().map(|contact| tile.pair(contact)).chain(tile.points.iter().map(|point| point.link.members))
     }
 
     #[inline(always)]
-    fn contacts(&self, tile: usize) -> impl Iterator<Item = RoundContact> {
-        let (tile, rate): (&Tile, f64) = (&self.tiles[tile], 1.0 / self.step);
-        let material = |body: usize| -> usize { self.bodies.matter[body].material as usize };
-        tile.contacts.iter().map(
+    fn contacts(&self, index: usize) -> impl Iterator<Item = Constraint> {
+        let (tile, mut slacks) = (&self.tiles[index], self.slacks.get(index).map_or(&[][..], Vec::as_slice).iter());
+        let plain = tile.contacts.iter().map(
             #[inline(always)]
-            move |contact| {
-                let (own, side): (usize, Side) = tile.sides(contact.candidate);
-                let other: usize = match side {
-                    Side::Body(other) => material(other),
-                    Side::Face(face) => self.world.walls[self.faces[face].wall as usize].material,
-                };
-                let friction: f64 = if self.goal == Goal::Motion {
-                    self.world.materials.surface(material(own), other).friction
-                } else {
-                    0.0
-                };
-                let room: f64 = self.goal.room(contact, smaller_radius(&self.bodies.balls, (own, side)));
-                let mut round = RoundContact::new(tile.pair(contact), contact.normal, room * rate, friction);
-                round.impulse = scale(contact.force, self.step);
-                round
+            move |contact| self.plain_constraint(tile, contact),
+        );
+        plain.chain(tile.points.iter().map(move |point| self.constraint(tile, point))).map(
+            #[inline(always)]
+            move |mut constraint| {
+                constraint.slack = slacks.next().copied().unwrap_or(constraint.slack);
+                constraint
             },
         )
+    }
+
+    fn levers(&self, tile: usize) -> Option<impl Iterator<Item = Levers>> {
+        let tile: &Tile = &self.tiles[tile];
+        let round: bool = tile.points.iter().all(|point| self.is_round(tile, point));
+        (!round).then(|| tile.all_points(&self.bodies.balls).map(move |point| self.levers_of(tile, &point)))
     }
 }

@@ -3,16 +3,17 @@
 use collide::Ball;
 use rayon::prelude::*;
 
-use super::{FAST, Paths};
+use super::{Contact, FAST, Paths, smaller_radius};
+use crate::links;
 use crate::neighbours::Tile;
 use crate::ranks::largest_of;
 use crate::state::State;
-use crate::vector::{Vector, add, greater, lesser, squared, sub};
+use crate::vector::{Vector, add, dot, greater, lesser, squared, sub};
 
 /// The share of the overlap limit that a pair outside the problem may reach.
-const UNSOLVED_SHARE: f64 = 0.7;
+pub(crate) const UNSOLVED_SHARE: f64 = 0.7;
 /// The share of the overlap limit by which an initial overlap may deepen for a step, through the solver's error.
-const INITIAL_SHARE: f64 = 0.5;
+pub(crate) const INITIAL_SHARE: f64 = 0.5;
 /// Limits are drawn in by this much, so that they hold however a reader rounds.
 const ROUNDING: f64 = 1.0 - 1e-6;
 
@@ -25,17 +26,39 @@ pub(crate) struct Verdict {
     pub(crate) missed: bool,
     /// A pair in the problem would overlap past the limit.
     pub(crate) breached: bool,
+    /// Some pair would, in the problem or not.
+    pub(crate) past_limit: bool,
 }
 
 pub(crate) fn verify(state: &State) -> Verdict {
-    let paths = Paths { balls: &state.bodies.balls, travel: &state.motion.travel, faces: &state.faces };
+    let (paths, limit) =
+        (Paths::new(&state.bodies, &state.motion, &state.world), state.settings.max_overlap * ROUNDING);
     let tiles = state.neighbours.tiles.par_iter().with_max_len(1).map(|tile| {
-        let Verdict { deepest, missed, breached } = verify_tile(tile, paths, state.settings.max_overlap * ROUNDING);
-        [deepest, f64::from(missed), f64::from(breached)]
+        let mut verdict: Verdict = verify_tile(tile, paths, limit);
+        links::audit(tile, paths, limit, &mut verdict);
+        [verdict.deepest, verdict.missed.into(), verdict.breached.into(), verdict.past_limit.into()]
     });
-    let [deepest, missed, breached]: [f64; 3] =
-        state.group.all_reduce(tiles.reduce(|| [0.0; 3], largest_of), largest_of);
-    Verdict { deepest, missed: missed > 0.0, breached: breached > 0.0 }
+    let [deepest, missed, breached, past_limit]: [f64; 4] =
+        state.group.all_reduce(tiles.reduce(|| [0.0; 4], largest_of), largest_of);
+    Verdict { deepest, missed: missed > 0.0, breached: breached > 0.0, past_limit: past_limit > 0.0 }
+}
+
+/// The widest gap that the paths leave at a contact that presses, in radii.
+pub(crate) fn lift(state: &State) -> f64 {
+    let paths = Paths::new(&state.bodies, &state.motion, &state.world);
+    let of_tile = |tile: &Tile| -> f64 {
+        let mut widest: f64 = links::lift(tile, paths);
+        for &Contact { normal, gap, force, candidate, .. } in &tile.contacts {
+            let (own, other): (usize, usize) = tile.pair_bodies(candidate);
+            let end: f64 = gap + dot(normal, sub(paths.travel(other), paths.travel(own)));
+            let radius: f64 = smaller_radius(paths.balls, (own, other));
+            if (end > widest * radius) & (force != [0.0; 3]) {
+                widest = end / radius;
+            }
+        }
+        widest
+    };
+    state.group.max(state.neighbours.tiles.par_iter().map(of_tile).reduce(|| 0.0, greater))
 }
 
 fn verify_tile(tile: &Tile, paths: Paths<'_>, limit: f64) -> Verdict {
@@ -51,7 +74,10 @@ fn verify_tile(tile: &Tile, paths: Paths<'_>, limit: f64) -> Verdict {
     let mut judge = |candidate: usize, depth: f64, radius: f64| -> f64 {
         verdict.deepest = greater(depth / radius, verdict.deepest);
         match tile.contacts.get((tile.places[candidate] as usize).wrapping_sub(1)) {
-            None => verdict.missed |= depth > UNSOLVED_SHARE * limit * radius,
+            None => {
+                verdict.missed |= depth > UNSOLVED_SHARE * limit * radius;
+                verdict.past_limit |= depth > limit * radius;
+            }
             Some(contact) if contact.allowance > limit * radius => {
                 verdict.breached |= depth > contact.allowance + INITIAL_SHARE * limit * radius;
             }
@@ -62,8 +88,7 @@ fn verify_tile(tile: &Tile, paths: Paths<'_>, limit: f64) -> Verdict {
 
     // Few pairs are deeper than any before them, or near the limit, so few need a square root.
     let mut notable: f64 = 0.0;
-    let (with_bodies, with_faces) = tile.pairs.split_at(tile.body_pairs());
-    for (candidate, &[own, other]) in with_bodies.iter().enumerate() {
+    for (candidate, &[own, other]) in tile.pairs.iter().enumerate() {
         let (a, b): (&Ball, &Ball) = (&ends[own as usize], &ends[other as usize]);
         let (radius, distance): (f64, f64) = (lesser(a.radius, b.radius), squared(sub(b.centre, a.centre)));
         let reach: f64 = a.radius + b.radius - notable * radius;
@@ -71,20 +96,15 @@ fn verify_tile(tile: &Tile, paths: Paths<'_>, limit: f64) -> Verdict {
             notable = ROUNDING * judge(candidate, a.radius + b.radius - distance.sqrt(), radius);
         }
     }
-    for (candidate, &[own, other]) in (with_bodies.len()..).zip(with_faces) {
-        let Ball { centre, radius } = ends[own as usize];
-        let depth: f64 = radius - paths.faces[other as usize - ends.len()].plane.distance(centre);
-        if depth > notable * radius {
-            notable = ROUNDING * judge(candidate, depth, radius);
-        }
-    }
-    verdict.missed |= 4.0 * farthest >= FAST * FAST * smallest * smallest && tunnels(tile, paths, limit);
+    let passes_through: bool = 4.0 * farthest >= FAST * FAST * smallest * smallest && tunnels(tile, paths, limit);
+    verdict.missed |= passes_through;
+    verdict.past_limit |= passes_through | verdict.breached;
     verdict
 }
 
 /// Whether a fast pair outside the problem overlaps on its way.
 fn tunnels(tile: &Tile, paths: Paths<'_>, limit: f64) -> bool {
-    tile.pairs[..tile.body_pairs()].iter().zip(&tile.places).any(|(pair, &place)| {
+    tile.pairs.iter().zip(&tile.places).any(|(pair, &place)| {
         let [a, b]: [usize; 2] = pair.map(|member| tile.bodies[member as usize] as usize);
         let travel: Vector = sub(paths.travel(b), paths.travel(a));
         let radius: f64 = lesser(paths.balls[a].radius, paths.balls[b].radius);

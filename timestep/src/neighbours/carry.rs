@@ -1,165 +1,256 @@
-//! Carries contacts from the old lists into the new, wherever their bodies have gone.
-
-use std::collections::BTreeMap;
+//! Carries contacts and points from the old lists into the new, wherever their bodies have gone.
+//!
+//! When a body crosses a periodic face, its plain contacts may become points, and its points plain contacts.
 
 use bytemuck::{Pod, Zeroable};
 use partition::Migration;
 use rayon::prelude::*;
 
-use super::{Side, Tile};
+use super::parcels::{Addressed, Bundles, Packer, deliver};
+use super::{Former, Side, Tile};
 use crate::contacts::Contact;
+use crate::links::{Link, Point};
 use crate::motion::refresh_ghosts;
 use crate::state::State;
 use crate::{ContactMemory, Partner};
 
-/// A contact on its way. Its flags are those below.
+/// A plain contact on its way. Its flags are those below.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Carried {
+struct CarriedContact {
     /// The new global index of the earlier body.
     owner: u64,
-    /// The id of the later body, or the face.
+    /// The id of the later body.
     other: u64,
     contact: Contact,
 }
 
-const WITH_FACE: u32 = 1;
-const PARKED: u32 = 2;
-
-/// Contacts, in bundles for the tiles with these global numbers.
-pub(super) struct Parcels(Vec<(u64, Vec<Carried>)>);
-
-/// Bundles contacts by tile, quickly if most are for the same one as the last.
-struct Packer {
-    size: u64,
-    bundles: Vec<(u64, Vec<Carried>)>,
-    last: usize,
-    expected: usize,
+/// A point on its way, with its flags in place of its first member.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct CarriedPoint {
+    owner: u64,
+    /// The id of the later body, or the wall.
+    other: u64,
+    point: Point,
 }
 
-impl Packer {
-    fn new(size: usize, expected: usize) -> Self {
-        Self { size: size as u64, bundles: Vec::new(), last: 0, expected }
+impl Addressed for CarriedContact {
+    fn owner(&self) -> u64 {
+        self.owner
+    }
+}
+
+impl Addressed for CarriedPoint {
+    fn owner(&self) -> u64 {
+        self.owner
+    }
+}
+
+const PARKED: u32 = 1;
+const WITH_WALL: u32 = 2;
+/// The new index of a body that has been removed.
+const GONE: u64 = u64::MAX;
+
+/// The bundles for each of this rank's new tiles.
+pub(super) struct Parcels(Vec<Vec<Vec<CarriedContact>>>, Vec<Vec<Vec<CarriedPoint>>>);
+
+/// What has become of the bodies of the old lists.
+struct Forwarding<'a> {
+    places: Vec<u64>,
+    ids: &'a [u64],
+    /// The periods by which each was moved back into the cell, or none.
+    wraps: Vec<[i32; 3]>,
+}
+
+impl Forwarding<'_> {
+    /// The new owner of a pair, the other's id, and whether they have changed places.
+    #[inline]
+    fn address(&self, own: usize, other: usize) -> Option<(u64, u64, bool)> {
+        let flipped: bool = self.places[other] < self.places[own];
+        let (owner, other): (usize, usize) = if flipped { (other, own) } else { (own, other) };
+        (self.places[other] != GONE).then(|| (self.places[owner], self.ids[other], flipped))
     }
 
+    /// What the wraps add to the image of `other`.
     #[inline]
-    fn push(&mut self, carried: Carried) {
-        let holds = |(tile, _): &(u64, Vec<Carried>)| carried.owner.wrapping_sub(tile * self.size) < self.size;
-        if !self.bundles.get(self.last).is_some_and(holds) {
-            // Looking no further back keeps a shuffled input linear, at the price of more bundles.
-            let recent: usize = self.bundles.len().saturating_sub(32);
-            self.last =
-                self.bundles[recent..].iter().rposition(holds).map_or(self.bundles.len(), |place| recent + place);
-            if self.last == self.bundles.len() {
-                self.bundles.push((carried.owner / self.size, Vec::with_capacity(std::mem::take(&mut self.expected))));
-            }
+    fn shift(&self, own: usize, other: usize) -> [i32; 3] {
+        if self.wraps.is_empty() {
+            return [0; 3];
         }
-        self.bundles[self.last].1.push(carried);
+        std::array::from_fn(|axis| self.wraps[other][axis].wrapping_sub(self.wraps[own][axis]))
+    }
+
+    fn point(&self, tile: &Tile, mut point: Point, flags: u32) -> Option<CarriedPoint> {
+        let ((owner, other, flipped), flags): ((u64, u64, bool), u32) = match tile.sides(point.link.members) {
+            (own, Side::Body(other)) => {
+                let shift: [i32; 3] = self.shift(own, other);
+                point.link.image = std::array::from_fn(|axis| point.link.image[axis].wrapping_add(shift[axis]));
+                (self.address(own, other)?, flags)
+            }
+            (own, Side::Wall(_)) if self.places[own] == GONE => return None,
+            (own, Side::Wall(wall)) => ((self.places[own], wall as u64, false), flags | WITH_WALL),
+        };
+        point.link.members = [flags, 0];
+        Some(CarriedPoint { owner, other, point: if flipped { point.reversed() } else { point } })
     }
 }
 
 /// Empties the tiles of their contacts, and sends those to the ranks that will own them.
 ///
 /// Between steps only the contacts with something to remember matter. During one, all do.
-pub(super) fn pack(state: &mut State, migration: &Migration, size: usize) -> Parcels {
-    let State { group, bodies, neighbours, motion, faces, .. } = state;
-    let mut places: Vec<u64> = (0..bodies.len()).map(|index| migration.destination(index)).collect();
-    refresh_ghosts(group, &neighbours.halo, &mut places, bodies.len());
-
-    let of_tile = |tile: &mut Tile| -> Vec<(u64, Vec<Carried>)> {
-        let lists = [(std::mem::take(&mut tile.contacts), 0), (std::mem::take(&mut tile.parked), PARKED)];
-        let mut packer = Packer::new(size, lists[0].0.len());
-        for (contacts, flags) in lists {
-            for contact in contacts.iter().filter(|contact| motion.solved || contact.is_remembered()) {
-                let (own, side): (usize, Side) = tile.sides(contact.candidate);
-                let (owner, other, contact, flags): (usize, u64, Contact, u32) = match side {
-                    Side::Face(face) => (own, face as u64, *contact, flags | WITH_FACE),
-                    Side::Body(other) if places[other] < places[own] => {
-                        (other, bodies.ids[own], contact.reversed(), flags)
-                    }
-                    Side::Body(other) => (own, bodies.ids[other], *contact, flags),
-                };
-                packer.push(Carried { owner: places[owner], other, contact: Contact { flags, ..contact } });
-            }
-        }
-        packer.bundles
+pub(super) fn pack(
+    state: &mut State,
+    migration: &Migration,
+    size: usize,
+    former: Option<&Former>,
+    mut wraps: Vec<[i32; 3]>,
+) -> Parcels {
+    let State { group, bodies, neighbours, motion, world, .. } = state;
+    let place = |index: Option<u32>| index.map_or(GONE, |index| migration.destination(index as usize));
+    let mut places: Vec<u64> = match former {
+        None => (0..bodies.len()).map(|index| migration.destination(index)).collect(),
+        Some(former) => former.indices.iter().copied().map(place).collect(),
     };
-    let mut bundles: Vec<(u64, Vec<Carried>)> = neighbours.tiles.par_iter_mut().flat_map_iter(of_tile).collect();
+    let count: usize = places.len();
+    refresh_ghosts(group, &neighbours.halo, &mut places, count);
+    if former.is_some() {
+        // Only new bodies can have been wrapped.
+        wraps.clear();
+    } else if world.domain.is_periodic() {
+        refresh_ghosts(group, &neighbours.halo, &mut wraps, count);
+    }
+    let forwarding = Forwarding { places, ids: former.map_or(&bodies.ids, |former| &former.ids), wraps };
 
-    let mut memories: Vec<(u32, ContactMemory)> = std::mem::take(&mut bodies.memories);
-    memories.par_sort_unstable_by_key(|&(body, _)| places[body as usize]);
-    let mut restored = Packer::new(size, 0);
-    for (body, ContactMemory { other, feature, force, allowance }) in memories {
-        let face = |wall: u32| faces.iter().position(|face| (face.wall, face.feature) == (wall, feature));
-        let (other, flags): (Option<u64>, u32) = match other {
-            Partner::Body(id) => (Some(id), 0),
-            Partner::Wall(wall) => (face(wall).map(|face| face as u64), WITH_FACE),
+    let of_tile = |tile: &mut Tile| -> (Bundles<CarriedContact>, Bundles<CarriedPoint>) {
+        let now = (std::mem::take(&mut tile.contacts), std::mem::take(&mut tile.points));
+        tile.spare_points = Vec::new();
+        let (mut contacts, mut points) = (Packer::new(size, now.0.len()), Packer::new(size, now.1.len()));
+        for ((plain, mut linked), flags) in [(now, 0), (std::mem::take(&mut tile.parked), PARKED)] {
+            for contact in plain.iter().filter(|contact| motion.solved || contact.is_remembered()) {
+                let (own, other): (usize, usize) = tile.pair_bodies(contact.candidate);
+                if forwarding.shift(own, other) != [0; 3] {
+                    linked.push(tile.as_point(contact, &bodies.balls));
+                } else if let Some((owner, other, flipped)) = forwarding.address(own, other) {
+                    let contact = Contact { flags, ..if flipped { contact.reversed() } else { *contact } };
+                    contacts.push(CarriedContact { owner, other, contact });
+                }
+            }
+            let kept = linked.into_iter().filter(|point| motion.solved || point.is_remembered());
+            kept.filter_map(|point| forwarding.point(tile, point, flags)).for_each(|carried| points.push(carried));
+        }
+        (contacts.bundles, points.bundles)
+    };
+    let (mut contacts, mut points): (Vec<Bundles<CarriedContact>>, Vec<Bundles<CarriedPoint>>) =
+        neighbours.tiles.par_iter_mut().map(of_tile).unzip();
+    let restored = pack_memories(std::mem::take(&mut bodies.memories), migration, size, world.walls.len());
+    contacts.push(restored.0);
+    points.push(restored.1);
+    Parcels(
+        deliver(group, migration, size, contacts.into_iter().flatten().collect()),
+        deliver(group, migration, size, points.into_iter().flatten().collect()),
+    )
+}
+
+fn pack_memories(
+    mut memories: Vec<(u32, ContactMemory)>,
+    migration: &Migration,
+    size: usize,
+    walls: usize,
+) -> (Bundles<CarriedContact>, Bundles<CarriedPoint>) {
+    memories.par_sort_by_key(|&(body, _)| migration.destination(body as usize));
+    let (mut contacts, mut points) = (Packer::new(size, 0), Packer::new(size, 0));
+    for (body, ContactMemory { other, feature, image, arms, force, torque, allowance }) in memories {
+        let owner: u64 = migration.destination(body as usize);
+        let point = |flags: u32| -> Point {
+            Point {
+                link: Link { members: [flags, 0], image },
+                feature,
+                arms,
+                force,
+                torque,
+                allowance,
+                ..Point::zeroed()
+            }
         };
-        let Some(other) = other else { continue };
-        let contact = Contact { flags, force, allowance, ..Contact::zeroed() };
-        restored.push(Carried { owner: places[body as usize], other, contact });
+        match other {
+            Partner::Body(other) if arms == [[0.0; 3]; 2] && image == [0; 3] => {
+                contacts.push(CarriedContact {
+                    owner,
+                    other,
+                    contact: Contact { force, allowance, ..Contact::zeroed() },
+                });
+            }
+            Partner::Body(other) => points.push(CarriedPoint { owner, other, point: point(0) }),
+            Partner::Wall(wall) if (wall as usize) < walls => {
+                points.push(CarriedPoint { owner, other: wall.into(), point: point(WITH_WALL) });
+            }
+            Partner::Wall(_) => {}
+        }
     }
-    bundles.extend(restored.bundles);
-
-    let mut outgoing: BTreeMap<usize, Vec<Carried>> = BTreeMap::new();
-    let rank_of = |tile: u64| -> usize { migration.owner(tile * size as u64) };
-    for (tile, bundle) in bundles.extract_if(.., |(tile, _)| rank_of(*tile) != group.rank()) {
-        outgoing.entry(rank_of(tile)).or_default().extend(bundle);
-    }
-    let mut arrived = Packer::new(size, 0);
-    for (_, incoming) in group.exchange(outgoing.into_iter().collect()) {
-        incoming.into_iter().for_each(|carried| arrived.push(carried));
-    }
-    bundles.extend(arrived.bundles);
-    Parcels(bundles)
+    (contacts.bundles, points.bundles)
 }
 
 /// Puts the contacts into the new tiles, in the order of their candidates, which no partition changes.
 ///
 /// Returns whether, during a step, one that bore a load is no longer a candidate.
-pub(super) fn unpack(state: &mut State, Parcels(bundles): Parcels) -> bool {
+pub(super) fn unpack(state: &mut State, Parcels(contacts, points): Parcels) -> bool {
     let State { group, bodies, neighbours, motion, .. } = state;
     let tiling = neighbours.tiling();
-    let mut by_tile: Vec<Vec<Vec<Carried>>> = vec![Vec::new(); tiling.count()];
-    for (tile, bundle) in bundles {
-        by_tile[(tile - tiling.first) as usize].push(bundle);
-    }
-    let into_tile = |(index, (tile, bundles)): (usize, (&mut Tile, Vec<Vec<Carried>>))| -> bool {
+    let tiles = (&mut neighbours.tiles, contacts, points).into_par_iter().enumerate();
+    let dropped = tiles.map(|(index, (tile, mut contacts, points))| {
         let first: u64 = (tiling.first + index as u64) * tiling.size as u64;
-        let mut dropped: bool = false;
-        let mut found: [Vec<Option<&Contact>>; 2] = [vec![None; tile.pairs.len()], Vec::new()];
-        let mut counts: [usize; 2] = [0; 2];
-        for carried in bundles.iter().flatten() {
-            let list: usize = usize::from(carried.contact.flags & PARKED != 0);
-            found[list].resize(tile.pairs.len(), None);
-            match find(tile, (carried.owner - first) as u32, carried, &bodies.ids) {
-                Some(candidate) => (found[list][candidate], counts[list]) = (Some(&carried.contact), counts[list] + 1),
-                None => dropped |= list == 0 && carried.contact.force != [0.0; 3],
+        let (mut plain, mut dropped): (Vec<CarriedContact>, bool) = (Vec::new(), false);
+        for &CarriedPoint { owner, other, point } in points.iter().flatten() {
+            let (member, flags): (u32, u32) = ((owner - first) as u32, point.link.members[0]);
+            let link: Option<Link> = if flags & WITH_WALL == 0 {
+                tile.find_link(member, point.link.image, |body| bodies.ids[body] == other)
+            } else {
+                Some(Link { members: [member, tile.bodies.len() as u32 + other as u32], image: [0; 3] })
+            };
+            let Point { normal, gap, force, allowance, .. } = point;
+            match link {
+                Some(link) if flags & PARKED == 0 => tile.points.push(Point { link, ..point }),
+                Some(link) => tile.parked.1.push(Point { link, ..point }),
+                None if point.link.image == [0; 3] => {
+                    plain.push(CarriedContact {
+                        owner,
+                        other,
+                        contact: Contact { normal, gap, force, allowance, candidate: 0, flags },
+                    });
+                }
+                None => dropped |= flags & PARKED == 0 && point.is_loaded(),
             }
         }
-        [tile.contacts, tile.parked] = [0, 1].map(|list| in_order(&found[list], counts[list]));
-        tile.index_contacts();
-        dropped
-    };
-    let dropped: bool =
-        neighbours.tiles.par_iter_mut().zip(by_tile).enumerate().map(into_tile).reduce(|| false, |a, b| a | b);
+        let members: usize = tile.bodies.len();
+        for points in [&mut tile.points, &mut tile.parked.1] {
+            points.sort_by_key(|point| point.link.order(members));
+        }
+        contacts.push(plain);
+        place_contacts(tile, first, &contacts, &bodies.ids) | dropped
+    });
+    let dropped: bool = dropped.reduce(|| false, |a, b| a | b);
     motion.solved && group.any(dropped)
 }
 
-#[inline]
-fn find(tile: &Tile, member: u32, carried: &Carried, ids: &[u64]) -> Option<usize> {
-    if carried.contact.flags & WITH_FACE != 0 {
-        let pair: [u32; 2] = [member, (tile.bodies.len() as u64 + carried.other) as u32];
-        return tile.pairs[tile.body_pairs()..].binary_search(&pair).ok().map(|place| tile.body_pairs() + place);
+/// Returns whether a contact that bore a load has no candidate.
+fn place_contacts(tile: &mut Tile, first: u64, bundles: &[Vec<CarriedContact>], ids: &[u64]) -> bool {
+    let mut found: [Vec<Option<&Contact>>; 2] = [vec![None; tile.pairs.len()], Vec::new()];
+    let (mut counts, mut dropped): ([usize; 2], bool) = ([0; 2], false);
+    for CarriedContact { owner, other, contact } in bundles.iter().flatten() {
+        let list: usize = (contact.flags & PARKED) as usize;
+        found[list].resize(tile.pairs.len(), None);
+        match tile.find_candidate((owner - first) as u32, |body| ids[body] == *other) {
+            Some(candidate) => (found[list][candidate], counts[list]) = (Some(contact), counts[list] + 1),
+            None => dropped |= list == 0 && contact.force != [0.0; 3],
+        }
     }
-    let mut candidates = tile.starts[member as usize] as usize..tile.starts[member as usize + 1] as usize;
-    candidates.find(|&candidate| ids[tile.bodies[tile.pairs[candidate][1] as usize] as usize] == carried.other)
-}
-
-fn in_order(found: &[Option<&Contact>], count: usize) -> Vec<Contact> {
-    let mut contacts: Vec<Contact> = Vec::with_capacity(count + count / 8);
-    contacts.extend(
-        found.iter().zip(0..).filter_map(|(contact, candidate)| Some(Contact { candidate, flags: 0, ..*(*contact)? })),
-    );
-    contacts
+    [tile.contacts, tile.parked.0] = [0, 1].map(|list| {
+        let mut contacts: Vec<Contact> = Vec::with_capacity(counts[list] + counts[list] / 8);
+        let found = found[list].iter().zip(0..);
+        contacts.extend(found.filter_map(|(contact, candidate)| Some(Contact { candidate, flags: 0, ..*(*contact)? })));
+        contacts
+    });
+    tile.index_contacts();
+    dropped
 }

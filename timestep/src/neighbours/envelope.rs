@@ -81,3 +81,17 @@ pub(crate) fn enclose_new_bodies(state: &mut State) {
         }
     });
 }
+
+/// Moves each body by whole periods, so that its envelope has its centre in the cell. Returns the images that they left.
+pub(super) fn wrap(State { bodies, world, .. }: &mut State) -> Vec<[i32; 3]> {
+    let columns = (&mut bodies.envelopes, &mut bodies.balls).into_par_iter().with_min_len(GRAIN);
+    let images = columns.map(|(envelope, body)| {
+        let (centre, image): (Vector, [i32; 3]) = world.domain.wrap(envelope.centre);
+        envelope.centre = centre;
+        if image != [0; 3] {
+            body.centre = sub(body.centre, world.domain.shift(image));
+        }
+        image
+    });
+    if world.domain.is_periodic() { images.collect() } else { Vec::new() }
+}

@@ -7,17 +7,21 @@
 
 mod carry;
 mod envelope;
+mod images;
+mod near;
+mod parcels;
 mod search;
 mod sharing;
 mod tile;
 
 use collide::Ball;
-use contact_model::tiled::{Layout, RemoteCopy, Tiling};
+use contact_model::tiled::{Layout, Tiling};
 use morton::{Grid, Key};
 use partition::{Halo, Migration, Partition};
 use rayon::prelude::*;
 
 pub(crate) use envelope::{Renewal, enclose_new_bodies};
+pub(crate) use near::find_near_walls;
 pub(crate) use tile::{Side, Tile};
 
 use crate::StepError;
@@ -37,6 +41,23 @@ pub(crate) struct Neighbours {
     positions: Vec<u64>,
     /// The candidates on all ranks.
     pub(crate) candidates: u64,
+    /// The walls that have moved since their bodies were listed.
+    stale_walls: Vec<bool>,
+}
+
+/// The bodies that the lists were made for, once some have been removed.
+pub(crate) struct Former {
+    /// Those of own bodies and ghosts.
+    ids: Vec<u64>,
+    /// Where each own body is now.
+    indices: Vec<Option<u32>>,
+}
+
+impl Former {
+    pub(crate) fn new(ids: Vec<u64>, leaving: &[bool]) -> Self {
+        let mut next = 0_u32..;
+        Self { ids, indices: leaving.iter().map(|&leaves| if leaves { None } else { next.next() }).collect() }
+    }
 }
 
 /// The lists would hold more pairs than this.
@@ -62,7 +83,9 @@ pub(crate) fn cover_paths(state: &mut State, renewal: Renewal) -> Result<bool, S
     let mut dropped: bool = false;
     if escaped {
         envelope::renew(state, renewal);
-        dropped = rebuild(state).map_err(|Crowded(limit)| StepError::Crowded { limit })?;
+        dropped = rebuild(state, None).map_err(|Crowded(limit)| StepError::Crowded { limit })?;
+    } else {
+        find_near_walls(state, false);
     }
     state.profile.lap(Phase::Detect);
     let State { group, neighbours, motion, bodies, .. } = state;
@@ -77,14 +100,15 @@ pub(crate) fn cover_paths(state: &mut State, renewal: Renewal) -> Result<bool, S
 /// Sorts and shares out the bodies by their envelopes, and lists their neighbours. Contacts follow their bodies.
 ///
 /// Returns whether a contact that bore a load has dropped out of the lists.
-pub(crate) fn rebuild(state: &mut State) -> Result<bool, Crowded> {
+pub(crate) fn rebuild(state: &mut State, former: Option<Former>) -> Result<bool, Crowded> {
     let size: usize = state.settings.tile_size.unwrap_or(state.census.tile_size()).min(u32::MAX as usize);
     let grid: Grid = Grid::new([0.0; 3], state.census.cell).expect("radii are positive and finite");
+    let wraps: Vec<[i32; 3]> = envelope::wrap(state);
     state.profile.lap(Phase::Detect);
 
-    let migration: Migration = plan(state, &grid, size);
+    let migration: Migration = plan(state, &grid, size, former.as_ref());
     state.profile.lap(Phase::Migrate);
-    let parcels: carry::Parcels = carry::pack(state, &migration, size);
+    let parcels: carry::Parcels = carry::pack(state, &migration, size, former.as_ref(), wraps);
     state.profile.lap(Phase::WarmStart);
     state.motion.migrate(&state.group, &migration, state.bodies.len());
     state.bodies.migrate(&state.group, &migration);
@@ -99,9 +123,8 @@ pub(crate) fn rebuild(state: &mut State) -> Result<bool, Crowded> {
         forget(state, tiling);
         return Err(crowded);
     }
-    let remote: Vec<RemoteCopy> = sharing::remote_copies(state, &migration, tiling);
-    let foreign: Vec<&[u32]> = state.neighbours.tiles.iter().map(Tile::foreign).collect();
-    state.neighbours.layout = Layout::new(tiling, &foreign, remote);
+    find_near_walls(state, true);
+    state.neighbours.layout = sharing::layout(state, &migration, tiling);
     state.profile.lap(Phase::Detect);
     let dropped: bool = carry::unpack(state, parcels);
     state.profile.lap(Phase::WarmStart);
@@ -109,13 +132,19 @@ pub(crate) fn rebuild(state: &mut State) -> Result<bool, Crowded> {
 }
 
 /// Plans the sort, with cuts that even out the contacts. A body's other work costs about one contact.
-fn plan(state: &mut State, grid: &Grid, size: usize) -> Migration {
+fn plan(state: &mut State, grid: &Grid, size: usize, former: Option<&Former>) -> Migration {
     let State { group, bodies, neighbours, .. } = state;
-    let mut weights: Vec<u32> = vec![4; bodies.len()];
+    let mut weights: Vec<u32> = vec![4; former.map_or(bodies.len(), |former| former.indices.len())];
     if group.size() > 1 {
-        weights.par_chunks_mut(size).zip(&neighbours.tiles).for_each(|(weights, tile)| {
+        weights.par_chunks_mut(neighbours.tiling().size.max(1)).zip(&neighbours.tiles).for_each(|(weights, tile)| {
             tile.contacts.iter().for_each(|contact| weights[tile.pair(contact)[0] as usize] += 4);
+            tile.points.iter().for_each(|point| weights[point.link.members[0] as usize] += 6);
         });
+    }
+    if let Some(former) = former {
+        let mut indices = former.indices.iter();
+        weights.retain(|_| indices.next().is_some_and(Option::is_some));
+        weights.resize(bodies.len(), 4);
     }
     let keys: Vec<Key> = keys(grid, &bodies.envelopes);
     neighbours.partition.plan(group, &keys, &bodies.ids[..bodies.len()], &weights, size as u64)
@@ -133,4 +162,5 @@ fn forget(state: &mut State, tiling: Tiling) {
     neighbours.tiles = vec![Tile::default(); tiling.count()];
     neighbours.layout = Layout::new(tiling, &vec![&[][..]; tiling.count()], Vec::new());
     neighbours.halo = Halo::default();
+    neighbours.stale_walls.clear();
 }

@@ -3,40 +3,52 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use collide::{Ball, BroadPhase};
+use collide::BroadPhase;
+use contact_model::Materials;
 use contact_model::tiled::Tiling;
 use morton::{Bounds, Grid, Key};
 use partition::{Halo, Reach};
 use rayon::prelude::*;
 
+use super::images::{self, Crossing};
 use super::{Crowded, Tile};
 use crate::bodies::Matter;
+use crate::links::Link;
 use crate::motion::refresh_ghosts;
 use crate::profile::Phase;
 use crate::state::State;
-use crate::world::Face;
 
 /// A search goes this many bodies at a time, so that it can give up before a crowd fills the memory.
 const STRETCH: usize = 1024;
 
 pub(super) fn find_candidates(state: &mut State, grid: &Grid, tiling: Tiling) -> Result<(), Crowded> {
-    let State { group, bodies, neighbours, faces, profile, census, .. } = state;
-    let count: usize = bodies.len();
+    let State { group, bodies, neighbours, world, profile, census, .. } = state;
+    let (count, limit): (usize, u64) = (bodies.len(), census.pair_limit());
+    if world.domain.is_periodic()
+        && group.all_reduce(images::count(&world.domain, &bodies.envelopes), u64::saturating_add) > limit
+    {
+        return Err(Crowded(limit));
+    }
+    let images: Vec<(u32, Bounds)> =
+        if group.size() > 1 { images::boxes(&world.domain, &bodies.envelopes) } else { Vec::new() };
     // A pair belongs to its earlier body, so only later ranks have bodies that this one needs.
     let bounds = |index: usize| Bounds::around(bodies.envelopes[index].centre, bodies.envelopes[index].radius);
-    neighbours.halo = Halo::discover(group, count, bounds, Reach::HigherRanks);
+    neighbours.halo = Halo::discover_with_images(group, count, bounds, &images, Reach::HigherRanks);
     refresh_ghosts(group, &neighbours.halo, &mut bodies.envelopes, count);
     refresh_ghosts(group, &neighbours.halo, &mut bodies.matter, count);
     profile.lap(Phase::Ghosts);
 
     let keys: Vec<Key> = super::keys(grid, &bodies.envelopes);
+    let broad_phase = BroadPhase::from_sorted(&keys, &bodies.envelopes);
+    let crossings: Option<Vec<Crossing>> =
+        images::crossings(&world.domain, &broad_phase, &bodies.envelopes, count, limit);
     let search = Search {
-        broad_phase: BroadPhase::from_sorted(&keys, &bodies.envelopes),
-        envelopes: &bodies.envelopes,
+        broad_phase,
         matter: &bodies.matter,
-        faces,
-        found: AtomicU64::new(0),
-        limit: census.pair_limit(),
+        crossings: crossings.as_deref().unwrap_or_default(),
+        materials: world.materials.surfaces().any(|surface| !surface.is_plain()).then_some(&world.materials),
+        found: AtomicU64::new(crossings.as_ref().map_or(limit + 1, |crossings| crossings.len() as u64)),
+        limit,
     };
     neighbours.tiles.resize_with(tiling.count(), Tile::default);
     let tiles = neighbours.tiles.par_iter_mut().with_max_len(1).enumerate();
@@ -44,8 +56,8 @@ pub(super) fn find_candidates(state: &mut State, grid: &Grid, tiling: Tiling) ->
     neighbours.candidates = group.sum(search.found.into_inner());
     bodies.envelopes.truncate(count);
     profile.lap(Phase::Detect);
-    if neighbours.candidates > census.pair_limit() {
-        return Err(Crowded(census.pair_limit()));
+    if neighbours.candidates > limit {
+        return Err(Crowded(limit));
     }
 
     drop_idle_ghosts(state);
@@ -60,9 +72,10 @@ pub(super) fn find_candidates(state: &mut State, grid: &Grid, tiling: Tiling) ->
 
 struct Search<'a> {
     broad_phase: BroadPhase<'a>,
-    envelopes: &'a [Ball],
     matter: &'a [Matter],
-    faces: &'a [Face],
+    crossings: &'a [Crossing],
+    /// Present if some pair of materials needs more than a plain contact.
+    materials: Option<&'a Materials>,
     found: AtomicU64,
     limit: u64,
 }
@@ -73,6 +86,7 @@ impl Search<'_> {
         tile.own = own.len();
         tile.pairs.clear();
         tile.starts.clear();
+        tile.links.clear();
         for start in own.clone().step_by(STRETCH) {
             let mut counted: usize = tile.pairs.len();
             let mut crowded: bool = self.count(0);
@@ -95,23 +109,37 @@ impl Search<'_> {
             self.count(tile.pairs.len() - counted);
         }
         tile.starts.push(tile.pairs.len() as u32);
-        number_members(tile, own.clone());
 
-        for (body, member) in own.zip(0..) {
-            let Ball { centre, radius } = self.envelopes[body];
-            for (face, other) in self.faces.iter().zip(tile.bodies.len() as u32..) {
-                if face.plane.distance(centre) <= radius && !fixed(body) {
-                    tile.pairs.push([member, other]);
-                }
-            }
+        let [first, end]: [usize; 2] =
+            [own.start, own.end].map(|body| self.crossings.partition_point(|([first, _], _)| (*first as usize) < body));
+        let crossings =
+            self.crossings[first..end].iter().filter(|(pair, _)| !pair.iter().all(|&body| fixed(body as usize)));
+        let within: usize = tile.pairs.len();
+        tile.pairs.extend(crossings.clone().map(|([first, second], _)| [first - own.start as u32, *second]));
+        number_members(tile, own);
+        tile.links
+            .extend(tile.pairs.drain(within..).zip(crossings).map(|(members, &(_, image))| Link { members, image }));
+        if let Some(materials) = self.materials {
+            let material = |body: usize| -> usize { self.matter[body].material as usize };
+            split_off_links(tile, |own, other| materials.surface(material(own), material(other)).is_plain());
         }
-        self.count(tile.pairs.len() - tile.body_pairs());
+        tile.links.sort_unstable();
     }
 
     /// Counts more pairs, and returns whether there are too many.
     fn count(&self, pairs: usize) -> bool {
         self.found.fetch_add(pairs as u64, Ordering::Relaxed) + pairs as u64 > self.limit
     }
+}
+
+/// Makes links of the candidates whose bodies are not `plain`.
+fn split_off_links(Tile { bodies, pairs, starts, links, .. }: &mut Tile, plain: impl Fn(usize, usize) -> bool) {
+    let others =
+        pairs.extract_if(.., |[own, other]| !plain(bodies[*own as usize] as usize, bodies[*other as usize] as usize));
+    links.extend(others.map(|members| Link { members, image: [0; 3] }));
+    starts.fill(0);
+    pairs.iter().for_each(|[own, _]| starts[*own as usize + 1] += 1);
+    (1..starts.len()).for_each(|member| starts[member] += starts[member - 1]);
 }
 
 /// Lists the tile's bodies, and turns the second of each pair from a body index into a member.

@@ -2,7 +2,7 @@
 //!
 //! Tiles report their ghosts to the owners, who then know every copy and send the whole list back.
 
-use contact_model::tiled::{RemoteCopy, Tiling};
+use contact_model::tiled::{Layout, RemoteCopy, Tiling};
 use partition::Migration;
 
 use crate::state::State;
@@ -10,7 +10,24 @@ use crate::state::State;
 /// A body's global index, and the global number of a tile that holds it.
 type Held = [u64; 2];
 
-pub(super) fn remote_copies(state: &State, migration: &Migration, tiling: Tiling) -> Vec<RemoteCopy> {
+/// The tiles' layout. If a wall can yield, every tile holds a copy of each wall, numbered after all bodies.
+pub(super) fn layout(state: &State, migration: &Migration, tiling: Tiling) -> Layout {
+    let (mut remote, tiles) = (remote_copies(state, migration, tiling), &state.neighbours.tiles);
+    if tiles.is_empty() || !state.world.walls.iter().any(crate::Wall::yields) {
+        return Layout::new(tiling, &tiles.iter().map(super::Tile::foreign).collect::<Vec<&[u32]>>(), remote);
+    }
+    let walls: std::ops::Range<u32> = u32::MAX - state.world.walls.len() as u32..u32::MAX;
+    for tile in 0..state.census.count.div_ceil(tiling.size as u64) {
+        let rank: usize = migration.owner(tile * tiling.size as u64);
+        remote
+            .extend(walls.clone().filter(|_| rank != state.group.rank()).map(|wall| RemoteCopy::new(wall, tile, rank)));
+    }
+    let foreign: Vec<Vec<u32>> =
+        tiles.iter().map(|tile| tile.foreign().iter().copied().chain(walls.clone()).collect()).collect();
+    Layout::new(tiling, &foreign.iter().map(Vec::as_slice).collect::<Vec<&[u32]>>(), remote)
+}
+
+fn remote_copies(state: &State, migration: &Migration, tiling: Tiling) -> Vec<RemoteCopy> {
     let State { group, neighbours, .. } = state;
     if group.size() == 1 {
         return Vec::new();

@@ -1,31 +1,43 @@
 //! One tile's candidates and contacts.
 
+use bytemuck::Zeroable;
+use collide::Ball;
+
 use crate::Partner;
 use crate::contacts::Contact;
-use crate::world::Face;
+use crate::links::{Link, Point};
+use crate::vector::scale;
 
-/// A tile's *members* are its own bodies, then the foreign ones that they are paired with, then the walls' faces.
+/// A tile's *members* are its own bodies, then the foreign ones that they are paired with, then the walls.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tile {
     /// The index of each member that is a body.
     pub(crate) bodies: Vec<u32>,
     pub(crate) own: usize,
-    /// The candidates, as (own member, other member): those with bodies, then those with faces, each in order.
+    /// The candidates for a plain contact, as (own member, other member), in order.
     pub(crate) pairs: Vec<[u32; 2]>,
-    /// Where each own body's candidates with bodies start, and where those with faces do.
+    /// Where each own body's candidates start, and where the last one's end.
     pub(super) starts: Vec<u32>,
     /// For each candidate, one more than its place in `contacts`, or 0.
     pub(crate) places: Vec<u32>,
     pub(crate) contacts: Vec<Contact>,
-    /// The last step's contacts, while initial overlaps are being pushed apart.
-    pub(crate) parked: Vec<Contact>,
+    /// The other candidates between two bodies, in order.
+    pub(crate) links: Vec<Link>,
+    /// For each wall, the own members that could reach it, in order.
+    pub(crate) near: Vec<Vec<u32>>,
+    /// The contacts of the links and with the walls, in their [order](Link::order).
+    pub(crate) points: Vec<Point>,
+    /// Memory for the next step's points.
+    pub(crate) spare_points: Vec<Point>,
+    /// The last step's contacts and points, while initial overlaps are being pushed apart.
+    pub(crate) parked: (Vec<Contact>, Vec<Point>),
 }
 
 /// What a member is.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Side {
     Body(usize),
-    Face(usize),
+    Wall(usize),
 }
 
 impl Tile {
@@ -33,37 +45,73 @@ impl Tile {
         &self.bodies[self.own..]
     }
 
-    /// The number of candidates between two bodies.
-    pub(crate) fn body_pairs(&self) -> usize {
-        self.starts.last().map_or(0, |&end| end as usize)
-    }
-
     #[inline]
     pub(crate) fn pair(&self, contact: &Contact) -> [u32; 2] {
         self.pairs[contact.candidate as usize]
+    }
+
+    /// The bodies of a plain candidate.
+    #[inline]
+    pub(crate) fn pair_bodies(&self, candidate: u32) -> (usize, usize) {
+        let [own, other] = self.pairs[candidate as usize];
+        (self.bodies[own as usize] as usize, self.bodies[other as usize] as usize)
     }
 
     #[inline]
     pub(crate) fn side(&self, member: u32) -> Side {
         match self.bodies.get(member as usize) {
             Some(&body) => Side::Body(body as usize),
-            None => Side::Face(member as usize - self.bodies.len()),
+            None => Side::Wall(member as usize - self.bodies.len()),
         }
     }
 
-    /// The own body of a candidate, and its other side.
+    /// The own body of two members, and the other side.
     #[inline]
-    pub(crate) fn sides(&self, candidate: u32) -> (usize, Side) {
-        let [own, other] = self.pairs[candidate as usize];
+    pub(crate) fn sides(&self, [own, other]: [u32; 2]) -> (usize, Side) {
         (self.bodies[own as usize] as usize, self.side(other))
     }
 
-    /// A member's name outside this tile, and its feature.
-    pub(crate) fn partner(&self, member: u32, ids: &[u64], faces: &[Face]) -> (Partner, u32) {
+    /// A member's name outside this tile.
+    pub(crate) fn partner(&self, member: u32, ids: &[u64]) -> Partner {
         match self.side(member) {
-            Side::Body(body) => (Partner::Body(ids[body]), 0),
-            Side::Face(face) => (Partner::Wall(faces[face].wall), faces[face].feature),
+            Side::Body(body) => Partner::Body(ids[body]),
+            Side::Wall(wall) => Partner::Wall(wall as u32),
         }
+    }
+
+    /// The plain candidate between an own member and the body that `is_other` picks.
+    #[inline]
+    pub(super) fn find_candidate(&self, member: u32, is_other: impl Fn(usize) -> bool) -> Option<usize> {
+        let mut candidates = self.starts[member as usize] as usize..self.starts[member as usize + 1] as usize;
+        candidates.find(|&candidate| is_other(self.bodies[self.pairs[candidate][1] as usize] as usize))
+    }
+
+    /// The link between an own member and this image of the body that `is_other` picks.
+    #[inline]
+    pub(super) fn find_link(&self, member: u32, image: [i32; 3], is_other: impl Fn(usize) -> bool) -> Option<Link> {
+        let later: &[Link] = &self.links[self.links.partition_point(|link| link.members[0] < member)..];
+        let mut own = later.iter().copied().take_while(|link| link.members[0] == member);
+        own.find(|link| link.image == image && is_other(self.bodies[link.members[1] as usize] as usize))
+    }
+
+    /// A plain contact as a point.
+    #[inline]
+    pub(crate) fn as_point(&self, contact: &Contact, balls: &[Ball]) -> Point {
+        let Contact { normal, gap, force, allowance, candidate, .. } = *contact;
+        let (link, (own, other)) = (Link { members: self.pair(contact), image: [0; 3] }, self.pair_bodies(candidate));
+        let arms: [[f64; 3]; 2] = [scale(normal, balls[own].radius), scale(normal, -balls[other].radius)];
+        Point { link, normal, gap, force, allowance, arms, ..Point::zeroed() }
+    }
+
+    /// The plain contacts and then the points, in the order that the solver has them.
+    #[inline]
+    pub(crate) fn all_points(&self, balls: &[Ball]) -> impl Iterator<Item = Point> {
+        let plain = self.contacts.iter().map(move |contact| self.as_point(contact, balls));
+        plain.chain(self.points.iter().copied())
+    }
+
+    pub(crate) fn contact_count(&self) -> usize {
+        self.contacts.len() + self.points.len()
     }
 
     /// Brings `places` up to date with `contacts`.

@@ -1,6 +1,8 @@
 //! The stepper's promises, tested through its public items.
 
+mod machines;
 mod overlaps;
 mod physics;
 mod same_bits;
 mod scenes;
+mod surfaces;

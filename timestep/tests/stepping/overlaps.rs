@@ -83,7 +83,7 @@ fn an_overlap_within_the_limit_adds_no_speed() {
 #[test]
 fn wedged_bodies_are_named_and_left_where_they_were() {
     let mut world = space(0.25);
-    world.walls = vec![floor(), Wall::new(vec![plane([0.0, 0.0, 3.5 * RADIUS], [0.0, 0.0, -1.0])], 0)];
+    world.walls = vec![floor(), Wall::new(Obstacle::planes([plane([0.0, 0.0, 3.5 * RADIUS], [0.0, 0.0, -1.0])]), 0)];
     let at = |id, x: f64, z: f64| sphere(id, [x * RADIUS, 0.0, z * RADIUS], [0.0; 3]);
     let mut stepper = start(world, vec![at(4, 0.0, 1.0), at(9, 0.0, 2.5), at(2, 10.0, 1.5)], Settings::default());
     let before = by_id(&stepper);

@@ -7,8 +7,6 @@ use crate::scenes::*;
 #[test]
 fn a_gas_keeps_its_momentum_and_gains_no_energy() {
     let (bodies, _) = cloud(14, 2744, 1.0, 6);
-    let momentum =
-        |bodies: &[Body]| [0, 1, 2].map(|k| bodies.iter().map(|body| mass(body) * body.velocity[k]).sum::<f64>());
     let (before, mut energy) = (momentum(&bodies), f64::INFINITY);
     let mut stepper = start(space(0.3), bodies, Settings::default());
     for _ in 0..40 {

@@ -3,22 +3,39 @@
 use partition::in_process;
 use timestep::*;
 
+use crate::machines::{sheet, tube};
 use crate::scenes::*;
 
-pub type Trace = (Vec<BodySnapshot>, Vec<StepReport>);
+pub type Trace = (World, Vec<BodySnapshot>, Vec<StepReport>);
 
 /// Deals the snapshots out to `ranks`, takes `steps`, and collects them again.
 pub fn run(world: &World, snapshots: &[BodySnapshot], settings: &Settings, ranks: usize, steps: usize) -> Trace {
+    run_with(world, snapshots, settings, ranks, 0..steps, |_, _, _| {})
+}
+
+/// The same, with an `edit` before each step.
+pub fn run_with(
+    world: &World,
+    snapshots: &[BodySnapshot],
+    settings: &Settings,
+    ranks: usize,
+    steps: std::ops::Range<usize>,
+    edit: fn(&mut Stepper, &Group, usize),
+) -> Trace {
     let traces = in_process(ranks, |group| {
         let share = snapshots.iter().rev().skip(group.rank()).step_by(ranks).cloned().collect();
-        let mut stepper = Stepper::distributed(world.clone(), share, settings.clone(), group).unwrap();
-        let reports: Vec<StepReport> = (0..steps).map(|_| stepper.step(2.5e-3).unwrap()).collect();
-        (stepper.snapshots().iter().collect::<Vec<_>>(), reports)
+        let mut stepper = Stepper::distributed(world.clone(), share, settings.clone(), group.clone()).unwrap();
+        let step = |step: usize| {
+            edit(&mut stepper, &group, step);
+            stepper.step(2.5e-3).unwrap()
+        };
+        let reports: Vec<StepReport> = steps.clone().map(step).collect();
+        (stepper.world().clone(), stepper.snapshots().iter().collect::<Vec<_>>(), reports)
     });
-    assert!(traces.iter().all(|(_, reports)| *reports == traces[0].1), "the ranks' reports differ");
-    let mut snapshots: Vec<BodySnapshot> = traces.iter().flat_map(|(snapshots, _)| snapshots.clone()).collect();
+    assert!(traces.iter().all(|trace| trace.0 == traces[0].0 && trace.2 == traces[0].2), "the ranks disagree");
+    let mut snapshots: Vec<BodySnapshot> = traces.iter().flat_map(|trace| trace.1.clone()).collect();
     snapshots.sort_by_key(|snapshot| snapshot.body.id);
-    (snapshots, traces[0].1.clone())
+    (traces[0].0.clone(), snapshots, traces[0].2.clone())
 }
 
 /// A falling bed with a boulder, a bullet, a fixed sphere and some initial overlaps.
@@ -66,16 +83,59 @@ fn snapshots_go_on_bit_for_bit_on_other_ranks() {
     let settings = small_tiles(Method::Auto, Law::Relaxed);
     let (want, mut reports) = (run(&world, &bodies, &settings, 1, 60), Vec::new());
     for (ranks, steps) in [(2, 0), (1, 1), (3, 4), (1, 25), (4, 29), (2, 1)] {
-        let (snapshots, more) = run(&world, &bodies, &settings, ranks, steps);
+        let (_, snapshots, more) = run(&world, &bodies, &settings, ranks, steps);
         bodies = snapshots;
         reports.extend(more);
     }
-    assert!((bodies, reports) == want);
+    assert!((world, bodies, reports) == want);
+}
+
+/// A periodic bed of plain and of sticky, bouncy spheres, with a spinning roller, a free plate and a press.
+fn machine() -> (World, Vec<BodySnapshot>) {
+    let (mut bodies, side) = cloud(9, 640, 0.5, 2);
+    let mut world = world_of(Material::new(DENSITY, 0.25), 9.81);
+    let mut sticky = Material::new(1000.0, 0.5);
+    (sticky.surface.restitution, sticky.surface.rolling_friction, sticky.surface.cohesion) = (0.8, 0.1, 0.02);
+    world.materials.add(sticky).unwrap();
+    bodies.iter_mut().filter(|body| body.position[0] > 0.12).for_each(|body| body.material = 1);
+    world.domain = Domain::default().with_period(0, 0.0, side).unwrap().with_period(1, 0.0, side).unwrap();
+    let (mut roller, mut plate, mut lid) = (tube(0.015), sheet(0.04, 0.0), sheet(1.0, 0.26));
+    (roller.pivot, roller.spin, roller.material) = ([0.1, 0.0, 0.05], [0.0, 20.0, 0.0], 1);
+    plate.pivot = [0.12, 0.12, 0.15];
+    plate.drive = Drive::Free(FreeWall::new(0.1, [[5e-5, 0.0, 0.0], [0.0, 6e-5, 0.0], [0.0, 0.0, 1e-4]]));
+    lid.drive = Drive::Press(Press::new([0.0, 0.0, -2.0]));
+    world.walls = vec![floor(), roller, plate, lid];
+    (world, bodies.into_iter().map(BodySnapshot::new).collect())
+}
+
+fn tend(stepper: &mut Stepper, group: &Group, step: usize) {
+    stepper.update_wall(1, |roller| roller.active = step % 20 < 15).unwrap();
+    let poured = sphere(10_000 + step as u64, [0.03 * (step % 7) as f64, 0.01, 0.1], [0.0; 3]);
+    let arrivals = [poured].into_iter().filter(|_| step.is_multiple_of(3) && group.rank() == step % group.size());
+    stepper.exchange(|body| body.position[2] < 0.012 && body.position[0] < 0.05, arrivals.collect()).unwrap();
+}
+
+#[test]
+fn a_machine_goes_on_bit_for_bit_through_edits_on_any_ranks() {
+    let ((mut world, mut bodies), settings) = (machine(), small_tiles(Method::Auto, Law::Coulomb));
+    let (want, mut reports) = (run_with(&world, &bodies, &settings, 1, 0..70, tend), Vec::new());
+    for (ranks, steps) in [(2, 0..1), (3, 1..17), (1, 17..21), (4, 21..50), (2, 50..70)] {
+        let more;
+        (world, bodies, more) = run_with(&world, &bodies, &settings, ranks, steps, tend);
+        reports.extend(more);
+    }
+    assert_eq!(reports.iter().zip(&want.2).position(|(got, want)| got != want), None);
+    assert!((world, bodies, reports) == want);
 }
 
 #[test]
 fn threads_and_simd_levels_change_no_bit() {
-    let (world, bodies) = eventful();
+    for (world, bodies) in [eventful(), machine()] {
+        compare_threads_and_levels(&world, &bodies);
+    }
+}
+
+pub fn compare_threads_and_levels(world: &World, bodies: &[BodySnapshot]) {
     let on = |threads: usize, simd: SimdLevel| {
         let mut settings = small_tiles(Method::Auto, Law::Relaxed);
         settings.simd = Some(simd);

@@ -36,18 +36,18 @@ pub fn plane(point: [f64; 3], normal: [f64; 3]) -> Plane {
 }
 
 pub fn floor() -> Wall {
-    Wall::new(vec![plane([0.0; 3], [0.0, 0.0, 1.0])], 0)
+    Wall::new(Obstacle::planes([plane([0.0; 3], [0.0, 0.0, 1.0])]), 0)
 }
 
 pub fn sides(side: f64) -> Wall {
     let (low, high) = ([0.0; 3], [side; 3]);
     Wall::new(
-        vec![
+        Obstacle::planes([
             plane(low, [1.0, 0.0, 0.0]),
             plane(low, [0.0, 1.0, 0.0]),
             plane(high, [-1.0, 0.0, 0.0]),
             plane(high, [0.0, -1.0, 0.0]),
-        ],
+        ]),
         0,
     )
 }
@@ -81,6 +81,12 @@ pub fn start(world: World, bodies: Vec<Body>, settings: Settings) -> Stepper {
     Stepper::new(world, bodies.into_iter().collect(), settings).unwrap()
 }
 
+pub fn coulomb() -> Settings {
+    let mut settings = Settings::default();
+    settings.law = Law::Coulomb;
+    settings
+}
+
 pub fn by_id(stepper: &Stepper) -> Vec<Body> {
     let mut bodies: Vec<Body> = stepper.bodies().iter().collect();
     bodies.sort_by_key(|body| body.id);
@@ -91,15 +97,28 @@ pub fn mass(body: &Body) -> f64 {
     DENSITY * body.shape.volume()
 }
 
+pub fn momentum(bodies: &[Body]) -> [f64; 3] {
+    [0, 1, 2].map(|k| bodies.iter().map(|body| mass(body) * body.velocity[k]).sum())
+}
+
 pub fn length(vector: [f64; 3]) -> f64 {
     vector.iter().map(|part| part * part).sum::<f64>().sqrt()
 }
 
 /// The deepest overlap of two spheres over the smaller radius, by brute force.
 pub fn deepest_overlap(bodies: &[Body]) -> f64 {
+    deepest_overlap_in(bodies, [1e9; 3])
+}
+
+/// The same, among the nearest images in a cell with these periods.
+pub fn deepest_overlap_in(bodies: &[Body], periods: [f64; 3]) -> f64 {
+    let nearest = |offset: f64, period: f64| offset - period * (offset / period).round();
     let pairs = bodies.iter().enumerate().flat_map(|(k, a)| bodies[..k].iter().map(move |b| (a, b)));
     pairs.fold(0.0, |deepest, (a, b)| {
         let (first, second) = (a.shape.equivalent_radius(), b.shape.equivalent_radius());
-        deepest.max((first + second - length([0, 1, 2].map(|k| a.position[k] - b.position[k]))) / first.min(second))
+        deepest.max(
+            (first + second - length([0, 1, 2].map(|k| nearest(a.position[k] - b.position[k], periods[k]))))
+                / first.min(second),
+        )
     })
 }

@@ -1,4 +1,4 @@
-//! The vectorised passes over a tile's contacts, eight at a time.
+//! The vectorised passes over contacts between solid spheres, eight at a time.
 //!
 //! A body is one row, (v, r ω, w′, w), where w is its inverse mass and w′ the one that sets step lengths. With n from
 //! body a to body b, the relative velocity at the contact is u = (v_b − v_a) − (r_a ω_a + r_b ω_b) × n. Rows are added
@@ -9,19 +9,19 @@
 
 use std::ops::Range;
 
-use ccp_solvers::Law;
-use ccp_solvers::backend::{Length, Order, Sweep};
+use ccp_solvers::backend::Order;
 use fearless_simd::{Simd, SimdBase, SimdFloat};
 
 use super::Totals;
-use super::wide::{Eight, LANES, Real, Vectors, splat};
+use super::cone::{Limit, project};
+use super::stride::Stride;
+use super::wide::{Eight, LANES, Real, Vectors, largest, splat, sum};
+use crate::turning::SPIN_MOBILITY;
 
-/// m r² over the moment of inertia of a solid sphere.
-pub(super) const SPIN_MOBILITY: f64 = 2.5;
 /// The tangent entries of the diagonal block over its normal entry.
 pub(super) const TANGENT_MOBILITY: f64 = 1.0 + SPIN_MOBILITY;
 /// The mean of its diagonal over its normal entry.
-const MEAN_MOBILITY: f64 = (1.0 + 2.0 * TANGENT_MOBILITY) / 3.0;
+pub(super) const MEAN_MOBILITY: f64 = (1.0 + 2.0 * TANGENT_MOBILITY) / 3.0;
 
 /// Where a row holds w′.
 pub(super) const STEP_MASS: usize = 6;
@@ -40,14 +40,14 @@ pub(super) struct Batch<T> {
 pub(super) type Impulses<T> = [Eight<T>; 3];
 
 /// What eight contacts see of their bodies.
-struct Gathered<W> {
-    velocity: Vectors<W>,
+pub(super) struct Gathered<W> {
+    pub(super) velocity: Vectors<W>,
     step_mass: W,
-    true_mass: W,
+    pub(super) true_mass: W,
 }
 
 #[inline(always)]
-fn gather<T: Real, S: Simd>(
+pub(super) fn gather<T: Real, S: Simd>(
     simd: S,
     batch: &Batch<T>,
     normal: Vectors<T::Wide<S>>,
@@ -89,51 +89,6 @@ fn scatter<T: Real, S: Simd>(
 fn first_body_signs<T: Real, S: Simd>(simd: S) -> T::Wide<S> {
     let (plus, minus): (T, T) = (T::narrow(1.0), T::narrow(-1.0));
     T::Wide::load_array(simd, [minus, minus, minus, plus, plus, plus, plus, plus])
-}
-
-/// Projects impulses with this `normal` part and tangent `length` on the cones. Returns the new normal part and the tangent's factor.
-///
-/// `weight` is the metric's tangent entry over its normal one. At 0 the normal part ignores the tangent, which is
-/// Coulomb's law. Nothing divides by μ, so μ = 0 is ordinary.
-#[inline(always)]
-fn project<T: Real, S: Simd>(
-    simd: S,
-    normal: T::Wide<S>,
-    length: T::Wide<S>,
-    friction: T::Wide<S>,
-    weight: T::Wide<S>,
-) -> (T::Wide<S>, T::Wide<S>) {
-    let one: T::Wide<S> = splat::<T, S>(simd, 1.0);
-    let lean: T::Wide<S> = weight * friction;
-    let on_surface: T::Wide<S> = (normal + lean * length) * (one / (one + lean * friction));
-    let normal: T::Wide<S> = normal.max(splat::<T, S>(simd, 0.0)).max(on_surface);
-    let limit: T::Wide<S> = friction * normal;
-    (normal, limit / length.max(T::TINY).max(limit))
-}
-
-/// A [`Sweep`] as the kernel's constants. The inverse step lengths are (w′ `by_mass` + `constant`) times 1 along the
-/// normal and `anisotropy` across it.
-#[derive(Clone, Copy)]
-pub(super) struct Stride {
-    by_mass: f64,
-    constant: f64,
-    anisotropy: f64,
-    weight: f64,
-    pub(super) momentum: f64,
-    blend: f64,
-    pub(super) order: Order,
-}
-
-impl Stride {
-    pub(super) fn new(sweep: &Sweep, mass_unit: f64) -> Self {
-        let (by_mass, constant, anisotropy): (f64, f64, f64) = match sweep.length {
-            Length::Safe => (1.0, 0.0, TANGENT_MOBILITY),
-            Length::Trace(omega) => (MEAN_MOBILITY / omega, 0.0, 1.0),
-            Length::Uniform(length) => (0.0, mass_unit / length, 1.0),
-        };
-        let weight: f64 = if sweep.law == Law::Coulomb { 0.0 } else { anisotropy };
-        Self { by_mass, constant, anisotropy, weight, momentum: sweep.momentum, blend: sweep.blend, order: sweep.order }
-    }
 }
 
 /// The most batches in a run.
@@ -201,8 +156,8 @@ pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
             stage.across = stage.vector.dot(stage.vector);
         }
         for (stage, batch) in staged.iter_mut().zip(batches) {
-            (stage.along, stage.across) =
-                project::<T, S>(simd, stage.along, stage.across.sqrt(), batch.friction.load(simd), weight);
+            let sliding = Limit { length: stage.across.sqrt(), friction: batch.friction.load(simd), weight };
+            (stage.along, stage.across) = project::<T, S>(simd, stage.along, &sliding);
         }
         for (index, stage) in staged.iter_mut().enumerate() {
             let (normal, (start, start_along)) = (Vectors::load(simd, &batches[index].normal), stage.start);
@@ -233,91 +188,4 @@ pub(super) fn apply<T: Real, S: Simd>(simd: S, batches: &[Batch<T>], impulses: &
     for (batch, impulse) in batches.iter().zip(impulses) {
         scatter(simd, batch, Vectors::load(simd, &batch.normal), Vectors::load(simd, impulse), TRUE_MASS, rows);
     }
-}
-
-/// Impulses x and gradients g of eight contacts, each split into its normal and tangent part.
-struct Split<W> {
-    impulse: (W, Vectors<W>),
-    gradient: (W, Vectors<W>),
-    friction: W,
-    true_mass: W,
-}
-
-#[inline(always)]
-fn split<T: Real, S: Simd>(
-    simd: S,
-    law: Law,
-    batch: &Batch<T>,
-    impulse: &Impulses<T>,
-    rows: &[Eight<T>],
-) -> Split<T::Wide<S>> {
-    let (normal, impulse) = (Vectors::load(simd, &batch.normal), Vectors::load(simd, impulse));
-    let Gathered { velocity, true_mass, .. } = gather(simd, batch, normal, rows);
-    let (along, approach, friction) = (impulse.dot(normal), velocity.dot(normal), batch.friction.load(simd));
-    let sliding = velocity - normal * approach;
-    let mut opening: T::Wide<S> = approach + batch.slack.load(simd);
-    if law == Law::Coulomb {
-        opening += friction * sliding.dot(sliding).sqrt();
-    }
-    Split { impulse: (along, impulse - normal * along), gradient: (opening, sliding), friction, true_mass }
-}
-
-/// Returns the sum and the largest of the squared velocity residuals.
-#[inline(always)]
-pub(super) fn velocity_residual<T: Real, S: Simd>(
-    simd: S,
-    law: Law,
-    batches: &[Batch<T>],
-    impulses: &[Impulses<T>],
-    rows: &[Eight<T>],
-) -> Totals {
-    let one: T::Wide<S> = splat::<T, S>(simd, 1.0);
-    let [mut all, mut worst]: [T::Wide<S>; 2] = [splat::<T, S>(simd, 0.0); 2];
-    for (batch, impulse) in batches.iter().zip(impulses) {
-        let Split { impulse, gradient, friction, true_mass } = split(simd, law, batch, impulse, rows);
-        let mobility: T::Wide<S> = true_mass * T::narrow(MEAN_MOBILITY);
-        let (along, across) = (impulse.0 * mobility, impulse.1 * mobility);
-        let tangent = across - gradient.1;
-        let (projected, shrink) = project::<T, S>(simd, along - gradient.0, tangent.dot(tangent).sqrt(), friction, one);
-        let (along, across) = (along - projected, across - tangent * shrink);
-        let squared: T::Wide<S> = along * along + across.dot(across);
-        all += squared;
-        worst = worst.max(squared);
-    }
-    Totals { sums: [sum::<T, S>(all), 0.0, 0.0], largest: [largest::<T, S>(worst), 0.0, 0.0] }
-}
-
-/// Returns xᵀg, and the largest primal violation, dual violation and |xᵀg| of a contact.
-#[inline(always)]
-pub(super) fn optimality<T: Real, S: Simd>(
-    simd: S,
-    law: Law,
-    batches: &[Batch<T>],
-    impulses: &[Impulses<T>],
-    rows: &[Eight<T>],
-) -> Totals {
-    use fearless_simd::Select;
-    let zero: T::Wide<S> = splat::<T, S>(simd, 0.0);
-    let [mut gaps, mut primal, mut dual, mut gap]: [T::Wide<S>; 4] = [zero; 4];
-    for (batch, impulse) in batches.iter().zip(impulses) {
-        let Split { impulse, gradient, friction, .. } = split(simd, law, batch, impulse, rows);
-        let product: T::Wide<S> = impulse.0 * gradient.0 + impulse.1.dot(gradient.1);
-        let outside: T::Wide<S> = gradient.1.dot(gradient.1).sqrt() - gradient.0 / friction;
-        gaps += product;
-        primal = primal.max(impulse.1.dot(impulse.1).sqrt() - friction * impulse.0);
-        dual = dual.max(friction.simd_gt(zero).select(outside, -gradient.0));
-        gap = gap.max(product.abs());
-    }
-    Totals { sums: [sum::<T, S>(gaps), 0.0, 0.0], largest: [primal, dual, gap].map(largest::<T, S>) }
-}
-
-/// Adds the lanes from first to last, which no instruction set's own reduction promises.
-#[inline(always)]
-fn sum<T: Real, S: Simd>(lanes: T::Wide<S>) -> f64 {
-    lanes.to_array().iter().map(|lane| lane.widen()).sum()
-}
-
-#[inline(always)]
-fn largest<T: Real, S: Simd>(lanes: T::Wide<S>) -> f64 {
-    lanes.to_array().iter().fold(0.0, |largest, lane| lane.widen().max(largest))
 }

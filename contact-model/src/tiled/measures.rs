@@ -1,0 +1,131 @@
+//! How far a tile's impulses are from a solution.
+
+use ccp_solvers::Law;
+use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
+
+use super::Totals;
+use super::cone::{Limit, project, project_rolling};
+use super::general::Contacts;
+use super::round::{self, Gathered, MEAN_MOBILITY, TRUE_MASS};
+use super::tile::Point;
+use super::wide::{Real, Vectors, largest, splat, sum};
+
+/// The sliding or the rolling part of eight contacts' impulses x and gradients g.
+struct Part<W> {
+    impulse: Vectors<W>,
+    gradient: Vectors<W>,
+    friction: W,
+}
+
+/// Eight contacts' impulses, from the apex of their cones, and their gradients.
+struct Split<W> {
+    impulse: W,
+    gradient: W,
+    sliding: Part<W>,
+    rolling: Option<Part<W>>,
+    /// A third of the trace of the diagonal block.
+    mobility: W,
+}
+
+#[inline(always)]
+fn split<T: Real, S: Simd>(
+    simd: S,
+    law: Law,
+    contacts: &Contacts<T>,
+    point: &Point<T>,
+    index: usize,
+) -> Split<T::Wide<S>> {
+    let batch = &contacts.batches[index];
+    let (normal, impulse) = (Vectors::load(simd, &batch.normal), Vectors::load(simd, &point.impulses[index]));
+    let along: T::Wide<S> = impulse.dot(normal);
+    let mut rolling: Option<Part<T::Wide<S>>> = None;
+    let (velocity, mobility, pressed) = if let Some(arms) = contacts.arms.get(index) {
+        let seen = contacts.gather(simd, index, &point.rows);
+        if let Some(rollers) = contacts.rollers.get(index) {
+            let impulse = Vectors::load(simd, &point.rolls[index]);
+            rolling = Some(Part { impulse, gradient: seen.rolling, friction: rollers.friction.load(simd) });
+        }
+        (seen.velocity, contacts.mean_mobility(simd, index, &seen, TRUE_MASS), along + arms.cohesion.load(simd))
+    } else {
+        let Gathered { velocity, true_mass, .. } = round::gather(simd, batch, normal, &point.rows);
+        (velocity, true_mass * T::narrow(MEAN_MOBILITY), along)
+    };
+    let approach: T::Wide<S> = velocity.dot(normal);
+    let sliding = Part {
+        impulse: impulse - normal * along,
+        gradient: velocity - normal * approach,
+        friction: batch.friction.load(simd),
+    };
+    let mut gradient: T::Wide<S> = approach + batch.slack.load(simd);
+    if law == Law::Coulomb {
+        gradient += lift::<T, S>(&sliding);
+        if let Some(rolling) = &rolling {
+            gradient += lift::<T, S>(rolling);
+        }
+    }
+    Split { impulse: pressed, gradient, sliding, rolling, mobility }
+}
+
+#[inline(always)]
+fn lift<T: Real, S: Simd>(part: &Part<T::Wide<S>>) -> T::Wide<S> {
+    part.friction * part.gradient.dot(part.gradient).sqrt()
+}
+
+/// Returns a part of x/η − g, and its limit.
+#[inline(always)]
+fn stepped<S: Simd, W: SimdFloat<S>>(part: &Part<W>, mobility: W, one: W) -> (Vectors<W>, Limit<W>) {
+    let stepped: Vectors<W> = part.impulse * mobility - part.gradient;
+    (stepped, Limit { length: stepped.dot(stepped).sqrt(), friction: part.friction, weight: one })
+}
+
+/// Returns the sum and the largest of the squared velocity residuals.
+#[inline(always)]
+pub(super) fn velocity_residual<T: Real, S: Simd>(
+    simd: S,
+    law: Law,
+    contacts: &Contacts<T>,
+    point: &Point<T>,
+) -> Totals {
+    let [zero, one]: [T::Wide<S>; 2] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
+    let [mut all, mut worst]: [T::Wide<S>; 2] = [zero; 2];
+    for index in 0..contacts.batches.len() {
+        let Split { impulse, gradient, sliding, rolling, mobility } = split(simd, law, contacts, point, index);
+        let (along, (tangent, limit)) = (impulse * mobility, stepped::<S, _>(&sliding, mobility, one));
+        let (projected, shrink, of_rolling) = if let Some(rolling) = &rolling {
+            let (roll, roll_limit) = stepped::<S, _>(rolling, mobility, one);
+            let (projected, shrink, roll_shrink) = project_rolling::<T, S>(simd, along - gradient, &limit, &roll_limit);
+            let error = rolling.impulse * mobility - roll * roll_shrink;
+            (projected, shrink, error.dot(error))
+        } else {
+            let (projected, shrink) = project::<T, S>(simd, along - gradient, &limit);
+            (projected, shrink, zero)
+        };
+        let (along, across) = (along - projected, sliding.impulse * mobility - tangent * shrink);
+        let squared: T::Wide<S> = along * along + across.dot(across) + of_rolling;
+        all += squared;
+        worst = worst.max(squared);
+    }
+    Totals { sums: [sum::<T, S>(all), 0.0, 0.0], largest: [largest::<T, S>(worst), 0.0, 0.0] }
+}
+
+/// Returns xᵀg, and the largest primal violation, dual violation and |xᵀg| of a contact.
+#[inline(always)]
+pub(super) fn optimality<T: Real, S: Simd>(simd: S, law: Law, contacts: &Contacts<T>, point: &Point<T>) -> Totals {
+    let zero: T::Wide<S> = splat::<T, S>(simd, 0.0);
+    let [mut gaps, mut primal, mut dual, mut gap]: [T::Wide<S>; 4] = [zero; 4];
+    for index in 0..contacts.batches.len() {
+        let Split { impulse, mut gradient, sliding, rolling, .. } = split(simd, law, contacts, point, index);
+        let mut product: T::Wide<S> = impulse * gradient + sliding.impulse.dot(sliding.gradient);
+        primal = primal.max(sliding.impulse.dot(sliding.impulse).sqrt() - sliding.friction * impulse);
+        if let Some(rolling) = &rolling {
+            product += rolling.impulse.dot(rolling.gradient);
+            primal = primal.max(rolling.impulse.dot(rolling.impulse).sqrt() - rolling.friction * impulse);
+            gradient -= lift::<T, S>(rolling);
+        }
+        let outside: T::Wide<S> = sliding.gradient.dot(sliding.gradient).sqrt() - gradient / sliding.friction;
+        gaps += product;
+        dual = dual.max(sliding.friction.simd_gt(zero).select(outside, -gradient));
+        gap = gap.max(product.abs());
+    }
+    Totals { sums: [sum::<T, S>(gaps), 0.0, 0.0], largest: [primal, dual, gap].map(largest::<T, S>) }
+}

@@ -1,0 +1,83 @@
+//! Safe step lengths for contacts of any kind.
+
+use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
+
+use super::general::{Contacts, side};
+use super::round::STEP_MASS;
+use super::wide::{Eight, Maps, Real, Vectors, splat};
+use crate::turning::SPIN_MOBILITY;
+
+impl<T: Real> Contacts<T> {
+    /// Sets inverse step lengths whose diagonal matrix is no smaller than the contact's block of A.
+    ///
+    /// Each is the largest eigenvalue of its part of the block, plus the norms of that part's couplings.
+    #[inline(always)]
+    pub(super) fn stiffen<S: Simd>(&mut self, simd: S, rows: &[Eight<T>]) {
+        for (index, (batch, arms)) in self.batches.iter().zip(&mut self.arms).enumerate() {
+            let normal = Vectors::load(simd, &batch.normal);
+            let [u, v] = tangents::<T, S>(simd, normal);
+            let masses = [side(simd, &batch.rows[0], rows)[STEP_MASS], side(simd, &batch.rows[1], rows)[STEP_MASS]];
+            let spins = [masses[0] * T::narrow(SPIN_MOBILITY), masses[1] * T::narrow(SPIN_MOBILITY)];
+            let (n, t1, t2) =
+                (Row::new(simd, &arms.maps, normal), Row::new(simd, &arms.maps, u), Row::new(simd, &arms.maps, v));
+            // The mass of a second body that yields on only some axes counts in full, which is safe.
+            let yields = Vectors::load(simd, &arms.yields);
+            let linear: T::Wide<S> = masses[0] + masses[1] * yields.0[0].max(yields.0[1]).max(yields.0[2]);
+            let coupling: T::Wide<S> = hypotenuse::<T, S>(n.with(&t1, spins), n.with(&t2, spins));
+            let mut along: T::Wide<S> = linear + n.with(&n, spins) + coupling;
+            let mut across: T::Wide<S> = linear + Row::norm::<T, S>([&t1, &t2], [&t1, &t2], spins) + coupling;
+            if let Some(rollers) = self.rollers.get_mut(index) {
+                let (r1, r2) = (Row::new(simd, &rollers.maps, u), Row::new(simd, &rollers.maps, v));
+                let with_normal: T::Wide<S> = hypotenuse::<T, S>(n.with(&r1, spins), n.with(&r2, spins));
+                let with_sliding: T::Wide<S> = Row::norm::<T, S>([&t1, &t2], [&r1, &r2], spins);
+                let rolling: T::Wide<S> = Row::norm::<T, S>([&r1, &r2], [&r1, &r2], spins) + with_normal + with_sliding;
+                (along, across) = (along + with_normal, across + with_sliding);
+                // Lanes without rolling friction need some step length too.
+                rollers.stiffness.store::<S>(rolling.max(along * T::narrow(1e-6)));
+            }
+            arms.stiffness[0].store::<S>(along);
+            arms.stiffness[1].store::<S>(across);
+        }
+    }
+}
+
+/// The angular parts of one row of eight contacts' Jacobians.
+struct Row<W>([Vectors<W>; 2]);
+
+impl<W: Copy + std::ops::Add<Output = W> + std::ops::Sub<Output = W> + std::ops::Mul<Output = W>> Row<W> {
+    #[inline(always)]
+    fn new<T: Real<Wide<S> = W>, S: Simd>(simd: S, maps: &[Maps<T>; 2], direction: Vectors<W>) -> Self {
+        Self([maps[0].transposed_times(simd, direction), maps[1].transposed_times(simd, direction)])
+    }
+
+    /// The entry of A between two rows that comes from turning.
+    #[inline(always)]
+    fn with(&self, other: &Self, spins: [W; 2]) -> W {
+        self.0[0].dot(other.0[0]) * spins[0] + self.0[1].dot(other.0[1]) * spins[1]
+    }
+
+    /// The spectral norm of the two by two block between two pairs of rows.
+    #[inline(always)]
+    fn norm<T: Real<Wide<S> = W>, S: Simd>([p, q]: [&Self; 2], [r, s]: [&Self; 2], spins: [W; 2]) -> W
+    where
+        W: std::ops::Mul<T, Output = W>,
+    {
+        let (a, b, c, d): (W, W, W, W) = (p.with(r, spins), p.with(s, spins), q.with(r, spins), q.with(s, spins));
+        (hypotenuse::<T, S>(a + d, b - c) + hypotenuse::<T, S>(a - d, b + c)) * T::narrow(0.5)
+    }
+}
+
+#[inline(always)]
+fn hypotenuse<T: Real, S: Simd>(a: T::Wide<S>, b: T::Wide<S>) -> T::Wide<S> {
+    (a * a + b * b).sqrt()
+}
+
+/// Two unit vectors across `normal`, as in Duff et al., "Building an Orthonormal Basis, Revisited".
+#[inline(always)]
+fn tangents<T: Real, S: Simd>(simd: S, Vectors([x, y, z]): Vectors<T::Wide<S>>) -> [Vectors<T::Wide<S>>; 2] {
+    let one: T::Wide<S> = splat::<T, S>(simd, 1.0);
+    let sign: T::Wide<S> = z.simd_lt(splat::<T, S>(simd, 0.0)).select(-one, one);
+    let factor: T::Wide<S> = -one / (sign + z);
+    let mixed: T::Wide<S> = x * y * factor;
+    [Vectors([one + sign * x * x * factor, sign * mixed, -sign * x]), Vectors([mixed, sign + y * y * factor, -y])]
+}

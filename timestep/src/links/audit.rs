@@ -1,0 +1,57 @@
+//! Measures the overlaps that the solved paths would leave in the links.
+
+use super::Point;
+use super::admit::allowance;
+use super::pair::{self, Pair, Scratch};
+use crate::contacts::{INITIAL_SHARE, Paths, UNSOLVED_SHARE, Verdict};
+use crate::neighbours::Tile;
+use crate::vector::{dot, greater, lesser};
+
+/// The share of the overlap limit by which a link may end deeper than its points foresee.
+const SURPRISE: f64 = 0.2;
+
+/// What the paths leave in one link.
+pub(super) struct Finding {
+    depth: f64,
+    /// Its points do not account for a notable overlap.
+    pub(super) missed: bool,
+    breached: bool,
+}
+
+impl Finding {
+    #[inline]
+    pub(super) fn of(pair: &Pair<'_>, points: &[Point], limit: f64, scratch: &mut Scratch) -> Self {
+        let (depth, most, initial): (f64, f64, f64) =
+            (pair.end_depth(points, scratch), limit * pair.radius, allowance(points));
+        let (worst, deepest_allowed): (f64, f64) =
+            (greater(depth, pair.passing_depth()), if initial > most { initial + INITIAL_SHARE * most } else { most });
+        let foreseen = || -points.iter().map(|point| pair.end_gap(point)).fold(f64::INFINITY, lesser);
+        let missed: bool =
+            worst > greater(UNSOLVED_SHARE * most, initial) && worst > greater(foreseen(), initial) + SURPRISE * most;
+        Self { depth, missed, breached: worst > deepest_allowed }
+    }
+}
+
+/// Adds the tile's links to `verdict`.
+pub(crate) fn audit(tile: &Tile, paths: Paths<'_>, limit: f64, verdict: &mut Verdict) {
+    let mut scratch = Scratch::default();
+    pair::for_each(tile, paths, |pair, points| {
+        let Finding { depth, missed, breached } = Finding::of(pair, points, limit, &mut scratch);
+        if depth > verdict.deepest * pair.radius {
+            verdict.deepest = depth / pair.radius;
+        }
+        verdict.missed |= missed;
+        verdict.breached |= breached & !missed;
+        verdict.past_limit |= breached;
+    });
+}
+
+/// The widest gap that the paths leave at a point that presses, in radii.
+pub(crate) fn lift(tile: &Tile, paths: Paths<'_>) -> f64 {
+    let mut widest: f64 = 0.0;
+    pair::for_each(tile, paths, |pair, points| {
+        let pressing = points.iter().filter(|point| dot(point.force, point.normal) > 0.0);
+        widest = pressing.map(|point| pair.end_gap(point) / pair.radius).fold(widest, greater);
+    });
+    widest
+}

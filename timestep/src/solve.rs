@@ -1,0 +1,91 @@
+//! One solve of the present contacts, within the step's budget.
+
+use ccp_solvers::Report;
+use contact_model::tiled::{Kick, Precision};
+use rayon::prelude::*;
+
+use crate::contacts::Problem;
+use crate::pace::precision;
+use crate::profile::Phase;
+use crate::ranks::Link;
+use crate::resolve::Task;
+use crate::state::State;
+use crate::vector::scale;
+use crate::walls::loads;
+
+/// A solve in `f32` that takes this many iterations may be at the limit of its resolution, and goes on in `f64`.
+const SINGLE_PATIENCE: u64 = 1000;
+/// The most solves in a step that only correct the force of a press. Past them it acts as if it had some inertia.
+const MOST_PRESSES: u32 = 16;
+
+/// The state of a task's solves.
+pub(crate) struct Effort {
+    pub(crate) solver: ccp_solvers::Settings,
+    /// Those taken so far.
+    pub(crate) iterations: u64,
+    budget: u64,
+    /// The largest velocity in the problem.
+    pub(crate) speed: f64,
+    presses: u32,
+}
+
+impl Effort {
+    pub(crate) fn new(task: &Task, iterations: u64, speed: f64) -> Self {
+        Self { solver: task.solver.clone(), iterations, budget: task.solver.max_iterations, speed, presses: 0 }
+    }
+
+    pub(crate) fn is_spent(&self) -> bool {
+        self.iterations >= self.budget
+    }
+
+    /// Moves on to `f64` after a solve that did not converge. Returns whether that is a change.
+    pub(crate) fn precision_ran_out(&mut self) -> bool {
+        std::mem::replace(&mut self.speed, f64::INFINITY) < f64::INFINITY
+    }
+}
+
+/// Assembles the present contacts and solves. Sets the kicks, the forces, and the velocities of walls that yield.
+pub(crate) fn solve(state: &mut State, task: &Task, slacks: &[Vec<f64>], effort: &mut Effort) -> Report {
+    let precision: Precision = precision(&state.census, &effort.solver, effort.speed);
+    let left: u64 = effort.budget - effort.iterations;
+    effort.solver.max_iterations = if precision == Precision::Double { left } else { left.min(SINGLE_PATIENCE) };
+
+    let State { group, world, bodies, motion, neighbours, system, profile, .. } = state;
+    let (layout, ranks) = (&neighbours.layout, Link(group));
+    let problem = Problem { tiles: &neighbours.tiles, bodies, motion, world, goal: task.goal, step: task.step, slacks };
+    system.assemble(layout, &problem, precision, &ranks);
+    profile.lap(Phase::Assemble);
+
+    let report: Report =
+        ccp_solvers::iterate(&mut *system.backend(layout, &ranks), &effort.solver).expect("the settings are valid");
+    effort.iterations += report.iterations;
+    profile.lap(Phase::Solve);
+
+    motion.kicks.resize(bodies.len(), Kick::default());
+    system.kicks(layout, &ranks, &mut motion.kicks);
+    let rate: f64 = 1.0 / task.step;
+    neighbours.tiles.par_iter_mut().enumerate().for_each(|(index, tile)| {
+        for (place, contact) in tile.contacts.iter_mut().enumerate() {
+            contact.force = scale(system.impulse(index, place), rate);
+        }
+        for (point, place) in (0..tile.points.len()).zip(tile.contacts.len()..) {
+            let radius: f64 = Problem::rolling_radius(bodies, tile.sides(tile.points[point].link.members));
+            tile.points[point].force = scale(system.impulse(index, place), rate);
+            tile.points[point].torque = scale(system.rolling_impulse(index, place), rate * radius);
+        }
+    });
+    if motion.walls.iter().any(|course| course.inverse_mass > 0.0) {
+        loads(state).iter().zip(&mut state.motion.walls).for_each(|(load, course)| course.bear(load));
+    }
+    report
+}
+
+/// Returns whether the force of a press is off, and if so prepares another solve.
+pub(crate) fn press_on(state: &mut State, effort: &mut Effort) -> bool {
+    if effort.presses == MOST_PRESSES || effort.is_spent() {
+        return false;
+    }
+    let off: bool = state.motion.walls.iter_mut().fold(false, |off, course| course.press_on() | off);
+    effort.presses += u32::from(off);
+    off
+}
