@@ -64,28 +64,34 @@ impl Facet {
         Touch { normal: normal.0, gap: height.abs() - sweep.radius, feature }
     }
 
-    /// The contact with this triangle alone, if the ball comes within `margin` of it.
+    /// Unless the ball clearly stays beyond `margin`, the contact with the triangle's plane, and whether that falls on
+    /// the triangle. If it does not, the contact is [at an edge](Self::at_edge), if anywhere.
     #[inline]
-    pub fn touch(&self, sweep: &Sweep, margin: f64, feature: u32) -> Option<Touch> {
+    pub fn approach(&self, sweep: &Sweep, margin: f64, feature: u32) -> Option<(Touch, bool)> {
         let face: Touch = self.face(sweep, feature);
         if sweep.least_gap(&face) > margin {
             return None;
         }
         let first: [f64; 3] = self.beyond(sweep.start);
-        let change: [f64; 3] = self.outward.map(|outward| outward.dot(sweep.travel));
-        if (0..3).any(|k| first[k] + change[k].min(0.0) > sweep.radius + margin) {
+        let change: [f64; 3] = from_fn(|k| self.outward[k].dot(sweep.travel));
+        let (reach, height): (f64, f64) = (sweep.radius + margin, (sweep.least_gap(&face) + sweep.radius).max(0.0));
+        let aside: f64 = (0..3).map(|k| first[k] + change[k].min(0.0)).fold(0.0, f64::max);
+        if aside > 0.0 && aside * aside + height * height > reach * reach {
             return None;
         }
         let moment: f64 = sweep.moment(&face);
-        if (0..3).all(|k| first[k] + moment * change[k] <= 0.0) {
-            return Some(face);
-        }
+        Some((face, (0..3).all(|k| first[k] + moment * change[k] <= 0.0)))
+    }
+
+    /// The contact with the nearest edge or corner, if the ball comes within `margin` of it.
+    pub fn at_edge(&self, sweep: &Sweep, margin: f64, feature: u32) -> Option<Touch> {
+        let first: [f64; 3] = self.beyond(sweep.start);
         let nearest: Touch = (0..3)
-            .filter(|&k| first[k] + change[k].max(0.0) > 0.0)
+            .filter(|&k| first[k] + self.outward[k].dot(sweep.travel).max(0.0) > 0.0)
             .map(|k| sweep.against_edge(self.corners[k], self.corners[(k + 1) % 3], feature))
             .reduce(|a, b| if sweep.precedes(&b, &a) { b } else { a })?;
         // A centre that lies on the edge itself has no direction to it but that of rounding.
         let is_on_edge: bool = nearest.gap + sweep.radius <= 1e-9 * sweep.radius;
-        (sweep.least_gap(&nearest) <= margin).then_some(if is_on_edge { face } else { nearest })
+        (sweep.least_gap(&nearest) <= margin).then_some(if is_on_edge { self.face(sweep, feature) } else { nearest })
     }
 }

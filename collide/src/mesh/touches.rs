@@ -10,17 +10,14 @@ use crate::vector::Vector;
 
 /// Normals that differ by less than this angle belong to one flat surface.
 const FLAT: f64 = 1e-3;
+/// Marks the feature of a proposal whose edges have yet to be tried.
+const AT_EDGE: u32 = 1 << 31;
 
 impl Mesh {
     /// Appends the contacts, most urgent first. The proposals wait in the tail of `out`.
     pub(crate) fn touches(&self, sweep: &Sweep, margin: f64, out: &mut Vec<Touch>) {
         let first: usize = out.len();
-        self.tree.along(sweep.start, sweep.travel, sweep.radius + margin, |index| {
-            if let Some(touch) = self.facets[index as usize].touch(sweep, margin, index) {
-                out.push(touch);
-            }
-        });
-        let slack: f64 = SLACK * sweep.radius;
+        self.propose(sweep, margin, out);
         let mut next: usize = first;
         while next < out.len() {
             let urgent: usize =
@@ -34,12 +31,48 @@ impl Mesh {
             out[next] = touch;
             next += 1;
             for k in (next..out.len()).rev() {
-                let corners: &[Vector; 3] = &self.facets[out[k].feature as usize].corners;
-                if corners.iter().all(|&corner| sweep.height(&touch, corner) <= slack) {
+                if self.is_behind(out[k].feature, &touch, sweep) {
                     out.swap_remove(k);
                 }
             }
         }
+    }
+
+    /// Appends the contact with each near triangle. Edges are costly, so they wait until the most urgent face is known,
+    /// which mostly makes them needless.
+    fn propose(&self, sweep: &Sweep, margin: f64, out: &mut Vec<Touch>) {
+        let first: usize = out.len();
+        let mut lead: Option<Touch> = None;
+        self.tree.along(sweep.start, sweep.travel, sweep.radius + margin, |index| {
+            match self.facets[index as usize].approach(sweep, margin, index) {
+                Some((face, true)) => {
+                    lead = lead.filter(|lead| sweep.precedes(lead, &face)).or(Some(face));
+                    out.push(face);
+                }
+                Some((face, false)) => out.push(Touch { feature: index | AT_EDGE, ..face }),
+                None => {}
+            }
+        });
+        let is_hidden = |face: &Touch, lead: &Touch| self.is_behind(face.feature & !AT_EDGE, lead, sweep);
+        let lead: Option<Touch> =
+            lead.filter(|lead| out[first..].iter().all(|face| !sweep.precedes(face, lead) || is_hidden(face, lead)));
+        for k in (first..out.len()).rev() {
+            let (face, index): (Touch, u32) = (out[k], out[k].feature & !AT_EDGE);
+            if face.feature == index {
+                continue;
+            }
+            let is_needless: bool =
+                lead.is_some_and(|lead| is_hidden(&face, &lead) || implies(&lead, &face, sweep, margin));
+            match (!is_needless).then(|| self.facets[index as usize].at_edge(sweep, margin, index)).flatten() {
+                Some(touch) => out[k] = touch,
+                None => _ = out.swap_remove(k),
+            }
+        }
+    }
+
+    #[inline]
+    fn is_behind(&self, index: u32, touch: &Touch, sweep: &Sweep) -> bool {
+        self.facets[index as usize].corners.iter().all(|&corner| sweep.height(touch, corner) <= SLACK * sweep.radius)
     }
 
     /// The least gap on the way, or `limit` if that is less.
@@ -51,12 +84,23 @@ impl Mesh {
             least = least.min(self.distance(sweep.start, limit + sweep.radius) - sweep.radius);
         }
         self.tree.along(sweep.start, sweep.travel, least + sweep.radius, |index| {
-            if let Some(touch) = self.facets[index as usize].touch(&centre, least + sweep.radius, index) {
+            let (facet, reach): (&Facet, f64) = (&self.facets[index as usize], least + sweep.radius);
+            if let Some((face, is_on_face)) = facet.approach(&centre, reach, index)
+                && let Some(touch) = if is_on_face { Some(face) } else { facet.at_edge(&centre, reach, index) }
+            {
                 least = least.min(centre.least_gap(&touch).max(0.0) - sweep.radius);
             }
         });
         least
     }
+}
+
+/// Whether a ball that obeys `kept` keeps off the plane of `face`, wherever it strays within `margin` of its path.
+#[inline]
+fn implies(kept: &Touch, face: &Touch, sweep: &Sweep, margin: f64) -> bool {
+    let turn: Vector = Vector(face.normal) - Vector(kept.normal);
+    let spare: f64 = face.gap - kept.gap + turn.dot(sweep.travel).min(0.0);
+    spare - turn.length() * (margin + (-kept.gap).max(0.0)) >= -SLACK * sweep.radius
 }
 
 /// What a triangle adds to the contacts that are `kept` already, given that it sticks out in front of them all.
@@ -70,12 +114,8 @@ fn review(facet: &Facet, proposal: Touch, kept: &[Touch], sweep: &Sweep, margin:
         && face.gap >= proposal.gap.min(0.0) - slack
         && (sweep.least_gap(&face) >= -slack || sweep.least_gap(&proposal) < 0.0);
 
-    // Whether the ball keeps off the face by obeying `other`, wherever it strays within the margin of its path.
-    let is_implied_by = |other: &Touch| {
-        let angle: f64 = turn(other).length();
-        let lead: f64 = face.gap - other.gap + turn(other).dot(sweep.travel).min(0.0);
-        (!is_face || angle <= FLAT) && lead - angle * (margin + (-other.gap).max(0.0)) >= -slack
-    };
+    let is_implied_by =
+        |other: &Touch| (!is_face || turn(other).length() <= FLAT) && implies(other, &face, sweep, margin);
     if kept.iter().any(is_implied_by) {
         return None;
     }

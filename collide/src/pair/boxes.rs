@@ -14,6 +14,8 @@ use crate::vector::Vector;
 
 /// A face stands in for an axis between edges if the cosine between them is above this: 3 milliradians.
 const SAME_AXIS: f64 = 1.0 - 4.5e-6;
+/// Sides are flush if neither stands out by more than this share of the size.
+const FLUSH: f64 = 5e-3;
 
 pub(super) struct Brick<'a> {
     pub frame: &'a Frame,
@@ -75,8 +77,8 @@ pub(super) fn meet(a: &Brick, b: &Brick, margin: f64, size: f64, patch: &mut Pat
         }
     }
     let least: f64 = match face {
-        ..3 => add_face(a, face, normal, b, 0.1 * slack, patch),
-        _ => add_face(b, face - 3, -normal, a, 0.1 * slack, patch),
+        ..3 => add_face(a, face, normal, b, size, patch),
+        _ => add_face(b, face - 3, -normal, a, size, patch),
     };
     if (least - gap).abs() <= slack {
         return Meeting::AtFace(Separation { normal, gap });
@@ -87,7 +89,7 @@ pub(super) fn meet(a: &Brick, b: &Brick, margin: f64, size: f64, patch: &mut Pat
 
 /// Adds the part of `other`'s nearest face that lies over the face of `base` with the normal `up`. Returns its gap.
 #[inline]
-fn add_face(base: &Brick, axis: usize, up: Vector, other: &Brick, spread: f64, patch: &mut Patch) -> f64 {
+fn add_face(base: &Brick, axis: usize, up: Vector, other: &Brick, size: f64, patch: &mut Patch) -> f64 {
     let [u, v]: [usize; 2] = [(axis + 1) % 3, (axis + 2) % 3];
     let surface: Frame =
         Frame { centre: base.frame.centre + up * base.half[axis], axes: [base.frame.axes[u], base.frame.axes[v], up] };
@@ -96,11 +98,22 @@ fn add_face(base: &Brick, axis: usize, up: Vector, other: &Brick, spread: f64, p
     let middle: Vector = surface.unplace(other.frame.centre) - axes[k] * other.half[k].copysign(axes[k][2]);
     let [x, y]: [Vector; 2] = [(k + 1) % 3, (k + 2) % 3].map(|k| axes[k] * other.half[k]);
     let mut outline: Polygon = Polygon::from_slice(&[middle + x + y, middle - x + y, middle - x - y, middle + x - y]);
-    let [width, depth]: [f64; 2] = [base.half[u] + spread, base.half[v] + spread];
-    clip(&mut outline, |corner| corner[0] - width);
-    clip(&mut outline, |corner| -corner[0] - width);
-    clip(&mut outline, |corner| corner[1] - depth);
-    clip(&mut outline, |corner| -corner[1] - depth);
+    // In a neat stack, sides that are flush cross at random places. Pulling their corners in keeps the patch to four.
+    let is_flat: bool = axes[k][2].abs() >= SAME_AXIS;
+    let mut trim = |axis: usize, side: f64, half: f64| {
+        let is_flush: bool = is_flat
+            && outline.iter().all(|corner| side * corner[axis] <= half + FLUSH * size)
+            && outline.iter().any(|corner| side * corner[axis] <= half);
+        if is_flush {
+            outline.iter_mut().for_each(|corner| corner.0[axis] = side * (side * corner[axis]).min(half));
+        } else {
+            clip(&mut outline, |corner| side * corner[axis] - (half + 0.1 * SLACK * size));
+        }
+    };
+    for side in [1.0, -1.0] {
+        trim(0, side, base.half[u]);
+        trim(1, side, base.half[v]);
+    }
     patch
         .spots
         .extend(outline.iter().map(|&Vector([x, y, gap])| Spot::new(surface.place(Vector([x, y, 0.5 * gap])), gap)));

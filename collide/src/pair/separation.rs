@@ -23,6 +23,7 @@ pub(crate) struct Separation {
 struct Ridge {
     ends: [Vector; 2],
     along: Vector,
+    normals: [Vector; 2],
     /// The directions from the edge into its two faces.
     slopes: [Vector; 2],
 }
@@ -53,24 +54,29 @@ fn of_cores(a: &Convex, b: &Convex, reach: f64) -> Option<Separation> {
     }
 
     // The nearest points are no farther apart than any two corners, nor than the overlap along the best face.
-    let corners_apart: f64 = (a.corners[a.foremost(face.normal)] - b.corners[b.foremost(-face.normal)]).length();
-    let mut within: f64 = reach.min(corners_apart).max(-face.gap) + 2.0 * tie;
+    let (corner_a, corner_b): (Vector, Vector) =
+        (a.corners[a.foremost(face.normal)], b.corners[b.foremost(-face.normal)]);
+    let mut within: f64 = reach.min((corner_b - corner_a).length()).max(-face.gap) + 2.0 * tie;
     loop {
         let (mut ridges_a, mut ridges_b): (SmallVec<[Ridge; 24]>, SmallVec<[Ridge; 24]>) = Default::default();
         ridges(a, b, face_b, face.normal, within, &mut ridges_a);
         ridges(b, a, face_a, -face.normal, within, &mut ridges_b);
+        let rivals_a: SmallVec<[&Ridge; 24]> = rivals(&ridges_a, b, corner_b, face.gap);
+        let rivals_b: SmallVec<[&Ridge; 24]> = rivals(&ridges_b, a, corner_a, face.gap);
         let (mut best, mut to_beat): (Separation, f64) = (face, face.gap + tie);
-        for first in &ridges_a {
-            for second in &ridges_b {
+        let mut winners: Option<[&Ridge; 2]> = None;
+        for &first in &rivals_a {
+            for &second in &rivals_b {
                 if let Some(found) = across(first, second).filter(|found| found.gap > to_beat) {
-                    (best, to_beat) = (found, found.gap);
+                    (best, to_beat, winners) = (found, found.gap, Some([first, second]));
                 }
             }
         }
         if best.gap > reach {
             return None;
         }
-        if best.gap < 0.0 && (over_a || over_b || within == f64::INFINITY) {
+        let do_cross = |[first, second]: [&Ridge; 2]| offset(first, second).length() <= best.gap.abs() + tie;
+        if winners.is_some_and(do_cross) || (best.gap < 0.0 && (over_a || over_b || within == f64::INFINITY)) {
             return Some(best);
         }
         let offset: Vector = nearest(&ridges_a, &ridges_b, best.gap.abs() + tie);
@@ -87,13 +93,31 @@ fn of_cores(a: &Convex, b: &Convex, reach: f64) -> Option<Separation> {
     }
 }
 
+/// The edges that may give a gap above `gap`. They must leave that much room to the other body's inner sphere, and to
+/// any `corner` of it.
+fn rivals<'a>(ridges: &'a [Ridge], other: &Convex, corner: Vector, gap: f64) -> SmallVec<[&'a Ridge; 24]> {
+    let room = |ridge: &Ridge, point: Vector| {
+        let offset: Vector = point - ridge.ends[0];
+        if ridge.slopes.iter().all(|slope| slope.dot(offset) <= 0.0) {
+            return offset.across(ridge.along).length();
+        }
+        ridge.normals[0].dot(offset).max(ridge.normals[1].dot(offset))
+    };
+    ridges.iter().filter(|ridge| room(ridge, corner) >= gap && room(ridge, other.centre) - other.inner >= gap).collect()
+}
+
+fn offset(from: &Ridge, to: &Ridge) -> Vector {
+    let [from, to]: [Vector; 2] = between_segments(from.ends, to.ends);
+    to - from
+}
+
 /// The shortest offset from an edge of one list to an edge of the other, or the first that is short `enough`.
 fn nearest(a: &[Ridge], b: &[Ridge], enough: f64) -> Vector {
     let mut least: Vector = Vector([f64::MAX; 3]);
     for (first, second) in a.iter().flat_map(|first| b.iter().map(move |second| (first, second))) {
-        let [from, to]: [Vector; 2] = between_segments(first.ends, second.ends);
-        if (to - from).squared() < least.squared() {
-            least = to - from;
+        let offset: Vector = offset(first, second);
+        if offset.squared() < least.squared() {
+            least = offset;
         }
         if least.squared() <= enough * enough {
             break;
@@ -104,24 +128,25 @@ fn nearest(a: &[Ridge], b: &[Ridge], enough: f64) -> Vector {
 
 /// The face of `a` that `b` lies farthest in front of, and how far, unless that is beyond `reach`.
 fn best_face(a: &Convex, b: &Convex, reach: f64) -> Option<(usize, f64)> {
-    let at_most: SmallVec<[f64; 64]> =
-        (0..a.normals.len()).map(|face| a.normals[face].dot(b.centre) - a.level(face) - b.inner).collect();
-    let gap = |face: usize| b.lowest(a.normals[face]) - a.level(face);
-    let mut best: (usize, f64) = highest(at_most.iter().copied());
-    if !at_most.is_empty() {
-        best.1 = gap(best.0);
+    if a.normals.is_empty() {
+        return Some((0, f64::NEG_INFINITY));
     }
-    let first: usize = best.0;
-    for (face, &bound) in at_most.iter().enumerate() {
+    let measure = |face: usize| {
+        let corner: Vector = b.corners[b.foremost(-a.normals[face])];
+        (corner, a.normals[face].dot(corner) - a.level(face))
+    };
+    let first: usize = highest(a.normals.iter().map(|normal| normal.dot(b.centre - a.centre))).0;
+    let (mut nearest, gap): (Vector, f64) = measure(first);
+    let (mut best, mut latest): ((usize, f64), Vector) = ((first, gap), nearest);
+    for (face, normal) in a.normals.iter().enumerate() {
         if best.1 > reach {
             return None;
         }
-        if bound > best.1
-            && face != first
-            && let found = gap(face)
-            && found > best.1
-        {
-            best = (face, found);
+        // Any part of `b` bounds the gap. The corners that were lowest for other faces bound it closely.
+        let at_most: f64 = (normal.dot(b.centre) - b.inner).min(normal.dot(nearest)).min(normal.dot(latest));
+        if at_most - a.level(face) > best.1 {
+            let (corner, gap): (Vector, f64) = measure(face);
+            if gap > best.1 { (best, nearest) = ((face, gap), corner) } else { latest = corner }
         }
     }
     (best.1 <= reach).then_some(best)
@@ -138,7 +163,7 @@ fn ridges(body: &Convex, other: &Convex, face: usize, towards: Vector, within: f
         let ends: [Vector; 2] = body.ends(edge);
         let along: Vector = (ends[1] - ends[0]) * (1.0 / (ends[1] - ends[0]).length());
         let [left, right]: [Vector; 2] = edge.faces.map(|face| body.normals.get(face).copied().unwrap_or_default());
-        out.push(Ridge { ends, along, slopes: [left.cross(along), along.cross(right)] });
+        out.push(Ridge { ends, along, normals: [left, right], slopes: [left.cross(along), along.cross(right)] });
     }
 }
 

@@ -150,12 +150,12 @@ impl<'a> Surroundings<'a> {
         let (slack, margin): (f64, f64) = (SLACK * size, self.view.margin);
         let grain: Front = self.grain.front(-normal);
         let mut patch: Patch = Patch::new(size);
-        let add = |patch: &mut Patch, wall: Front| {
+        let add = |patch: &mut Patch, wall: Front, spread: f64| {
             if !patch.add_faces(&wall, &grain, normal, spread) {
                 patch.add_edges(&wall, &grain, normal);
             }
         };
-        add(&mut patch, lead.front(normal));
+        add(&mut patch, lead.front(normal), spread);
         self.near.retain(|near| {
             // Rounding may lift the far corners of a large triangle out of a plane that it lies in where it matters.
             let is_level: bool =
@@ -164,7 +164,7 @@ impl<'a> Surroundings<'a> {
                 is_level || near.facet.corners.iter().all(|&corner| normal.dot(corner) <= level + slack);
             if is_behind && near.exact.is_none_or(|exact| exact.gap <= margin) {
                 let first: usize = patch.spots.len();
-                add(&mut patch, near.front(normal));
+                add(&mut patch, near.front(normal), if is_level { spread } else { 0.0 });
                 for spot in &mut patch.spots[first..] {
                     spot.is_spare |= !is_level && normal.dot(spot.point) - 0.5 * spot.gap < level - 10.0 * slack;
                 }

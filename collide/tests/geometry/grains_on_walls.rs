@@ -47,6 +47,23 @@ proptest! {
     }
 
     #[test]
+    fn a_brick_lies_on_its_corners_on_a_tilted_floor_in_single_precision(
+        (slope, place, is_fine) in (turns(), points(1.0), any::<bool>()),
+        gap in prop::sample::select(vec![-1e-3, -1e-7, 0.0, 1e-2]),
+    ) {
+        let triangles = if is_fine { grid([40, 40], |u, v| [5.0 * u - 2.5, 5.0 * v - 2.5, 0.0]) } else { dirty_floor() };
+        let stored = |corners: &Triangle| corners.map(|corner| rotate(slope, corner).map(|x| f64::from(x as f32)));
+        let floor = wall(triangles[..triangles.len() - 1].iter().map(stored));
+        let centre = rotate(slope, [place[0], place[1], 0.3 + gap]);
+        let found = against(&floor, &Shape::cuboid([2.0, 1.0, 0.6]).unwrap(), pose(centre, slope), 0.1);
+        prop_assert_eq!(found.len(), 4, "{:?}", found);
+        for contact in &found {
+            prop_assert!(norm(sub(contact.normal, rotate(slope, UP))) < 1e-5 && (contact.gap - gap).abs() < 1e-5, "{:?}", found);
+            prop_assert!((norm(cross(sub(contact.point, centre), contact.normal)) - 1.25_f64.sqrt()).abs() < 1e-3, "{:?}", found);
+        }
+    }
+
+    #[test]
     fn a_soup_of_triangles_is_as_far_as_brute_force_says(
         (grain, turn, scale) in (grains(), turns(), scales()),
         soup in prop::collection::vec(prop::array::uniform3(points(3.0)), 1..4),
