@@ -1,7 +1,7 @@
-//! What a run costs besides its steps: placing a fill, reading a file, and writing the results.
+//! What a run costs besides its steps: placing a fill, reading a file, writing the results and drawing them.
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use granular_sim::{Existing, Group, RunOptions, Scene};
+use granular_sim::{Existing, Group, RenderOptions, RunOptions, Scene};
 
 const SPHERES: u64 = 25_000;
 
@@ -21,6 +21,9 @@ fn around_the_steps(criterion: &mut Criterion) {
     }
     group.bench_function("read and write", |bencher| {
         bencher.iter(|| granular_sim::run(&read, &options, |_| {}).unwrap())
+    });
+    group.bench_function("render", |bencher| {
+        bencher.iter(|| granular_sim::render(&options.out, &RenderOptions::default()).unwrap())
     });
 }
 

@@ -21,18 +21,24 @@ pub(super) struct Camera {
 }
 
 impl Camera {
-    /// Fits `points` into the picture above a `footer` of so many pixels.
-    pub fn fit(look: &Look, gravity: Vector, points: &[Vector], bodies: Bounds, footer: usize) -> Self {
-        let axes: [Vector; 3] = axes(look, gravity);
-        let seen: Bounds = points.iter().map(|&at| axes.map(|axis| dot(axis, between(bodies.centre(), at)))).collect();
+    /// Fits `points` into the picture above a `footer` of so many pixels. Zooming closes in on `focus`.
+    pub fn fit(
+        look: &Look,
+        gravity: Vector,
+        points: &[Vector],
+        bodies: Bounds,
+        focus: Option<Vector>,
+        footer: usize,
+    ) -> Self {
+        let (axes, focus): ([Vector; 3], Vector) = (axes(look, gravity), focus.unwrap_or(bodies.centre()));
+        let seen: Bounds = points.iter().map(|&at| axes.map(|axis| dot(axis, between(focus, at)))).collect();
         let room: [f64; 2] =
             [look.size[0] as usize, look.size[1] as usize - footer].map(|side| (side * SAMPLES) as f64);
         let fitted: f64 = FILL * (room[0] / seen.size()[0]).min(room[1] / seen.size()[1]);
-        // The closer the view, the nearer its middle comes to that of the bodies.
-        let [right, down, _] = seen.centre().map(|offset| offset / look.zoom.max(1.0));
+        let [right, down, _] = seen.centre().map(|offset| offset / (look.zoom * look.zoom).max(1.0));
         let mut camera = Self {
             axes,
-            target: step(step(bodies.centre(), right, axes[0]), down, axes[1]),
+            target: step(step(focus, right, axes[0]), down, axes[1]),
             middle: [room[0] / 2.0, room[1] / 2.0, 0.0],
             scale: fitted * look.zoom,
             cut: None,

@@ -6,7 +6,7 @@ use partition::Group;
 
 use super::colour::{BACKGROUND, Colour, mix};
 use super::image::Image;
-use super::shading::shade_ball;
+use super::shading::shade_body;
 use super::vector::{Vector, between, step};
 
 /// A pixel is the mean of this many samples squared.
@@ -63,7 +63,7 @@ impl Canvas {
                 let bulge: f64 = (chord - right * right).max(0.0).sqrt();
                 if (depth - bulge) as f32 <= self.depths[index] {
                     let normal: [f32; 3] = [right, down, -bulge].map(|part| (part / radius) as f32);
-                    self.cover(index, (depth - bulge) as f32, shade_ball(colour, normal));
+                    self.cover(index, (depth - bulge) as f32, shade_body(colour, normal));
                 }
             }
         }

@@ -6,6 +6,7 @@
 mod camera;
 mod canvas;
 mod colour;
+mod grain;
 mod image;
 mod legend;
 mod look;
@@ -16,42 +17,20 @@ mod tests;
 mod vector;
 mod walls;
 
-use timestep::Body;
-
 use self::camera::Camera;
 pub(crate) use self::canvas::Canvas;
 use self::canvas::SAMPLES;
 pub(crate) use self::colour::BACKGROUND;
 use self::colour::Palette;
+pub(crate) use self::grain::Grain;
 pub(crate) use self::image::Image;
 pub use self::look::{Colouring, Cut, Look, View, WallStyle};
 pub(crate) use self::survey::Survey;
 pub(crate) use self::vector::Pose;
-use self::vector::{Vector, length};
+use self::vector::Vector;
 use self::walls::Surface;
 use crate::bounds::Bounds;
 use crate::output::Scenery;
-
-/// What a picture needs of a body.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Grain {
-    pub id: u64,
-    pub position: Vector,
-    pub radius: f64,
-    pub speed: f64,
-    pub material: usize,
-    pub rank: usize,
-}
-
-impl Grain {
-    pub fn new(id: u64, position: Vector, radius: f64, velocity: Vector, material: usize, rank: usize) -> Self {
-        Self { id, position, radius, speed: length(velocity), material, rank }
-    }
-
-    pub fn of(body: &Body, rank: usize) -> Self {
-        Self::new(body.id, body.position, body.shape.equivalent_radius(), body.velocity, body.material, rank)
-    }
-}
 
 /// Where each wall is at one time; `None` while it does not exist.
 pub(crate) type Poses = Vec<Option<Pose>>;
@@ -77,11 +56,13 @@ impl Stage {
         let surfaces: Vec<Surface> = walls::surfaces(walls, poses, subject);
         let outline = |poses: &&Poses| {
             let placed = surfaces.iter().zip(*poses).filter_map(|(surface, pose)| Some((surface, (*pose)?)));
-            placed.flat_map(|(surface, pose)| surface.outline().map(move |at| pose.apply(at))).collect::<Vec<Vector>>()
+            placed
+                .flat_map(|(surface, pose)| surface.extremes.iter().map(move |&at| pose.apply(at)))
+                .collect::<Vec<Vector>>()
         };
         let mut points: Vec<Vector> = poses.iter().flat_map(outline).collect();
         points.extend(bodies.corners());
-        let camera = Camera::fit(look, scenery.gravity, &points, bodies, legend::height(size));
+        let camera = Camera::fit(look, scenery.gravity, &points, bodies, survey.middle(), legend::height(size));
         let palette = Palette::new(look, survey, scenery);
         Self { size, style: look.walls, radius: survey.radius() * camera.scale, camera, palette, surfaces }
     }
@@ -91,10 +72,7 @@ impl Stage {
     }
 
     pub fn draw(&self, canvas: &mut Canvas, grain: &Grain) {
-        let (centre, radius): (Vector, f64) = (self.camera.project(grain.position), grain.radius * self.camera.scale);
-        if !self.camera.cuts_away(centre, radius) {
-            canvas.sphere(centre, radius, self.palette.colour(grain));
-        }
+        grain.draw(canvas, &self.camera, self.palette.colour(grain));
     }
 
     /// Adds the walls, the shadows and the legend to a canvas that holds every body.

@@ -18,7 +18,7 @@ fn towards(direction: [f32; 3], normal: [f32; 3]) -> f32 {
     direction[0] * normal[0] + direction[1] * normal[1] + direction[2] * normal[2]
 }
 
-pub(super) fn shade_ball(colour: Colour, normal: [f32; 3]) -> Colour {
+pub(super) fn shade_body(colour: Colour, normal: [f32; 3]) -> Colour {
     let brightness: f32 = 0.42 + 0.66 * towards(LIGHT, normal).max(0.0);
     let gleam: f32 = (0..5).fold(towards(HALFWAY, normal).max(0.0), |power, _| power * power);
     colour.map(|channel| (f32::from(channel) * brightness + 50.0 * gleam) as u8)

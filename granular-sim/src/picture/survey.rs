@@ -30,21 +30,31 @@ pub(crate) struct Survey {
     bounds: Bounds,
     materials: Vec<u8>,
     ranks: usize,
+    /// The greatest distance from a body's centre to its surface.
+    reach: f64,
 }
 
 impl Survey {
     pub fn new(seed: u64) -> Self {
         let materials: Vec<u8> = vec![0; MOST_MATERIALS];
-        Self { seed: scramble(seed), samples: Vec::new(), bar: u64::MAX, bounds: Bounds::EMPTY, materials, ranks: 1 }
+        Self {
+            seed: scramble(seed),
+            samples: Vec::new(),
+            bar: u64::MAX,
+            bounds: Bounds::EMPTY,
+            materials,
+            ranks: 1,
+            reach: 0.0,
+        }
     }
 
     pub fn add(&mut self, grain: &Grain) {
-        self.bounds.include(grain.position, grain.radius);
+        self.bounds.include(grain.pose.shift, grain.shape.bounding_radius());
         self.materials[grain.material.min(MOST_MATERIALS - 1)] = 1;
-        self.ranks = self.ranks.max(grain.rank + 1);
-        let (lot, [x, y, z]) = (scramble(grain.id ^ self.seed), grain.position);
+        (self.ranks, self.reach) = (self.ranks.max(grain.rank + 1), self.reach.max(grain.shape.bounding_radius()));
+        let (lot, [x, y, z]) = (scramble(grain.id ^ self.seed), grain.pose.shift);
         if lot <= self.bar {
-            self.samples.push(Sample { lot, values: [x, y, z, grain.radius, grain.speed] });
+            self.samples.push(Sample { lot, values: [x, y, z, grain.shape.equivalent_radius(), grain.speed] });
             if self.samples.len() >= 2 * KEPT {
                 self.trim();
             }
@@ -55,6 +65,7 @@ impl Survey {
         self.samples.extend(other.samples);
         self.materials.iter_mut().zip(other.materials).for_each(|(own, used)| *own |= used);
         (self.bounds, self.ranks) = (self.bounds.union(other.bounds), self.ranks.max(other.ranks));
+        self.reach = self.reach.max(other.reach);
         self.trim();
         self
     }
@@ -66,7 +77,7 @@ impl Survey {
         self.trim();
         self.samples = group.broadcast(0, std::mem::take(&mut self.samples));
         self.bounds = group.all_reduce(self.bounds, Bounds::union);
-        self.ranks = group.size();
+        (self.ranks, self.reach) = (group.size(), group.max(self.reach));
         group.all_reduce_each(&mut self.materials, |a, b| a | b);
     }
 
@@ -83,12 +94,20 @@ impl Survey {
         values.get(((values.len() as f64 * share) as usize).min(values.len().checked_sub(1)?)).copied()
     }
 
+    fn corner(&self, share: f64) -> Option<[f64; 3]> {
+        Some([self.quantile(0, share)?, self.quantile(1, share)?, self.quantile(2, share)?])
+    }
+
     /// The box around the bodies, without the few that have strayed far from the rest. Without bodies, the empty box.
     pub(super) fn bounds(&self) -> Bounds {
-        let corner = |share: f64| Some([self.quantile(0, share)?, self.quantile(1, share)?, self.quantile(2, share)?]);
-        let (Some(min), Some(max)) = (corner(STRAYS), corner(1.0 - STRAYS)) else { return Bounds::EMPTY };
+        let (Some(min), Some(max)) = (self.corner(STRAYS), self.corner(1.0 - STRAYS)) else { return Bounds::EMPTY };
         let bulk = Bounds { min, max };
-        bulk.grown(bulk.longest_side() + self.quantile(3, 1.0).unwrap_or_default()).intersection(self.bounds)
+        bulk.grown(bulk.longest_side() + self.reach).intersection(self.bounds)
+    }
+
+    /// The median on each axis.
+    pub(super) fn middle(&self) -> Option<[f64; 3]> {
+        self.corner(0.5)
     }
 
     pub(super) fn radius(&self) -> f64 {

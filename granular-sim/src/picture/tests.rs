@@ -1,6 +1,7 @@
 use collide::{Cylinder, Obstacle, Plane};
 use partition::in_process;
 use proptest::prelude::*;
+use timestep::Shape;
 
 use super::colour::{Colour, kind};
 use super::*;
@@ -14,7 +15,7 @@ fn scenery(walls: Vec<Prop>) -> Scenery {
 }
 
 fn ball(id: u64, position: Vector, radius: f64) -> Grain {
-    Grain::new(id, position, radius, [0.0; 3], id as usize % 2, 0)
+    Grain::sphere(id, position, radius, [0.0; 3], id as usize % 2, 0)
 }
 
 fn look(view: &str) -> Look {
@@ -61,6 +62,29 @@ fn a_sphere_of_any_size_is_a_disc_lit_from_the_upper_left() {
         assert!((area / (std::f64::consts::PI * 94.0 * 94.0) - 1.0).abs() < 0.02, "{area}");
         assert!((x - 100.0).abs() < 0.5 && (y - 100.0).abs() < 0.5);
         assert!(image.pixels[60 * 200 + 70][0] > image.pixels[150 * 200 + 150][0] + 60);
+    }
+}
+
+#[test]
+fn each_shape_covers_its_own_outline_as_it_is_turned() {
+    use std::f64::consts::{FRAC_1_SQRT_2, PI};
+    let pair = [-1.0, 1.0].map(|z| collide::Ball { centre: [0.0, 0.0, z], radius: 1.0 });
+    let tips =
+        [[2.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 2.0]].into_iter().flat_map(|tip| [tip, tip.map(|at: f64| -at)]);
+    // Each with its area as seen from the side, and from the end.
+    for (shape, areas) in [
+        (Shape::cuboid([1.0, 2.0, 3.0]), [3.0, 2.0]),
+        (Shape::capsule(1.0, 2.0), [4.0 + PI, PI]),
+        (Shape::clump(pair), [2.0 * PI, PI]),
+        (Shape::hull(tips), [8.0, 4.0]),
+    ] {
+        let shape = shape.unwrap();
+        for (turn, area) in [Pose::REST.turn, [FRAC_1_SQRT_2, FRAC_1_SQRT_2, 0.0, 0.0]].into_iter().zip(areas) {
+            let grain = Grain { shape: shape.clone(), pose: Pose { shift: [0.0; 3], turn }, ..ball(0, [0.0; 3], 1.0) };
+            let (pixels, _) = find(&draw(&look("front"), &[grain], Vec::new()), is_sand);
+            let ratio = pixels / (area * (94.0 / shape.bounding_radius()).powi(2));
+            assert!((ratio - 1.0).abs() < 0.04, "{shape:?}: {ratio}");
+        }
     }
 }
 

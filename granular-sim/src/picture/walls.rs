@@ -17,7 +17,7 @@ const BACKDROP: Colour = [240, 242, 245];
 const METAL: Colour = [178, 190, 204];
 const OUTLINE: Colour = [84, 96, 112];
 /// The cosine of the angle between two faces beyond which their edge is drawn.
-const CREASE: f64 = 0.8;
+const CREASE: f64 = 0.9;
 
 pub(super) struct Surface {
     /// Each with its normal.
@@ -25,7 +25,8 @@ pub(super) struct Surface {
     edges: Vec<[Vector; 2]>,
     /// Whether it is solid behind its normals.
     one_sided: bool,
-    bounds: Bounds,
+    /// Its farthest corner in each of many directions, by which the view is framed.
+    pub extremes: Vec<Vector>,
 }
 
 /// The box that a picture should show: the `bodies`, and each wall that has an end.
@@ -78,12 +79,12 @@ impl Surface {
         };
         let faces: Vec<(Triangle, Vector)> = triangles.iter().filter_map(face).collect();
         let bounds: Bounds = triangles.as_flattened().iter().copied().collect();
-        Self { edges: creases(&faces, bounds), faces, one_sided: !wall.planes().is_empty(), bounds }
-    }
-
-    /// Points that it lies among.
-    pub fn outline(&self) -> impl Iterator<Item = Vector> {
-        self.bounds.corners().into_iter().filter(|_| !self.bounds.is_empty())
+        Self {
+            edges: creases(&faces, bounds),
+            faces,
+            one_sided: !wall.planes().is_empty(),
+            extremes: extremes(triangles),
+        }
     }
 
     /// Each face on the canvas, with its normal there.
@@ -124,6 +125,14 @@ impl Surface {
             canvas.line(ends.map(|end| camera.project(pose.apply(end))), width, paint(OUTLINE, 0.6, 2.0 * width));
         }
     }
+}
+
+fn extremes(triangles: &[Triangle]) -> Vec<Vector> {
+    let directions = (0..125).map(|index| [index % 5, index / 5 % 5, index / 25].map(|part| f64::from(part - 2)));
+    let farthest = |direction: Vector| {
+        triangles.as_flattened().iter().copied().max_by(|&a, &b| dot(a, direction).total_cmp(&dot(b, direction)))
+    };
+    directions.filter(|direction| direction.iter().any(|part| part.abs() == 2.0)).filter_map(farthest).collect()
 }
 
 /// The edges at which the surface ends, branches or bends sharply.

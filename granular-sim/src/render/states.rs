@@ -78,7 +78,7 @@ impl State {
             let (Some(id), Some(radius), Some(velocity), Some(material)) = (id, radius, velocity, material) else {
                 return Err("the row lacks an id, a radius, a velocity or a material of this run".to_owned());
             };
-            take(Grain::new(id, position, radius, velocity, material, 0));
+            take(Grain::sphere(id, position, radius, velocity, material, 0));
             Ok(())
         };
         let mut file = ParticleFile::open(&self.file, &ReadOptions { may_be_empty: true, ..ReadOptions::default() })?;

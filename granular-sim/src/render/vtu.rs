@@ -59,7 +59,7 @@ fn stream(path: &Path, rank: usize, take: &mut impl FnMut(Grain)) -> io::Result<
     for _ in 0..count {
         let (id, material): (u64, u32) =
             (u64::from_le_bytes(next(&mut ids)?), u32::from_le_bytes(next(&mut materials)?));
-        take(Grain::new(
+        take(Grain::sphere(
             id,
             vector(&mut positions)?,
             float(&mut radii)?,

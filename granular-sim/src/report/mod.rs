@@ -42,7 +42,7 @@ pub(crate) fn write(
     group: &Group,
 ) -> Result<()> {
     let (scenery, poses): (Scenery, Poses) = (Scenery::of(scene), Scenery::poses(scene, stepper));
-    let grains = || stepper.bodies().iter().map(|body| Grain::of(&body, group.rank()));
+    let grains = || stepper.bodies().iter().map(|body| Grain::of(body, group.rank()));
     let mut survey = Survey::new(summary.steps);
     grains().for_each(|grain| survey.add(&grain));
     survey.share(group);

@@ -1,0 +1,65 @@
+//! A body in its true shape, as spheres or triangles.
+
+use timestep::{Body, Shape};
+
+use super::camera::Camera;
+use super::canvas::Canvas;
+use super::colour::Colour;
+use super::shading::shade_body;
+use super::vector::{Pose, Vector, length, normal};
+
+/// In samples. A smaller body is drawn as a sphere, since its triangles could slip between the samples.
+const SMALLEST_SHAPE: f64 = 2.0;
+
+/// What a picture needs of a body.
+#[derive(Clone, Debug)]
+pub(crate) struct Grain {
+    pub id: u64,
+    pub shape: Shape,
+    pub pose: Pose,
+    pub speed: f64,
+    pub material: usize,
+    pub rank: usize,
+}
+
+impl Grain {
+    pub fn sphere(id: u64, position: Vector, radius: f64, velocity: Vector, material: usize, rank: usize) -> Self {
+        let pose = Pose { shift: position, ..Pose::REST };
+        Self { id, shape: Shape::sphere(radius), pose, speed: length(velocity), material, rank }
+    }
+
+    pub fn of(body: Body, rank: usize) -> Self {
+        let Body { id, shape, position, orientation, velocity, material, .. } = body;
+        Self { id, shape, pose: Pose { shift: position, turn: orientation }, speed: length(velocity), material, rank }
+    }
+
+    pub(super) fn draw(&self, canvas: &mut Canvas, camera: &Camera, colour: Colour) {
+        let (centre, radius): (Vector, f64) =
+            (camera.project(self.pose.shift), self.shape.equivalent_radius() * camera.scale);
+        if camera.cuts_away(centre, radius) {
+            return;
+        }
+        let project = |point: Vector| camera.project(self.pose.apply(point));
+        match &self.shape {
+            Shape::Sphere { .. } => canvas.sphere(centre, radius, colour),
+            _ if radius < SMALLEST_SHAPE => canvas.sphere(centre, radius, colour),
+            Shape::Clump { clump, scale, .. } => {
+                for ball in clump.balls() {
+                    canvas.sphere(
+                        project(ball.centre.map(|part| part * scale)),
+                        ball.radius * scale * camera.scale,
+                        colour,
+                    );
+                }
+            }
+            shape => {
+                for corners in shape.triangles().into_iter().map(|triangle| triangle.map(project)) {
+                    if let Some(facing) = normal(corners).filter(|facing| facing[2] < 0.0) {
+                        let lit: Colour = shade_body(colour, facing.map(|part| part as f32));
+                        canvas.triangle(corners, |canvas, index, at| canvas.cover(index, at[2] as f32, lit));
+                    }
+                }
+            }
+        }
+    }
+}
