@@ -5,6 +5,7 @@ use timestep::Bodies;
 
 use crate::bounds::Bounds;
 use crate::output::{Prop, Scenery};
+use crate::picture::{Pose, Poses};
 use crate::scene::Scene;
 use crate::wording::{counted, rough, short};
 
@@ -30,7 +31,7 @@ pub(crate) fn review(scene: &Scene, bodies: &Bodies, group: &Group, warnings: &m
     for (wall, prop) in scene.walls.iter().zip(&scenery.walls).filter(|(_, prop)| prop.planes().is_empty()) {
         warnings.extend(wrong_scale(&crowd, prop).map(|cause| format!("the wall \"{}\" {cause}", wall.name)));
     }
-    warnings.extend(outside_every_wall(bodies, &scenery, group));
+    warnings.extend(outside_every_wall(bodies, &scenery, &Scenery::poses(&scene.world()), group));
 }
 
 impl Crowd {
@@ -82,8 +83,9 @@ fn wrong_scale(crowd: &Crowd, wall: &Prop) -> Option<String> {
 }
 
 /// Counts the bodies that no wall is around or beneath, in a scene whose walls all have an end.
-fn outside_every_wall(bodies: &Bodies, scenery: &Scenery, group: &Group) -> Option<String> {
-    let mut boxes: Vec<Bounds> = scenery.walls.iter().map(Prop::bounds).collect();
+fn outside_every_wall(bodies: &Bodies, scenery: &Scenery, poses: &Poses, group: &Group) -> Option<String> {
+    let placed = |(wall, pose): (&Prop, &Option<Pose>)| pose.unwrap_or(Pose::REST).apply_to_box(wall.bounds());
+    let mut boxes: Vec<Bounds> = scenery.walls.iter().zip(poses).map(placed).collect();
     let is_endless = |(wall, bounds): (&Prop, &Bounds)| bounds.is_empty() || !wall.planes().is_empty();
     if boxes.is_empty() || scenery.walls.iter().zip(&boxes).any(is_endless) || scenery.gravity == [0.0; 3] {
         return None;
@@ -126,7 +128,7 @@ mod tests {
     }
 
     fn scenery(step: f64, walls: Vec<Prop>) -> Scenery {
-        Scenery { gravity: [0.0, 0.0, -10.0], step, materials: Vec::new(), walls }
+        Scenery { gravity: [0.0, 0.0, -10.0], step, periods: [None; 3], materials: Vec::new(), walls }
     }
 
     #[test]
@@ -151,7 +153,12 @@ mod tests {
     #[test]
     fn bodies_that_will_miss_every_wall_are_counted() {
         let places = [[0.5, 0.5, 9.0], [0.5, 0.5, -0.1], [2.0, 0.5, 1.0]];
-        let warning = outside_every_wall(&bodies(&places, 0.0), &scenery(1.0, vec![plate(1.0)]), &Group::serial());
+        let warning = outside_every_wall(
+            &bodies(&places, 0.0),
+            &scenery(1.0, vec![plate(1.0)]),
+            &vec![Some(Pose::REST)],
+            &Group::serial(),
+        );
         assert!(warning.unwrap().starts_with("2 bodies start outside every wall and above none, the first with id 1"));
     }
 }

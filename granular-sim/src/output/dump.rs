@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use partition::Group;
-use timestep::{Bodies, Body};
+use timestep::{Bodies, Body, Stepper};
 
 use super::AtomicFile;
 use crate::bounds::Bounds;
@@ -13,14 +13,18 @@ use crate::funnel::collect_by_id;
 const COLUMNS: &str = "id type x y z radius vx vy vz omegax omegay omegaz quatw quati quatj quatk";
 
 /// Collective.
-pub(super) fn write(path: &Path, step: u64, bodies: &Bodies, group: &Group) -> Result<()> {
+pub(super) fn write(path: &Path, step: u64, stepper: &Stepper, group: &Group) -> Result<()> {
+    let bodies: &Bodies = stepper.bodies();
     let mut own: Bounds = Bounds::EMPTY;
     bodies.iter().for_each(|body| own.include(body.position, body.shape.bounding_radius()));
     let (count, bounds): (u64, Bounds) = (group.sum(bodies.len() as u64), group.all_reduce(own, Bounds::union));
     let Bounds { min, max } = if count > 0 { bounds } else { Bounds { min: [0.0; 3], max: [1.0; 3] } };
-    let sides: String = (0..3).map(|axis| format!("{:e} {:e}\n", min[axis], max[axis])).collect();
+    let periods: [Option<[f64; 2]>; 3] = [0, 1, 2].map(|axis| stepper.world().domain.period(axis));
+    let kinds: String = periods.map(|period| if period.is_some() { "pp" } else { "ss" }).join(" ");
+    let ranges = (0..3).map(|axis| periods[axis].unwrap_or([min[axis], max[axis]]));
+    let sides: String = ranges.map(|[low, high]| format!("{low:e} {high:e}\n")).collect();
     let header: String = format!(
-        "ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{count}\nITEM: BOX BOUNDS ss ss ss\n{sides}ITEM: ATOMS {COLUMNS}\n"
+        "ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{count}\nITEM: BOX BOUNDS {kinds}\n{sides}ITEM: ATOMS {COLUMNS}\n"
     );
     let encode = |index: usize, row: &mut Vec<u8>| {
         let body: Body = bodies.get(index);

@@ -38,7 +38,7 @@ impl<'a> Frames<'a> {
     /// Writes the frame of the state after `step` steps. Collective.
     pub fn write(&mut self, step: u64, stepper: &Stepper) -> Result<()> {
         let poses: PathBuf = self.folder.join(Folder::frame_name(step)).with_extension(Folder::POSES_ENDING);
-        on_root(self.group, || Scenery::write_poses(&poses, &Scenery::poses(self.scene, stepper)))?;
+        on_root(self.group, || Scenery::write_poses(&poses, &Scenery::poses(stepper.world())))?;
         self.unsynced.extend((self.group.rank() == 0).then_some(poses));
         let bodies: &Bodies = stepper.bodies();
         self.scene.schedule.formats.iter().try_for_each(|format| match format {
@@ -51,7 +51,7 @@ impl<'a> Frames<'a> {
             }
             FrameFormat::Lammps => {
                 let path: PathBuf = self.folder.join(Folder::frame_name(step) + ".dump");
-                dump::write(&path, step, bodies, self.group)?;
+                dump::write(&path, step, stepper, self.group)?;
                 self.unsynced.extend((self.group.rank() == 0).then_some(path));
                 Ok(())
             }

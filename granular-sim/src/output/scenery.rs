@@ -5,9 +5,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use collide::{Cylinder, Obstacle, Plane};
 use serde::{Deserialize, Serialize};
-use timestep::Stepper;
+use timestep::{Cylinder, Obstacle, Plane, Wall, World};
 
 use super::{AtomicFile, Folder};
 use crate::bounds::Bounds;
@@ -22,11 +21,13 @@ pub(crate) struct Scenery {
     pub gravity: [f64; 3],
     /// The length of a step.
     pub step: f64,
+    /// The range of each periodic axis.
+    pub periods: [Option<[f64; 2]>; 3],
     pub materials: Vec<String>,
     pub walls: Vec<Prop>,
 }
 
-/// A wall's shape, where the scene puts it.
+/// A wall's shape, in its own frame.
 pub(crate) enum Prop {
     Shape(Obstacle),
     Triangles(Vec<Triangle>),
@@ -38,6 +39,7 @@ struct Record {
     version: u32,
     gravity: [f64; 3],
     step: f64,
+    periods: [Option<[f64; 2]>; 3],
     materials: Vec<String>,
     walls: Vec<WallRecord>,
 }
@@ -77,17 +79,19 @@ impl Prop {
 
 impl Scenery {
     pub fn of(scene: &Scene) -> Self {
+        let World { gravity, walls, domain, .. } = scene.world();
         Self {
-            gravity: scene.world().gravity,
+            gravity,
             step: scene.schedule.step,
+            periods: [0, 1, 2].map(|axis| domain.period(axis)),
             materials: scene.material_names.0.clone(),
-            walls: scene.walls.iter().map(|wall| Prop::Shape(Obstacle::planes(wall.sides.clone()))).collect(),
+            walls: walls.into_iter().map(|wall| Prop::Shape(wall.obstacle)).collect(),
         }
     }
 
-    /// Where the walls are after the stepper's last step.
-    pub fn poses(scene: &Scene, _stepper: &Stepper) -> Poses {
-        vec![Some(Pose::REST); scene.walls.len()]
+    pub fn poses(world: &World) -> Poses {
+        let pose = |wall: &Wall| Pose { shift: wall.place([0.0; 3]), turn: wall.orientation };
+        world.walls.iter().map(|wall| wall.active.then(|| pose(wall))).collect()
     }
 
     pub fn write(&self, folder: &Folder) -> Result<()> {
@@ -107,15 +111,15 @@ impl Scenery {
             }
         };
         let walls: Vec<WallRecord> = self.walls.iter().enumerate().map(record).collect::<Result<_>>()?;
-        let Self { gravity, step, .. } = *self;
-        let record = Record { version: VERSION, gravity, step, materials: self.materials.clone(), walls };
+        let Self { gravity, step, periods, .. } = *self;
+        let record = Record { version: VERSION, gravity, step, periods, materials: self.materials.clone(), walls };
         write_json(&folder.join(Folder::SCENERY), &record)
     }
 
     pub fn read(folder: &Folder) -> Result<Self> {
         let path: PathBuf = folder.join(Folder::SCENERY);
         let refuse = |cause: String| Error::refused(format!("{} cannot be used: {cause}", path.display()));
-        let Record { version, gravity, step, materials, walls } = read_json(&path)?;
+        let Record { version, gravity, step, periods, materials, walls } = read_json(&path)?;
         if version != VERSION {
             return Err(refuse(format!("its version is {version}, and this program reads {VERSION}")));
         }
@@ -132,10 +136,16 @@ impl Scenery {
             };
             shape.map(Prop::Shape).map_err(|cause| refuse(cause.to_string()))
         };
-        Ok(Self { gravity, step, materials, walls: walls.into_iter().enumerate().map(prop).collect::<Result<_>>()? })
+        Ok(Self {
+            gravity,
+            step,
+            periods,
+            materials,
+            walls: walls.into_iter().enumerate().map(prop).collect::<Result<_>>()?,
+        })
     }
 
-    /// Writes nothing while every wall is where the scene puts it.
+    /// Writes nothing while every wall exists, and its own frame is the world's.
     pub fn write_poses(path: &Path, poses: &Poses) -> Result<()> {
         if poses.iter().all(|&pose| pose == Some(Pose::REST)) { Ok(()) } else { write_json(path, poses) }
     }

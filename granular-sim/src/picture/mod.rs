@@ -10,12 +10,15 @@ mod grain;
 mod image;
 mod legend;
 mod look;
+mod placing;
 mod shading;
 mod survey;
 #[cfg(test)]
 mod tests;
 mod vector;
 mod walls;
+
+use std::borrow::Cow;
 
 use self::camera::Camera;
 pub(crate) use self::canvas::Canvas;
@@ -25,6 +28,7 @@ use self::colour::Palette;
 pub(crate) use self::grain::Grain;
 pub(crate) use self::image::Image;
 pub use self::look::{Colouring, Cut, Look, View, WallStyle};
+use self::placing::Placing;
 pub(crate) use self::survey::Survey;
 pub(crate) use self::vector::Pose;
 use self::vector::Vector;
@@ -36,35 +40,30 @@ use crate::output::Scenery;
 pub(crate) type Poses = Vec<Option<Pose>>;
 
 /// What all pictures of a series share, so that neither the view nor the colours jump between them.
-pub(crate) struct Stage {
+pub(crate) struct Stage<'a> {
     size: [usize; 2],
     style: WallStyle,
     camera: Camera,
     palette: Palette,
-    surfaces: Vec<Surface>,
+    placing: Placing<'a>,
     /// A typical body's, in samples.
     radius: f64,
 }
 
-impl Stage {
+impl<'a> Stage<'a> {
     /// Frames the bodies of `survey`, and the walls in each of their `poses`.
-    pub fn new(look: &Look, survey: &Survey, scenery: &Scenery, poses: &[&Poses]) -> Self {
+    pub fn new(look: &Look, survey: &Survey, scenery: &'a Scenery, poses: &[&Poses]) -> Self {
         let size: [usize; 2] = look.size.map(|side| side as usize);
         let walls: &[_] = if look.walls == WallStyle::Hidden { &[] } else { &scenery.walls };
-        let subject: Bounds = walls::subject(walls, poses, survey.bounds());
-        let bodies: Bounds = Some(survey.bounds()).filter(|bounds| !bounds.is_empty()).unwrap_or(subject);
-        let surfaces: Vec<Surface> = walls::surfaces(walls, poses, subject);
-        let outline = |poses: &&Poses| {
-            let placed = surfaces.iter().zip(*poses).filter_map(|(surface, pose)| Some((surface, (*pose)?)));
-            placed
-                .flat_map(|(surface, pose)| surface.extremes.iter().map(move |&at| pose.apply(at)))
-                .collect::<Vec<Vector>>()
-        };
-        let mut points: Vec<Vector> = poses.iter().flat_map(outline).collect();
-        points.extend(bodies.corners());
+        let placing = Placing::new(walls, poses, survey.bounds(), scenery.periods);
+        let bodies: Bounds = Some(survey.bounds()).filter(|bounds| !bounds.is_empty()).unwrap_or(placing.subject);
+        let mut points: Vec<Vector> = bodies.corners().into();
+        for (surface, pose) in poses.chunk_by(|a, b| a == b).flat_map(|alike| placing.place(alike[0])) {
+            points.extend(surface.extremes.iter().map(|&corner| pose.apply(corner)));
+        }
         let camera = Camera::fit(look, scenery.gravity, &points, bodies, survey.middle(), legend::height(size));
         let palette = Palette::new(look, survey, scenery);
-        Self { size, style: look.walls, radius: survey.radius() * camera.scale, camera, palette, surfaces }
+        Self { size, style: look.walls, radius: survey.radius() * camera.scale, camera, palette, placing }
     }
 
     pub fn canvas(&self) -> Canvas {
@@ -77,10 +76,10 @@ impl Stage {
 
     /// Adds the walls, the shadows and the legend to a canvas that holds every body.
     pub fn finish(&self, mut canvas: Canvas, poses: &Poses, time: f64) -> Image {
-        let placed = || self.surfaces.iter().zip(poses).filter_map(|(surface, pose)| Some((surface, (*pose)?)));
-        placed().for_each(|(surface, pose)| surface.draw_opaque(&mut canvas, &self.camera, pose, self.style));
+        let placed: Vec<(Cow<'_, Surface>, Pose)> = self.placing.place(poses);
+        placed.iter().for_each(|(surface, pose)| surface.draw_opaque(&mut canvas, &self.camera, *pose, self.style));
         shading::darken_hollows(&mut canvas, self.radius);
-        placed().for_each(|(surface, pose)| surface.draw_glass(&mut canvas, &self.camera, pose, self.style));
+        placed.iter().for_each(|(surface, pose)| surface.draw_glass(&mut canvas, &self.camera, *pose, self.style));
         let mut image: Image = canvas.resolve();
         legend::draw(&mut image, &self.palette, time);
         image

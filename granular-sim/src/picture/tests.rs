@@ -11,7 +11,13 @@ use crate::testing::quick;
 const SIZE: [u32; 2] = [200, 232];
 
 fn scenery(walls: Vec<Prop>) -> Scenery {
-    Scenery { gravity: [0.0, 0.0, -1.0], step: 1.0, materials: vec!["sand".into(), "blue".into()], walls }
+    Scenery {
+        gravity: [0.0, 0.0, -1.0],
+        step: 1.0,
+        periods: [None; 3],
+        materials: vec!["sand".into(), "blue".into()],
+        walls,
+    }
 }
 
 fn ball(id: u64, position: Vector, radius: f64) -> Grain {
@@ -141,6 +147,20 @@ fn a_wall_is_drawn_where_its_pose_puts_it_and_only_while_it_exists() {
     let posed = of(blade, Some(Pose { shift: [0.0, 0.0, 1.0], turn: [0.0, 0.0, 0.0, 1.0] }));
     assert!(posed == of(blade.map(|[x, y, z]| [-x, -y, z + 1.0]), Some(Pose::REST)));
     assert!(of(blade, None) == draw(&look, &grains, Vec::new()));
+}
+
+#[test]
+fn a_floor_stays_under_the_bodies_as_it_slides_and_ends_at_a_periodic_face() {
+    let mut scenery = scenery(vec![Prop::Shape(Obstacle::planes([Plane::new([0.0; 3], [0.0, 0.0, 1.0]).unwrap()]))]);
+    let floor = |scenery: &Scenery, shift: Vector| {
+        let (grains, pose) = ([ball(0, [0.0, 0.0, 1.0], 1.0)], Some(Pose { shift, ..Pose::REST }));
+        let image = picture(&look("top"), &grains, scenery, pose, &partition::Group::serial());
+        find(&image, |pixel| pixel != BACKGROUND).0
+    };
+    assert!((floor(&scenery, [1024.0, 0.0, 0.0]) / (188.0 * 188.0) - 1.0).abs() < 0.03);
+    scenery.periods[0] = Some([-5.0, 5.0]);
+    // 10 long, and as wide as the body with a margin of 1.2 on either side.
+    assert!((floor(&scenery, [0.0; 3]) / (188.0 * 188.0 * 0.44) - 1.0).abs() < 0.04);
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::bounds::Bounds;
+
 pub(super) type Vector = [f64; 3];
 
 pub(super) fn dot(a: Vector, b: Vector) -> f64 {
@@ -31,7 +33,7 @@ pub(super) fn normal([a, b, c]: [Vector; 3]) -> Option<Vector> {
     Some(length(area)).filter(|size| size.is_normal()).map(|size| area.map(|part| part / size))
 }
 
-/// Takes a point of a wall, as the scene gives it, to where it is at some time: a turn about the origin, then a shift.
+/// Takes a point from a wall's or a body's own frame into the world: a turn about the origin, then a shift.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Pose {
     pub shift: [f64; 3],
@@ -51,8 +53,14 @@ impl Pose {
         step(self.rotate(point), 1.0, self.shift)
     }
 
-    pub(super) fn undo(&self, point: Vector) -> Vector {
+    /// The box around `bounds` once they have moved.
+    pub fn apply_to_box(&self, bounds: Bounds) -> Bounds {
+        bounds.corners().into_iter().filter(|_| !bounds.is_empty()).map(|corner| self.apply(corner)).collect()
+    }
+
+    pub(super) fn inverse(&self) -> Self {
         let [w, x, y, z] = self.turn;
-        Self { turn: [w, -x, -y, -z], ..*self }.rotate(between(self.shift, point))
+        let back = Self { turn: [w, -x, -y, -z], ..Self::REST };
+        Self { shift: back.rotate(self.shift).map(|part| -part), ..back }
     }
 }

@@ -2,16 +2,16 @@
 //!
 //! A plane seen from its open side is a backdrop, and one seen from behind is only an outline. Other walls are glass.
 
-use super::Poses;
+use timestep::Plane;
+
 use super::camera::Camera;
 use super::canvas::Canvas;
 use super::colour::Colour;
 use super::look::WallStyle;
 use super::shading::shade_wall;
-use super::vector::{Pose, Vector, dot, normal, step};
+use super::vector::{Pose, Vector, dot, normal};
 use crate::bounds::Bounds;
 use crate::mesh_file::Triangle;
-use crate::output::Prop;
 
 const BACKDROP: Colour = [240, 242, 245];
 const METAL: Colour = [178, 190, 204];
@@ -19,6 +19,7 @@ const OUTLINE: Colour = [84, 96, 112];
 /// The cosine of the angle between two faces beyond which their edge is drawn.
 const CREASE: f64 = 0.9;
 
+#[derive(Clone)]
 pub(super) struct Surface {
     /// Each with its normal.
     faces: Vec<(Triangle, Vector)>,
@@ -29,62 +30,19 @@ pub(super) struct Surface {
     pub extremes: Vec<Vector>,
 }
 
-/// The box that a picture should show: the `bodies`, and each wall that has an end.
-pub(super) fn subject(walls: &[Prop], poses: &[&Poses], bodies: Bounds) -> Bounds {
-    let mut subject: Bounds = bodies;
-    for (index, own) in walls.iter().map(Prop::bounds).enumerate().filter(|(_, own)| !own.is_empty()) {
-        let corners = placements(poses, index).flat_map(|pose| own.corners().map(|corner| pose.apply(corner)));
-        subject = subject.union(corners.collect());
-    }
-    if subject.is_empty() { Bounds { min: [-1.0; 3], max: [1.0; 3] } } else { subject }
-}
-
-/// Cuts the endless walls to a little more than `subject`.
-pub(super) fn surfaces(walls: &[Prop], poses: &[&Poses], subject: Bounds) -> Vec<Surface> {
-    let surface = |(index, wall): (usize, &Prop)| {
-        let own_view = |view: Bounds| -> Bounds {
-            placements(poses, index).flat_map(|pose| view.corners().map(|corner| pose.undo(corner))).collect()
-        };
-        let mut view: Bounds = own_view(subject);
-        match wall.planes() {
-            _ if view.is_empty() => return Surface::new(&[], wall),
-            // A floor a little way below the bodies belongs in the picture.
-            [plane] => {
-                let gap: f64 = plane.distance(view.centre());
-                if gap.abs() < 20.0 * view.longest_side() {
-                    view.include(step(view.centre(), -gap, plane.normal()), 0.0);
-                }
-                view = view.grown(0.12 * view.longest_side());
-            }
-            [] => view = view.grown(0.05 * view.longest_side()),
-            _ => {}
-        }
-        Surface::new(&wall.triangles(view), wall)
-    };
-    walls.iter().enumerate().map(surface).collect()
-}
-
-fn placements(poses: &[&Poses], wall: usize) -> impl Iterator<Item = Pose> {
-    poses.iter().filter_map(move |poses| *poses.get(wall)?)
-}
-
 impl Surface {
-    fn new(triangles: &[Triangle], wall: &Prop) -> Self {
+    /// With the `planes` that the triangles lie in, if the wall is made of planes.
+    pub fn new(triangles: &[Triangle], planes: &[Plane]) -> Self {
         let face = |&triangle: &Triangle| {
             let own: Vector = normal(triangle)?;
             // Of two parallel planes, the one that the triangle lies in.
-            let gap = |plane: &&timestep::Plane| plane.distance(triangle[0]).abs();
-            let parallel = wall.planes().iter().filter(|plane| dot(plane.normal(), own).abs() > 0.999);
+            let gap = |plane: &&Plane| plane.distance(triangle[0]).abs();
+            let parallel = planes.iter().filter(|plane| dot(plane.normal(), own).abs() > 0.999);
             Some((triangle, parallel.min_by(|a, b| gap(a).total_cmp(&gap(b))).map_or(own, |plane| plane.normal())))
         };
         let faces: Vec<(Triangle, Vector)> = triangles.iter().filter_map(face).collect();
         let bounds: Bounds = triangles.as_flattened().iter().copied().collect();
-        Self {
-            edges: creases(&faces, bounds),
-            faces,
-            one_sided: !wall.planes().is_empty(),
-            extremes: extremes(triangles),
-        }
+        Self { edges: creases(&faces, bounds), faces, one_sided: !planes.is_empty(), extremes: extremes(triangles) }
     }
 
     /// Each face on the canvas, with its normal there.

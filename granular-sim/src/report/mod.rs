@@ -41,7 +41,7 @@ pub(crate) fn write(
     folder: &Folder,
     group: &Group,
 ) -> Result<()> {
-    let (scenery, poses): (Scenery, Poses) = (Scenery::of(scene), Scenery::poses(scene, stepper));
+    let (scenery, poses): (Scenery, Poses) = (Scenery::of(scene), Scenery::poses(stepper.world()));
     let grains = || stepper.bodies().iter().map(|body| Grain::of(body, group.rank()));
     let mut survey = Survey::new(summary.steps);
     grains().for_each(|grain| survey.add(&grain));
