@@ -10,7 +10,7 @@ use criterion::Criterion;
 fn main() {
     let mut criterion: Criterion = Criterion::default().sample_size(10).configure_from_args();
     let problem: Problem = piles::Pile::new([6, 6, 6], &[0.3], 1).factors();
-    for method in [Method::Auto, Method::Pgj, Method::Pgs, Method::Apgd] {
+    for method in [Method::Auto, Method::Pgj, Method::Pgs, Method::Apgd, Method::Scip, Method::Pdip, Method::Newton] {
         let mut settings = Settings::default();
         (settings.method, settings.tolerance) = (method, 1e-4);
         criterion.bench_function(&format!("{method:?} to 1e-4"), |bencher| bencher.iter(|| solve(&problem, &settings)));

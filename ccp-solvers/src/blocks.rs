@@ -63,6 +63,13 @@ impl Pattern {
         (Self { starts, columns }, sources)
     }
 
+    /// The pattern of the product of this and `other`, which must be square, with the diagonal.
+    pub fn through(&self, other: &Self) -> Self {
+        Self::from_rows(self.rows(), self.rows(), |row, push| {
+            self.row(row).iter().flat_map(|&inner| other.row(inner)).chain(&[row]).for_each(|&column| push(column));
+        })
+    }
+
     /// The smallest symmetric pattern that holds this square one and the diagonal.
     pub fn symmetric(&self) -> Self {
         let mirror: Self = self.transpose(self.rows()).0;
@@ -138,6 +145,31 @@ impl BlockMatrix {
         let mut y: Vec<Triple> = vec![Triple::ZERO; self.width];
         x.iter().enumerate().for_each(|(row, &x)| self.scatter_row(row, x, &mut y));
         y
+    }
+
+    pub fn times_own_transpose(&self) -> Self {
+        let (mirror, sources): (Pattern, Vec<usize>) = self.pattern.transpose(self.width);
+        let pattern: Pattern = self.pattern.through(&mirror);
+        let mut values: Vec<Block> = vec![Block::ZERO; pattern.columns.len()];
+        for row in 0..self.rows() {
+            for (inner, &block) in self.row(row) {
+                for place in mirror.places(inner) {
+                    values[pattern.place(row, mirror.columns[place])] +=
+                        block * self.values[sources[place]].transpose();
+                }
+            }
+        }
+        Self { width: self.rows(), pattern, values }
+    }
+
+    /// The entries that are not zero.
+    pub fn to_scalars(&self) -> SparseMatrix {
+        let of_row = |row: usize| {
+            let blocks = self.row(row / 3);
+            blocks.flat_map(move |(column, block)| (0..3).map(move |j| (row, 3 * column + j, block.at(row % 3, j))))
+        };
+        let entries = (0..3 * self.rows()).flat_map(of_row).filter(|entry| entry.2 != 0.0);
+        SparseMatrix::gather(3 * self.rows(), 3 * self.width, entries)
     }
 
     /// (A + Aᵀ) / 2 of a matrix with a symmetric pattern, or `None` if that is A itself.

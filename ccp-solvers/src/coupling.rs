@@ -2,7 +2,7 @@
 
 use crate::Operator;
 use crate::blocks::BlockMatrix;
-use crate::small::{Block, Triple, scalars, scalars_mut};
+use crate::small::{Block, Triple, scalars, scalars_mut, triples};
 
 pub(crate) enum Coupling {
     Operator(Box<dyn Operator + Send + Sync>),
@@ -21,6 +21,15 @@ impl Coupling {
         }
     }
 
+    /// About how long a sweep takes, in products of two blocks.
+    pub fn sweep_cost(&self) -> f64 {
+        match self {
+            Self::Operator(operator) => 3.0 * operator.size() as f64,
+            Self::Matrix(matrix) => 0.5 * matrix.values.len() as f64 + 4.0 * matrix.rows() as f64,
+            Self::Root(root) => 1.5 * root.values.len() as f64 + 4.0 * root.rows() as f64,
+        }
+    }
+
     /// A x + b.
     pub fn velocities(&self, x: &[Triple], b: &[Triple]) -> Vec<Triple> {
         let mut u: Vec<Triple> = vec![Triple::ZERO; x.len()];
@@ -32,10 +41,7 @@ impl Coupling {
     /// The diagonal block of each contact. Of an operator, only the diagonal entries are known.
     pub fn diagonal(&self) -> Vec<Block> {
         match self {
-            Self::Operator(operator) => {
-                let block = |&[a, b, c]: &[f64; 3]| Block([[a, 0.0, 0.0], [0.0, b, 0.0], [0.0, 0.0, c]].map(Triple));
-                operator.diagonal().as_chunks::<3>().0.iter().map(block).collect()
-            }
+            Self::Operator(operator) => triples(&operator.diagonal()).iter().copied().map(Block::diagonal).collect(),
             Self::Matrix(matrix) => {
                 (0..matrix.rows()).map(|row| matrix.values[matrix.pattern.place(row, row)]).collect()
             }

@@ -50,7 +50,7 @@ pub enum ProblemError {
         /// What the rest of the problem asks for.
         expected: usize,
     },
-    /// A matrix that stands for a mass, or its inverse, has a direction of negative mass or cannot be inverted.
+    /// A matrix that stands for a mass, or its inverse, has a direction of negative mass.
     #[error("{what} is not positive at row {row}")]
     #[non_exhaustive]
     NotPositive {
@@ -59,6 +59,18 @@ pub enum ProblemError {
         /// The row at which that showed, counted from 0.
         row: usize,
     },
+    /// A matrix cannot be inverted.
+    #[error("{what} is singular at row {row}")]
+    #[non_exhaustive]
+    Singular {
+        /// The matrix.
+        what: &'static str,
+        /// The row at which that showed, counted from 0.
+        row: usize,
+    },
+    /// This share of the problem is in order, but that of another process was refused.
+    #[error("another process's share of the problem was refused")]
+    Elsewhere,
 }
 
 impl ProblemError {

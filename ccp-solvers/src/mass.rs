@@ -1,5 +1,10 @@
-//! Square roots of mass matrices that fall into small groups of rows, as those of rigid bodies do.
+//! Takes the mass matrix out of a problem: by its square root where it falls into small groups of rows, as that of
+//! rigid bodies does, and otherwise by a sparse factorisation.
 
+use crate::blocks::BlockMatrix;
+use crate::linear::analysis::Analysis;
+use crate::linear::block_lu::BlockLu;
+use crate::small::triples_mut;
 use crate::{ProblemError, SparseMatrix};
 
 /// The most rows in a group whose root is taken densely.
@@ -12,6 +17,56 @@ const ROUNDING: f64 = 1e-13;
 /// A zero row, as of a fixed body, gives a zero row.
 pub(crate) fn root(inverse_mass: &SparseMatrix) -> Result<Option<SparseMatrix>, ProblemError> {
     by_groups(inverse_mass, "the inverse mass", cholesky)
+}
+
+/// Returns L with L Lᵀ = `mass`⁻¹, or `None` if that is unsymmetric or couples many rows.
+pub(crate) fn inverse_root(mass: &SparseMatrix) -> Result<Option<SparseMatrix>, ProblemError> {
+    by_groups(mass, "the mass matrix", |a, size| {
+        cholesky(a, size)?;
+        let factor: Vec<f64> = a.to_vec();
+        a.fill(0.0);
+        // Row j of L is column j of the factor's inverse.
+        for (j, row) in a.chunks_mut(size).enumerate() {
+            for i in j..size {
+                let pivot: f64 = Some(factor[i * size + i]).filter(|&pivot| pivot > 0.0).ok_or(i)?;
+                row[i] = (f64::from(i == j) - (j..i).map(|k| factor[i * size + k] * row[k]).sum::<f64>()) / pivot;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Returns Hᵀ M⁻¹ H and Hᵀ M⁻¹ f for any regular M, such as that of an elastic body.
+pub(crate) fn condense(
+    mass: &SparseMatrix,
+    h_transposed: &SparseMatrix,
+    f: &[f64],
+) -> Result<(SparseMatrix, Vec<f64>), ProblemError> {
+    let (size, rows): (usize, usize) = (mass.rows(), h_transposed.rows());
+    let padded: usize = size.next_multiple_of(3);
+    let matrix = BlockMatrix::square(&SparseMatrix::gather(
+        padded,
+        padded,
+        mass.entries().chain((size..padded).map(|i| (i, i, 1.0))),
+    ));
+    let mut factor = BlockLu::new(&matrix.pattern, &Analysis::new(&matrix.pattern));
+    factor
+        .factor(&matrix, false)
+        .map_err(|block| ProblemError::Singular { what: "the mass matrix", row: 3 * block })?;
+    let respond = |force: &mut dyn Iterator<Item = (usize, f64)>| -> Vec<f64> {
+        let (mut v, mut u): (Vec<f64>, Vec<f64>) = (vec![0.0; padded], vec![0.0; rows]);
+        force.for_each(|(row, value)| v[row] = value);
+        factor.solve(triples_mut(&mut v));
+        h_transposed.multiply(&v[..size], &mut u);
+        u
+    };
+    let mut triplets: Vec<(usize, usize, f64)> = Vec::new();
+    for column in 0..rows {
+        let u: Vec<f64> = respond(&mut h_transposed.row(column).iter().copied());
+        triplets
+            .extend(u.into_iter().enumerate().filter(|entry| entry.1 != 0.0).map(|(row, value)| (row, column, value)));
+    }
+    Ok((SparseMatrix::from_triplets(rows, rows, triplets)?, respond(&mut f.iter().copied().enumerate())))
 }
 
 /// Replaces each group's dense matrix by what `change` makes of it. An `Err` from that is the row at fault.

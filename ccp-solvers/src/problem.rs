@@ -64,6 +64,29 @@ impl Problem {
         }
     }
 
+    /// The problem M v = H γ + f, u = Hᵀ v + w, which is A = Hᵀ M⁻¹ H and b = Hᵀ M⁻¹ f + w.
+    ///
+    /// M may couple any rows, as that of an elastic body does. A is then formed, and is dense over each such body.
+    pub fn from_mass(
+        m: SparseMatrix,
+        h: SparseMatrix,
+        f: Vec<f64>,
+        w: Vec<f64>,
+        cones: Cones,
+    ) -> Result<Self, ProblemError> {
+        check_global(&m, &h, &f, &w, &cones)?;
+        let plus_w = |free: &[f64]| -> Vec<f64> { free.iter().zip(&w).map(|(free, w)| free + w).collect() };
+        let Some(root) = mass::inverse_root(&m)? else {
+            let (a, free): (SparseMatrix, Vec<f64>) = mass::condense(&m, &h.transpose(), &f)?;
+            return Self::from_matrix(a, plus_w(&free), cones);
+        };
+        let k: SparseMatrix = h.transpose().product(&root);
+        let (mut scaled, mut free): (Vec<f64>, Vec<f64>) = (vec![0.0; f.len()], vec![0.0; w.len()]);
+        root.transpose().multiply(&f, &mut scaled);
+        k.multiply(&scaled, &mut free);
+        Self::new(Coupling::Root(BlockMatrix::new(&k)), &plus_w(&free), cones)
+    }
+
     fn new(coupling: Coupling, b: &[f64], cones: Cones) -> Result<Self, ProblemError> {
         ProblemError::check_vector("b", "the length of b", b, cones.rows())?;
         let diagonal: Vec<Block> = coupling.diagonal();
@@ -96,10 +119,30 @@ impl Problem {
         Ok(scalars(&self.coupling.velocities(triples(impulses), &self.b)).to_vec())
     }
 
+    /// Whether A is symmetric as `law` sees it.
+    pub(crate) fn is_symmetric(&self, law: Law) -> bool {
+        law == Law::Relaxed || self.symmetric_part.is_none()
+    }
+
     /// A as `law` sees it.
     pub(crate) fn coupling(&self, law: Law) -> &Coupling {
         self.symmetric_part.as_ref().filter(|_| law == Law::Relaxed).unwrap_or(&self.coupling)
     }
+}
+
+/// Checks that the parts of a problem with a mass matrix fit each other.
+pub(crate) fn check_global(
+    m: &SparseMatrix,
+    h: &SparseMatrix,
+    f: &[f64],
+    w: &[f64],
+    cones: &Cones,
+) -> Result<(), ProblemError> {
+    ProblemError::check_size("the number of columns of H", h.columns(), cones.rows())?;
+    ProblemError::check_size("the number of rows of M", m.rows(), h.rows())?;
+    ProblemError::check_size("the number of columns of M", m.columns(), h.rows())?;
+    ProblemError::check_vector("f", "the length of f", f, h.rows())?;
+    ProblemError::check_vector("w", "the length of w", w, cones.rows())
 }
 
 impl std::fmt::Debug for Problem {

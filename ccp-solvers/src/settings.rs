@@ -1,50 +1,6 @@
 //! What to solve for, by which method, and when to stop.
 
-/// The algorithm.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Method {
-    /// The fastest that we have. On a back end, Gauss-Seidel sweeps with Nesterov momentum and restarts.
-    #[default]
-    Auto,
-    /// Projected Gauss-Jacobi (Balzer, Kleinert, Obermayr, *Parallel Implementation of the Non-Smooth Contact Dynamics
-    /// Method*, equation 6).
-    Pgj,
-    /// Projected Gauss-Seidel (Tasora, Negrut, Anitescu, *Large-Scale Parallel Multibody Dynamics with Frictional Contact
-    /// on the GPU*, algorithm 1).
-    Pgs,
-    /// Accelerated projected gradient descent (De, Corona, Jayakumar, Veerapaneni, *Scalable Solvers for Cone
-    /// Complementarity Problems in Frictional Multibody Dynamics*, section III-A).
-    Apgd,
-}
-
-/// The friction law.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Law {
-    /// The convex problem. A sliding contact separates at μ times its sliding speed.
-    #[default]
-    Relaxed,
-    /// Coulomb's law: a sliding contact stays closed. Solutions need not be unique.
-    Coulomb,
-}
-
-/// The residual that is compared with the tolerance.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stopping {
-    /// The largest velocity error of a contact, max |γ/η − Π(γ/η − g)|.
-    #[default]
-    Velocity,
-    /// FCLIB's measure, |γ − Π(γ − g)| / |b| over the whole problem. It adds impulses to velocities, so it depends on
-    /// the unit of mass.
-    Relative,
-    /// The rule in the later version of De et al.: the largest primal or dual violation, or the mean complementarity gap.
-    /// It mixes impulse, velocity and energy, so its meaning depends on the units.
-    PublishedMean,
-    /// The rule in their earlier version, with the largest gap. APGD also stops once its step length is below 1e-9.
-    PublishedMax,
-}
+use crate::{Law, LinearSolver, Method, Preconditioner, Stopping};
 
 /// Options of a solve. Start from the default and assign.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,6 +24,14 @@ pub struct Settings {
     pub rho: f64,
     /// Whether `Pgs` follows each sweep with one in reverse order.
     pub symmetric: bool,
+    /// How `Scip`, `Pdip` and `Newton` solve their Newton systems.
+    pub linear_solver: LinearSolver,
+    /// The preconditioner, if that is by a Krylov method.
+    pub preconditioner: Preconditioner,
+    /// Whether `Scip` takes Mehrotra's steps. If not, it centres by a fixed share and backtracks, as published.
+    pub predictor_corrector: bool,
+    /// Whether `Scip` and `Pdip` end with semismooth Newton steps, which reach residuals that they alone cannot.
+    pub polish: bool,
 }
 
 impl Default for Settings {
@@ -82,6 +46,10 @@ impl Default for Settings {
             omega: None,
             rho: 1.0,
             symmetric: false,
+            linear_solver: LinearSolver::Auto,
+            preconditioner: Preconditioner::Auto,
+            predictor_corrector: true,
+            polish: true,
         }
     }
 }
@@ -96,7 +64,22 @@ impl Settings {
         check("tolerance", self.tolerance, self.tolerance >= 0.0, "finite and at least 0")?;
         check("max_iterations", self.max_iterations as f64, self.max_iterations > 0, "at least 1")?;
         check("omega", omega, omega > 0.0, "finite and above 0")?;
-        check("rho", self.rho, self.rho > 0.0 && self.rho <= 1.0, "above 0 and at most 1")
+        check("rho", self.rho, self.rho > 0.0 && self.rho <= 1.0, "above 0 and at most 1")?;
+        self.validate_linear_solver()
+    }
+
+    fn validate_linear_solver(&self) -> Result<(), SettingsError> {
+        use LinearSolver::{Auto, Bicgstab, Cg};
+        let unused: &str = "auto unless the method is scip, pdip or newton";
+        let rule: &str = match (self.method.is_second_order(), self.linear_solver, self.preconditioner) {
+            (false, Auto, Preconditioner::Auto) | (true, _, Preconditioner::Auto) => return Ok(()),
+            (false, Auto, _) => unused,
+            (false, choice, _) => return Err(SettingsError::choice("linear_solver", choice, unused)),
+            (true, Cg, Preconditioner::Spike) => "another with cg, which needs a symmetric one",
+            (true, Auto | Cg | Bicgstab, _) => return Ok(()),
+            (true, _, _) => "auto with a direct linear solver",
+        };
+        Err(SettingsError::choice("preconditioner", self.preconditioner, rule))
     }
 }
 
@@ -113,6 +96,13 @@ impl SettingsError {
     /// The setting `key` has `value`, where it must be as `rule` says.
     pub fn new(key: &'static str, value: impl ToString, rule: &'static str) -> Self {
         Self { key, value: value.to_string(), rule }
+    }
+
+    /// As [`new`](Self::new) for a variant of an enum, which is spelled as in a file: `block-jacobi`.
+    pub(crate) fn choice(key: &'static str, variant: impl std::fmt::Debug, rule: &'static str) -> Self {
+        let spelled: String =
+            format!("{variant:?}").chars().map(|c| if c.is_uppercase() { format!("-{c}") } else { c.into() }).collect();
+        Self::new(key, spelled[1..].to_lowercase(), rule)
     }
 
     /// The name of the setting's field.

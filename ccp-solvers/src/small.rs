@@ -1,7 +1,6 @@
 //! The vectors and matrices of one contact, with rows normal, tangent 1, tangent 2.
 
 use bytemuck::{Pod, Zeroable};
-use std::array::from_fn;
 use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -14,6 +13,10 @@ pub(crate) struct Block(pub [Triple; 3]);
 
 pub(crate) fn triples(values: &[f64]) -> &[Triple] {
     bytemuck::cast_slice(values)
+}
+
+pub(crate) fn triples_mut(values: &mut [f64]) -> &mut [Triple] {
+    bytemuck::cast_slice_mut(values)
 }
 
 pub(crate) fn scalars(values: &[Triple]) -> &[f64] {
@@ -42,6 +45,17 @@ impl Triple {
     }
 
     #[inline]
+    pub fn map(self, change: impl Fn(f64) -> f64) -> Self {
+        Self([change(self.0[0]), change(self.0[1]), change(self.0[2])])
+    }
+
+    /// The product, entry by entry.
+    #[inline]
+    pub fn times(self, other: Self) -> Self {
+        Self([self.0[0] * other.0[0], self.0[1] * other.0[1], self.0[2] * other.0[2]])
+    }
+
+    #[inline]
     pub fn normal(self) -> f64 {
         self.0[0]
     }
@@ -61,6 +75,12 @@ impl Triple {
 
 impl Block {
     pub const ZERO: Self = Self([Triple::ZERO; 3]);
+    pub const IDENTITY: Self = Self::diagonal(Triple([1.0; 3]));
+
+    #[inline]
+    pub const fn diagonal(Triple([a, b, c]): Triple) -> Self {
+        Self([Triple([a, 0.0, 0.0]), Triple([0.0, b, 0.0]), Triple([0.0, 0.0, c])])
+    }
 
     #[inline]
     pub fn at(&self, row: usize, column: usize) -> f64 {
@@ -74,7 +94,14 @@ impl Block {
 
     #[inline]
     pub fn transpose(&self) -> Self {
-        Self(from_fn(|row| Triple(from_fn(|column| self.at(column, row)))))
+        let [Triple(a), Triple(b), Triple(c)] = self.0;
+        Self([Triple([a[0], b[0], c[0]]), Triple([a[1], b[1], c[1]]), Triple([a[2], b[2], c[2]])])
+    }
+
+    /// Multiplies each row by its factor.
+    #[inline]
+    pub fn rows_times(&self, Triple([a, b, c]): Triple) -> Self {
+        Self([a * self.0[0], b * self.0[1], c * self.0[2]])
     }
 
     /// The product of the transpose and `x`.

@@ -1,9 +1,15 @@
 //! Hands a [`Problem`] to the method that the settings name.
 
+use crate::auto::{self, Head};
 use crate::coupling::Coupling;
+use crate::linear::System;
 use crate::reference::Reference;
-use crate::small::{Triple, scalars, triples};
-use crate::{Method, Problem, ProblemError, Report, Settings, SettingsError, SolveError, iterate};
+use crate::second_order::{self, Run};
+use crate::share::Whole;
+use crate::small::{Block, Triple, scalars, triples};
+use crate::{
+    Cones, Method, Problem, ProblemError, Report, Settings, SettingsError, Share, SolveError, Status, iterate,
+};
 
 /// The answer to a problem. Read the report first: the impulses are a solution only if it converged.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,12 +23,20 @@ pub struct Solution {
     pub report: Report,
 }
 
+impl Solution {
+    fn new(impulses: &[Triple], velocities: &[Triple], report: Report) -> Self {
+        Self { impulses: scalars(impulses).to_vec(), velocities: scalars(velocities).to_vec(), report }
+    }
+}
+
 /// Solves `problem`, starting from no impulses.
 pub fn solve(problem: &Problem, settings: &Settings) -> Result<Solution, SolveError> {
     solve_from(problem, settings, &vec![0.0; problem.size()])
 }
 
 /// Solves `problem`, starting from the impulses `start`, such as those of the step before.
+///
+/// The interior point methods return the start if it is already within the tolerance, and otherwise have no use for it.
 pub fn solve_from(problem: &Problem, settings: &Settings, start: &[f64]) -> Result<Solution, SolveError> {
     settings.validate()?;
     ProblemError::check_vector("the warm start", "the length of the warm start", start, problem.size())?;
@@ -31,9 +45,74 @@ pub fn solve_from(problem: &Problem, settings: &Settings, start: &[f64]) -> Resu
         let rule: &str = "another for an operator, which has no rows for Gauss-Seidel to visit";
         return Err(SettingsError::new("method", "pgs", rule).into());
     }
-    let mut backend = Reference::new(problem, settings.law, triples(start).to_vec());
-    let report: Report = iterate(&mut backend, settings)?;
-    let impulses: Vec<Triple> = backend.into_impulses();
-    let velocities: Vec<Triple> = coupling.velocities(&impulses, &problem.b);
-    Ok(Solution { impulses: scalars(&impulses).to_vec(), velocities: scalars(&velocities).to_vec(), report })
+    let start: Vec<Triple> = triples(start).to_vec();
+    let (impulses, report): (Vec<Triple>, Report) = match settings.method {
+        Method::Auto => match auto::sweep(problem, settings, start)? {
+            Head { impulses, report, system: None } => (impulses, report),
+            Head { impulses, report, system: Some(system) } => {
+                let rest = Settings { max_iterations: settings.max_iterations - report.iterations, ..settings.clone() };
+                let (impulses, next): (Vec<Triple>, Report) = second_order(problem, system, &rest, impulses);
+                (impulses, report.followed_by(next))
+            }
+        },
+        method if method.is_second_order() => {
+            second_order(problem, System::new(Some(coupling), &problem.diagonal, settings)?, settings, start)
+        }
+        _ => {
+            let mut backend = Reference::new(problem, settings.law, start);
+            let report: Report = iterate(&mut backend, settings)?;
+            (backend.into_impulses(), report)
+        }
+    };
+    Ok(Solution::new(&impulses, &coupling.velocities(&impulses, &problem.b), report))
+}
+
+fn second_order(
+    problem: &Problem,
+    system: System<'_>,
+    settings: &Settings,
+    start: Vec<Triple>,
+) -> (Vec<Triple>, Report) {
+    let mut whole = Whole(problem.coupling(settings.law));
+    let mut run = Run::new(&mut whole, system, &problem.diagonal, &problem.b, &problem.friction, settings);
+    run.symmetric = problem.is_symmetric(settings.law);
+    let status: Status = second_order::solve(&mut run, start);
+    run.finish(status)
+}
+
+/// Solves a problem that is spread over several processes by a second-order method, without gathering it.
+///
+/// Every process calls this with the same settings and its own share of everything else, and gets its share of the
+/// solution and the same report. If one's data is refused, all return an error. Newton systems go to a Krylov method.
+pub fn solve_shared(
+    share: &mut dyn Share,
+    b: &[f64],
+    cones: &Cones,
+    settings: &Settings,
+    start: &[f64],
+) -> Result<Solution, SolveError> {
+    settings.validate()?;
+    if !settings.method.is_second_order() {
+        return Err(SettingsError::choice("method", settings.method, "scip, pdip or newton on a shared problem").into());
+    }
+    let blocks: Vec<f64> = share.diagonal_blocks();
+    let checked: Result<(), ProblemError> = ProblemError::check_vector("b", "the length of b", b, cones.rows())
+        .and(ProblemError::check_vector("the warm start", "the length of the warm start", start, cones.rows()))
+        .and(ProblemError::check_vector(
+            "the diagonal blocks",
+            "the length of the diagonal blocks",
+            &blocks,
+            3 * cones.rows(),
+        ));
+    let mut refused: [f64; 1] = [f64::from(checked.is_err())];
+    share.max(&mut refused);
+    checked.and(if refused[0] > 0.0 { Err(ProblemError::Elsewhere) } else { Ok(()) })?;
+    let diagonal: Vec<Block> = triples(&blocks).as_chunks::<3>().0.iter().copied().map(Block).collect();
+    drop(blocks);
+    let system = System::new(None, &diagonal, settings)?;
+    let mut run = Run::new(share, system, &diagonal, triples(b), &cones.friction, settings);
+    let status: Status = second_order::solve(&mut run, triples(start).to_vec());
+    let velocities: Vec<Triple> = run.point(run.best.clone()).velocities;
+    let (impulses, report): (Vec<Triple>, Report) = run.finish(status);
+    Ok(Solution::new(&impulses, &velocities, report))
 }

@@ -24,5 +24,8 @@ pub fn iterate(backend: &mut dyn Backend, settings: &Settings) -> Result<Report,
         Method::Pgj => stationary::jacobi(backend, settings, monitor),
         Method::Pgs => stationary::gauss_seidel(backend, settings, monitor),
         Method::Apgd => apgd::solve(backend, settings, monitor),
+        Method::Scip | Method::Pdip | Method::Newton => {
+            return Err(SettingsError::choice("method", settings.method, "a first-order one on this back end"));
+        }
     })
 }

@@ -6,6 +6,8 @@
 use crate::backend::{Backend, Optimality, Progress};
 use crate::{Report, Settings, Status, Stopping};
 
+const RECALIBRATION: u64 = 32;
+
 pub(super) struct Monitor<'a> {
     settings: &'a Settings,
     iterations: u64,
@@ -41,11 +43,17 @@ impl<'a> Monitor<'a> {
             self.history.push(progress.change);
             return None;
         }
+        // The relative rule has other units than the estimate, so it is calibrated first and then from time to time.
+        let relative: bool = self.settings.stopping == Stopping::Relative;
+        if hopeless && relative && self.iterations % RECALIBRATION != 1 {
+            self.history.push(self.calibration * progress.change);
+            return None;
+        }
         let residual: f64 = self.measure(backend);
         if let Some(status) = self.verdict(residual) {
             return Some(self.report(status, residual));
         }
-        self.calibration = (residual / progress.change).min(2.0);
+        self.calibration = (residual / progress.change).min(if relative { f64::MAX } else { 2.0 });
         self.history.push(residual);
         None
     }
@@ -78,6 +86,12 @@ impl<'a> Monitor<'a> {
 
     fn report(&mut self, status: Status, residual: f64) -> Report {
         self.history.push(residual);
-        Report { status, iterations: self.iterations, residual, history: std::mem::take(&mut self.history) }
+        Report {
+            status,
+            iterations: self.iterations,
+            inner_iterations: 0,
+            residual,
+            history: std::mem::take(&mut self.history),
+        }
     }
 }

@@ -18,7 +18,7 @@ fn one_contact_sticks_slides_or_opens_as_on_paper() {
         ([-1.0, 4.0, 0.0], 0.0, Law::Relaxed, [1.0, 0.0, 0.0]),
         ([1.0, 0.0, 0.0], 0.0, Law::Relaxed, [0.0; 3]),
     ];
-    for method in METHODS {
+    for method in METHODS.into_iter().chain([Method::Scip, Method::Pdip, Method::Newton]) {
         for (velocity, friction, law, impulse) in cases {
             let solution = solve(&ball(velocity, friction), &settings(method, law, 1e-11)).unwrap();
             assert!(solution.report.converged(), "{method:?} {law:?} {velocity:?}: {:?}", solution.report);

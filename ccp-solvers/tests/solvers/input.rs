@@ -47,7 +47,7 @@ fn gauss_seidel_refuses_an_operator() {
 #[test]
 fn no_contacts_are_solved_at_once() {
     let problem = Problem::from_matrix(identity(0), Vec::new(), Cones::friction([]).unwrap()).unwrap();
-    for method in [Method::Auto, Method::Pgj, Method::Pgs, Method::Apgd] {
+    for method in [Method::Auto, Method::Pgj, Method::Pgs, Method::Apgd, Method::Scip, Method::Pdip, Method::Newton] {
         assert!(solve(&problem, &settings(method, Law::Relaxed, 1e-8)).unwrap().report.converged());
     }
 }
@@ -67,6 +67,24 @@ proptest! {
         let mut y = [1.0; 5];
         a.multiply(&sums[0], &mut y);
         prop_assert_eq!(&y[..], &gram[0]);
+    }
+
+    #[test]
+    fn a_mass_matrix_acts_as_its_inverse_whether_rigid_or_elastic(seed: u64, chain in 1..48usize) {
+        // Rows are linked in chains, of which the long ones are factored as sparse matrices.
+        let (pile, mut random) = (Pile::new([2, 2, 2], &[0.3], seed), random(seed));
+        let links = (1..48).filter(|i| i % chain > 0).flat_map(|i| [(i, i - 1, -1.0), (i - 1, i, -1.0)]);
+        let mass = SparseMatrix::from_triplets(48, 48, links.chain((0..48).map(|i| (i, i, 3.0)))).unwrap();
+        let [x, v] = [pile.b.len(), 48].map(|size| (0..size).map(|_| random()).collect::<Vec<f64>>());
+        // The force f = M v − H γ makes v the answer.
+        let (mut f, mut pushed, mut u) = (vec![0.0; 48], vec![0.0; 48], x.clone());
+        mass.multiply(&v, &mut f);
+        pile.d.multiply(&x, &mut pushed);
+        pile.d.transpose().multiply(&v, &mut u);
+        f.iter_mut().zip(pushed).for_each(|(f, pushed)| *f -= pushed);
+        u.iter_mut().zip(&pile.b).for_each(|(u, w)| *u += w);
+        let problem = Problem::from_mass(mass, pile.d.clone(), f, pile.b.clone(), pile.cones()).unwrap();
+        assert_close(&problem.velocities(&x).unwrap(), &u, 1e-11);
     }
 
     #[test]

@@ -4,3 +4,6 @@ mod first_order;
 mod input;
 mod judge;
 mod piles;
+mod second_order;
+mod shared;
+mod spike;
