@@ -7,6 +7,8 @@ mod choices;
 mod cones;
 mod coupling;
 mod error;
+#[cfg(feature = "fclib")]
+pub mod fclib;
 mod first_order;
 mod linear;
 mod mass;

@@ -16,7 +16,7 @@ pub trait Share {
     /// Replaces each value by its sum over all processes, which must come out the same on each.
     fn sum(&mut self, values: &mut [f64]);
 
-    /// Replaces each value by its maximum over all processes. None is NaN.
+    /// Replaces each value by its maximum over all processes. None is negative or NaN.
     fn max(&mut self, values: &mut [f64]);
 }
 

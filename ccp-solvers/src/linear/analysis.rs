@@ -42,9 +42,9 @@ impl Analysis {
         let (mut parents, mut counts): (Vec<usize>, Vec<usize>) = (vec![size; size], vec![0; size]);
         let mut seen_at: Vec<usize> = vec![size; size];
         let (mut fill, mut products): (f64, f64) = (size as f64, 0.0);
-        for step in 0..size {
+        for (step, &row) in order.iter().enumerate() {
             // The row of the factor is the union of the paths up the elimination tree from the row's own entries.
-            for &column in pattern.row(order[step]) {
+            for &column in pattern.row(row) {
                 let mut node: usize = steps[column];
                 while node < step && std::mem::replace(&mut seen_at[node], step) != step {
                     parents[node] = parents[node].min(step);

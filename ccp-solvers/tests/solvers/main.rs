@@ -1,5 +1,7 @@
 //! The solvers, through their public interface.
 
+#[cfg(feature = "fclib")]
+mod files;
 mod first_order;
 mod input;
 mod judge;

@@ -1,0 +1,164 @@
+//! Reads an FCLIB file. Every size is checked against data that is really there before anything is allocated for it.
+
+use super::{COMPRESSED_COLUMNS, COMPRESSED_ROWS, Record};
+use crate::{Cones, SparseMatrix};
+use hdf5_pure::{DType, Dataset, File};
+use std::path::Path;
+
+/// Deflate packs no more than about this many bytes into one.
+const BEST_COMPRESSION: u64 = 1100;
+
+pub(super) fn record(path: &Path) -> Result<Record, String> {
+    let bytes: Vec<u8> = std::fs::read(path).map_err(|error| error.to_string())?;
+    if !hdf5_pure::is_hdf5_bytes(&bytes) {
+        return Err("this is not an HDF5 file, as an FCLIB problem must be".into());
+    }
+    let length: u64 = bytes.len() as u64;
+    let file = File::from_bytes(bytes).map_err(damaged)?;
+    let promised: u64 = file.superblock().eof_address;
+    if promised > length {
+        return Err(format!("the file is truncated: it has {length} of its {promised} bytes"));
+    }
+    let groups: Vec<String> = file.root().groups().map_err(damaged)?;
+    let has = |name: &str| -> bool { groups.iter().any(|group| group == name) };
+    let Some(root) = ["fclib_global", "fclib_local"].into_iter().find(|name| has(name)) else {
+        return Err(match has("fclib_global_rolling") {
+            true => "problems with rolling friction (/fclib_global_rolling) are not supported".into(),
+            false => "the file has neither /fclib_local nor /fclib_global, so it is not an FCLIB problem".into(),
+        });
+    };
+    Reader { file, root, length }.record()
+}
+
+fn damaged(error: hdf5_pure::Error) -> String {
+    format!("the file is truncated or damaged: {error}")
+}
+
+struct Reader {
+    file: File,
+    root: &'static str,
+    length: u64,
+}
+
+impl Reader {
+    fn record(&self) -> Result<Record, String> {
+        let root: &str = self.root;
+        let dimension: i64 = self.integer("spacedim")?;
+        if dimension != 3 {
+            return Err(format!("/{root}/spacedim is {dimension}; only problems in 3 dimensions are supported"));
+        }
+        let groups: Vec<String> = self.file.group(root).and_then(|group| group.groups()).map_err(damaged)?;
+        if let Some(name) = groups.iter().find(|name| ["V", "R", "G"].contains(&name.as_str())) {
+            return Err(format!("problems with equality constraints (/{root}/{name}) are not supported"));
+        }
+        let cones =
+            Cones::friction(self.reals("vectors/mu")?).map_err(|error| format!("/{root}/vectors/mu: {error}"))?;
+        let rows: (usize, &str) = (cones.rows(), "3 times the length of mu");
+        let record = if root == "fclib_local" {
+            Record::local(self.matrix("W", rows, rows)?, self.reals("vectors/q")?, cones)
+        } else {
+            let f: Vec<f64> = self.reals("vectors/f")?;
+            let freedoms: (usize, &str) = (f.len(), "the length of f");
+            let m: SparseMatrix = mirrored(self.matrix("M", freedoms, freedoms)?);
+            Record::global(m, self.matrix("H", freedoms, rows)?, f, self.reals("vectors/w")?, cones)
+        };
+        let title: Vec<String> = self.read("info/title", Dataset::read_string).unwrap_or_default();
+        Ok(record.map_err(|error| format!("/{root}: {error}"))?.with_title(title.concat()))
+    }
+
+    /// Reads a matrix that must have the given rows and columns, each with the reason why.
+    fn matrix(&self, name: &str, rows: (usize, &str), columns: (usize, &str)) -> Result<SparseMatrix, String> {
+        let place: String = format!("/{}/{name}", self.root);
+        for (key, (expected, why)) in [("m", rows), ("n", columns)] {
+            let found: i64 = self.integer(&format!("{name}/{key}"))?;
+            if found != expected as i64 {
+                return Err(format!("{place}/{key} is {found}; it must be {expected}, {why}"));
+            }
+        }
+        let layout: i64 = self.integer(&format!("{name}/nz"))?;
+        let (p, i): (Vec<i64>, Vec<i64>) = (self.integers(&format!("{name}/p"))?, self.integers(&format!("{name}/i"))?);
+        let x: Vec<f64> = self.reals(&format!("{name}/x"))?;
+        let holds = |key: &str, found: usize, needed: u64| -> Result<(), String> {
+            match found as u64 >= needed {
+                true => Ok(()),
+                false => Err(format!("{place}/{key} has {found} numbers; it must have {needed}")),
+            }
+        };
+        let pointers: Option<&[i64]> = match layout {
+            0.. => holds("p", p.len(), layout as u64).map(|()| None)?,
+            COMPRESSED_COLUMNS => holds("p", p.len(), columns.0 as u64 + 1).map(|()| Some(&p[..=columns.0]))?,
+            COMPRESSED_ROWS => holds("p", p.len(), rows.0 as u64 + 1).map(|()| Some(&p[..=rows.0]))?,
+            _ => return Err(format!("{place}/nz is {layout}; it must be -2 (rows), -1 (columns) or a count")),
+        };
+        if pointers.is_some_and(|pointers| pointers[0] != 0 || !pointers.is_sorted()) {
+            return Err(format!("{place}/p must start at 0 and never decrease"));
+        }
+        let count: u64 = pointers.map_or(layout, |pointers| pointers[pointers.len() - 1]) as u64;
+        holds("i", i.len(), count)?;
+        holds("x", x.len(), count)?;
+        let outer: Vec<i64> = match pointers {
+            Some(pointers) => {
+                (0..).zip(pointers.windows(2)).flat_map(|(k, ends)| (ends[0]..ends[1]).map(move |_| k)).collect()
+            }
+            None => p[..count as usize].to_vec(),
+        };
+        if let Some(index) = outer.iter().chain(&i[..outer.len()]).find(|&&index| index < 0) {
+            return Err(format!("{place} has the index {index}; indices count from 0"));
+        }
+        // In triplets i is the row, whatever the comment in fclib.h says.
+        let triplets = outer.iter().zip(&i).zip(&x).map(|((&outer, &inner), &value)| match layout {
+            COMPRESSED_ROWS => (outer as usize, inner as usize, value),
+            _ => (inner as usize, outer as usize, value),
+        });
+        SparseMatrix::from_triplets(rows.0, columns.0, triplets).map_err(|error| format!("{place}: {error}"))
+    }
+
+    fn integer(&self, name: &str) -> Result<i64, String> {
+        match self.integers(name)?[..] {
+            [value] => Ok(value),
+            ref values => Err(format!("/{}/{name} has {} numbers; it must have 1", self.root, values.len())),
+        }
+    }
+
+    fn integers(&self, name: &str) -> Result<Vec<i64>, String> {
+        use DType::{I8, I16, I32, I64, U8, U16, U32, U64};
+        match self.read(name, Dataset::dtype)? {
+            I8 | I16 | I32 | I64 | U8 | U16 | U32 | U64 => self.read(name, Dataset::read_i64),
+            _ => Err(format!("/{}/{name} must hold integers", self.root)),
+        }
+    }
+
+    fn reals(&self, name: &str) -> Result<Vec<f64>, String> {
+        match self.read(name, Dataset::dtype)? {
+            DType::F32 | DType::F64 => self.read(name, Dataset::read_f64),
+            _ => match self.integers(name) {
+                Ok(integers) => Ok(integers.into_iter().map(|value| value as f64).collect()),
+                Err(_) => Err(format!("/{}/{name} must hold numbers", self.root)),
+            },
+        }
+    }
+
+    fn read<T>(&self, name: &str, how: impl Fn(&Dataset) -> Result<T, hdf5_pure::Error>) -> Result<T, String> {
+        let path: String = format!("/{}/{name}", self.root);
+        let unreadable = |error: hdf5_pure::Error| -> String { format!("{path} is missing or damaged: {error}") };
+        let dataset: Dataset = self.file.dataset(&path).map_err(unreadable)?;
+        let shape: Vec<u64> = dataset.shape().map_err(unreadable)?;
+        let bytes: u64 = shape.into_iter().fold(dataset.element_size().map_err(unreadable)?, u64::saturating_mul);
+        if bytes / BEST_COMPRESSION > self.length {
+            return Err(format!("{path} claims {bytes} bytes, in a file of {}", self.length));
+        }
+        how(&dataset).map_err(unreadable)
+    }
+}
+
+/// Some writers store one triangle of M, and nothing in the file says so.
+fn mirrored(m: SparseMatrix) -> SparseMatrix {
+    let off_diagonal = m.entries().filter(|&(row, column, value)| row != column && value != 0.0);
+    let has_side = |upper: bool| -> bool { off_diagonal.clone().any(|(row, column, _)| (row < column) == upper) };
+    if has_side(true) == has_side(false) {
+        drop(off_diagonal);
+        return m;
+    }
+    let mirror = off_diagonal.map(|(row, column, value)| (column, row, value));
+    SparseMatrix::gather(m.rows(), m.columns(), m.entries().chain(mirror))
+}
