@@ -70,6 +70,9 @@ impl Settings {
         if let Some(margin) = self.margin.filter(|margin| !(margin.is_finite() && *margin >= 0.0)) {
             return Err(SettingsError::new("margin", margin, "finite and at least 0"));
         }
+        if self.method.is_second_order() {
+            return Err(SettingsError::new("method", format!("{:?}", self.method), "a first-order one"));
+        }
         if self.tile_size == Some(0) {
             return Err(SettingsError::new("tile_size", 0, "at least 1"));
         }
