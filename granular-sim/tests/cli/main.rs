@@ -9,6 +9,7 @@ mod pictures;
 mod ranks;
 #[cfg(unix)]
 mod resuming;
+mod solving;
 
 use harness::Desk;
 

@@ -6,6 +6,8 @@ use clap::{Args, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 use granular_sim::{Colouring, Cut, Error, RenderOptions, Scene, View, WallStyle};
 
+use crate::solve::Solve;
+
 const FIRST_STEPS: &str = "\
 First steps:
   granular-sim run --example sedimentation        watch 25,000 spheres settle
@@ -63,6 +65,8 @@ pub enum Command {
     Check(Setup),
     /// Say what a particle or mesh file holds
     Inspect(Inspect),
+    /// Solve one contact problem from an FCLIB file
+    Solve(Solve),
     /// Make pictures and an animation of a run
     #[command(after_help = RENDER_GUIDE)]
     Render(Render),

@@ -25,6 +25,7 @@ pub fn dispatch(group: &Group) -> Result<ExitCode, Error> {
         Command::Run(arguments) => run(&arguments, group)?,
         Command::Example { name: Some(name) } => (Example::named(&name)?.text.trim_end().to_owned(), ExitCode::SUCCESS),
         Command::Example { name: None } => (list_examples(), ExitCode::SUCCESS),
+        Command::Solve(arguments) => arguments.run(group)?,
         Command::Check(setup) => (check(&setup, group)?, ExitCode::SUCCESS),
         Command::Inspect(arguments) => (on_first_rank(group, || inspect(&arguments))?, ExitCode::SUCCESS),
         Command::Render(arguments) => (render(&arguments, group)?, ExitCode::SUCCESS),

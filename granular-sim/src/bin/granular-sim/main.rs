@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod launch;
 mod signals;
+mod solve;
 
 use std::process::ExitCode;
 
