@@ -38,7 +38,7 @@ impl Pile {
         let (mut triplets, mut contacts) = (Vec::new(), 0);
         for body in 0..bodies {
             for axis in 0..3 {
-                let other = (body / strides[axis] % counts[axis] > 0).then(|| body - strides[axis]);
+                let other = (!(body / strides[axis]).is_multiple_of(counts[axis])).then(|| body - strides[axis]);
                 if other.is_none() && axis < 2 {
                     continue;
                 }
