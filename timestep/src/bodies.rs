@@ -2,9 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use collide::{Ball, Domain, Shape};
-use contact_model::Turning;
 use partition::{Group, Migration};
+use rayon::prelude::*;
 
+use crate::forms::{Form, Library, Solid};
 use crate::neighbours::Side;
 use crate::vector::{Vector, lesser};
 use crate::{Body, BodySnapshot, ContactMemory};
@@ -27,16 +28,22 @@ pub(crate) struct Twist {
 pub(crate) struct Matter {
     /// 0 for a fixed body.
     pub(crate) inverse_mass: f64,
-    pub(crate) material: u64,
+    pub(crate) material: u32,
+    /// 1 for a body that is not a sphere.
+    pub(crate) shaped: u32,
 }
 
 /// A collection of bodies. Their order means nothing, and a stepper changes it.
 #[derive(Clone, Debug, Default)]
 pub struct Bodies {
-    // In a stepper, these three go on with the ghosts.
+    // In a stepper, these go on with the ghosts.
     pub(crate) ids: Vec<u64>,
+    /// About the centre of mass, and holding the whole body.
     pub(crate) balls: Vec<Ball>,
     pub(crate) matter: Vec<Matter>,
+    /// These two are empty unless `shaped`. The solids follow from the forms.
+    pub(crate) forms: Vec<Form>,
+    pub(crate) solids: Vec<Option<Solid>>,
 
     pub(crate) envelopes: Vec<Ball>,
     pub(crate) twists: Vec<Twist>,
@@ -47,6 +54,9 @@ pub struct Bodies {
     pub(crate) memories: Vec<(u32, ContactMemory)>,
     /// The cell that positions are reported in. A body may lie outside it until its neighbours are next searched for.
     pub(crate) domain: Domain,
+    /// Whether any body has been other than a sphere: in a stepper, on any rank.
+    pub(crate) shaped: bool,
+    pub(crate) library: Library,
 }
 
 impl Bodies {
@@ -78,10 +88,19 @@ impl Bodies {
     pub fn push_snapshot(&mut self, BodySnapshot { body, envelope, contacts }: BodySnapshot) {
         let index: usize = self.len();
         self.drop_ghosts();
+        let form: Form = self.library.form(&body.shape);
+        if self.shaped || !form.is_sphere() {
+            self.allow_shapes();
+            self.forms.push(form);
+        }
         self.ids.push(body.id);
-        self.balls.push(Ball { centre: body.position, radius: body.shape.equivalent_radius() });
+        self.balls.push(Ball { centre: body.position, radius: body.shape.bounding_radius() });
         // The mass needs the materials, which come with the stepper.
-        self.matter.push(Matter { inverse_mass: f64::from(!body.fixed), material: body.material as u64 });
+        self.matter.push(Matter {
+            inverse_mass: f64::from(!body.fixed),
+            material: body.material.try_into().unwrap_or(u32::MAX),
+            shaped: u32::from(!form.is_sphere()),
+        });
         self.envelopes.push(envelope.map_or(NO_ENVELOPE, |ball| Ball { centre: ball.centre, radius: ball.radius }));
         self.twists.push(Twist { velocity: body.velocity, spin: body.spin });
         self.orientations.push(body.orientation);
@@ -123,7 +142,7 @@ impl Bodies {
     pub(crate) fn unwrapped(&self, index: usize) -> Body {
         Body {
             id: self.id(index),
-            shape: Shape::sphere(self.balls[index].radius),
+            shape: self.shape(index),
             material: self.matter[index].material as usize,
             position: self.balls[index].centre,
             orientation: self.orientations[index],
@@ -148,7 +167,7 @@ impl Bodies {
     /// The radius of the sphere of equal volume.
     #[inline(always)]
     pub(crate) fn radius(&self, body: usize) -> f64 {
-        self.balls[body].radius
+        self.forms.get(body).filter(|form| !form.is_sphere()).map_or(self.balls[body].radius, |form| form.radius)
     }
 
     /// The radius that the overlap of two sides is measured in.
@@ -161,8 +180,25 @@ impl Bodies {
     }
 
     #[inline(always)]
-    pub(crate) fn turning(&self, body: usize) -> Turning {
-        Turning::sphere(self.balls[body].radius)
+    pub(crate) fn solid(&self, body: usize) -> Option<&Solid> {
+        self.solids.get(body)?.as_ref()
+    }
+
+    #[inline]
+    pub(crate) fn shape(&self, body: usize) -> Shape {
+        self.forms.get(body).and_then(|form| self.library.shape(form)).unwrap_or(Shape::sphere(self.balls[body].radius))
+    }
+
+    pub(crate) fn allow_shapes(&mut self) {
+        if !std::mem::replace(&mut self.shaped, true) {
+            self.forms.resize(self.ids.len(), Form::default());
+        }
+    }
+
+    /// Brings the solids up to date with the forms.
+    pub(crate) fn make_solids(&mut self) {
+        let solid = |form: &Form| Solid::new(self.library.shape(form)?, form.radius);
+        self.forms.par_iter().with_min_len(256).map(solid).collect_into_vec(&mut self.solids);
     }
 
     /// Drops the bodies that are `leaving`, and appends the `arrivals`.
@@ -176,6 +212,7 @@ impl Bodies {
         splice(&mut self.ids, leaving, arrivals.ids);
         splice(&mut self.balls, leaving, arrivals.balls);
         splice(&mut self.matter, leaving, arrivals.matter);
+        splice(&mut self.forms, leaving, arrivals.forms);
         splice(&mut self.envelopes, leaving, arrivals.envelopes);
         splice(&mut self.twists, leaving, arrivals.twists);
         splice(&mut self.orientations, leaving, arrivals.orientations);
@@ -188,6 +225,7 @@ impl Bodies {
         self.ids.truncate(count);
         self.balls.truncate(count);
         self.matter.truncate(count);
+        self.forms.truncate(count);
     }
 
     /// Moves the bodies to their new places, a column at a time to spare memory.
@@ -196,6 +234,9 @@ impl Bodies {
         self.ids = migration.apply(group, &self.ids);
         self.balls = migration.apply(group, &self.balls);
         self.matter = migration.apply(group, &self.matter);
+        if self.shaped {
+            self.forms = migration.apply(group, &self.forms);
+        }
         self.envelopes = migration.apply(group, &self.envelopes);
         self.twists = migration.apply(group, &self.twists);
         self.orientations = migration.apply(group, &self.orientations);

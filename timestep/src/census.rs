@@ -37,9 +37,9 @@ impl Histogram {
 impl Census {
     pub(crate) fn take(group: &Group, bodies: &Bodies) -> Self {
         let own = (&bodies.balls[..bodies.len()], &bodies.matter[..bodies.len()]);
-        let extremes = own.into_par_iter().map(|(ball, matter)| {
+        let extremes = own.1.par_iter().enumerate().map(|(body, matter)| {
             let mass: f64 = if matter.inverse_mass > 0.0 { 1.0 / matter.inverse_mass } else { 0.0 };
-            [-ball.radius, mass, matter.inverse_mass]
+            [-bodies.radius(body), mass, matter.inverse_mass]
         });
         let extremes: [f64; 3] = extremes.reduce(|| [f64::MIN, 0.0, 0.0], largest_of);
         let [negated_radius, heaviest, inverse_lightest]: [f64; 3] = group.all_reduce(extremes, largest_of);

@@ -1,9 +1,10 @@
 //! Checks the bodies that a stepper is given, and completes them.
 
-use collide::{Ball, Shape};
+use collide::Ball;
 use rayon::prelude::*;
 
 use crate::bodies::LARGEST;
+use crate::forms::Solid;
 use crate::{Bodies, Body, World};
 
 impl Bodies {
@@ -38,6 +39,10 @@ impl Bodies {
                 "its radius is {radius:e} and its mass {mass:e}; both must lie between 1e-100 and 1e100"
             ));
         }
+        let usable = |form| self.library.shape(form).and_then(|shape| Solid::new(shape, radius)).is_some();
+        if self.forms.get(index).is_some_and(|form| !(form.is_sphere() || usable(form))) {
+            return Some("its shape is too thin, small or large to have an inertia".to_owned());
+        }
         let width: f64 = 2.0 * self.balls[index].radius;
         if 2.0 * width > world.narrowest() {
             return Some(format!(
@@ -55,14 +60,14 @@ impl Bodies {
     /// Gives faultless bodies their masses and unit orientations.
     pub(crate) fn weigh(&mut self, world: &World) {
         self.domain = world.domain;
-        (&mut self.matter, &self.balls, &mut self.orientations).into_par_iter().for_each(
-            |(matter, ball, orientation)| {
-                if matter.inverse_mass > 0.0 {
-                    let density: f64 =
-                        world.materials.get(matter.material as usize).map_or(f64::NAN, |material| material.density);
-                    matter.inverse_mass = 1.0 / (density * Shape::sphere(ball.radius).volume());
-                }
-                *orientation = unit_quaternion(*orientation);
+        let inverse_mass = |index: usize| -> f64 {
+            let density: f64 = world.materials.get(self.material(index)).map_or(f64::NAN, |material| material.density);
+            if self.matter[index].inverse_mass > 0.0 { 1.0 / (density * self.shape(index).volume()) } else { 0.0 }
+        };
+        let inverse_masses: Vec<f64> = (0..self.len()).into_par_iter().map(inverse_mass).collect();
+        (&mut self.matter, inverse_masses, &mut self.orientations).into_par_iter().for_each(
+            |(matter, inverse_mass, orientation)| {
+                (matter.inverse_mass, *orientation) = (inverse_mass, unit_quaternion(*orientation));
             },
         );
     }

@@ -3,8 +3,9 @@
 use contact_model::rotate;
 use rayon::prelude::*;
 
+use crate::Bodies;
 use crate::bodies::Twist;
-use crate::motion::GRAIN;
+use crate::motion::{GRAIN, Swing};
 use crate::ranks::sum_tiles;
 use crate::state::State;
 use crate::vector::{add, scale, squared};
@@ -12,36 +13,49 @@ use crate::vector::{add, scale, squared};
 /// A solid sphere's moment of inertia over m r².
 const SPHERE_INERTIA: f64 = 0.4;
 
-/// Moves own bodies and ghosts along their paths.
-pub(crate) fn advance_positions(state: &mut State) {
-    let columns = (&mut state.bodies.balls, &state.motion.travel).into_par_iter().with_min_len(GRAIN);
+/// Moves own bodies and ghosts along their paths, and turns those that are not spheres, which keep their momentum.
+pub(crate) fn advance_poses(State { bodies, motion, .. }: &mut State) {
+    let columns = (&mut bodies.balls, &motion.travel).into_par_iter().with_min_len(GRAIN);
     columns.for_each(|(ball, &travel)| ball.centre = add(ball.centre, travel));
+    let columns = (&mut bodies.orientations, &mut bodies.twists, &bodies.solids, &motion.swings).into_par_iter();
+    columns.with_min_len(GRAIN / 8).for_each(|(orientation, twist, solid, &Swing { start, end, .. })| {
+        if let Some(solid) = solid.as_ref().filter(|_| start != end) {
+            (*orientation, twist.spin) = (end, solid.tumbler.carry(twist.spin, start, end));
+        }
+    });
+    motion.swings.iter_mut().for_each(|swing| *swing = Swing::still(swing.end));
 }
 
-/// Gives the bodies their new velocities, and moves and turns them by those. Returns the kinetic energy.
+/// Gives the bodies their new velocities, and moves and turns them. Returns the kinetic energy.
 pub(crate) fn integrate(state: &mut State, step: f64) -> f64 {
-    advance_positions(state);
     let State { group, bodies, motion, neighbours, world, .. } = state;
     motion.walls.iter().zip(&mut world.walls).for_each(|(course, wall)| course.apply(wall));
+    let Bodies { twists, orientations, matter, balls, solids, .. } = bodies;
     let size: usize = neighbours.tiling().size;
-    let tiles = (bodies.twists.par_chunks_mut(size), bodies.orientations.par_chunks_mut(size)).into_par_iter();
+    let tiles = (twists.par_chunks_mut(size), orientations.par_chunks_mut(size)).into_par_iter();
     let energies = tiles.enumerate().map(|(tile, (twists, orientations))| {
         let mut doubled: f64 = 0.0;
         for ((twist, orientation), body) in twists.iter_mut().zip(orientations).zip(tile * size..) {
-            let (inverse_mass, radius): (f64, f64) = (bodies.matter[body].inverse_mass, bodies.balls[body].radius);
+            let (inverse_mass, radius): (f64, f64) = (matter[body].inverse_mass, balls[body].radius);
             if inverse_mass == 0.0 {
                 continue;
             }
             let (free, kick) = (&motion.free[body], &motion.kicks[body]);
-            *twist = Twist {
-                velocity: add(free.velocity, scale(kick.linear, inverse_mass)),
-                spin: add(free.spin, scale(kick.angular, inverse_mass / (SPHERE_INERTIA * radius))),
+            let (spin, turning): (_, f64) = if let Some(Some(solid)) = solids.get(body) {
+                let spin = add(free.spin, solid.turning_at(*orientation).spin_from_kick(kick.angular, inverse_mass));
+                let Swing { start, end, .. } = motion.swings[body];
+                (spin, solid.tumbler.doubled_energy(end, solid.tumbler.carry(spin, start, end)))
+            } else {
+                let spin = add(free.spin, scale(kick.angular, inverse_mass / (SPHERE_INERTIA * radius)));
+                *orientation = rotate(*orientation, spin, step);
+                (spin, SPHERE_INERTIA * radius * radius * squared(spin))
             };
-            *orientation = rotate(*orientation, twist.spin, step);
-            doubled +=
-                (squared(twist.velocity) + SPHERE_INERTIA * radius * radius * squared(twist.spin)) / inverse_mass;
+            *twist = Twist { velocity: add(free.velocity, scale(kick.linear, inverse_mass)), spin };
+            doubled += (squared(twist.velocity) + turning) / inverse_mass;
         }
         [0.5 * doubled]
     });
-    sum_tiles(group, energies.collect::<Vec<[f64; 1]>>())[0]
+    let energy: f64 = sum_tiles(group, energies.collect::<Vec<[f64; 1]>>())[0];
+    advance_poses(state);
+    energy
 }

@@ -8,6 +8,7 @@ mod edits;
 mod error;
 mod faults;
 mod forces;
+mod forms;
 mod integrate;
 mod links;
 mod motion;

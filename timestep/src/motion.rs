@@ -1,5 +1,7 @@
 //! Where the bodies are heading during a step, as far as it has been solved.
 
+use bytemuck::{Pod, Zeroable};
+use contact_model::Turning;
 use contact_model::tiled::{Kick, Member};
 use partition::{Group, Halo, Migration};
 use rayon::prelude::*;
@@ -12,12 +14,30 @@ use crate::{Bodies, World};
 /// Bodies in the smallest piece of work that is worth a thread.
 pub(crate) const GRAIN: usize = 2048;
 
+/// How a body that is not a sphere turns over the step.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Swing {
+    pub(crate) start: [f64; 4],
+    pub(crate) end: [f64; 4],
+    /// The angular velocity at the start, times the step.
+    pub(crate) turn: Vector,
+}
+
+impl Swing {
+    pub(crate) fn still(orientation: [f64; 4]) -> Self {
+        Self { start: orientation, end: orientation, turn: [0.0; 3] }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Motion {
     /// The velocities without contacts, of own bodies and then ghosts.
     pub(crate) free: Vec<Twist>,
     /// The displacements over the step, of own bodies and then ghosts.
     pub(crate) travel: Vec<Vector>,
+    /// Of own bodies and then ghosts, if any body is not a sphere.
+    pub(crate) swings: Vec<Swing>,
     /// The contacts' impulses on own bodies, once `solved`.
     pub(crate) kicks: Vec<Kick>,
     pub(crate) solved: bool,
@@ -34,17 +54,63 @@ impl Motion {
             let acceleration: Vector = add(world.gravity, scale(force, matter.inverse_mass));
             let mut free = Twist { velocity: add(twist.velocity, scale(acceleration, time)), spin: twist.spin };
             if torque != [0.0; 3] {
-                free.spin =
-                    add(free.spin, bodies.turning(body).spin_from_impulse(scale(torque, step), matter.inverse_mass));
+                let sphere = Turning::sphere(bodies.balls[body].radius);
+                let turning: Turning =
+                    bodies.solid(body).map_or(sphere, |solid| solid.turning_at(bodies.orientations[body]));
+                free.spin = add(free.spin, turning.spin_from_impulse(scale(torque, step), matter.inverse_mass));
             }
             (free, scale(free.velocity, step))
         });
         free.unzip_into_vecs(&mut self.free, &mut self.travel);
         self.solved = false;
+        self.swing(bodies, step);
     }
 
-    /// Holds `count` bodies and the walls still.
-    pub(crate) fn rest(&mut self, count: usize, world: &World) {
+    /// Sets how own bodies turn, from their free spins and their kicks so far.
+    fn swing(&mut self, bodies: &Bodies, step: f64) {
+        let swing = |(body, &start): (usize, &[f64; 4])| -> Swing {
+            let (Some(solid), mut spin) = (bodies.solid(body), self.free[body].spin) else {
+                return Swing::still(start);
+            };
+            if self.solved {
+                spin = add(
+                    spin,
+                    solid.turning_at(start).spin_from_kick(self.kicks[body].angular, bodies.matter[body].inverse_mass),
+                );
+            }
+            Swing { start, end: solid.tumbler.tumble(start, spin, step), turn: scale(spin, step) }
+        };
+        if bodies.shaped {
+            bodies
+                .orientations
+                .par_iter()
+                .enumerate()
+                .with_min_len(GRAIN / 8)
+                .map(swing)
+                .collect_into_vec(&mut self.swings);
+        }
+    }
+
+    /// How a body turns under an impulse, at the start of the step.
+    #[inline(always)]
+    pub(crate) fn turning(&self, bodies: &Bodies, body: usize) -> Turning {
+        bodies
+            .solid(body)
+            .map_or(Turning::sphere(bodies.balls[body].radius), |solid| solid.turning_at(self.swings[body].start))
+    }
+
+    /// The part of a body's free spin that its member does not hold: all of it, unless it is a sphere.
+    #[inline(always)]
+    pub(crate) fn loose_spin(&self, bodies: &Bodies, body: usize) -> Vector {
+        if bodies.matter[body].shaped == 0 { [0.0; 3] } else { self.free[body].spin }
+    }
+
+    /// Holds the bodies and the walls still.
+    pub(crate) fn rest(&mut self, bodies: &Bodies, world: &World) {
+        let count: usize = bodies.len();
+        self.swings.clear();
+        self.swings
+            .extend(bodies.orientations[..if bodies.shaped { count } else { 0 }].iter().copied().map(Swing::still));
         self.walls = world.walls.iter().map(Course::rest).collect();
         self.free.clear();
         self.free.resize(count, Twist::default());
@@ -57,7 +123,9 @@ impl Motion {
     #[inline(always)]
     pub(crate) fn free_member(&self, bodies: &Bodies, body: usize) -> Member {
         let Twist { velocity, spin } = self.free[body];
-        Member::new(velocity, scale(spin, bodies.balls[body].radius), bodies.matter[body].inverse_mass)
+        let rim: Vector =
+            if bodies.matter[body].shaped == 0 { scale(spin, bodies.balls[body].radius) } else { [0.0; 3] };
+        Member::new(velocity, rim, bodies.matter[body].inverse_mass)
     }
 
     /// Updates the paths of own bodies from their kicks, and those of the walls from their velocities.
@@ -68,16 +136,22 @@ impl Motion {
         });
         self.walls.iter_mut().for_each(Course::follow_twist);
         self.solved = true;
+        self.swing(bodies, step);
     }
 
     /// Whether an own body's motion is small enough to go on with.
     #[inline]
     pub(crate) fn is_sound(&self, index: usize) -> bool {
         let turning: f64 = if self.solved { squared(self.kicks[index].angular) } else { 0.0 };
-        squared(self.travel[index]) + squared(self.free[index].velocity) + turning < LARGEST * LARGEST
+        let swung: f64 = self.swings.get(index).map_or(0.0, |swing| squared(swing.turn));
+        squared(self.travel[index]) + squared(self.free[index].velocity) + turning + swung < LARGEST * LARGEST
     }
 
-    pub(crate) fn migrate(&mut self, group: &Group, migration: &Migration, count: usize) {
+    pub(crate) fn migrate(&mut self, group: &Group, migration: &Migration, bodies: &Bodies) {
+        let count: usize = bodies.len();
+        if bodies.shaped {
+            self.swings = migration.apply(group, &self.swings[..count]);
+        }
         self.free = migration.apply(group, &self.free[..count]);
         self.travel = migration.apply(group, &self.travel[..count]);
         if self.solved {

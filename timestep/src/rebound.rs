@@ -111,7 +111,7 @@ struct Answer {
     /// For each tile, the force of each plain contact, and the force and torque of each point.
     forces: Vec<Vec<Vector>>,
     loads: Vec<WallLoad>,
-    wall_work: f64,
+    drift_work: f64,
 }
 
 impl Answer {
@@ -124,19 +124,18 @@ impl Answer {
             kicks: state.motion.kicks.clone(),
             forces: state.neighbours.tiles.par_iter().map(forces).collect(),
             loads: loads(state),
-            wall_work: wall_work(state, step),
+            drift_work: drift_work(state, step),
         }
     }
 }
 
-/// The walls' part of Σ γ · u, where u are the relative velocities without any impulse.
-fn wall_work(state: &State, step: f64) -> f64 {
+/// The part of Σ γ · u that the members do not hold, where u are the relative velocities without any impulse.
+fn drift_work(state: &State, step: f64) -> f64 {
+    let problem = Problem::of(state, Goal::Motion, step);
     let of_tile = |tile: &Tile| -> [f64; 1] {
         let power = |point: &Point| -> f64 {
-            let Side::Wall(wall) = tile.side(point.link.members[1]) else { return 0.0 };
-            let course = &state.motion.walls[wall];
-            dot(point.force, course.surface_velocity(&course.free, point.arms[1], point.normal))
-                + dot(point.torque, course.free.spin)
+            let Twist { velocity, spin } = problem.drift(point, tile.sides(point.link.members));
+            dot(point.force, velocity) + dot(point.torque, spin)
         };
         [step * tile.points.iter().map(power).sum::<f64>()]
     };
@@ -162,7 +161,7 @@ fn limit_energy(state: &mut State, step: f64, first: &Answer) {
     };
     let tiles: Vec<[f64; 3]> = (0..neighbours.tiling().count()).into_par_iter().map(of_tile).collect();
     let [mut constant, mut slope, mut curvature]: [f64; 3] = sum_tiles(group, tiles);
-    (constant, slope) = (constant + first.wall_work, slope + wall_work(state, step) - first.wall_work);
+    (constant, slope) = (constant + first.drift_work, slope + drift_work(state, step) - first.drift_work);
     let second: Vec<WallLoad> = loads(state);
     for ((course, old), new) in motion.walls.iter().zip(&first.loads).zip(&second) {
         let more: WallLoad = new.plus(old, -1.0);

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::StepError;
 use crate::contacts::{Goal, inherit_overlaps};
-use crate::integrate::advance_positions;
+use crate::integrate::advance_poses;
 use crate::links::Point;
 use crate::neighbours::Tile;
 use crate::pace::overlap_tolerance;
@@ -43,14 +43,14 @@ pub(crate) fn separate(state: &mut State, step: f64, max_iterations: u64) -> Res
     let task = Task { goal, step, speed: f64::INFINITY, solver };
 
     state.neighbours.tiles.par_iter_mut().for_each(|tile| tile.parked = (tile.contacts.clone(), tile.points.clone()));
-    state.motion.rest(state.bodies.len(), &state.world);
+    state.motion.rest(&state.bodies, &state.world);
     let outcome: Result<Outcome, StepError> = resolve(state, &task);
     state.neighbours.tiles.par_iter_mut().for_each(|tile| {
         (tile.contacts, tile.points) = std::mem::take(&mut tile.parked);
         tile.index_contacts();
     });
     if outcome.is_ok() {
-        advance_positions(state);
+        advance_poses(state);
         inherit_overlaps(state, |_, _| true);
     }
     outcome

@@ -21,7 +21,9 @@ pub(crate) fn prepare(
 ) -> Result<State, SetupError> {
     settings.validate()?;
     world.prepare()?;
-    accept(&group, &world, &mut bodies)?;
+    let mut empty = Bodies::new();
+    accept(&group, &world, &mut bodies, &mut empty)?;
+    bodies.library = empty.library;
     let mut state = State {
         census: Census::take(&group, &bodies),
         system: System::new(settings.simd.unwrap_or_else(SimdLevel::best)),
@@ -37,18 +39,23 @@ pub(crate) fn prepare(
     Ok(state)
 }
 
-/// Checks and weighs bodies from outside.
-fn accept(group: &Group, world: &World, bodies: &mut Bodies) -> Result<(), SetupError> {
+/// Checks and weighs bodies from outside, and makes their forms refer to the library of the `hosts`.
+fn accept(group: &Group, world: &World, bodies: &mut Bodies, hosts: &mut Bodies) -> Result<(), SetupError> {
     bodies.drop_ghosts();
     agree_on_fault(group, bodies.first_fault(world))?;
     bodies.weigh(world);
+    if group.any(bodies.shaped || hosts.shaped) {
+        bodies.allow_shapes();
+        hosts.allow_shapes();
+        hosts.library.absorb(group, std::mem::take(&mut bodies.library), &mut bodies.forms);
+    }
     Ok(())
 }
 
 /// Lists the neighbours of all bodies, and takes the overlaps of those without an envelope as initial ones.
 fn place_new_bodies(state: &mut State, former: Option<Former>) -> Result<(), SetupError> {
     // The motion travels with the bodies, and has no other use yet, so it carries the mark of the new ones.
-    state.motion.rest(state.bodies.len(), &state.world);
+    state.motion.rest(&state.bodies, &state.world);
     for (mark, envelope) in state.motion.travel.iter_mut().zip(&state.bodies.envelopes) {
         mark[0] = f64::from(envelope.radius < 0.0);
     }
@@ -76,7 +83,7 @@ pub(crate) fn exchange(
     if !group.any(leaving.contains(&true) || !arrivals.is_empty()) {
         return Ok(Vec::new());
     }
-    accept(group, world, &mut arrivals)?;
+    accept(group, world, &mut arrivals, bodies)?;
     agree_on_fault(
         group,
         repeated_id(group, bodies, &leaving, &arrivals).map(|id| (id, "its id is in use".to_owned())),
@@ -115,7 +122,7 @@ pub(crate) fn replace_wall(state: &mut State, index: usize, mut wall: Wall) -> R
         place_new_bodies(state, None)?;
     }
     if reshaped {
-        state.motion.rest(state.bodies.len(), &state.world);
+        state.motion.rest(&state.bodies, &state.world);
         find_near_walls(state, true);
         inherit_overlaps(state, |_, side| matches!(side, Side::Wall(wall) if wall == index));
     }

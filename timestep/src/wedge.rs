@@ -22,7 +22,8 @@ pub(crate) fn check(state: &State, task: &Task) -> Result<(), StepError> {
     let of_tile = |(index, tile): (usize, &Tile)| -> [f64; 2] {
         let claim = |point: Point| -> f64 {
             let sides: (usize, Side) = tile.sides(point.link.members);
-            let asked: f64 = -(problem.slack(&point, sides) + dot(problem.drift(&point, sides), point.normal));
+            let asked: f64 =
+                -(problem.slack(&point, sides) + dot(problem.wall_velocity(&point, sides.1), point.normal));
             dot(point.force, point.normal) * task.step * asked
         };
         let energy = |body: usize| -> f64 {

@@ -9,12 +9,13 @@ use rayon::prelude::*;
 
 use super::{Contact, FAST, Paths, sphere_touch};
 use crate::links;
+use crate::motion::refresh_ghosts;
 use crate::neighbours::{Side, Tile};
 use crate::state::State;
 use crate::vector::{Vector, add, greater, lesser, squared, sub};
 
 /// How close any slow pair must come, in radii.
-const MARGIN: f64 = 0.04;
+pub(crate) const MARGIN: f64 = 0.04;
 /// Bodies that travel together may be stopped one after the other, so this share of their travel is added,
 const CAUTION: f64 = 0.5;
 /// up to this many radii,
@@ -101,13 +102,13 @@ pub(crate) fn admit(state: &mut State, warm: bool) -> f64 {
             new.allowance = lesser(old.allowance, greater(-new.gap, 0.0));
             new.force = if warm { old.force } else { [0.0; 3] };
             let (own, other): (usize, usize) = tile.pair_bodies(candidate);
-            let mobility: f64 = paths.matter[own].inverse_mass + paths.matter[other].inverse_mass;
+            let mobility: f64 = paths.bodies.matter[own].inverse_mass + paths.bodies.matter[other].inverse_mass;
             strongest = greater(squared(new.force) * mobility * mobility, strongest);
             contacts.push(new);
             tile.places[candidate as usize] = contacts.len() as u32;
         }
         tile.contacts = contacts;
-        greater(links::admit(tile, moving, fixed, warm), strongest)
+        greater(links::admit(tile, moving, warm), strongest)
     };
     let strongest: f64 = tiles.par_iter_mut().with_max_len(1).map(of_tile).reduce(|| 0.0, greater);
     state.group.max(strongest).sqrt()
@@ -130,8 +131,11 @@ pub(crate) fn admit_more(state: &mut State) -> bool {
     state.group.any(any)
 }
 
-/// Makes the present overlaps of the pairs that `is_new` picks into initial ones. The walls must be at rest.
+/// Makes the present overlaps of the pairs that `is_new` picks into initial ones. Everything must be at rest.
 pub(crate) fn inherit_overlaps(state: &mut State, is_new: impl Fn(usize, Side) -> bool + Sync) {
+    if state.bodies.shaped {
+        refresh_ghosts(&state.group, &state.neighbours.halo, &mut state.motion.swings, state.bodies.len());
+    }
     let (paths, tiles) = Paths::of(state);
     let paths = Paths { travel: &[], ..paths };
     let picks = |tile: &Tile, members: [u32; 2]| -> bool {

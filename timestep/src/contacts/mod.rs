@@ -7,16 +7,15 @@ mod verify;
 use bytemuck::{Pod, Zeroable};
 use collide::{Ball, Touch};
 
-pub(crate) use admit::{admit, admit_more, comes_close, inherit_overlaps, margin};
+pub(crate) use admit::{MARGIN, admit, admit_more, comes_close, inherit_overlaps, margin};
 pub(crate) use problem::{Goal, Problem};
 pub(crate) use verify::{INITIAL_SHARE, UNSOLVED_SHARE, Verdict, lift, verify};
 
-use crate::World;
-use crate::bodies::Matter;
+use crate::motion::Motion;
 use crate::neighbours::Tile;
 use crate::state::State;
 use crate::vector::{Vector, lesser, scale, squared, sub};
-use crate::walls::Course;
+use crate::{Bodies, World};
 
 /// A plain pair of spheres that is in the step's problem.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -52,11 +51,13 @@ impl Contact {
 #[derive(Clone, Copy)]
 pub(crate) struct Paths<'a> {
     pub(crate) balls: &'a [Ball],
-    pub(crate) matter: &'a [Matter],
+    pub(crate) bodies: &'a Bodies,
     /// Empty to take the bodies as standing still.
     travel: &'a [Vector],
     pub(crate) world: &'a World,
-    pub(crate) courses: &'a [Course],
+    pub(crate) motion: &'a Motion,
+    /// The settings' fixed margin.
+    pub(crate) margin: Option<f64>,
 }
 
 /// Beyond this relative travel, in radii, a pair's normal turns too much in a step for the one at its start to do.
@@ -67,13 +68,15 @@ pub(crate) const FAST: f64 = 1.0;
 pub(crate) const COHESION_RANGE: f64 = 0.02;
 
 impl<'a> Paths<'a> {
-    fn new(bodies: &'a crate::Bodies, motion: &'a crate::motion::Motion, world: &'a World) -> Self {
-        Self { balls: &bodies.balls, matter: &bodies.matter, travel: &motion.travel, world, courses: &motion.walls }
+    fn new(State { bodies, motion, world, settings, .. }: &'a State) -> Self {
+        Self { balls: &bodies.balls, bodies, travel: &motion.travel, world, motion, margin: settings.margin }
     }
 
     /// The paths, and apart from them the tiles to change.
-    fn of(state: &'a mut State) -> (Self, &'a mut [Tile]) {
-        (Self::new(&state.bodies, &state.motion, &state.world), &mut state.neighbours.tiles)
+    fn of(State { bodies, motion, world, settings, neighbours, .. }: &'a mut State) -> (Self, &'a mut [Tile]) {
+        let paths =
+            Self { balls: &bodies.balls, bodies, travel: &motion.travel, world, motion, margin: settings.margin };
+        (paths, &mut neighbours.tiles)
     }
 
     #[inline(always)]

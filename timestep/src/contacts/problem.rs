@@ -4,11 +4,12 @@ use contact_model::tiled::{Constraint, Levers, Member, Rolling, Source};
 use contact_model::{Matrix, Surface, Turning};
 
 use super::{Contact, smaller_radius};
+use crate::bodies::Twist;
 use crate::links::Point;
 use crate::motion::Motion;
 use crate::neighbours::{Side, Tile};
 use crate::state::State;
-use crate::vector::{Vector, dot, greater, lesser, scale, sub};
+use crate::vector::{Vector, add, cross, dot, greater, lesser, scale, sub};
 use crate::{Bodies, World};
 
 /// The most overlap that a step undoes, in radii. It bounds the speed that follows an unconverged step.
@@ -73,12 +74,33 @@ impl<'a> Problem<'a> {
         (self.goal.room(point.gap, point.allowance, self.bodies.least_radius(sides)) + point.bend) * (1.0 / self.step)
     }
 
-    /// The part of a point's relative velocity that the members do not hold.
+    /// The free velocity of the wall at a point, if it is on one.
     #[inline(always)]
-    pub(crate) fn drift(&self, point: &Point, (_, side): (usize, Side)) -> Vector {
+    pub(crate) fn wall_velocity(&self, point: &Point, side: Side) -> Vector {
         let Side::Wall(wall) = side else { return [0.0; 3] };
         let course = &self.motion.walls[wall];
         course.surface_velocity(&course.free, point.arms[1], point.normal)
+    }
+
+    /// The parts of a point's relative velocity and spin that the members do not hold.
+    #[inline(always)]
+    pub(crate) fn drift(&self, point: &Point, (own, side): (usize, Side)) -> Twist {
+        let other: Twist = match side {
+            Side::Body(_) if !self.bodies.shaped => return Twist::default(),
+            Side::Body(other) => {
+                let spin: Vector = self.motion.loose_spin(self.bodies, other);
+                Twist { velocity: cross(spin, point.arms[1]), spin }
+            }
+            Side::Wall(wall) => {
+                Twist { velocity: self.wall_velocity(point, side), spin: self.motion.walls[wall].free.spin }
+            }
+        };
+        let spin: Vector = self.motion.loose_spin(self.bodies, own);
+        // Adding 0 gives spheres the same bits whether or not other bodies have shapes.
+        Twist {
+            velocity: add(sub(other.velocity, cross(spin, point.arms[0])), [0.0; 3]),
+            spin: add(sub(other.spin, spin), [0.0; 3]),
+        }
     }
 
     /// The radius that scales a contact's rolling rows.
@@ -105,23 +127,20 @@ impl<'a> Problem<'a> {
         let sides: (usize, Side) = tile.sides(point.link.members);
         let mut constraint =
             Constraint::new(point.link.members, point.normal, self.slack(point, sides), self.surface(sides).friction);
-        (constraint.drift, constraint.impulse) = (self.drift(point, sides), scale(point.force, self.step));
+        (constraint.drift, constraint.impulse) = (self.drift(point, sides).velocity, scale(point.force, self.step));
         constraint
     }
 
     #[inline(always)]
     fn levers_of(&self, tile: &Tile, point: &Point) -> Levers {
         let sides @ (own, side): (usize, Side) = tile.sides(point.link.members);
-        let (turning, surface): (Turning, Surface) = (self.bodies.turning(own), self.surface(sides));
-        let (lever, yields, other, spin): (Matrix, [bool; 3], Turning, Vector) = match side {
+        let (turning, surface): (Turning, Surface) = (self.motion.turning(self.bodies, own), self.surface(sides));
+        let (lever, yields, other): (Matrix, [bool; 3], Turning) = match side {
             Side::Body(other) => {
-                let turning: Turning = self.bodies.turning(other);
-                (turning.lever(point.arms[1]), [true; 3], turning, [0.0; 3])
+                let turning: Turning = self.motion.turning(self.bodies, other);
+                (turning.lever(point.arms[1]), [true; 3], turning)
             }
-            Side::Wall(wall) => {
-                let (lever, yields, turning) = self.motion.walls[wall].levers(point.arms[1]);
-                (lever, yields, turning, self.motion.walls[wall].free.spin)
-            }
+            Side::Wall(wall) => self.motion.walls[wall].levers(point.arms[1]),
         };
         let mut levers = Levers::new([turning.lever(point.arms[0]), lever]);
         (levers.yields, levers.cohesion) = (yields, surface.cohesion * point.grip * self.step);
@@ -129,6 +148,7 @@ impl<'a> Problem<'a> {
             let (normal, radius): (Vector, f64) = (point.normal, Self::rolling_radius(self.bodies, sides));
             let maps: [Matrix; 2] = [turning.roller(normal, radius), other.roller(normal, radius)];
             let mut rolling = Rolling::new(maps, surface.rolling_friction);
+            let spin: Vector = self.drift(point, sides).spin;
             rolling.drift = scale(sub(spin, scale(normal, dot(spin, normal))), radius);
             rolling.impulse = scale(point.torque, self.step / radius);
             levers.rolling = Some(rolling);
@@ -138,8 +158,11 @@ impl<'a> Problem<'a> {
 
     fn is_round(&self, tile: &Tile, point: &Point) -> bool {
         let sides: (usize, Side) = tile.sides(point.link.members);
-        let yields: bool = matches!(sides.1, Side::Wall(wall) if self.motion.walls[wall].inverse_mass > 0.0);
-        !yields && self.surface(sides).is_plain()
+        let other_is_round: bool = match sides.1 {
+            Side::Body(other) => self.bodies.matter[other].shaped == 0,
+            Side::Wall(wall) => self.motion.walls[wall].inverse_mass == 0.0,
+        };
+        other_is_round && self.bodies.matter[sides.0].shaped == 0 && self.surface(sides).is_plain()
     }
 
     #[inline(always)]

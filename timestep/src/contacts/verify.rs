@@ -31,8 +31,7 @@ pub(crate) struct Verdict {
 }
 
 pub(crate) fn verify(state: &State) -> Verdict {
-    let (paths, limit) =
-        (Paths::new(&state.bodies, &state.motion, &state.world), state.settings.max_overlap * ROUNDING);
+    let (paths, limit) = (Paths::new(state), state.settings.max_overlap * ROUNDING);
     let tiles = state.neighbours.tiles.par_iter().with_max_len(1).map(|tile| {
         let mut verdict: Verdict = verify_tile(tile, paths, limit);
         links::audit(tile, paths, limit, &mut verdict);
@@ -45,7 +44,7 @@ pub(crate) fn verify(state: &State) -> Verdict {
 
 /// The widest gap that the paths leave at a contact that presses, in radii.
 pub(crate) fn lift(state: &State) -> f64 {
-    let paths = Paths::new(&state.bodies, &state.motion, &state.world);
+    let paths = Paths::new(state);
     let of_tile = |tile: &Tile| -> f64 {
         let mut widest: f64 = links::lift(tile, paths);
         for &Contact { normal, gap, force, candidate, .. } in &tile.contacts {

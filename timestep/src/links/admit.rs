@@ -3,31 +3,38 @@
 use super::Point;
 use super::audit::Finding;
 use super::pair::{self, Pair, Reach, Scratch};
-use crate::contacts::{COHESION_RANGE, Paths};
+use crate::contacts::{COHESION_RANGE, MARGIN, Paths};
 use crate::neighbours::Tile;
 use crate::vector::{dot, greater, lesser, squared, sub};
 
 /// A point is new to its link unless one is known whose normal has at least this cosine with its own,
 const ALIKE: f64 = 0.9;
+/// that lies within this many radii of it, if a side is not a sphere,
+const NEARBY: f64 = 0.25;
 /// and whose gap ends no wider than its own by this share of the overlap limit.
 const NO_BETTER: f64 = 0.1;
 
 /// Replaces the tile's points by those of this step, which take over the forces of the last ones if `warm`.
 ///
 /// Returns the square of the largest change of velocity that one of those forces makes in unit time.
-pub(crate) fn admit(tile: &mut Tile, paths: Paths<'_>, fixed: Option<f64>, warm: bool) -> f64 {
+pub(crate) fn admit(tile: &mut Tile, paths: Paths<'_>, warm: bool) -> f64 {
     tile.points.retain(Point::is_remembered);
     let mut points: Vec<Point> = std::mem::take(&mut tile.spare_points);
     points.clear();
     let (mut scratch, mut taken, mut strongest): (Scratch, Vec<bool>, f64) = Default::default();
     pair::for_each(tile, paths, |pair, old| {
         let first: usize = points.len();
-        pair.find(fixed.map_or(Reach::Paths, Reach::Within), &mut scratch, &mut points);
+        pair.find(paths.margin.map_or(Reach::Paths, Reach::Within), &mut scratch, &mut points);
         let new: &mut [Point] = &mut points[first..];
         let allowance: f64 = allowance(old);
         for point in new.iter_mut() {
             point.allowance = lesser(allowance, greater(-point.gap, 0.0));
             point.grip = f64::from(point.gap <= COHESION_RANGE * pair.radius);
+        }
+        if !pair.is_round() {
+            // The pull-off force is that of the pair.
+            let gripping: f64 = new.iter().map(|point| point.grip).sum();
+            new.iter_mut().for_each(|point| point.grip /= gripping.max(1.0));
         }
         if warm && !old.is_empty() {
             take_over(pair, old, new, &mut taken);
@@ -48,7 +55,7 @@ pub(super) fn allowance(points: &[Point]) -> f64 {
 /// Gives each new point the load of the old one with its feature, or else of the nearest that is left.
 #[inline]
 fn take_over(pair: &Pair<'_>, old: &[Point], new: &mut [Point], taken: &mut Vec<bool>) {
-    if let (None, [point]) = (pair.wall, &mut *new) {
+    if let (true, [point]) = (pair.wall.is_none() && pair.is_round(), &mut *new) {
         let loaded: &Point = old.iter().find(|known| known.is_loaded()).unwrap_or(&old[0]);
         (point.force, point.torque) = (loaded.force, loaded.torque);
         return;
@@ -79,7 +86,12 @@ pub(crate) fn admit_more(tile: &mut Tile, paths: Paths<'_>, limit: f64) -> bool 
         let mut add_news = |found: &mut Vec<Point>| -> bool {
             for mut point in found.drain(..) {
                 let worth: f64 = pair.end_gap(&point) + NO_BETTER * limit * pair.radius;
-                let covers = |other: &Point| dot(other.normal, point.normal) > ALIKE && pair.end_gap(other) <= worth;
+                let covers = |other: &Point| {
+                    dot(other.normal, point.normal) > ALIKE
+                        && (pair.is_round()
+                            || squared(sub(other.arms[0], point.arms[0])) < NEARBY * NEARBY * pair.radius * pair.radius)
+                        && pair.end_gap(other) <= worth
+                };
                 if !known.iter().chain(&added[first..]).any(covers) {
                     point.allowance = lesser(allowance(known), greater(-point.gap, 0.0));
                     added.push(point);
@@ -87,10 +99,21 @@ pub(crate) fn admit_more(tile: &mut Tile, paths: Paths<'_>, limit: f64) -> bool 
             }
             added.len() > first
         };
-        pair.find(Reach::Paths, &mut scratch, &mut found);
-        if !add_news(&mut found) && pair.wall.is_some() && Finding::of(pair, known, limit, &mut scratch).missed {
-            pair.find_at_end(&mut scratch, &mut found);
-            add_news(&mut found);
+        let missed = |scratch: &mut Scratch| -> bool { Finding::of(pair, known, limit, limit, scratch).missed };
+        if pair.is_round() {
+            pair.find(Reach::Paths, &mut scratch, &mut found);
+            if !add_news(&mut found) && pair.wall.is_some() && missed(&mut scratch) {
+                pair.find_at_end(&mut scratch, &mut found);
+                add_news(&mut found);
+            }
+        } else if known.is_empty() && pair.stir() > MARGIN * pair.radius || missed(&mut scratch) {
+            pair.find(Reach::Paths, &mut scratch, &mut found);
+            if !add_news(&mut found) && missed(&mut scratch) {
+                pair.moments().any(|time| {
+                    pair.find_solid_at(time, &mut scratch, &mut found);
+                    add_news(&mut found)
+                });
+            }
         }
     });
     merge(tile, added)

@@ -19,12 +19,17 @@ pub(super) struct Finding {
 }
 
 impl Finding {
+    /// A depth of no more than `notable` radii may be reported as 0.
     #[inline]
-    pub(super) fn of(pair: &Pair<'_>, points: &[Point], limit: f64, scratch: &mut Scratch) -> Self {
-        let (depth, most, initial): (f64, f64, f64) =
-            (pair.end_depth(points, scratch), limit * pair.radius, allowance(points));
-        let (worst, deepest_allowed): (f64, f64) =
-            (greater(depth, pair.passing_depth()), if initial > most { initial + INITIAL_SHARE * most } else { most });
+    pub(super) fn of(pair: &Pair<'_>, points: &[Point], limit: f64, notable: f64, scratch: &mut Scratch) -> Self {
+        let (depth, passing): (f64, f64) = if pair.is_round() {
+            (pair.end_depth(), pair.passing_depth())
+        } else {
+            let notable: f64 = lesser(notable, UNSOLVED_SHARE * limit) * pair.radius;
+            (pair.solid_end_depth(points, notable, scratch), pair.solid_passing_depth(scratch))
+        };
+        let (worst, most, initial): (f64, f64, f64) = (greater(depth, passing), limit * pair.radius, allowance(points));
+        let deepest_allowed: f64 = if initial > most { initial + INITIAL_SHARE * most } else { most };
         let foreseen = || -points.iter().map(|point| pair.end_gap(point)).fold(f64::INFINITY, lesser);
         let missed: bool =
             worst > greater(UNSOLVED_SHARE * most, initial) && worst > greater(foreseen(), initial) + SURPRISE * most;
@@ -36,7 +41,7 @@ impl Finding {
 pub(crate) fn audit(tile: &Tile, paths: Paths<'_>, limit: f64, verdict: &mut Verdict) {
     let mut scratch = Scratch::default();
     pair::for_each(tile, paths, |pair, points| {
-        let Finding { depth, missed, breached } = Finding::of(pair, points, limit, &mut scratch);
+        let Finding { depth, missed, breached } = Finding::of(pair, points, limit, verdict.deepest, &mut scratch);
         if depth > verdict.deepest * pair.radius {
             verdict.deepest = depth / pair.radius;
         }

@@ -1,12 +1,13 @@
 //! The pairs that need more than a [`Contact`](crate::contacts::Contact), and their contacts.
 //!
-//! A *link* is a body and a wall, two bodies across a periodic face, or two bodies with rolling friction or cohesion. It
-//! may have any number of contacts, its *points*, which are found afresh in each step. Keeping them apart leaves the
-//! plain pairs of spheres their small records and their tight loops.
+//! A *link* is a body and a wall, or two bodies that meet across a periodic face, have rolling friction or cohesion, or
+//! are not both spheres. It may have any number of contacts, its *points*, which are found afresh in each step.
+//! Keeping them apart leaves the plain pairs of spheres their small records and their tight loops.
 
 mod admit;
 mod audit;
 mod pair;
+mod solids;
 mod spheres;
 
 use bytemuck::{Pod, Zeroable};

@@ -1,17 +1,24 @@
 //! The two sides of a link, with their motion over the step.
 
 use bytemuck::Zeroable;
-use collide::{Ball, Domain, Obstacle, Touch};
+use collide::{Ball, ContactPoint, Domain, Obstacle, Touch};
 
 use super::{Cursor, Link, Point};
 use crate::contacts::Paths;
+use crate::forms::Solid;
+use crate::motion::Swing;
 use crate::neighbours::Tile;
 use crate::vector::{Vector, add, cross, dot, lesser, scale, sub};
 use crate::walls::Course;
 
 /// One side of a link. A wall is its pivot, with no radius.
 #[derive(Clone, Copy)]
-pub(super) struct Mover {
+pub(super) struct Mover<'a> {
+    pub(super) id: u64,
+    /// `None` for a sphere or a wall.
+    pub(super) solid: Option<&'a Solid>,
+    /// At the start and the end of the step. A sphere's are left unturned.
+    pub(super) orientations: [[f64; 4]; 2],
     pub(super) ball: Ball,
     pub(super) travel: Vector,
     /// The angular velocity times the step. A sphere's is left at 0, since it changes no gap.
@@ -21,14 +28,16 @@ pub(super) struct Mover {
 #[derive(Clone, Copy)]
 pub(super) struct Pair<'a> {
     pub(super) link: Link,
-    pub(super) own: Mover,
-    pub(super) other: Mover,
+    pub(super) own: Mover<'a>,
+    pub(super) other: Mover<'a>,
     pub(super) wall: Option<(&'a Obstacle, &'a Course)>,
     pub(super) domain: &'a Domain,
     /// The radius that its overlap is measured in.
     pub(super) radius: f64,
     /// The sum of both sides' inverse masses.
     pub(super) mobility: f64,
+    /// Whether every point within the usual margin was admitted.
+    pub(super) has_margin: bool,
 }
 
 /// Which points a pair is asked for.
@@ -44,13 +53,27 @@ pub(super) enum Reach {
 #[derive(Default)]
 pub(super) struct Scratch {
     pub(super) touches: Vec<Touch>,
+    pub(super) contacts: Vec<ContactPoint>,
+    pub(super) points: Vec<Point>,
 }
 
 impl Pair<'_> {
+    /// Whether it has only spheres and walls.
+    #[inline]
+    pub(super) fn is_round(&self) -> bool {
+        self.own.solid.is_none() && self.other.solid.is_none()
+    }
+
+    /// Appends the points within `reach`.
+    #[inline]
+    pub(super) fn find(&self, reach: Reach, scratch: &mut Scratch, points: &mut Vec<Point>) {
+        if self.is_round() { self.find_round(reach, scratch, points) } else { self.find_solid(reach, scratch, points) }
+    }
+
     /// How far the velocities open a point's gap over the step.
     #[inline]
     pub(super) fn opening(&self, point: &Point) -> f64 {
-        let moved = |side: &Mover, arm: Vector| -> Vector { add(side.travel, cross(side.turn, arm)) };
+        let moved = |side: &Mover<'_>, arm: Vector| -> Vector { add(side.travel, cross(side.turn, arm)) };
         dot(point.normal, sub(moved(&self.other, point.arms[1]), moved(&self.own, point.arms[0])))
     }
 
@@ -72,30 +95,41 @@ impl Pair<'_> {
 pub(super) fn for_each<'a>(tile: &'a Tile, paths: Paths<'a>, mut visit: impl FnMut(&Pair<'a>, &'a [Point])) {
     let mut cursor = Cursor { rest: &tile.points, bodies: tile.bodies.len() };
     let domain: &Domain = &paths.world.domain;
-    let side = |member: u32| -> (Mover, f64) {
+    let (bodies, has_margin) = (paths.bodies, paths.margin.is_none());
+    let side = |member: u32| -> (Mover<'a>, f64, f64) {
         let body: usize = tile.bodies[member as usize] as usize;
-        (Mover { ball: paths.balls[body], travel: paths.travel(body), turn: [0.0; 3] }, paths.matter[body].inverse_mass)
+        let (id, solid): (u64, Option<&Solid>) = (bodies.ids[body], bodies.solid(body));
+        let Swing { start, end, turn } =
+            if solid.is_some() { paths.motion.swings[body] } else { Swing::still([1.0, 0.0, 0.0, 0.0]) };
+        let mover =
+            Mover { id, solid, orientations: [start, end], ball: paths.balls[body], travel: paths.travel(body), turn };
+        (mover, solid.map_or(mover.ball.radius, |solid| solid.radius), bodies.matter[body].inverse_mass)
     };
     for &link in &tile.links {
-        let ((own, own_mobility), (mut other, mobility)) = (side(link.members[0]), side(link.members[1]));
+        let ((own, own_radius, own_mobility), (mut other, radius, mobility)) =
+            (side(link.members[0]), side(link.members[1]));
         if link.image != [0; 3] {
             other.ball.centre = add(other.ball.centre, domain.shift(link.image));
         }
-        let (radius, mobility): (f64, f64) = (lesser(own.ball.radius, other.ball.radius), own_mobility + mobility);
-        visit(&Pair { link, own, other, wall: None, domain, radius, mobility }, cursor.seek(link));
+        let (radius, mobility): (f64, f64) = (lesser(own_radius, radius), own_mobility + mobility);
+        visit(&Pair { link, own, other, wall: None, domain, radius, mobility, has_margin }, cursor.seek(link));
     }
-    let walls = tile.near.iter().zip(&paths.world.walls).zip(paths.courses);
+    let walls = tile.near.iter().zip(&paths.world.walls).zip(&paths.motion.walls);
     for (((near, wall), course), other_member) in walls.zip(tile.bodies.len() as u32..) {
         let other = Mover {
+            id: 0,
+            solid: None,
+            orientations: [course.start.orientation, course.end.orientation],
             ball: Ball { centre: course.start.pivot, radius: 0.0 },
             travel: scale(course.twist.velocity, course.step),
             turn: scale(course.twist.spin, course.step),
         };
         for &member in near {
-            let ((mut own, mobility), link) = (side(member), Link { members: [member, other_member], image: [0; 3] });
+            let ((mut own, radius, mobility), link) =
+                (side(member), Link { members: [member, other_member], image: [0; 3] });
             own.ball.centre = domain.wrap(own.ball.centre).0;
-            let (wall, radius) = (Some((&wall.obstacle, course)), own.ball.radius);
-            visit(&Pair { link, own, other, wall, domain, radius, mobility }, cursor.seek(link));
+            let wall: Option<(&Obstacle, &Course)> = Some((&wall.obstacle, course));
+            visit(&Pair { link, own, other, wall, domain, radius, mobility, has_margin }, cursor.seek(link));
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::walls::Course;
 impl Pair<'_> {
     /// Appends the points within `reach`.
     #[inline]
-    pub(super) fn find(&self, reach: Reach, scratch: &mut Scratch, points: &mut Vec<Point>) {
+    pub(super) fn find_round(&self, reach: Reach, scratch: &mut Scratch, points: &mut Vec<Point>) {
         let (own, other) = (&self.own, &self.other);
         let Some((obstacle, course)) = self.wall else {
             let (travels, fixed): ([Vector; 2], Option<f64>) = match reach {
@@ -58,7 +58,7 @@ impl Pair<'_> {
 
     /// The depth of overlap at the end of the paths, or 0 or less if there is none.
     #[inline]
-    pub(super) fn end_depth(&self, _: &[Point], _: &mut Scratch) -> f64 {
+    pub(super) fn end_depth(&self) -> f64 {
         let (own, other) = (&self.own, &self.other);
         match self.wall {
             Some((obstacle, course)) => own.ball.radius - obstacle.distance(self.end_in(course), own.ball.radius),

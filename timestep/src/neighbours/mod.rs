@@ -93,6 +93,9 @@ pub(crate) fn cover_paths(state: &mut State, renewal: Renewal) -> Result<bool, S
         refresh_ghosts(group, &neighbours.halo, &mut motion.free, bodies.len());
     }
     refresh_ghosts(group, &neighbours.halo, &mut motion.travel, bodies.len());
+    if bodies.shaped {
+        refresh_ghosts(group, &neighbours.halo, &mut motion.swings, bodies.len());
+    }
     state.profile.lap(Phase::Ghosts);
     Ok(dropped)
 }
@@ -110,7 +113,7 @@ pub(crate) fn rebuild(state: &mut State, former: Option<Former>) -> Result<bool,
     state.profile.lap(Phase::Migrate);
     let parcels: carry::Parcels = carry::pack(state, &migration, size, former.as_ref(), wraps);
     state.profile.lap(Phase::WarmStart);
-    state.motion.migrate(&state.group, &migration, state.bodies.len());
+    state.motion.migrate(&state.group, &migration, &state.bodies);
     state.bodies.migrate(&state.group, &migration);
     let first: u64 = migration.cuts()[state.group.rank()];
     let mut tiling = Tiling::new(state.bodies.len(), size);
@@ -157,6 +160,7 @@ fn keys(grid: &Grid, envelopes: &[Ball]) -> Vec<Key> {
 /// Leaves no lists and no envelopes, so that the next step, if any, searches afresh.
 fn forget(state: &mut State, tiling: Tiling) {
     state.bodies.drop_ghosts();
+    state.bodies.make_solids();
     state.bodies.envelopes.fill(NO_ENVELOPE);
     let neighbours: &mut Neighbours = &mut state.neighbours;
     neighbours.tiles = vec![Tile::default(); tiling.count()];

@@ -46,7 +46,8 @@ pub(super) fn find_candidates(state: &mut State, grid: &Grid, tiling: Tiling) ->
         broad_phase,
         matter: &bodies.matter,
         crossings: crossings.as_deref().unwrap_or_default(),
-        materials: world.materials.surfaces().any(|surface| !surface.is_plain()).then_some(&world.materials),
+        materials: (bodies.shaped || world.materials.surfaces().any(|surface| !surface.is_plain()))
+            .then_some(&world.materials),
         found: AtomicU64::new(crossings.as_ref().map_or(limit + 1, |crossings| crossings.len() as u64)),
         limit,
     };
@@ -66,6 +67,10 @@ pub(super) fn find_candidates(state: &mut State, grid: &Grid, tiling: Tiling) ->
     refresh_ghosts(group, &neighbours.halo, &mut bodies.balls, count);
     refresh_ghosts(group, &neighbours.halo, &mut bodies.matter, count);
     refresh_ghosts(group, &neighbours.halo, &mut neighbours.positions, count);
+    if bodies.shaped {
+        refresh_ghosts(group, &neighbours.halo, &mut bodies.forms, count);
+        bodies.make_solids();
+    }
     profile.lap(Phase::Ghosts);
     Ok(())
 }
@@ -74,7 +79,7 @@ struct Search<'a> {
     broad_phase: BroadPhase<'a>,
     matter: &'a [Matter],
     crossings: &'a [Crossing],
-    /// Present if some pair of materials needs more than a plain contact.
+    /// Present if some pair may need more than a plain contact.
     materials: Option<&'a Materials>,
     found: AtomicU64,
     limit: u64,
@@ -120,8 +125,11 @@ impl Search<'_> {
         tile.links
             .extend(tile.pairs.drain(within..).zip(crossings).map(|(members, &(_, image))| Link { members, image }));
         if let Some(materials) = self.materials {
-            let material = |body: usize| -> usize { self.matter[body].material as usize };
-            split_off_links(tile, |own, other| materials.surface(material(own), material(other)).is_plain());
+            split_off_links(tile, |own, other| {
+                let (own, other): (&Matter, &Matter) = (&self.matter[own], &self.matter[other]);
+                own.shaped | other.shaped == 0
+                    && materials.surface(own.material as usize, other.material as usize).is_plain()
+            });
         }
         tile.links.sort_unstable();
     }

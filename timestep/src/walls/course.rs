@@ -4,6 +4,7 @@
 //! of the force vanishes once the wall starts the step at the speed that it ends with, so the step is solved again
 //! from that speed.
 
+use collide::Pose;
 use contact_model::{Matrix, Rotation, Tumbler, Turning, rotate};
 
 use super::{Drive, Wall, WallLoad};
@@ -20,7 +21,7 @@ const PRESS_ERROR: f64 = 0.002;
 pub(crate) struct Frame {
     pub(crate) pivot: Vector,
     anchor: Vector,
-    orientation: [f64; 4],
+    pub(crate) orientation: [f64; 4],
     pub(crate) rotation: Rotation,
     /// Whether it is the world's frame, in which points keep their bits.
     unmoved: bool,
@@ -34,6 +35,20 @@ impl Frame {
 
     pub(crate) fn of(wall: &Wall) -> Self {
         Self::new(wall.anchor, wall.pivot, wall.orientation)
+    }
+
+    /// The same wall with its pivot at this pose.
+    #[inline]
+    pub(crate) fn moved_to(&self, pose: &Pose) -> Self {
+        Self::new(self.anchor, pose.position, pose.orientation)
+    }
+
+    #[inline]
+    pub(crate) fn local_pose(&self, pose: &Pose) -> Pose {
+        let ([w, x, y, z], [own_w, own @ ..]) = (self.orientation, pose.orientation);
+        let axis: Vector = [-x, -y, -z];
+        let [a, b, c]: Vector = add(add(scale(own, w), scale(axis, own_w)), cross(axis, own));
+        Pose { position: self.to_local(pose.position), orientation: [w * own_w - dot(axis, own), a, b, c] }
     }
 
     #[inline]

@@ -5,4 +5,5 @@ mod overlaps;
 mod physics;
 mod same_bits;
 mod scenes;
+mod shapes;
 mod surfaces;
