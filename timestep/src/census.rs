@@ -22,6 +22,8 @@ pub(crate) struct Census {
     pub(crate) mass_unit: Option<f64>,
     /// That of the heaviest moving body, or 0 if there is none.
     pub(crate) least_inverse_mass: f64,
+    /// Whether any body is other than a sphere.
+    pub(crate) has_shapes: bool,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -64,6 +66,7 @@ impl Census {
         Self {
             count,
             smallest_radius,
+            has_shapes: bodies.shaped && group.any(own.1.iter().any(|matter| matter.shaped != 0)),
             cell: 2.0 * smallest_radius * (1_u64 << common.unwrap_or(0)) as f64,
             mass_unit: (heaviest > 0.0 && heaviest * inverse_lightest < 1e11).then_some(middle),
             least_inverse_mass: if heaviest > 0.0 { 1.0 / heaviest } else { 0.0 },

@@ -22,7 +22,7 @@ pub struct ContactForce {
     pub arms: [[f64; 3]; 2],
     /// The unit normal, from `body` to the other side.
     pub normal: [f64; 3],
-    /// The gap at the start of the step; negative for an overlap.
+    /// The gap at the start of the step, to within the solver's tolerance; negative for an overlap.
     pub gap: f64,
     /// The force on the other side.
     pub force: [f64; 3],

@@ -13,8 +13,16 @@ use crate::{Drive, Settings};
 
 /// The share of the overlap limit that a residual may use up in one step.
 const OVERLAP_SHARE: f64 = 0.25;
+/// The share of a residual's travel in one step that is taken for play.
+const PLAY: f64 = 0.5;
 /// The share of the scene's speed that a residual may be.
 const SPEED_SHARE: f64 = 0.015;
+/// Among shapes, the tolerance is at most the mean speed over this,
+const CALM_BELOW: f64 = 20.0;
+/// where no body counts for more than this many at the bound,
+const COUNTED_STIR: f64 = 8.0;
+/// and no less than this share of its usual value.
+const CALMEST: f64 = 1.0 / 32.0;
 /// With fewer bodies than this, even all their pairs are cheap, and so is `f64`.
 const FEW: u64 = 500;
 /// The mean travel in a substep, in radii. Neighbour lists grow as its cube.
@@ -33,6 +41,8 @@ pub(crate) struct Pace {
     /// The largest squared speed of a centre, that of a rim, and the largest squared acceleration.
     largest: [f64; 3],
     travel_parts: u64,
+    /// The sum of the travels of centres and rims, in parts of the overlap limit, if not all bodies are spheres.
+    stir_parts: u64,
 }
 
 impl Pace {
@@ -47,6 +57,11 @@ impl Pace {
                 let acceleration: f64 = squared(add(state.world.gravity, scale(bodies.loads[index][0], inverse_mass)));
                 let own: [f64; 3] = [speed, squared(twist.spin) * radius * radius, acceleration];
                 pace.largest = std::array::from_fn(|k| greater(own[k], pace.largest[k]));
+                if state.census.has_shapes {
+                    let stir: f64 =
+                        greater(own[0], own[1]).sqrt() / overlap_tolerance(&state.census, &state.settings, step);
+                    pace.stir_parts += (lesser(stir, CALM_BELOW * COUNTED_STIR) * TRAVEL_PARTS) as u64;
+                }
                 if speed * step * step > radius * radius {
                     pace.travel_parts += (lesser(speed.sqrt() * step / radius, COUNTED_TRAVEL) * TRAVEL_PARTS) as u64;
                 }
@@ -78,11 +93,15 @@ impl Pace {
                 ],
             );
         }
-        Self { largest, travel_parts: 0 }
+        Self { largest, ..Self::zeroed() }
     }
 
     fn merge(self, other: Self) -> Self {
-        Self { largest: largest_of(self.largest, other.largest), travel_parts: self.travel_parts + other.travel_parts }
+        Self {
+            largest: largest_of(self.largest, other.largest),
+            travel_parts: self.travel_parts + other.travel_parts,
+            stir_parts: self.stir_parts + other.stir_parts,
+        }
     }
 
     /// One, unless many bodies travel several radii. Each substep needs an iteration.
@@ -101,7 +120,13 @@ impl Pace {
         let for_overlap: f64 = overlap_tolerance(census, settings, step);
         let falling: f64 = (self.largest[2].sqrt() * census.smallest_radius).sqrt();
         let speed: f64 = falling.max(0.1 * self.speed());
-        (SPEED_SHARE * speed).clamp(1e-6 * for_overlap, for_overlap)
+        let tolerance: f64 = (SPEED_SHARE * speed).clamp(1e-6 * for_overlap, for_overlap);
+        if !census.has_shapes {
+            return tolerance;
+        }
+        // In a stack, errors add up as a lean. Where all is calm, that would be the only motion.
+        let mean_speed: f64 = self.stir_parts as f64 / TRAVEL_PARTS / census.count as f64 * for_overlap;
+        (mean_speed / CALM_BELOW).clamp(CALMEST * tolerance, tolerance)
     }
 
     /// The speed of approach below which nothing rebounds.
@@ -122,6 +147,12 @@ impl Pace {
 /// The velocity error that uses up a safe share of the overlap limit.
 pub(crate) fn overlap_tolerance(census: &Census, settings: &Settings, step: f64) -> f64 {
     OVERLAP_SHARE * settings.max_overlap * census.smallest_radius / step
+}
+
+/// The gap that a loaded contact leaves alone. The papers' margin and stopping rules have none.
+pub(crate) fn play(census: &Census, settings: &Settings, step: f64, tolerance: f64) -> f64 {
+    let as_published: bool = settings.margin.is_some() || settings.stopping != Stopping::Velocity;
+    if as_published { 0.0 } else { PLAY * step * tolerance.min(overlap_tolerance(census, settings, step)) }
 }
 
 /// `f32` where it is worth having and resolves the tolerance among velocities up to `scale`.

@@ -7,6 +7,7 @@ use ccp_solvers::{Report, Status};
 
 use crate::contacts::{Goal, Verdict, admit, admit_more, verify};
 use crate::neighbours::{Renewal, cover_paths};
+use crate::pace::play;
 use crate::profile::Phase;
 use crate::solve::{Effort, press_on, solve};
 use crate::state::State;
@@ -40,7 +41,8 @@ pub(crate) struct Outcome {
 /// Turns the free motion in `state` into the constrained one, and leaves the forces in the contacts.
 pub(crate) fn resolve(state: &mut State, task: &Task) -> Result<Outcome, StepError> {
     cover_paths(state, Renewal::Fit)?;
-    let strongest: f64 = admit(state, task.goal == Goal::Motion && state.settings.warm_start);
+    let warm: bool = task.goal == Goal::Motion && state.settings.warm_start;
+    let strongest: f64 = admit(state, warm, play(&state.census, &state.settings, task.step, task.solver.tolerance));
     state.profile.lap(Phase::Admit);
 
     let mut effort = Effort::new(task, 0, task.speed.max(strongest * task.step));

@@ -42,6 +42,16 @@ pub(crate) fn comes_close(own: Ball, other: Ball, travel: Vector, farthest: f64,
     lesser(squared(start), squared(add(start, travel))) <= reach * reach
 }
 
+/// The part of its gap that a contact with this warm start leaves alone.
+///
+/// A gap within `play` of zero is the last solves' error. Closing it again, on top of a warm start, would feed the slow
+/// motions of a pile that no solve to a tolerance reaches, and keep it swaying.
+#[inline(always)]
+pub(crate) fn taken_up(gap: f64, force: Vector, play: f64) -> f64 {
+    let play: f64 = if (force[0] != 0.0) | (force[1] != 0.0) | (force[2] != 0.0) { play } else { 0.0 };
+    greater(lesser(gap, play), -play)
+}
+
 /// A member, gathered for the scan over the candidates.
 #[derive(Clone, Copy)]
 struct Mover {
@@ -84,7 +94,7 @@ fn contact(tile: &Tile, paths: Paths<'_>, candidate: u32) -> Contact {
 /// Replaces the last step's contacts by this one's, which keep their forces if `warm`.
 ///
 /// Returns the largest change of velocity that one of those forces makes in unit time.
-pub(crate) fn admit(state: &mut State, warm: bool) -> f64 {
+pub(crate) fn admit(state: &mut State, warm: bool, play: f64) -> f64 {
     let fixed: Option<f64> = state.settings.margin;
     let (moving, tiles) = Paths::of(state);
     let paths = Paths { travel: if fixed.is_some() { &[] } else { moving.travel }, ..moving };
@@ -101,6 +111,7 @@ pub(crate) fn admit(state: &mut State, warm: bool) -> f64 {
                 (tile.contacts.get(place).unwrap_or(&unknown), contact(tile, paths, candidate));
             new.allowance = lesser(old.allowance, greater(-new.gap, 0.0));
             new.force = if warm { old.force } else { [0.0; 3] };
+            new.gap -= taken_up(new.gap + new.allowance, new.force, play);
             let (own, other): (usize, usize) = tile.pair_bodies(candidate);
             let mobility: f64 = paths.bodies.matter[own].inverse_mass + paths.bodies.matter[other].inverse_mass;
             strongest = greater(squared(new.force) * mobility * mobility, strongest);
@@ -108,7 +119,7 @@ pub(crate) fn admit(state: &mut State, warm: bool) -> f64 {
             tile.places[candidate as usize] = contacts.len() as u32;
         }
         tile.contacts = contacts;
-        greater(links::admit(tile, moving, warm), strongest)
+        greater(links::admit(tile, moving, warm, play), strongest)
     };
     let strongest: f64 = tiles.par_iter_mut().with_max_len(1).map(of_tile).reduce(|| 0.0, greater);
     state.group.max(strongest).sqrt()

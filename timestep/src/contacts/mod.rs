@@ -7,7 +7,7 @@ mod verify;
 use bytemuck::{Pod, Zeroable};
 use collide::{Ball, Touch};
 
-pub(crate) use admit::{MARGIN, admit, admit_more, comes_close, inherit_overlaps, margin};
+pub(crate) use admit::{MARGIN, admit, admit_more, comes_close, inherit_overlaps, margin, taken_up};
 pub(crate) use problem::{Goal, Problem};
 pub(crate) use verify::{INITIAL_SHARE, UNSOLVED_SHARE, Verdict, lift, verify};
 

@@ -3,7 +3,7 @@
 use super::Point;
 use super::audit::Finding;
 use super::pair::{self, Pair, Reach, Scratch};
-use crate::contacts::{COHESION_RANGE, MARGIN, Paths};
+use crate::contacts::{COHESION_RANGE, MARGIN, Paths, taken_up};
 use crate::neighbours::Tile;
 use crate::vector::{dot, greater, lesser, squared, sub};
 
@@ -17,7 +17,7 @@ const NO_BETTER: f64 = 0.1;
 /// Replaces the tile's points by those of this step, which take over the forces of the last ones if `warm`.
 ///
 /// Returns the square of the largest change of velocity that one of those forces makes in unit time.
-pub(crate) fn admit(tile: &mut Tile, paths: Paths<'_>, warm: bool) -> f64 {
+pub(crate) fn admit(tile: &mut Tile, paths: Paths<'_>, warm: bool, play: f64) -> f64 {
     tile.points.retain(Point::is_remembered);
     let mut points: Vec<Point> = std::mem::take(&mut tile.spare_points);
     points.clear();
@@ -38,6 +38,7 @@ pub(crate) fn admit(tile: &mut Tile, paths: Paths<'_>, warm: bool) -> f64 {
         }
         if warm && !old.is_empty() {
             take_over(pair, old, new, &mut taken);
+            new.iter_mut().for_each(|point| point.bend -= taken_up(point.gap + point.allowance, point.force, play));
             strongest =
                 new.iter().map(|point| squared(point.force) * pair.mobility * pair.mobility).fold(strongest, greater);
         }
