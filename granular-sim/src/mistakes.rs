@@ -59,7 +59,7 @@ fn long_step(crowd: &Crowd, scenery: &Scenery, duration: f64) -> Option<String> 
     let gravity: f64 = length(scenery.gravity);
     let height: f64 = crowd.bounds.size().iter().zip(scenery.gravity).map(|(side, part)| side * part.abs()).sum();
     let falling: f64 = (2.0 * height).sqrt().min(gravity * duration).max(gravity * scenery.step);
-    let cases = [("starts at", crowd.speed), ("can fall at", [falling, crowd.radius[0]])];
+    let cases: [(&str, [f64; 2]); 2] = [("starts at", crowd.speed), ("can fall at", [falling, crowd.radius[0]])];
     let (verb, [speed, radius]) = cases
         .into_iter()
         .find(|(_, [speed, radius])| speed * scenery.step > LONGEST_TRAVEL * radius && duration > 0.0)?;

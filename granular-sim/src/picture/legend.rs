@@ -1,6 +1,6 @@
 //! The strip under a picture: the time, and what the colours mean.
 
-use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
+use noto_sans_mono_bitmap::{FontWeight, RasterHeight, RasterizedChar, get_raster, get_raster_width};
 
 use super::colour::{BACKGROUND, Colour, Palette, kind, mix, ramp};
 use super::image::Image;
@@ -75,7 +75,8 @@ impl Pen<'_> {
 
     fn write(&mut self, text: &str) {
         for letter in text.chars() {
-            let glyph = [letter, '?'].into_iter().find_map(|letter| get_raster(letter, FontWeight::Regular, self.font));
+            let glyph: Option<RasterizedChar> =
+                [letter, '?'].into_iter().find_map(|letter| get_raster(letter, FontWeight::Regular, self.font));
             for (down, row) in glyph.iter().flat_map(|glyph| glyph.rows().enumerate()) {
                 for (right, &ink) in row.iter().enumerate() {
                     self.put(right, down, mix(BACKGROUND, INK, f32::from(ink) / 255.0));

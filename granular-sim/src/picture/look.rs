@@ -73,7 +73,8 @@ impl FromStr for View {
         let at = |azimuth: f64, elevation: f64| Self { azimuth, elevation };
         let Some((azimuth, elevation)) = text.split_once(',') else {
             let [front, right, back, left]: [Self; 4] = [0.0, 90.0, 180.0, 270.0].map(|azimuth| at(azimuth, 0.0));
-            let sides = [("front", front), ("back", back), ("left", left), ("right", right), ("top", at(0.0, 90.0))];
+            let sides: [(&str, Self); 5] =
+                [("front", front), ("back", back), ("left", left), ("right", right), ("top", at(0.0, 90.0))];
             return choose(text, &[&[("corner", Self::CORNER)][..], &sides].concat());
         };
         match [azimuth, elevation].map(|angle| angle.trim().parse::<f64>()) {

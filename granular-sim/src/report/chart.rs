@@ -10,6 +10,9 @@ use crate::wording::short;
 const AREA: [f64; 4] = [58.0, 424.0, 10.0, 196.0];
 /// A logarithmic axis shows at most this many decades.
 const DECADES: f64 = 12.0;
+/// A value that is this many times the largest mean is named instead of plotted.
+const SPIKE: f64 = 8.0;
+const EMPTY: [f64; 2] = [f64::INFINITY, f64::NEG_INFINITY];
 
 pub(super) struct Chart<'a> {
     pub title: String,
@@ -28,21 +31,30 @@ impl<'a> Chart<'a> {
         Self { title: title.into(), lines: vec![("", series)], end, factor: 1.0, may_be_logarithmic: false }
     }
 
-    fn value_axis(&self) -> Axis {
-        let ranges = self.lines.iter().map(|(_, series)| series.range().map(|value| value * self.factor));
-        let [least, greatest] =
-            ranges.fold([f64::INFINITY, f64::NEG_INFINITY], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    /// The least and the greatest of what `ends` takes from each bin.
+    fn range(&self, ends: impl Fn(&Bin) -> [f64; 2]) -> [f64; 2] {
+        let ranges = self.lines.iter().flat_map(|(_, series)| series.bins()).map(ends);
+        ranges.fold(EMPTY, |a, b| [a[0].min(b[0]), a[1].max(b[1])]).map(|value| value * self.factor)
+    }
+
+    /// The axis, and the value of a spike that is left off it because it would flatten the lines.
+    fn value_axis(&self) -> (Axis, Option<f64>) {
+        let [least, greatest]: [f64; 2] = self.range(|bin| [bin.least, bin.greatest]);
         let closing: f64 = self.lines[0].1.last() * self.factor;
         if self.may_be_logarithmic && closing > 0.0 && closing < 1e-3 * greatest {
             let high: f64 = libm::log10(greatest).ceil();
             let low: f64 = libm::log10(least).floor().max(high - DECADES);
             let stride: f64 = ((high - low) / 5.0).ceil();
-            return Axis { low: high - stride * ((high - low) / stride).ceil(), high, stride, logarithmic: true };
+            let low: f64 = high - stride * ((high - low) / stride).ceil();
+            return (Axis { low, high, stride, logarithmic: true }, None);
         }
-        let mut axis = Axis::linear(least.min(0.0), greatest.max(0.0));
-        (axis.low, axis.high) =
-            ((axis.low / axis.stride).floor() * axis.stride, (axis.high / axis.stride).ceil() * axis.stride);
-        axis
+        let [low, high]: [f64; 2] = self.range(|bin| [bin.mean(); 2]);
+        let peak: f64 = if -least > greatest { least } else { greatest };
+        let spike: Option<f64> = Some(peak).filter(|peak| peak.is_finite() && peak.abs() > SPIKE * high.max(-low));
+        let [low, high]: [f64; 2] = if spike.is_some() { [low, high] } else { [least, greatest] };
+        let Axis { low, high, stride, .. } = Axis::linear(low.min(0.0), high.max(0.0));
+        let [low, high]: [f64; 2] = [(low / stride).floor() * stride, (high / stride).ceil() * stride];
+        (Axis { low, high, stride, logarithmic: false }, spike)
     }
 }
 
@@ -57,7 +69,8 @@ impl Axis {
     fn linear(low: f64, high: f64) -> Self {
         let high: f64 = if (high - low) > 1e-300 { high } else { low + 1.0 };
         let decade: f64 = libm::exp10(libm::log10((high - low) / 6.0).floor());
-        let stride = [1.0, 2.0, 5.0].map(|digit| digit * decade).into_iter().find(|stride| 6.0 * stride >= high - low);
+        let stride: Option<f64> =
+            [1.0, 2.0, 5.0].map(|digit| digit * decade).into_iter().find(|stride| 6.0 * stride >= high - low);
         Self { low, high, stride: stride.unwrap_or(10.0 * decade), logarithmic: false }
     }
 
@@ -77,10 +90,14 @@ impl Axis {
 
 impl fmt::Display for Chart<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ([left, right, top, bottom], times, values) = (AREA, Axis::linear(0.0, self.end), self.value_axis());
+        let ([left, right, top, bottom], times, (values, spike)) =
+            (AREA, Axis::linear(0.0, self.end), self.value_axis());
         write!(out, "<figure><figcaption>{}", Text(&self.title))?;
         for (index, (name, _)) in self.lines.iter().enumerate().filter(|_| self.lines.len() > 1) {
             write!(out, " <span class=\"key line{index}\">{}</span>", Text(name))?;
+        }
+        if let Some(spike) = spike {
+            write!(out, " <span class=spike>peak {}, off the scale</span>", figure(spike))?;
         }
         write!(out, "</figcaption><svg viewBox=\"0 0 440 230\" role=img aria-label=\"{}\">", Text(&self.title))?;
         for tick in values.ticks() {

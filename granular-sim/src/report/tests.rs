@@ -14,7 +14,9 @@ fn a_long_run_keeps_its_spike_in_a_plot_of_bounded_size() {
     let long = series(1_000_000, |time| if time == 5.0 { 700.0 } else { time.sin() });
     assert_eq!(long.range()[1], 700.0);
     let plot = Chart::new("", &long, 10.0).to_string();
-    assert!(plot.len() < 14_000 && plot.contains(">800</text>"), "{plot}");
+    assert!(plot.len() < 14_000 && plot.contains("peak 700, off") && !plot.contains(">700<"), "{plot}");
+    let mild = Chart::new("", &series(3000, |time| if time == 5.0 { 7.5 } else { 1.0 }), 10.0).to_string();
+    assert!(mild.contains(">8</text>") && !mild.contains("peak"));
     assert_eq!(series(7, |time| time).bins().count(), 7);
 }
 

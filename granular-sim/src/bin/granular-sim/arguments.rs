@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
-use granular_sim::{Colouring, Cut, Error, RenderOptions, Scene, View, WallStyle};
+use granular_sim::{Colouring, Cut, Error, Look, RenderOptions, Scene, View, WallStyle};
 
 use crate::solve::Solve;
 
@@ -132,7 +132,7 @@ impl Render {
         let mut options = RenderOptions::default();
         (options.out, options.time, options.every_frame) = (self.out.clone(), self.time, self.frames);
         options.rate = self.fps.unwrap_or(options.rate);
-        let look = &mut options.look;
+        let look: &mut Look = &mut options.look;
         (look.size, look.view) = (self.size.unwrap_or(look.size), self.view.unwrap_or(look.view));
         (look.zoom, look.walls) = (self.zoom.unwrap_or(look.zoom), self.walls.unwrap_or(look.walls));
         (look.colouring, look.max_speed, look.cut) = (self.colour, self.max_speed, self.cut);

@@ -1,7 +1,7 @@
 //! A data file, as `read_data` takes it and `write_data` gives it.
 
 use super::Rows;
-use super::sections::{Outline, outline};
+use super::sections::{Outline, Section, outline};
 use super::velocities::Velocities;
 use crate::error::Result;
 use crate::input::columns::{Column, Heading};
@@ -42,7 +42,7 @@ impl Data {
         let heading = |index: usize| Heading::of(names.get(index).and_then(|name| Column::exactly(name)));
         let parser = RowParser::new((0..outline.atoms.width).map(heading).collect(), options).map_err(refuse)?;
         let wanted: [bool; 2] = [Column::Vx, Column::Wx].map(|column| !options.ignore.contains(&column));
-        let section = outline.velocities.as_ref().filter(|_| wanted.contains(&true));
+        let section: Option<&Section> = outline.velocities.as_ref().filter(|_| wanted.contains(&true));
         let velocities: Option<Velocities> = section.map(|section| Velocities::new(&source, section)).transpose()?;
         let wanted: [bool; 2] =
             velocities.as_ref().map_or([false; 2], |found| [wanted[0], wanted[1] && found.has_spins()]);

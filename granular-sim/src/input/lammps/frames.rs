@@ -57,7 +57,8 @@ fn item(line: &str) -> Option<(Item, String)> {
         ("atoms", Item::Atoms),
         ("units", Item::Units),
     ];
-    let found = known.into_iter().find_map(|(name, item)| Some((item, words.strip_prefix(name)?.to_owned())));
+    let found: Option<(Item, String)> =
+        known.into_iter().find_map(|(name, item)| Some((item, words.strip_prefix(name)?.to_owned())));
     Some(found.unwrap_or((Item::Other, words)))
 }
 
