@@ -132,7 +132,10 @@ impl Folder {
         let partial =
             [Self::CHECKPOINT, Self::FINAL, Self::SUMMARY, Self::REPORT].map(|name| format!("{name}{PARTIAL}"));
         let mut files: Vec<PathBuf> = finished.chain(partial).map(|name| self.join(name)).collect();
-        files.extend([Self::STILL, Self::ANIMATION].map(|name| self.join(Self::PICTURES).join(name)));
+        let shown = |name: &str| number(name.strip_prefix("frame-")?.strip_suffix(".png")?);
+        let is_outdated = |name: &String| [Self::STILL, Self::ANIMATION].contains(&name.as_str()) || shown(name) > kept;
+        let pictures: PathBuf = self.join(Self::PICTURES);
+        files.extend(names_in(&pictures).into_iter().filter(is_outdated).map(|name| pictures.join(name)));
         let wall = |name: &String| number(name.strip_prefix("wall-")?.strip_suffix(".stl")?);
         let scenery: Vec<String> = names_in(&self.join(Self::SCENERY).with_file_name(""));
         files.extend(scenery.iter().filter_map(wall).map(|wall| self.wall_mesh(wall as usize)));

@@ -45,6 +45,9 @@ fn every_format_of_frame_gives_the_same_pictures_and_the_animation_shows_them() 
     }
     let one = desk.command("render vtk --time 0.045 --size 160x160 --out one").expect(0, "").stdout;
     assert_eq!(one, "one/frame-0000000020.png\n");
+
+    desk.command("run --example impact --set time.end=0 --out vtk --overwrite").expect(0, "");
+    assert!(!desk.path("vtk/pictures").exists(), "pictures of the old run are left");
 }
 
 #[test]
