@@ -18,6 +18,10 @@ use crate::wording::{bytes, short};
 pub struct Overview {
     /// The number of bodies.
     pub bodies: u64,
+    /// How many more will be due from pours by the end.
+    pub poured: u64,
+    /// The range that each axis repeats, if it does.
+    pub periodic: [Option<[f64; 2]>; 3],
     /// The name of each material, with its number of bodies.
     pub materials: Vec<(String, u64)>,
     /// The walls' names.
@@ -43,23 +47,32 @@ pub struct Overview {
 /// Reads the scene's files and places its fills, so that whatever a run would refuse is refused. Collective.
 pub fn check(scene: &Scene, group: &Group) -> Result<Overview, Error> {
     let mut warnings: Vec<String> = scene.warnings.clone();
-    let bodies: Bodies = populate(scene, group, &mut warnings)?;
+    let bodies: Bodies = populate(scene, group, &mut warnings)?.bodies;
     let mut counts: Vec<u64> = vec![0; scene.material_names.0.len()];
     // The least and the greatest of x, y, z and the radius.
     let mut ranges: [[f64; 2]; 4] = [[f64::INFINITY, f64::NEG_INFINITY]; 4];
     let merge = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].max(b[1])];
     for body in bodies.iter() {
         let radius: f64 = body.shape.equivalent_radius();
-        let spans = body.position.map(|at| [at - radius, at + radius]).into_iter().chain([[radius; 2]]);
+        let spans =
+            scene.domain.wrap(body.position).0.map(|at| [at - radius, at + radius]).into_iter().chain([[radius; 2]]);
         ranges.iter_mut().zip(spans).for_each(|(range, span)| *range = merge(*range, span));
         counts[body.material] += 1;
     }
+    let mut poured: u64 = 0;
+    for (_, stock, pour) in scene.pours() {
+        let spans = (0..3).map(|axis| [pour.region.min[axis], pour.region.max[axis]]).chain([stock.sizes.range()]);
+        ranges.iter_mut().zip(spans).for_each(|(range, span)| *range = merge(*range, span));
+        poured = poured.saturating_add(pour.due(scene.schedule.time(scene.schedule.steps)));
+    }
     group.all_reduce_each(&mut ranges, merge);
     group.all_reduce_each(&mut counts, |a, b| a + b);
-    new_stepper(scene, bodies, None, group)?;
+    new_stepper(scene, scene.world(), bodies, None, group)?;
     let ([x, y, z, radius], total): (_, u64) = (ranges, counts.iter().sum());
     Ok(Overview {
         bodies: total,
+        poured,
+        periodic: [0, 1, 2].map(|axis| scene.domain.period(axis)),
         materials: scene.material_names.0.iter().cloned().zip(counts).collect(),
         walls: scene.walls.iter().map(|wall| wall.name.clone()).collect(),
         min: [x[0], y[0], z[0]],
@@ -68,7 +81,7 @@ pub fn check(scene: &Scene, group: &Group) -> Result<Overview, Error> {
         steps: scene.schedule.steps,
         step: scene.schedule.step,
         frames: scene.schedule.frames(),
-        memory: (total as f64 * BYTES_PER_BODY) as u64,
+        memory: ((total as f64 + poured as f64) * BYTES_PER_BODY) as u64,
         warnings,
     })
 }
@@ -77,10 +90,14 @@ impl fmt::Display for Overview {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let used = self.materials.iter().filter(|(_, count)| *count > 0);
         let materials: Vec<String> = used.map(|(name, count)| format!("{count} {name}")).collect();
-        writeln!(out, "bodies  {} ({})", self.bodies, materials.join(", "))?;
+        let kinds: String = if materials.is_empty() { String::new() } else { format!(" ({})", materials.join(", ")) };
+        let later: String = if self.poured > 0 { format!(", and {} to pour", self.poured) } else { String::new() };
+        writeln!(out, "bodies  {}{kinds}{later}", self.bodies)?;
         writeln!(out, "radius  {} to {}", short(self.radius[0]), short(self.radius[1]))?;
         for (axis, name) in ["x", "y", "z"].iter().enumerate() {
-            writeln!(out, "{name}       {} to {}", short(self.min[axis]), short(self.max[axis]))?;
+            let cell = |[min, max]: [f64; 2]| format!(", periodic from {} to {}", short(min), short(max));
+            let cell: String = self.periodic[axis].map(cell).unwrap_or_default();
+            writeln!(out, "{name}       {} to {}{cell}", short(self.min[axis]), short(self.max[axis]))?;
         }
         writeln!(out, "walls   {}", if self.walls.is_empty() { "none".to_owned() } else { self.walls.join(", ") })?;
         writeln!(out, "steps   {} of {}", self.steps, short(self.step))?;

@@ -69,6 +69,23 @@ pub(crate) fn collect_by_id(
     Ok(())
 }
 
+/// Calls `write` on rank 0 with the `items` of each rank in turn, a piece at a time. Collective.
+pub(crate) fn collect_in_turn<T: Pod>(
+    group: &Group,
+    mut items: impl Iterator<Item = T>,
+    mut write: impl FnMut(&[T]) -> Result<()>,
+) -> Result<()> {
+    let mut turn: usize = 0;
+    while turn < group.size() {
+        let most: usize = SAMPLE_STRIDE * SAMPLES_PER_PIECE;
+        let piece: Option<Vec<T>> = (turn == group.rank()).then(|| items.by_ref().take(most).collect());
+        turn += usize::from(group.any(piece.as_ref().is_some_and(|piece| piece.len() < most)));
+        let pieces: Vec<(usize, Vec<T>)> = group.exchange(piece.into_iter().map(|piece| (0, piece)).collect());
+        agree(group, pieces.iter().try_for_each(|(_, piece)| write(piece)))?;
+    }
+    Ok(())
+}
+
 /// The last id of each piece. A piece holds its samples' bodies, and at most a stride more from each rank.
 fn piece_ends(group: &Group, order: &[(u64, usize)]) -> Vec<u64> {
     let ours: Vec<u64> = order.iter().step_by(SAMPLE_STRIDE).map(|&(id, _)| id).collect();

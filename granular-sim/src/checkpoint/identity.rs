@@ -10,7 +10,8 @@ use crate::scene::Scene;
 use crate::wording::excerpt;
 
 /// Keys that cannot change where the bodies go.
-const FREE_KEYS: [&str; 5] = ["version", "time.end", "output.every", "output.formats", "output.checkpoint_every"];
+const FREE_KEYS: [&str; 6] =
+    ["version", "time.end", "output.every", "output.formats", "output.contacts", "output.checkpoint_every"];
 /// A scene that lists very many bodies keeps one checksum for them, so that each checkpoint stays small.
 const MOST_BODY_KEYS: usize = 1000;
 

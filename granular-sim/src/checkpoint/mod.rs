@@ -8,6 +8,7 @@ mod identity;
 mod record;
 #[cfg(test)]
 mod tests;
+mod walls;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,9 +19,11 @@ use timestep::{Bodies, BodySnapshot};
 
 use self::blocks::{BlockReader, BlockWriter, VERSION, damaged};
 pub(crate) use self::identity::Identity;
+pub(crate) use self::walls::WallState;
 use crate::error::{Error, Result, agree, on_root};
+use crate::flow::Flow;
 use crate::funnel::{collect_by_id, deal};
-use crate::output::{Digest, Timing, Totals};
+use crate::output::{LogMarks, Timing, Totals};
 
 /// Everything in a checkpoint but the bodies.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,8 +31,10 @@ pub(crate) struct Bookmark {
     pub totals: Totals,
     pub timing: Timing,
     /// How far each log had got.
-    pub logs: [Digest; 2],
+    pub logs: LogMarks,
     pub identity: Identity,
+    pub walls: Vec<WallState>,
+    pub flow: Flow,
     /// Those so far, for the report.
     pub warnings: Vec<String>,
 }
@@ -46,14 +51,16 @@ struct Header {
     waiting: f64,
     working: [f64; 2],
     phases: BTreeMap<String, f64>,
-    logs: [Digest; 2],
+    logs: LogMarks,
     scene: Identity,
+    walls: Vec<WallState>,
+    flow: Flow,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
 }
 
 impl Header {
-    fn new(bodies: u64, Bookmark { totals, timing, logs, identity, warnings }: Bookmark) -> Self {
+    fn new(bodies: u64, Bookmark { totals, timing, logs, identity, walls, flow, warnings }: Bookmark) -> Self {
         let Totals { steps, iterations, unconverged_steps, max_overlap } = totals;
         let Timing { seconds, waiting, working, phases } = timing;
         Self {
@@ -68,6 +75,8 @@ impl Header {
             phases,
             logs,
             scene: identity,
+            walls,
+            flow,
             warnings,
         }
     }
@@ -79,6 +88,8 @@ impl Header {
             timing: Timing { seconds, waiting, working, phases },
             logs: self.logs,
             identity: self.scene,
+            walls: self.walls,
+            flow: self.flow,
             warnings: self.warnings,
         }
     }

@@ -3,8 +3,9 @@
 //! | Bytes | Content |
 //! |---|---|
 //! | 8, 4, 4 | id, material, number of contacts |
-//! | 1, 1 | shape (0 is a sphere), flags |
-//! | 8 × 14 | radius, position, orientation, velocity, spin |
+//! | 1, 1 | kind of shape, flags |
+//! | by the kind | the shape: kind 0 is a sphere, and has its radius (8) |
+//! | 8 × 13 | position, orientation, velocity, spin |
 //! | 8 × 3 each | force and torque, each if flagged |
 //! | 8 × 4 | the envelope's centre and radius, if flagged |
 //! | 45 or more each | a contact: flags (1), partner (8), feature (4), force (8 × 3), allowance (8), then torque (8 × 3) if flagged, and arms (8 × 6) and image (4 × 3) if flagged |

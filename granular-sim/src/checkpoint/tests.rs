@@ -4,6 +4,8 @@ use partition::in_process;
 use timestep::{Body, ContactMemory, Envelope, Partner, Shape};
 
 use super::*;
+use crate::flow::{PourState, Tally};
+use crate::output::Digest;
 use crate::scene::Scene;
 
 /// Written once, by version 1. Every later release must open it to the same state.
@@ -29,7 +31,19 @@ fn state() -> (Bookmark, Vec<BodySnapshot>) {
             working: [7.5, 7.25],
             phases: [("solve".to_owned(), 6.0)].into(),
         },
-        logs: [Digest { length: 1 << 40, checksum: 0xdead_beef }, Digest { length: 28, checksum: 7 }],
+        logs: [(1 << 40, 0xdead_beef), (28, 7), (21, 8), (0, 0)].map(|(length, checksum)| Digest { length, checksum }),
+        walls: vec![WallState {
+            anchor: [1.0, -0.0, 5e-324],
+            pivot: [0.1 + 0.2, 2.0, 3.0],
+            orientation: [0.8, 0.0, -0.36, 0.48],
+            velocity: [4.0, 5.0, 6.0],
+            spin: [7.0, 8.0, 1.0 / 3.0],
+            active: true,
+        }],
+        flow: Flow {
+            pours: vec![PourState { first_id: (1 << 62) + 1, id_stride: 2, poured: 77, was_blocked: true }],
+            sinks: vec![Tally { count: 5, mass: 0.1 + 0.7 }],
+        },
         identity: Identity::of(&Scene::parse("s", SCENE, &[]).unwrap()).unwrap(),
     };
     let mut fixed = BodySnapshot::new(Body::new(2, Shape::sphere(4.0), 0, [-0.0, 5e-324, 1e30]));
@@ -43,6 +57,10 @@ fn state() -> (Bookmark, Vec<BodySnapshot>) {
         (contact.force, contact.allowance) = ([size, -2.0 * size, 3.0 * size], size / 1024.0);
         moving.contacts.push(contact);
     }
+    let rolling = &mut moving.contacts[0];
+    (rolling.torque, rolling.image, rolling.arms) =
+        ([0.5, 0.25, -1.0], [1, 0, -1], [[0.01, 0.0, 0.0], [-4.0, 0.0, 0.0]]);
+    moving.body.torque = [-1.0, -2.0, -3.0];
     (bookmark, vec![fixed, moving])
 }
 

@@ -4,12 +4,14 @@ use std::ops::RangeInclusive;
 
 use collide::Ball;
 use partition::Group;
+use timestep::Domain;
 
 use super::relax::REACH;
 use super::{Fill, Grain};
 
 pub(super) struct Slabs<'a> {
     batch: &'a [Fill<'a>],
+    pub domain: &'a Domain,
     pub group: &'a Group,
 }
 
@@ -17,8 +19,8 @@ pub(super) struct Slabs<'a> {
 pub(super) struct Border(Vec<(usize, Vec<usize>)>);
 
 impl<'a> Slabs<'a> {
-    pub fn new(batch: &'a [Fill<'a>], group: &'a Group) -> Self {
-        Self { batch, group }
+    pub fn new(batch: &'a [Fill<'a>], domain: &'a Domain, group: &'a Group) -> Self {
+        Self { batch, domain, group }
     }
 
     /// Sends each grain to the rank in whose slab it lies. Collective.
@@ -62,9 +64,9 @@ impl<'a> Slabs<'a> {
     fn ranks_near(&self, centre: [f64; 3], radius: f64, ranks: &mut Vec<usize>) {
         ranks.clear();
         for fill in self.batch {
-            let (reach, region) = (radius + REACH * fill.largest_radius(), fill.region());
-            if (0..3).all(|axis| (region.min[axis] - reach..=region.max[axis] + reach).contains(&centre[axis])) {
-                ranks.extend(self.ranks_within(fill, centre, reach));
+            let reach: f64 = radius + REACH * fill.largest_radius();
+            for image in fill.region().images(self.domain, centre, reach) {
+                ranks.extend(self.ranks_within(fill, image, reach));
             }
         }
         ranks.sort_unstable();

@@ -18,8 +18,10 @@ fn fill(size: [f64; 3], [a, b]: [f64; 2], fraction: f64) -> String {
 }
 
 fn make(ranks: usize, seed: u64, tables: &str) -> Result<Vec<Vec<Body>>> {
-    let scene = Scene::parse("s", &format!("seed = {seed}\n{HEAD}{tables}"), &[]).unwrap();
-    in_process(ranks, |group| Ok(populate(&scene, &group, &mut Vec::new())?.iter().collect())).into_iter().collect()
+    let scene = Scene::parse("s", &format!("seed = {seed}\n{HEAD}{tables}"), &[])?;
+    in_process(ranks, |group| Ok(populate(&scene, &group, &mut Vec::new())?.bodies.iter().collect()))
+        .into_iter()
+        .collect()
 }
 
 fn by_id(shares: Vec<Vec<Body>>) -> Vec<Body> {
@@ -61,11 +63,13 @@ fn thirty_five_percent_is_reached_in_boxes_of_any_shape() {
 }
 
 #[test]
-fn a_large_box_takes_half_its_volume() {
-    let size = [16.0; 3];
-    let bodies = by_id(make(1, 1, &fill(size, [0.5; 2], 0.5)).unwrap());
-    assert_eq!(bodies.len(), 3911);
-    assert_valid(&bodies, 0, size);
+fn a_box_twelve_diameters_wide_takes_58_percent() {
+    let size = [12.0; 3];
+    for (seed, radii, count) in [(1, [0.5; 2], 1914), (2, [0.5; 2], 1914), (3, [0.25, 0.5], 4083)] {
+        let bodies = by_id(make(1, seed, &fill(size, radii, 0.58)).unwrap());
+        assert_eq!(bodies.len(), count);
+        assert_valid(&bodies, 0, size);
+    }
 }
 
 #[test]
@@ -119,7 +123,7 @@ fn a_fill_that_cannot_succeed_is_refused_with_its_numbers() {
     for (tables, words) in [
         (cube(0.84), "line 7: `bodies[0].fill` cannot place 200 spheres: they would take 83.8% of the box"),
         (cube(0.84), "35% (83 of these)"),
-        (cube(0.84), "limit in a large box is 55%"),
+        (cube(0.84), "58% (138 of these)"),
         (fill([1.5; 3], [0.5; 2], 0.35), "cannot place 2 spheres: 2 found no room"),
         (fill([9.0, 9.0, 0.9], [0.5; 2], 0.1), "the box is 0.9 thick, less than their diameter of 1"),
         (fill([1e5; 3], [0.5; 2], 0.1), "of memory"),
@@ -130,4 +134,93 @@ fn a_fill_that_cannot_succeed_is_refused_with_its_numbers() {
         let message = make(1, 1, &tables).unwrap_err().to_string();
         assert!(message.contains(words), "`{message}` lacks `{words}`");
     }
+}
+
+fn distance(a: &Body, b: &Body, period: [f64; 3]) -> f64 {
+    let apart = |axis: usize| (a.position[axis] - b.position[axis]).abs();
+    (0..3).map(|axis| apart(axis).min(period[axis] - apart(axis)).powi(2)).sum::<f64>().sqrt()
+}
+
+fn assert_apart(bodies: &[Body], period: [f64; 3]) {
+    for (index, a) in bodies.iter().enumerate() {
+        assert!(
+            bodies[..index].iter().all(|b| distance(a, b, period) >= (radius(a) + radius(b)) * (1.0 - 1e-12)),
+            "{a:?}"
+        );
+    }
+}
+
+#[test]
+fn a_periodic_fill_straddles_the_faces_without_overlap_on_any_ranks() {
+    for (size, fraction) in [([30.0, 2.5, 10.0], 0.3), ([12.0, 8.0, 8.0], 0.58)] {
+        let cell = format!("periodic = {{ x = [0, {}], y = [0, {}] }}\n", size[0], size[1]);
+        let boulder = "[[bodies]]\nmaterial = 'm'\nsphere.radius = 0.6\nposition = [-0.1, 0.1, 5]\n";
+        let tables = cell + &fill(size, [0.4, 0.5], fraction) + boulder;
+        let bodies = by_id(make(1, 1, &tables).unwrap());
+        assert_apart(&bodies, [size[0], size[1], f64::INFINITY]);
+        assert!(bodies.iter().filter(|body| body.position[1] < 0.3).count() > 10);
+        assert_eq!(by_id(make(4, 1, &tables).unwrap()), bodies);
+    }
+}
+
+#[test]
+fn a_fill_keeps_to_one_side_of_a_thin_wall() {
+    let from_axis = |body: &Body| (body.position[0] - 6.0).hypot(body.position[1] - 6.0);
+    let tube = |radius: f64| {
+        format!(
+            "[[walls]]\nmaterial = 'm'\ncylinder = {{ position = [6, 6, 0], axis = [0, 0, 1], radius = {radius} }}\n"
+        )
+    };
+    // A drum is filled within and a post is filled around, unless a point says otherwise.
+    for (wall, around, fraction, inside) in
+        [(6.0, "", 0.42, true), (2.0, "", 0.4, false), (2.0, "around = [6, 6, 6], ", 0.02, true)]
+    {
+        let tables = fill([12.0; 3], [0.5; 2], fraction).replace("count", &format!("{around}count")) + &tube(wall);
+        let bodies = by_id(make(2, 1, &tables).unwrap());
+        assert_valid(&bodies, 0, [12.0; 3]);
+        assert!(bodies.iter().all(|body| (from_axis(body) - wall) * if inside { -1.0 } else { 1.0 } >= 0.5 - 1e-9));
+    }
+    let roof = "[[walls]]\nmaterial = 'm'\nmesh.vertices = [[-1, -1, 2], [6, -1, 7], [13, -1, 2], [-1, 13, 2], [6, 13, 7], [13, 13, 2]]\n\
+                mesh.faces = [[0, 1, 4, 3], [1, 2, 5, 4]]\n";
+    let tables = fill([12.0; 3], [0.5; 2], 0.2).replace("count", "around = [6, 6, 1], count") + roof;
+    let beneath = |body: &Body| (7.0 * (7.0 - body.position[2]) - 5.0 * (body.position[0] - 6.0).abs()) / 74f64.sqrt();
+    assert!(by_id(make(1, 1, &tables).unwrap()).iter().all(|body| beneath(body) >= 0.5 - 1e-9));
+}
+
+fn lattice(kind: &str, size: [f64; 3], keys: &str) -> String {
+    format!(
+        "[[bodies]]\nmaterial = 'm'\nsphere.radius = 0.5\nfill = {{ min = [0, 0, 0], max = {size:?}, lattice = '{kind}'{keys} }}\n"
+    )
+}
+
+#[test]
+fn each_lattice_has_its_density_and_its_number_of_neighbours() {
+    let [two, three] = [2f64.sqrt(), 3f64.sqrt()];
+    for (kind, size, fraction, neighbours) in [
+        ("cubic", [4.0; 3], PI / 6.0, 6),
+        ("bcc", [8.0 / three; 3], PI * three / 8.0, 8),
+        ("fcc", [3.0 * two; 3], PI / (3.0 * two), 12),
+        ("hcp", [4.0, 3.0 * three, 6.0 * two / three], PI / (3.0 * two), 12),
+    ] {
+        let cell = format!("periodic = {{ x = [0, {}], y = [0, {}], z = [0, {}] }}\n", size[0], size[1], size[2]);
+        let bodies = by_id(make(3, 1, &(cell + &lattice(kind, size, ""))).unwrap());
+        assert!((bodies.len() as f64 * PI / 6.0 / size.iter().product::<f64>() - fraction).abs() < 1e-9, "{kind}");
+        assert_apart(&bodies, size);
+        assert!(
+            bodies.iter().all(|a| bodies.iter().filter(|b| distance(a, b, size) < 1.001).count() == neighbours + 1)
+        );
+    }
+}
+
+#[test]
+fn a_lattice_fills_from_below_and_leaves_out_what_is_taken() {
+    let boulder = "[[bodies]]\nmaterial = 'm'\nsphere.radius = 0.6\nposition = [2.5, 2.5, 1.5]\n";
+    let floor = "[[walls]]\nmaterial = 'm'\nplane = { point = [0, 0, 1], normal = [0, 0, 1] }\n";
+    let tables = |keys: &str| lattice("cubic", [5.0; 3], keys) + boulder + floor;
+    let bodies = by_id(make(1, 1, &tables(", count = 20")).unwrap());
+    assert!(bodies.len() == 21 && bodies.iter().all(|body| body.position[2] == 1.5));
+    assert!(make(2, 1, &tables(", count = 95")).unwrap_err().to_string().contains("the lattice has 94 free sites"));
+    let shaken = by_id(make(3, 1, &tables(", jitter = 0.1")).unwrap());
+    assert_valid(&shaken, 0, [5.0; 3]);
+    assert_eq!(by_id(make(1, 1, &tables(", jitter = 0.1")).unwrap()), shaken);
 }

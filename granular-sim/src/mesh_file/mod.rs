@@ -103,7 +103,7 @@ fn corner<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<[f64; 3], Str
     Ok(corner)
 }
 
-fn add_face(corners: &[[f64; 3]], triangles: &mut Vec<Triangle>) -> Result<(), String> {
+pub(crate) fn add_face(corners: &[[f64; 3]], triangles: &mut Vec<Triangle>) -> Result<(), String> {
     if corners.len() < 3 {
         return Err(format!("the face has only {} of at least 3 corners", corners.len()));
     }

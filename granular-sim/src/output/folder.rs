@@ -22,6 +22,26 @@ pub enum Existing {
     Resume,
 }
 
+/// What a frame holds, each in a folder and a series of its own.
+#[derive(Clone, Copy)]
+pub(super) enum Track {
+    Bodies,
+    Contacts,
+    Walls,
+}
+
+impl Track {
+    pub const ALL: [Self; 3] = [Self::Bodies, Self::Contacts, Self::Walls];
+
+    pub fn folder(self) -> &'static str {
+        [Folder::FRAMES, "frames/contacts", "frames/walls"][self as usize]
+    }
+
+    pub fn series(self) -> &'static str {
+        ["frames.pvd", "contacts.pvd", "walls.pvd"][self as usize]
+    }
+}
+
 /// How long to wait for the ranks of a killed run to let go of the folder.
 const LOCK_PATIENCE: Duration = Duration::from_secs(3);
 
@@ -35,8 +55,7 @@ impl Folder {
     pub const CHECKPOINT: &str = "checkpoint/state.bin";
     pub const FINAL: &str = "final.csv";
     pub const SUMMARY: &str = "summary.json";
-    pub const LOGS: [&str; 2] = ["steps.csv", "walls.csv"];
-    pub const SERIES: &str = "frames.pvd";
+    pub const LOGS: [&str; 4] = ["steps.csv", "walls.csv", "sinks.csv", "regions.csv"];
     pub const FRAMES: &str = "frames";
     pub const REPORT: &str = "report.html";
     pub const SCENERY: &str = "scenery/scenery.json";
@@ -115,19 +134,24 @@ impl Folder {
 
     /// The step and the name of each frame, finished or not, and of each folder of pieces, in order.
     pub fn frames(&self) -> Vec<(u64, String)> {
+        self.frames_of(Track::Bodies)
+    }
+
+    pub(super) fn frames_of(&self, track: Track) -> Vec<(u64, String)> {
         let step = |name: &str| {
             let (digits, ending) = name.strip_prefix("frame-")?.split_at_checked(10)?;
             let ending: &str = ending.strip_suffix(PARTIAL).unwrap_or(ending);
             number(digits).filter(|_| ["", ".csv", ".dump", ".json", ".vtu", ".pvtu"].contains(&ending))
         };
-        names_in(&self.join(Self::FRAMES)).into_iter().filter_map(|name| Some((step(&name)?, name))).collect()
+        names_in(&self.join(track.folder())).into_iter().filter_map(|name| Some((step(&name)?, name))).collect()
     }
 
     /// The checkpoint comes first: if the process dies while removing these, nothing must resume from it.
     fn stale_files(&self, kept: Option<u64>) -> Vec<PathBuf> {
         let whole_run = [Self::CHECKPOINT].into_iter().chain(Self::LOGS).filter(|_| kept.is_none());
         let finished = whole_run
-            .chain([Self::FINAL, Self::SUMMARY, Self::SERIES, Self::REPORT, Self::SCENERY, Self::FINAL_POSES])
+            .chain([Self::FINAL, Self::SUMMARY, Self::REPORT, Self::SCENERY, Self::FINAL_POSES])
+            .chain(Track::ALL.map(Track::series))
             .map(str::to_owned);
         let partial =
             [Self::CHECKPOINT, Self::FINAL, Self::SUMMARY, Self::REPORT].map(|name| format!("{name}{PARTIAL}"));
@@ -139,8 +163,10 @@ impl Folder {
         let wall = |name: &String| number(name.strip_prefix("wall-")?.strip_suffix(".stl")?);
         let scenery: Vec<String> = names_in(&self.join(Self::SCENERY).with_file_name(""));
         files.extend(scenery.iter().filter_map(wall).map(|wall| self.wall_mesh(wall as usize)));
-        for (_, name) in self.frames().into_iter().filter(|&(step, _)| Some(step) > kept) {
-            let frame: PathBuf = self.join(Self::FRAMES).join(&name);
+        let frames =
+            Track::ALL.into_iter().flat_map(|track| self.frames_of(track).into_iter().map(move |it| (track, it)));
+        for (track, (_, name)) in frames.filter(|&(_, (step, _))| Some(step) > kept) {
+            let frame: PathBuf = self.join(track.folder()).join(&name);
             let is_piece = |name: &String| {
                 let name: &str = name.strip_suffix(PARTIAL).unwrap_or(name);
                 name.strip_prefix("rank-").and_then(|rest| rest.strip_suffix(".vtu")).and_then(number).is_some()

@@ -1,23 +1,22 @@
 //! Writes frames, and keeps the series that ParaView opens up to date.
 
-use std::fs::{File, OpenOptions};
-use std::io::{self, Seek, SeekFrom, Write};
-use std::path::PathBuf;
+use std::fs::OpenOptions;
+use std::path::{Path, PathBuf};
 
 use partition::Group;
 use timestep::{Bodies, Stepper};
 
-use super::{AtomicFile, Folder, Scenery, dump, vtk, write_bodies};
+use super::series::Series;
+use super::{AtomicFile, Folder, Scenery, Track, bodies_vtk, contacts, dump, walls_vtk, write_bodies};
 use crate::error::{Error, Result, agree, on_root};
-use crate::scene::{FrameFormat, Scene};
+use crate::scene::{FrameFormat, NamedWall, Scene};
 
 pub(crate) struct Frames<'a> {
     scene: &'a Scene,
     group: &'a Group,
-    folder: PathBuf,
-    series_path: PathBuf,
-    /// On rank 0, from the first VTK frame on.
-    series: Option<File>,
+    out: PathBuf,
+    /// Of each track. Only rank 0 adds to them.
+    series: [Series; 3],
     /// What this rank has written since the last checkpoint.
     unsynced: Vec<PathBuf>,
 }
@@ -25,36 +24,47 @@ pub(crate) struct Frames<'a> {
 impl<'a> Frames<'a> {
     /// Writes the scenery, and lists the frames that a prepared folder still holds. Collective.
     pub fn open(scene: &'a Scene, folder: &Folder, group: &'a Group) -> Result<Self> {
-        let (frames, series_path) = (folder.join(Folder::FRAMES), folder.join(Folder::SERIES));
-        let mut this = Self { scene, group, folder: frames, series_path, series: None, unsynced: Vec::new() };
-        let is_vtk = |(_, name): &(u64, String)| name.ends_with("vtu");
+        let mut series: [Series; 3] = Track::ALL.map(|track| Series::new(folder, track));
         on_root(group, || {
             Scenery::of(scene).write(folder)?;
-            folder.frames().into_iter().filter(is_vtk).try_for_each(|(step, name)| this.list(&name, step))
+            for (track, series) in Track::ALL.into_iter().zip(&mut series) {
+                for (step, name) in folder.frames_of(track).into_iter().filter(|(_, name)| name.ends_with("vtu")) {
+                    series.add(&name, scene.schedule.time(step))?;
+                }
+            }
+            Ok(())
         })?;
-        Ok(this)
+        Ok(Self { scene, group, out: folder.join(""), series, unsynced: Vec::new() })
     }
 
-    /// Writes the frame of the state after `step` steps. Collective.
+    /// Writes the bodies and the walls as they are after `step` steps. Collective.
     pub fn write(&mut self, step: u64, stepper: &Stepper) -> Result<()> {
-        let poses: PathBuf = self.folder.join(Folder::frame_name(step)).with_extension(Folder::POSES_ENDING);
-        on_root(self.group, || Scenery::write_poses(&poses, &Scenery::poses(stepper.world())))?;
-        self.unsynced.extend((self.group.rank() == 0).then_some(poses));
-        let bodies: &Bodies = stepper.bodies();
-        self.scene.schedule.formats.iter().try_for_each(|format| match format {
-            FrameFormat::Vtk => self.write_vtk(step, bodies),
+        let (scene, group, bodies): (&Scene, &Group, &Bodies) = (self.scene, self.group, stepper.bodies());
+        let poses =
+            |path: &Path| on_root(group, || Scenery::write_poses(path, &Scenery::poses(stepper.world()))).map(drop);
+        self.add(Track::Bodies, step, Folder::POSES_ENDING, poses)?;
+        scene.schedule.formats.iter().try_for_each(|format| match format {
+            FrameFormat::Vtk => self.write_vtk(step, bodies).and_then(|()| self.write_walls(step, stepper)),
             FrameFormat::Csv => {
-                let path: PathBuf = self.folder.join(Folder::frame_name(step) + ".csv");
-                write_bodies(&path, bodies, &self.scene.material_names, self.group)?;
-                self.unsynced.extend((self.group.rank() == 0).then_some(path));
-                Ok(())
+                self.add(Track::Bodies, step, "csv", |path| write_bodies(path, bodies, &scene.material_names, group))
             }
             FrameFormat::Lammps => {
-                let path: PathBuf = self.folder.join(Folder::frame_name(step) + ".dump");
-                dump::write(&path, step, stepper, self.group)?;
-                self.unsynced.extend((self.group.rank() == 0).then_some(path));
-                Ok(())
+                self.add(Track::Bodies, step, "dump", |path| dump::write(path, step, stepper, group))
             }
+        })
+    }
+
+    /// Writes the contacts of the step that was just taken, if the scene asks for them. Collective.
+    pub fn write_contacts(&mut self, step: u64, stepper: &Stepper) -> Result<()> {
+        let (scene, group, time): (&Scene, &Group, f64) = (self.scene, self.group, self.scene.schedule.time(step));
+        scene.schedule.formats.iter().filter(|_| scene.schedule.contacts).try_for_each(|format| match format {
+            FrameFormat::Vtk => {
+                self.add(Track::Contacts, step, "vtu", |path| contacts::write_vtk(path, stepper, time, group))
+            }
+            FrameFormat::Csv => {
+                self.add(Track::Contacts, step, "csv", |path| contacts::write_csv(path, scene, stepper, group))
+            }
+            _ => Ok(()),
         })
     }
 
@@ -68,38 +78,39 @@ impl<'a> Frames<'a> {
         agree(self.group, self.unsynced.drain(..).try_for_each(sync))
     }
 
-    fn write_vtk(&mut self, step: u64, bodies: &Bodies) -> Result<()> {
-        let (name, time): (String, f64) = (Folder::frame_name(step), self.scene.schedule.time(step));
-        let (group, alone): (&Group, bool) = (self.group, self.group.size() == 1);
-        let piece =
-            |rank: usize| if alone { format!("{name}.vtu") } else { format!("{name}/{}", Folder::piece_name(rank)) };
-        let ours: PathBuf = self.folder.join(piece(group.rank()));
-        agree(group, vtk::write_piece(&ours, bodies, time))?;
-        self.unsynced.push(ours);
-        if alone {
-            return self.list(&piece(0), step);
+    /// Has all ranks `write` a file that rank 0 keeps, and lists it if it is for ParaView.
+    fn add(&mut self, track: Track, step: u64, ending: &str, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+        let name: String = format!("{}.{ending}", Folder::frame_name(step));
+        let path: PathBuf = self.out.join(track.folder()).join(&name);
+        write(&path)?;
+        self.unsynced.extend((self.group.rank() == 0).then_some(path));
+        if ending.ends_with("vtu") {
+            on_root(self.group, || self.series[track as usize].add(&name, self.scene.schedule.time(step)))?;
         }
-        let join_pieces = || {
-            let (file, text) = (format!("{name}.pvtu"), vtk::joined((0..group.size()).map(piece), time));
-            AtomicFile::write_all(&self.folder.join(&file), text.as_bytes())?;
-            self.unsynced.push(self.folder.join(&file));
-            self.list(&file, step)
-        };
-        on_root(group, join_pieces).map(drop)
+        Ok(())
     }
 
-    /// Writes the frame's entry over the end of the series, and a new end after it.
-    fn list(&mut self, file: &str, step: u64) -> Result<()> {
-        let entry: String = vtk::series_entry(&format!("{}/{file}", Folder::FRAMES), self.scene.schedule.time(step));
-        let mut append = || -> io::Result<()> {
-            let start: String = if self.series.is_none() { vtk::series_start() } else { String::new() };
-            let series: &mut File = match &mut self.series {
-                Some(series) => series,
-                unopened => unopened.insert(File::create(&self.series_path)?),
-            };
-            series.write_all([&start, &entry, vtk::SERIES_END].concat().as_bytes())?;
-            series.seek(SeekFrom::Current(-(vtk::SERIES_END.len() as i64))).map(drop)
-        };
-        append().map_err(|cause| Error::writing(&self.series_path, cause))
+    fn write_vtk(&mut self, step: u64, bodies: &Bodies) -> Result<()> {
+        let (group, time): (&Group, f64) = (self.group, self.scene.schedule.time(step));
+        if group.size() == 1 {
+            return self.add(Track::Bodies, step, "vtu", |path| bodies_vtk::write_piece(path, bodies, time));
+        }
+        let piece = |rank: usize| format!("{}/{}", Folder::frame_name(step), Folder::piece_name(rank));
+        let ours: PathBuf = self.out.join(Folder::FRAMES).join(piece(group.rank()));
+        agree(group, bodies_vtk::write_piece(&ours, bodies, time))?;
+        self.unsynced.push(ours);
+        let joined = || bodies_vtk::LAYOUT.joined((0..group.size()).map(piece), time);
+        let join = |path: &Path| on_root(group, || AtomicFile::write_all(path, joined().as_bytes())).map(drop);
+        self.add(Track::Bodies, step, "pvtu", join)
+    }
+
+    /// Walls that never change are written once, and ParaView then shows them at every time.
+    fn write_walls(&mut self, step: u64, stepper: &Stepper) -> Result<()> {
+        let (scene, group, time): (&Scene, &Group, f64) = (self.scene, self.group, self.scene.schedule.time(step));
+        let written: bool = group.any(!self.series[Track::Walls as usize].is_empty());
+        if scene.walls.is_empty() || (written && scene.walls.iter().all(NamedWall::is_still)) {
+            return Ok(());
+        }
+        self.add(Track::Walls, step, "vtu", |path| walls_vtk::write(path, scene, stepper, time, group))
     }
 }

@@ -1,4 +1,4 @@
-//! `steps.csv` and `walls.csv`, which rank 0 adds to after every step.
+//! `steps.csv`, `walls.csv`, `sinks.csv` and `regions.csv`, which rank 0 adds to after every step.
 //!
 //! A checkpoint records how far each had got. Resuming cuts them back to there.
 
@@ -13,14 +13,22 @@ use timestep::StepReport;
 use super::Folder;
 use super::csv_text::{end_row, name_cell, push_count, push_number};
 use crate::error::{Error, Result};
+use crate::flow::Tally;
+use crate::measure::Reading;
 use crate::scene::Scene;
 
-const HEADERS: [&str; 2] = [
+const HEADERS: [&str; 4] = [
     "step,time,bodies,contacts,iterations,residual,converged,max_overlap,kinetic_energy\n",
     "time,wall,fx,fy,fz,tx,ty,tz\n",
+    "time,sink,count,mass\n",
+    "time,region,bodies,rattlers,solid_fraction,coordination,coordination_without_rattlers,vx,vy,vz,\
+     sxx,sxy,sxz,syx,syy,syz,szx,szy,szz\n",
 ];
 /// How far behind someone who follows a log may be.
 const FLUSH_EVERY: Duration = Duration::from_millis(500);
+
+/// How far each log has got.
+pub(crate) type LogMarks = [Digest; 4];
 
 /// The length and the CRC-32 of a file, or of its start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,14 +62,26 @@ struct Log {
     file: File,
     written: Digest,
     pending: Vec<u8>,
+    /// The cell that names each wall, sink or region.
+    names: Vec<String>,
 }
 
 impl Log {
-    fn open(path: PathBuf, header: &str, kept: Digest) -> Result<Self> {
+    fn open(path: PathBuf, header: &str, kept: Digest, names: Vec<String>) -> Result<Self> {
         let file: io::Result<File> = OpenOptions::new().append(true).create(true).open(&path);
         let file: io::Result<File> = file.and_then(|file| file.set_len(kept.length).map(|()| file));
         let pending: Vec<u8> = if kept.length == 0 { header.into() } else { Vec::new() };
-        Ok(Self { file: file.map_err(|cause| Error::writing(&path, cause))?, path, written: kept, pending })
+        Ok(Self { file: file.map_err(|cause| Error::writing(&path, cause))?, path, written: kept, pending, names })
+    }
+
+    /// Adds a row about the wall, sink or region at `index`.
+    fn add(&mut self, time: f64, index: usize, counts: &[u64], numbers: &[&[f64]]) {
+        let row: &mut Vec<u8> = &mut self.pending;
+        push_number(row, time);
+        row.extend_from_slice(self.names[index].as_bytes());
+        counts.iter().for_each(|&count| push_count(row, count));
+        numbers.iter().copied().flatten().for_each(|&value| push_number(row, value));
+        end_row(row);
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -81,15 +101,18 @@ impl Log {
 pub(crate) struct Logs {
     steps: Log,
     walls: Log,
-    wall_names: Vec<String>,
+    /// If the scene has any.
+    sinks: Option<Log>,
+    regions: Option<Log>,
     flushed: Instant,
 }
 
 impl Logs {
     /// Checks that the logs still begin as a checkpoint recorded. One that is gone will start afresh.
-    pub fn verify(folder: &Folder, mut marks: [Digest; 2], warnings: &mut Vec<String>) -> Result<[Digest; 2]> {
+    pub fn verify(folder: &Folder, mut marks: LogMarks, warnings: &mut Vec<String>) -> Result<LogMarks> {
         for (path, mark) in Folder::LOGS.map(|name| folder.join(name)).iter().zip(&mut marks) {
             match Digest::of_file(path, mark.length) {
+                _ if mark.length == 0 => {}
                 Ok(found) if found == *mark => {}
                 Ok(_) => {
                     let cause: &str =
@@ -107,13 +130,30 @@ impl Logs {
     }
 
     /// Keeps as much of each log as `kept` says.
-    pub fn open(scene: &Scene, folder: &Folder, kept: [Digest; 2]) -> Result<Self> {
-        let open = |index: usize| Log::open(folder.join(Folder::LOGS[index]), HEADERS[index], kept[index]);
-        let wall_names: Vec<String> = scene.walls.iter().map(|wall| name_cell(&wall.name)).collect();
-        Ok(Self { steps: open(0)?, walls: open(1)?, wall_names, flushed: Instant::now() })
+    pub fn open(scene: &Scene, folder: &Folder, kept: LogMarks) -> Result<Self> {
+        let open = |index: usize, names: Vec<&String>| {
+            let cells: Vec<String> = names.into_iter().map(|name| name_cell(name)).collect();
+            Log::open(folder.join(Folder::LOGS[index]), HEADERS[index], kept[index], cells)
+        };
+        let open_if_any =
+            |index: usize, names: Vec<&String>| (!names.is_empty()).then(|| open(index, names)).transpose();
+        Ok(Self {
+            steps: open(0, Vec::new())?,
+            walls: open(1, scene.walls.iter().map(|wall| &wall.name).collect())?,
+            sinks: open_if_any(2, scene.sinks.iter().map(|sink| &sink.name).collect())?,
+            regions: open_if_any(3, scene.probes.iter().map(|probe| &probe.name).collect())?,
+            flushed: Instant::now(),
+        })
     }
 
-    pub fn record(&mut self, step: u64, time: f64, report: &StepReport) -> Result<()> {
+    /// `readings` come with the index of their region.
+    pub fn record(
+        &mut self,
+        (step, time): (u64, f64),
+        report: &StepReport,
+        tallies: &[Tally],
+        readings: &[(usize, Reading)],
+    ) -> Result<()> {
         let row: &mut Vec<u8> = &mut self.steps.pending;
         push_count(row, step);
         push_number(row, time);
@@ -124,22 +164,38 @@ impl Logs {
         push_number(row, report.kinetic_energy);
         end_row(row);
 
-        let row: &mut Vec<u8> = &mut self.walls.pending;
-        for (name, load) in self.wall_names.iter().zip(&report.walls) {
-            push_number(row, time);
-            row.extend_from_slice(name.as_bytes());
-            load.force.into_iter().chain(load.torque).for_each(|value| push_number(row, value));
-            end_row(row);
+        for (index, load) in report.walls.iter().enumerate() {
+            self.walls.add(time, index, &[], &[&load.force, &load.torque]);
+        }
+        if let Some(log) = &mut self.sinks {
+            tallies
+                .iter()
+                .enumerate()
+                .for_each(|(index, tally)| log.add(time, index, &[tally.count], &[&[tally.mass]]));
+        }
+        if let Some(log) = &mut self.regions {
+            for (index, Reading { bodies, rattlers, solid_fraction, coordination, velocity, stress }) in readings {
+                let numbers: [&[f64]; 4] = [&[*solid_fraction], coordination, velocity, stress.as_flattened()];
+                log.add(time, *index, &[*bodies, *rattlers], &numbers);
+            }
         }
         if self.flushed.elapsed() >= FLUSH_EVERY {
             self.flushed = Instant::now();
-            self.steps.flush().and_then(|()| self.walls.flush())?;
+            self.all().into_iter().flatten().try_for_each(Log::flush)?;
         }
         Ok(())
     }
 
     /// Puts the logs on the disk, and says how far they have got.
-    pub fn sync(&mut self) -> Result<[Digest; 2]> {
-        Ok([self.steps.sync()?, self.walls.sync()?])
+    pub fn sync(&mut self) -> Result<LogMarks> {
+        let mut marks = LogMarks::default();
+        for (mark, log) in marks.iter_mut().zip(self.all()) {
+            *mark = log.map(Log::sync).transpose()?.unwrap_or_default();
+        }
+        Ok(marks)
+    }
+
+    fn all(&mut self) -> [Option<&mut Log>; 4] {
+        [Some(&mut self.steps), Some(&mut self.walls), self.sinks.as_mut(), self.regions.as_mut()]
     }
 }

@@ -2,21 +2,26 @@
 
 mod atomic;
 mod bodies_csv;
+mod bodies_vtk;
+mod contacts;
 pub(crate) mod csv_text;
 mod dump;
 mod folder;
 mod frames;
 mod logs;
 mod scenery;
+mod series;
 mod summary;
 mod vtk;
+mod walls_vtk;
 
 pub(crate) use self::atomic::AtomicFile;
 pub(crate) use self::bodies_csv::write_bodies;
 pub use self::folder::Existing;
 pub(crate) use self::folder::Folder;
+use self::folder::Track;
 pub(crate) use self::frames::Frames;
-pub(crate) use self::logs::{Digest, Logs};
+pub(crate) use self::logs::{Digest, LogMarks, Logs};
 pub(crate) use self::scenery::{Prop, Scenery, read_json};
 pub use self::summary::{Status, Summary};
 pub(crate) use self::summary::{Timing, Totals};

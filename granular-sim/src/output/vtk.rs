@@ -1,129 +1,167 @@
-//! VTK's XML formats for ParaView: a vertex a body, with raw little-endian arrays appended.
+//! VTK's XML formats for ParaView: cells that share no points, with raw little-endian arrays appended.
 
 use std::path::Path;
 
 use rayon::prelude::*;
-use timestep::{Bodies, Body};
 
 use super::AtomicFile;
 use crate::error::Result;
-use crate::funnel::id_order;
 
-/// How many bodies are copied out at a time.
-const CHUNK: usize = 1 << 15;
+/// How many items are best encoded at a time.
+pub(super) const CHUNK: usize = 1 << 15;
 
-struct Array {
+/// VTK's name for a component's type, and its size in bytes.
+pub(super) type Kind = (&'static str, usize);
+
+pub(super) const FLOAT: Kind = ("Float64", 8);
+pub(super) const ID: Kind = ("UInt64", 8);
+pub(super) const INDEX: Kind = ("Int64", 8);
+/// VTK's numbers for a vertex, a line and a triangle.
+const CELL_TYPES: [u8; 3] = [1, 3, 5];
+const SECTIONS: [&str; 4] = ["PointData", "CellData", "Points", "Cells"];
+
+pub(super) struct Array<T> {
     /// The element that holds it.
     section: &'static str,
     name: &'static str,
-    /// VTK's name for a component's type, and its size in bytes.
-    kind: (&'static str, usize),
+    kind: Kind,
     components: usize,
-    /// Appends the entry of a body, given its place in the file.
-    encode: fn(&Body, u64, &mut Vec<u8>),
+    /// Appends the entries of an item: one for the cell, or one for each of its points.
+    encode: fn(&T, &mut Vec<u8>),
 }
 
-const FLOAT: (&str, usize) = ("Float64", 8);
-const INDEX: (&str, usize) = ("Int64", 8);
-const VERTEX: u8 = 1;
-
-const fn array(
+pub(super) const fn array<T>(
     section: &'static str,
     name: &'static str,
-    kind: (&'static str, usize),
+    kind: Kind,
     components: usize,
-    encode: fn(&Body, u64, &mut Vec<u8>),
-) -> Array {
+    encode: fn(&T, &mut Vec<u8>),
+) -> Array<T> {
     Array { section, name, kind, components, encode }
 }
 
-const ARRAYS: [Array; 10] = [
-    array("PointData", "id", ("UInt64", 8), 1, |body, _, out| out.extend(body.id.to_le_bytes())),
-    array("PointData", "radius", FLOAT, 1, |body, _, out| floats(&[body.shape.equivalent_radius()], out)),
-    array("PointData", "velocity", FLOAT, 3, |body, _, out| floats(&body.velocity, out)),
-    array("PointData", "spin", FLOAT, 3, |body, _, out| floats(&body.spin, out)),
-    array("PointData", "orientation", FLOAT, 4, |body, _, out| floats(&body.orientation, out)),
-    array("PointData", "material", ("UInt32", 4), 1, |body, _, out| out.extend((body.material as u32).to_le_bytes())),
-    array("Points", "position", FLOAT, 3, |body, _, out| floats(&body.position, out)),
-    array("Cells", "connectivity", INDEX, 1, |_, place, out| out.extend(place.to_le_bytes())),
-    array("Cells", "offsets", INDEX, 1, |_, place, out| out.extend((place + 1).to_le_bytes())),
-    array("Cells", "types", ("UInt8", 1), 1, |_, _, out| out.push(VERTEX)),
-];
-
-fn floats(values: &[f64], out: &mut Vec<u8>) {
+pub(super) fn floats(values: &[f64], out: &mut Vec<u8>) {
     values.iter().for_each(|value| out.extend(value.to_le_bytes()));
 }
 
-impl Array {
-    fn bytes(&self, bodies: usize) -> u64 {
-        (self.kind.1 * self.components) as u64 * bodies as u64
-    }
-
-    fn attributes(&self) -> String {
-        format!(r#"type="{}" Name="{}" NumberOfComponents="{}""#, self.kind.0, self.name, self.components)
-    }
+/// How items of one kind become cells.
+pub(super) struct Layout<T: 'static> {
+    /// Of each cell, from 1 to 3.
+    pub points: usize,
+    /// The attributes of the first array's section, which name the arrays that ParaView starts with.
+    pub active: &'static str,
+    pub arrays: &'static [Array<T>],
 }
 
-/// Writes this rank's bodies as a `.vtu` file, by ascending id.
-pub(super) fn write_piece(path: &Path, bodies: &Bodies, time: f64) -> Result<()> {
-    let count: usize = bodies.len();
-    // Each array follows its length in bytes.
-    let offset = |index: usize| ARRAYS[..index].iter().map(|array| 8 + array.bytes(count)).sum::<u64>();
-    let element = |index: usize| {
-        format!(r#"<DataArray {} format="appended" offset="{}"/>"#, ARRAYS[index].attributes(), offset(index))
-    };
-    let head: String = format!(
-        "{}{}<Piece NumberOfPoints=\"{count}\" NumberOfCells=\"{count}\">\n{}</Piece>\n</UnstructuredGrid>\n\
-         <AppendedData encoding=\"raw\">\n_",
-        opening("UnstructuredGrid", ""),
-        time_field(time),
-        sections(&["PointData", "Points", "Cells"], "", element),
-    );
-    let start = |index: usize| head.len() as u64 + offset(index);
-    let mut file = AtomicFile::create(path)?;
-    file.write(head.as_bytes())?;
-    for (index, array) in ARRAYS.iter().enumerate() {
-        file.write_at(start(index), &array.bytes(count).to_le_bytes())?;
-    }
-    for (number, chunk) in id_order(bodies).chunks(CHUNK).enumerate() {
-        let (first, chunk): (usize, Vec<Body>) =
-            (number * CHUNK, chunk.par_iter().map(|&(_, at)| bodies.get(at)).collect());
-        let encode = |array: &Array| {
-            let mut bytes: Vec<u8> = Vec::with_capacity(array.bytes(chunk.len()) as usize);
-            chunk.iter().zip(first as u64..).for_each(|(body, place)| (array.encode)(body, place, &mut bytes));
-            bytes
+/// An array as the file declares it.
+struct Column {
+    section: &'static str,
+    attributes: String,
+    bytes_per_item: u64,
+}
+
+impl<T: Sync> Layout<T> {
+    /// The arrays, and then the three that make the cells.
+    fn columns(&self) -> Vec<Column> {
+        let column = |section: &'static str, name: &str, (kind, size): Kind, components: usize| {
+            let entries: usize = if section.starts_with("Point") || name == "connectivity" { self.points } else { 1 };
+            let attributes: String = format!(r#"type="{kind}" Name="{name}" NumberOfComponents="{components}""#);
+            Column { section, attributes, bytes_per_item: (size * components * entries) as u64 }
         };
-        for (index, bytes) in ARRAYS.par_iter().map(encode).collect::<Vec<Vec<u8>>>().iter().enumerate() {
-            file.write_at(start(index) + 8 + ARRAYS[index].bytes(first), bytes)?;
-        }
+        let cells: [(&str, Kind); 3] = [("connectivity", INDEX), ("offsets", INDEX), ("types", ("UInt8", 1))];
+        let arrays = self.arrays.iter().map(|array| column(array.section, array.name, array.kind, array.components));
+        arrays.chain(cells.map(|(name, kind)| column("Cells", name, kind, 1))).collect()
     }
-    file.write_at(start(ARRAYS.len()), b"\n</AppendedData>\n</VTKFile>\n")?;
-    file.finish()
+
+    /// One column of the `items` from the place `first` on.
+    fn encode(&self, column: usize, first: u64, items: &[T]) -> Vec<u8> {
+        let (points, end, mut bytes): (u64, u64, Vec<u8>) =
+            (self.points as u64, first + items.len() as u64, Vec::new());
+        match column.checked_sub(self.arrays.len()) {
+            None => items.iter().for_each(|item| (self.arrays[column].encode)(item, &mut bytes)),
+            Some(0) => bytes.extend((first * points..end * points).flat_map(u64::to_le_bytes)),
+            Some(1) => bytes.extend((first..end).flat_map(|cell| ((cell + 1) * points).to_le_bytes())),
+            Some(_) => bytes.resize(items.len(), CELL_TYPES[self.points - 1]),
+        }
+        bytes
+    }
+
+    fn sections(&self, names: &[&str], prefix: &str, element: impl Fn(usize, &Column) -> String) -> String {
+        let columns: Vec<Column> = self.columns();
+        let section = |name: &&str| {
+            let inside = columns.iter().enumerate().filter(|(_, column)| column.section == *name);
+            let elements: String = inside.map(|(index, column)| format!("  {}\n", element(index, column))).collect();
+            let active: &str = if *name == columns[0].section { self.active } else { "" };
+            (!elements.is_empty()).then(|| format!("<{prefix}{name}{active}>\n{elements}</{prefix}{name}>\n"))
+        };
+        names.iter().filter_map(section).collect()
+    }
+
+    /// The `.pvtu` file that joins `pieces`, which are paths relative to it.
+    pub fn joined(&self, pieces: impl Iterator<Item = String>, time: f64) -> String {
+        format!(
+            "{}{}{}{}</PUnstructuredGrid>\n</VTKFile>\n",
+            opening("PUnstructuredGrid", r#" GhostLevel="0""#),
+            time_field(time),
+            self.sections(&SECTIONS[..3], "P", |_, column| format!("<PDataArray {}/>", column.attributes)),
+            pieces.map(|piece| format!("<Piece Source=\"{piece}\"/>\n")).collect::<String>(),
+        )
+    }
 }
 
-/// The `.pvtu` file that joins `pieces`, which are paths relative to it.
-pub(super) fn joined(pieces: impl Iterator<Item = String>, time: f64) -> String {
-    format!(
-        "{}{}{}{}</PUnstructuredGrid>\n</VTKFile>\n",
-        opening("PUnstructuredGrid", r#" GhostLevel="0""#),
-        time_field(time),
-        sections(&["PointData", "Points"], "P", |index| format!("<PDataArray {}/>", ARRAYS[index].attributes())),
-        pieces.map(|piece| format!("<Piece Source=\"{piece}\"/>\n")).collect::<String>(),
-    )
+/// A `.vtu` file that is being written.
+pub(super) struct Grid<T: 'static> {
+    layout: &'static Layout<T>,
+    file: AtomicFile,
+    /// Where each array goes on.
+    cursors: Vec<u64>,
+    written: u64,
 }
 
-/// A `.pvd` series is this, its entries and [`SERIES_END`].
-pub(super) fn series_start() -> String {
-    opening("Collection", "")
+impl<T: Sync> Grid<T> {
+    /// Exactly `count` items must follow.
+    pub fn create(path: &Path, layout: &'static Layout<T>, count: u64, time: f64) -> Result<Self> {
+        let lengths: Vec<u64> = layout.columns().iter().map(|column| column.bytes_per_item * count).collect();
+        // Each array follows its length in bytes.
+        let offset = |index: usize| lengths[..index].iter().map(|length| 8 + length).sum::<u64>();
+        let element = |index: usize, column: &Column| {
+            format!(r#"<DataArray {} format="appended" offset="{}"/>"#, column.attributes, offset(index))
+        };
+        let head: String = format!(
+            "{}{}<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{count}\">\n{}</Piece>\n</UnstructuredGrid>\n\
+             <AppendedData encoding=\"raw\">\n_",
+            opening("UnstructuredGrid", ""),
+            time_field(time),
+            count * layout.points as u64,
+            layout.sections(&SECTIONS, "", element),
+        );
+        let start = |index: usize| head.len() as u64 + offset(index);
+        let mut file = AtomicFile::create(path)?;
+        file.write(head.as_bytes())?;
+        for (index, length) in lengths.iter().enumerate() {
+            file.write_at(start(index), &length.to_le_bytes())?;
+        }
+        file.write_at(start(lengths.len()), b"\n</AppendedData>\n</VTKFile>\n")?;
+        Ok(Self { layout, file, cursors: (0..lengths.len()).map(|index| start(index) + 8).collect(), written: 0 })
+    }
+
+    pub fn write(&mut self, items: &[T]) -> Result<()> {
+        let encode = |column: usize| self.layout.encode(column, self.written, items);
+        let columns: Vec<Vec<u8>> = (0..self.cursors.len()).into_par_iter().map(encode).collect();
+        for (cursor, bytes) in self.cursors.iter_mut().zip(columns) {
+            self.file.write_at(*cursor, &bytes)?;
+            *cursor += bytes.len() as u64;
+        }
+        self.written += items.len() as u64;
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.file.finish()
+    }
 }
 
-pub(super) const SERIES_END: &str = "</Collection>\n</VTKFile>\n";
-
-pub(super) fn series_entry(file: &str, time: f64) -> String {
-    format!("<DataSet timestep=\"{time:?}\" file=\"{file}\"/>\n")
-}
-
-fn opening(kind: &str, attributes: &str) -> String {
+pub(super) fn opening(kind: &str, attributes: &str) -> String {
     format!(
         "<?xml version=\"1.0\"?>\n\
          <VTKFile type=\"{kind}\" version=\"1.0\" byte_order=\"LittleEndian\" header_type=\"UInt64\">\n\
@@ -134,14 +172,4 @@ fn opening(kind: &str, attributes: &str) -> String {
 fn time_field(time: f64) -> String {
     let attributes: &str = r#"type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii""#;
     format!("<FieldData><DataArray {attributes}>{time:?}</DataArray></FieldData>\n")
-}
-
-fn sections(names: &[&str], prefix: &str, element: impl Fn(usize) -> String) -> String {
-    let section = |name: &&str| {
-        let inside = (0..ARRAYS.len()).filter(|&index| ARRAYS[index].section == *name);
-        let elements: String = inside.map(|index| format!("  {}\n", element(index))).collect();
-        let active: &str = if *name == "PointData" { r#" Scalars="radius" Vectors="velocity""# } else { "" };
-        format!("<{prefix}{name}{active}>\n{elements}</{prefix}{name}>\n")
-    };
-    names.iter().map(section).collect()
 }

@@ -68,7 +68,7 @@ impl<'a> FileLoader<'a> {
                 let mut body: Body = entry.common.sphere(row.id, row.radius, row.material as usize, row.position);
                 (body.velocity, body.spin, body.orientation) = (row.velocity, row.spin, row.orientation);
                 if row.fixed == 1 {
-                    (body.fixed, body.force) = (true, [0.0; 3]);
+                    (body.fixed, body.force, body.torque) = (true, [0.0; 3], [0.0; 3]);
                 }
                 bodies.push(body);
                 self.claims.push([row.id, index as u64, row.line]);

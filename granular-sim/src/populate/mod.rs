@@ -1,6 +1,7 @@
 //! Makes a scene's bodies, shared among the ranks.
 //!
 //! Ids count from 0 in the scene's order. A file may give its own; counting then goes on above the highest so far.
+//! A pour with a count has its ids set aside in its turn. Endless pours take turns with the ids above all others.
 
 mod file;
 #[cfg(test)]
@@ -13,11 +14,13 @@ use partition::Group;
 use timestep::Bodies;
 
 use self::file::FileLoader;
+use crate::bounds::Bounds;
 use crate::error::Result;
-use crate::fill::{self, Fill};
-use crate::limits::Memory;
+use crate::fill::{self, Fill, lattice};
+use crate::flow::PourState;
+use crate::limits::{LARGEST_ID, Memory};
 use crate::mistakes;
-use crate::scene::{Scene, Source};
+use crate::scene::{Placement, Region, Scene, Source};
 use crate::wording::counted;
 
 /// What the entries so far have used up. The same on every rank.
@@ -33,6 +36,14 @@ impl Ledger {
     /// Counts out ids for the entry at `index`, and returns the first.
     fn count_out(&mut self, count: u64, index: usize) -> Result<u64, String> {
         self.admit(count)?;
+        self.set_aside(count, index)
+    }
+
+    /// The same, for bodies that need not all be there at once.
+    fn set_aside(&mut self, count: u64, index: usize) -> Result<u64, String> {
+        if self.next_id.saturating_add(count) > LARGEST_ID + (LARGEST_ID >> 1) {
+            return Err("there are no ids left".to_owned());
+        }
         self.counted.push((self.next_id..self.next_id + count, index));
         self.next_id += count;
         Ok(self.next_id - count)
@@ -50,10 +61,18 @@ impl Ledger {
     }
 }
 
-/// Returns this rank's share of the bodies. Collective; rank 0 gets the warnings.
-pub(crate) fn populate(scene: &Scene, group: &Group, warnings: &mut Vec<String>) -> Result<Bodies> {
+/// A scene before its first step.
+pub(crate) struct Population {
+    /// This rank's share.
+    pub bodies: Bodies,
+    pub pours: Vec<PourState>,
+}
+
+/// Collective; rank 0 gets the warnings.
+pub(crate) fn populate(scene: &Scene, group: &Group, warnings: &mut Vec<String>) -> Result<Population> {
     let mut ledger = Ledger { memory: Memory::of(group), bodies: 0, next_id: 0, counted: Vec::new() };
     let (mut bodies, mut files, mut fills) = (Bodies::new(), FileLoader::new(scene, group), Vec::<Fill<'_>>::new());
+    let mut first_ids: Vec<Option<u64>> = Vec::new();
     for (index, entry) in scene.bodies.iter().enumerate() {
         let too_large = |cause: String| entry.place.refuse(format!("is too large: {cause}"));
         match &entry.source {
@@ -64,21 +83,49 @@ pub(crate) fn populate(scene: &Scene, group: &Group, warnings: &mut Vec<String>)
                 }
             }
             Source::File(source) => files.load(index, source, &mut ledger, &mut bodies, warnings)?,
-            Source::Fill(source) if source.count == 0 => {}
-            Source::Fill(source) => {
+            Source::Placed(_, Placement::Random(source)) if source.count == 0 => {}
+            Source::Placed(stock, Placement::Random(source)) => {
                 let first_id: u64 = ledger.count_out(source.count, index).map_err(too_large)?;
-                fills.push(Fill::new(scene, index, source, first_id)?);
+                fills.push(Fill::new(scene, index, (stock, source), first_id, warnings)?);
+            }
+            Source::Placed(stock, Placement::Lattice(source)) => {
+                let sites = lattice::Sites::find(scene, index, (stock, source), &bodies, group, warnings)?;
+                let first_id: u64 = ledger.count_out(sites.count, index).map_err(too_large)?;
+                sites
+                    .balls()
+                    .for_each(|(number, ball)| bodies.push(stock.body(&entry.common, first_id + number, ball)));
+            }
+            Source::Placed(_, Placement::Pour(pour)) => {
+                first_ids.push(pour.count.map(|count| ledger.set_aside(count, index)).transpose().map_err(too_large)?);
+                if scene.sinks.is_empty() {
+                    ledger.admit(pour.due(scene.schedule.time(scene.schedule.steps))).map_err(too_large)?;
+                }
             }
         }
     }
-    if ledger.bodies == 0 {
+    if ledger.bodies == 0 && scene.pours().all(|(_, _, pour)| pour.count == Some(0)) {
         return Err(crate::Error::refused(format!("{}: `bodies` holds no body", scene.name)));
     }
     files.refuse_repeated_ids()?;
     warn_of_bodies_behind_walls(scene, &bodies, group, warnings);
-    fill::place(fills, &mut bodies, group)?;
+    warn_of_bodies_outside_the_cell(scene, &bodies, group, warnings);
+    fill::place(fills, &mut bodies, &scene.domain, group)?;
     mistakes::review(scene, &bodies, group, warnings);
-    Ok(bodies)
+    Ok(Population { bodies, pours: PourState::all(&first_ids, ledger.next_id) })
+}
+
+/// They are wrapped into it, which is right for unwrapped positions and wrong for a cell of another size.
+fn warn_of_bodies_outside_the_cell(scene: &Scene, bodies: &Bodies, group: &Group, warnings: &mut Vec<String>) {
+    if !scene.domain.is_periodic() {
+        return;
+    }
+    let Region { min, max, .. } = Region::cell(&scene.domain);
+    let cell = Bounds { min, max };
+    let outside = bodies.iter().filter(|body| !cell.grown(body.shape.bounding_radius()).contains(body.position));
+    if let count @ 1.. = group.sum(outside.count() as u64) {
+        let subject: String = counted(count, "body starts", "bodies start");
+        warnings.push(format!("{subject} outside the periodic cell, and will be wrapped into it"));
+    }
 }
 
 /// The usual sign of a normal that points the wrong way, or of a file in other units.
@@ -86,7 +133,10 @@ fn warn_of_bodies_behind_walls(scene: &Scene, bodies: &Bodies, group: &Group, wa
     let mut behind: Vec<[u64; 2]> = vec![[0, u64::MAX]; scene.walls.len()];
     for body in bodies.iter() {
         for (wall, [count, first]) in scene.walls.iter().zip(&mut behind) {
-            if !body.fixed && wall.sides.iter().any(|side| side.distance(body.position) < 0.0) {
+            if !body.fixed
+                && wall.at_start().is_some()
+                && wall.sides().iter().any(|side| side.distance(body.position) < 0.0)
+            {
                 (*count, *first) = (*count + 1, body.id.min(*first));
             }
         }

@@ -20,7 +20,7 @@ fn make(ranks: usize, tables: &str, file: &str) -> Result<(Vec<Vec<Body>>, Vec<S
     let scene = Scene::load(folder.path().join("s.toml"), &[])?;
     let results = in_process(ranks, |group| {
         let mut warnings = Vec::new();
-        populate(&scene, &group, &mut warnings).map(|bodies| (bodies.iter().collect(), warnings))
+        populate(&scene, &group, &mut warnings).map(|made| (made.bodies.iter().collect(), warnings))
     });
     assert!(results.iter().all(|result| result.as_ref().err() == results[0].as_ref().err()), "ranks disagree");
     let (shares, mut warnings): (Vec<_>, Vec<_>) = results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().unzip();

@@ -1,5 +1,6 @@
 //! Runs a scene: sets the bodies up, takes the steps, and writes the results.
 
+mod cautions;
 mod session;
 mod start;
 

@@ -10,13 +10,17 @@ use std::time::{Duration, Instant};
 use partition::Group;
 use timestep::{StepReport, Stepper};
 
+use super::cautions::Cautions;
 use super::start::{Start, start};
 use super::{Event, RunOptions};
-use crate::checkpoint::{self, Bookmark};
+use crate::checkpoint::{self, Bookmark, WallState};
 use crate::error::{Error, Result, agree, on_root};
-use crate::output::{Digest, Folder, Frames, Logs, Status, Summary, Timing, Totals, write_bodies};
+use crate::flow::{Drains, Flow};
+use crate::limits::Memory;
+use crate::measure::{Reading, measure};
+use crate::output::{Folder, Frames, LogMarks, Logs, Status, Summary, Timing, Totals, write_bodies};
 use crate::report;
-use crate::scene::{Scene, Schedule};
+use crate::scene::{Probe, Scene, Schedule};
 use crate::wording::short;
 
 type Observer<'a> = &'a mut dyn FnMut(Event<'_>);
@@ -30,7 +34,10 @@ pub(super) struct Session<'a> {
     /// On rank 0.
     logs: Option<Logs>,
     stepper: Stepper,
+    flow: Flow,
+    memory: Memory,
     totals: Totals,
+    cautions: Cautions,
     /// Those that were told, in this session and the ones before.
     warnings: &'a RefCell<Vec<String>>,
     /// Where this session took over.
@@ -63,7 +70,10 @@ impl<'a> Session<'a> {
             logs: on_root(group, || Logs::open(scene, &folder, bookmark.logs))?,
             folder,
             stepper,
+            flow: bookmark.flow.clone(),
+            memory: Memory::of(group),
             totals: bookmark.totals,
+            cautions: Cautions::default(),
             warnings: told,
             origin: bookmark,
             saved: None,
@@ -71,6 +81,7 @@ impl<'a> Session<'a> {
             waiting: Duration::ZERO,
         };
         if !resumed && scene.schedule.frame_after(0) {
+            session.frames.write_contacts(0, &session.stepper)?;
             session.frames.write(0, &session.stepper)?;
         }
         tell(Event::Started {
@@ -87,16 +98,22 @@ impl<'a> Session<'a> {
             if self.group.any(self.options.stop.load(Ordering::Relaxed)) {
                 return self.end(Status::Interrupted, tell);
             }
-            let report: StepReport = match self.step() {
-                Ok(report) => report,
+            let (mut report, drains): (StepReport, Drains<'_>) = match self.timed(Self::step) {
+                Ok(taken) => taken,
                 Err(cause) => return Err(self.fail(&cause, tell)),
             };
             self.totals.add(&report);
             let (step, time): (u64, f64) = (self.totals.steps, schedule.time(self.totals.steps));
-            agree(self.group, self.logs.as_mut().map_or(Ok(()), |logs| logs.record(step, time, &report)))?;
-            if !report.converged {
-                self.warn_unconverged(&report, tell);
+            self.cautions.about(step, &report).for_each(|warning| tell(Event::Warning(&warning)));
+            // The step's contacts last only until bodies come or go.
+            let readings: Vec<(usize, Reading)> = self.measure(step);
+            if schedule.frame_after(step) {
+                self.frames.write_contacts(step, &self.stepper)?;
             }
+            let exchanged: Result<(), String> = self.timed(|this| this.exchange(&drains, &mut report, tell));
+            let record = |logs: &mut Logs| logs.record((step, time), &report, &self.flow.sinks, &readings);
+            agree(self.group, self.logs.as_mut().map_or(Ok(()), record))?;
+            exchanged.map_err(|cause| self.fail(&cause, tell))?;
             if schedule.frame_after(step) {
                 self.frames.write(step, &self.stepper)?;
             }
@@ -108,27 +125,37 @@ impl<'a> Session<'a> {
         self.end(Status::Finished, tell)
     }
 
-    fn step(&mut self) -> Result<StepReport, timestep::StepError> {
+    /// Counts `work` as stepping.
+    fn timed<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let (began, waited): (Instant, Duration) = (Instant::now(), self.group.traffic().waiting);
-        let outcome: Result<StepReport, _> = self.stepper.step(self.scene.schedule.step);
+        let outcome: T = work(self);
         self.stepping += began.elapsed();
         self.waiting += self.group.traffic().waiting - waited;
         outcome
     }
 
-    /// Speaks of this session's first, tenth, hundredth such step and so on.
-    fn warn_unconverged(&self, report: &StepReport, tell: Observer<'_>) {
-        let count: u64 = self.totals.unconverged_steps - self.origin.totals.unconverged_steps;
-        if count == 10u64.pow(count.ilog10()) {
-            let so_far: String = if count > 1 { format!(" ({count} such steps so far)") } else { String::new() };
-            tell(Event::Warning(&format!(
-                "step {} did not converge in {} iterations{so_far}: the residual is {}, and the overlap {:.2}%",
-                self.totals.steps,
-                report.iterations,
-                short(report.residual),
-                100.0 * report.max_overlap,
-            )));
+    fn step(&mut self) -> Result<(StepReport, Drains<'a>), String> {
+        let step: u64 = self.totals.steps;
+        for (index, named) in self.scene.walls.iter().enumerate().filter(|(_, named)| named.changes_at(step)) {
+            self.stepper.update_wall(index, |wall| named.direct(step, wall)).map_err(|cause| cause.to_string())?;
         }
+        let drains = Drains::watch(self.scene, step, self.stepper.bodies(), self.group);
+        Ok((self.stepper.step(self.scene.schedule.step).map_err(|cause| cause.to_string())?, drains))
+    }
+
+    fn exchange(&mut self, drains: &Drains<'_>, report: &mut StepReport, tell: Observer<'_>) -> Result<(), String> {
+        let (setting, mut warn) = ((self.scene, self.group, self.memory), |text: &str| tell(Event::Warning(text)));
+        let bodies: Option<u64> =
+            self.flow.exchange(setting, self.totals.steps, drains, &mut self.stepper, &mut warn)?;
+        report.bodies = bodies.unwrap_or(report.bodies);
+        Ok(())
+    }
+
+    /// The regions that are due, by index.
+    fn measure(&self, step: u64) -> Vec<(usize, Reading)> {
+        let is_due = |(_, probe): &(usize, &Probe)| self.scene.schedule.nearest_to_multiple(step, probe.every);
+        let probes = self.scene.probes.iter().enumerate().filter(is_due);
+        probes.map(|(index, probe)| (index, measure(self.scene, probe, &self.stepper, self.group))).collect()
     }
 
     fn save(&mut self) -> Result<()> {
@@ -136,12 +163,14 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         self.frames.sync()?;
-        let logs: [Digest; 2] = agree(self.group, self.logs.as_mut().map(Logs::sync).transpose())?.unwrap_or_default();
+        let logs: LogMarks = agree(self.group, self.logs.as_mut().map(Logs::sync).transpose())?.unwrap_or_default();
         let bookmark = Bookmark {
             totals: self.totals,
             timing: self.timing(),
             logs,
             identity: self.origin.identity.clone(),
+            walls: self.stepper.world().walls.iter().map(WallState::of).collect(),
+            flow: self.flow.clone(),
             warnings: self.warnings.borrow().clone(),
         };
         let (path, snapshots) = (self.folder.join(Folder::CHECKPOINT), self.stepper.snapshots());
@@ -160,6 +189,7 @@ impl<'a> Session<'a> {
             )));
         }
         if status != Status::Interrupted {
+            self.flow.arrears(self.scene, self.totals.steps).for_each(|warning| tell(Event::Warning(&warning)));
             write_bodies(
                 &self.folder.join(Folder::FINAL),
                 self.stepper.bodies(),
@@ -173,7 +203,7 @@ impl<'a> Session<'a> {
         Ok(summary)
     }
 
-    fn fail(&mut self, cause: &timestep::StepError, tell: Observer<'_>) -> Error {
+    fn fail(&mut self, cause: &str, tell: Observer<'_>) -> Error {
         let (step, time): (u64, String) = (self.totals.steps + 1, short(self.scene.schedule.time(self.totals.steps)));
         self.warnings.borrow_mut().insert(0, format!("step {step} failed: {cause}"));
         let rescue: String = match self.end(Status::Failed, tell) {

@@ -1,14 +1,15 @@
 //! From a scene to the state before the first step. Nothing on disk changes until all input has been accepted.
 
 use partition::Group;
-use timestep::{Bodies, Settings, SimdLevel, Stepper};
+use timestep::{Bodies, Settings, SimdLevel, Stepper, World};
 
 use super::RunOptions;
 use crate::checkpoint::{Bookmark, Checkpoint, Identity};
 use crate::error::{Error, Result, agree, on_root};
+use crate::flow::Flow;
 use crate::limits::Memory;
-use crate::output::{Digest, Existing, Folder, Logs};
-use crate::populate::populate;
+use crate::output::{Digest, Existing, Folder, LogMarks, Logs};
+use crate::populate::{Population, populate};
 use crate::scene::Scene;
 use crate::wording::short;
 
@@ -44,7 +45,7 @@ pub(super) fn start(
                 require_not_past_the_end(scene, checkpoint.bookmark.totals.steps)?;
                 Logs::verify(folder, checkpoint.bookmark.logs, warnings)
             };
-            let logs: [Digest; 2] = on_root(group, accept)?.unwrap_or_default();
+            let logs: LogMarks = on_root(group, accept)?.unwrap_or_default();
             Memory::of(group)
                 .admit(checkpoint.bodies)
                 .map_err(|cause| Error::refused(format!("cannot resume: {cause}")))?;
@@ -52,18 +53,32 @@ pub(super) fn start(
             checkpoint.read(group, |snapshot| bodies.push_snapshot(snapshot))?;
             (bodies, Bookmark { logs, ..checkpoint.bookmark })
         }
-        None => (populate(scene, group, warnings)?, Bookmark { identity, ..Bookmark::default() }),
+        None => {
+            let Population { bodies, pours } = populate(scene, group, warnings)?;
+            (bodies, Bookmark { identity, flow: Flow::new(scene, pours), ..Bookmark::default() })
+        }
     };
-    let stepper: Stepper = new_stepper(scene, bodies, options.simd, group)?;
+    let mut world: World = scene.world();
+    for ((wall, named), state) in world.walls.iter_mut().zip(&scene.walls).zip(&bookmark.walls) {
+        named.direct(bookmark.totals.steps.saturating_sub(1), wall);
+        state.restore(wall);
+    }
+    let stepper: Stepper = new_stepper(scene, world, bodies, options.simd, group)?;
     on_root(group, || folder.prepare(scene, options.existing, resumed.then_some(bookmark.totals.steps)))?;
     Ok(Start { stepper, bookmark, resumed })
 }
 
 /// Collective.
-pub(crate) fn new_stepper(scene: &Scene, bodies: Bodies, simd: Option<SimdLevel>, group: &Group) -> Result<Stepper> {
+pub(crate) fn new_stepper(
+    scene: &Scene,
+    world: World,
+    bodies: Bodies,
+    simd: Option<SimdLevel>,
+    group: &Group,
+) -> Result<Stepper> {
     let mut settings: Settings = scene.settings.clone();
     settings.simd = simd;
-    Stepper::distributed(scene.world(), bodies, settings, group.clone())
+    Stepper::distributed(world, bodies, settings, group.clone())
         .map_err(|cause| Error::refused(format!("{}: {cause}", scene.name)))
 }
 

@@ -1,18 +1,22 @@
-//! `[[bodies]]`: one body, a file of them, or a random fill.
+//! `[[bodies]]`: one body, a file of them, or many that are filled in or poured.
 
 use std::path::Path;
 
-use timestep::{Body, Shape};
+use collide::Ball;
+use timestep::{Body, Domain, Shape};
 
 use super::field::{Field, Place, Table};
 use super::file_source::{self, FileSource};
 use super::materials::MaterialNames;
-use super::region::Region;
+use super::placement::Placement;
+use super::region::{AXES, Region};
+use super::sizes::Sizes;
 use crate::error::Result;
+use crate::wording::short;
 
-const KEYS: [&str; 10] =
-    ["material", "sphere", "position", "file", "fill", "velocity", "spin", "orientation", "force", "fixed"];
-const LATER_KEYS: [&str; 5] = ["box", "capsule", "hull", "clump", "pour"];
+const SOURCES: [&str; 4] = ["position", "file", "fill", "pour"];
+const KEYS: [&str; 8] = ["material", "sphere", "velocity", "spin", "orientation", "force", "torque", "fixed"];
+const LATER_KEYS: [&str; 4] = ["box", "capsule", "hull", "clump"];
 
 /// One `[[bodies]]` table.
 #[derive(Clone, Debug)]
@@ -27,16 +31,25 @@ pub(crate) struct BodyEntry {
 pub(crate) enum Source {
     One { position: [f64; 3], radius: f64, material: usize },
     File(FileSource),
-    Fill(FillSource),
+    Placed(Stock, Placement),
 }
 
+/// What a fill or a pour places. They see only the ball around each body.
 #[derive(Clone, Debug)]
-pub(crate) struct FillSource {
-    pub region: Region,
-    pub count: u64,
-    /// The least and the greatest.
-    pub radius: [f64; 2],
+pub(crate) struct Stock {
+    pub sizes: Sizes,
     pub material: usize,
+}
+
+impl Stock {
+    pub fn largest_radius(&self) -> f64 {
+        self.sizes.range()[1]
+    }
+
+    /// The body that lies in `ball`.
+    pub fn body(&self, common: &Common, id: u64, ball: Ball) -> Body {
+        common.sphere(id, ball.radius, self.material, ball.centre)
+    }
 }
 
 /// What all bodies of an entry share.
@@ -46,6 +59,7 @@ pub(crate) struct Common {
     pub spin: Option<[f64; 3]>,
     pub orientation: Option<[f64; 4]>,
     pub force: [f64; 3],
+    pub torque: [f64; 3],
     pub fixed: bool,
 }
 
@@ -55,15 +69,15 @@ impl Common {
         body.velocity = self.velocity.unwrap_or(body.velocity);
         body.spin = self.spin.unwrap_or(body.spin);
         body.orientation = self.orientation.unwrap_or(body.orientation);
-        (body.force, body.fixed) = (self.force, self.fixed);
+        (body.force, body.torque, body.fixed) = (self.force, self.torque, self.fixed);
         body
     }
 }
 
 /// Files are looked for relative to `folder`.
-pub(super) fn read(field: &Field<'_>, materials: &MaterialNames, folder: &Path) -> Result<BodyEntry> {
-    let table: Table<'_> = field.table(&[&KEYS[..], &file_source::KEYS].concat(), &LATER_KEYS)?;
-    let (kind, origin) = table.one_of(&["position", "file", "fill"])?;
+pub(super) fn read(field: &Field<'_>, materials: &MaterialNames, domain: &Domain, folder: &Path) -> Result<BodyEntry> {
+    let table: Table<'_> = field.table(&[&SOURCES[..], &KEYS, &file_source::KEYS].concat(), &LATER_KEYS)?;
+    let (kind, origin) = table.one_of(&SOURCES)?;
     if kind != "file" {
         table.forbid(&file_source::KEYS, "goes only with `file`")?;
     }
@@ -74,14 +88,12 @@ pub(super) fn read(field: &Field<'_>, materials: &MaterialNames, folder: &Path) 
             radius: one_radius(table.require("sphere")?)?,
             material: material()?,
         },
-        "fill" => {
-            let fill: Table<'_> = origin.table(&["min", "max", "count"], &[])?;
-            Source::Fill(FillSource {
-                region: Region::read(&fill)?,
-                count: fill.require("count")?.count()?,
-                radius: radius_range(table.require("sphere")?)?,
-                material: material()?,
-            })
+        "fill" | "pour" => {
+            let sphere: Table<'_> = table.require("sphere")?.table(&["radius"], &[])?;
+            let stock = Stock { sizes: Sizes::read(sphere.require("radius")?)?, material: material()? };
+            let placement = Placement::read(kind, origin, stock.largest_radius(), domain)?;
+            require_room(2.0 * stock.largest_radius(), placement.region(), domain, origin)?;
+            Source::Placed(stock, placement)
         }
         _ => {
             let radius: Option<f64> = table.optional("sphere", one_radius)?;
@@ -92,8 +104,6 @@ pub(super) fn read(field: &Field<'_>, materials: &MaterialNames, folder: &Path) 
 }
 
 fn common(table: &Table<'_>) -> Result<Common> {
-    let rotation =
-        |field: &Field<'_>| super::unit(field.numbers()?).ok_or_else(|| field.must_be("a quaternion, not zero"));
     let fixed: bool = table.optional("fixed", Field::flag)?.unwrap_or(false);
     let motion = |field: &Field<'_>| match field.numbers::<3>()? {
         vector if fixed && vector != [0.0; 3] => Err(field.must_be("[0, 0, 0] for a fixed body")),
@@ -102,8 +112,9 @@ fn common(table: &Table<'_>) -> Result<Common> {
     Ok(Common {
         velocity: table.optional("velocity", motion)?,
         spin: table.optional("spin", motion)?,
-        orientation: table.optional("orientation", rotation)?,
+        orientation: table.optional("orientation", Field::quaternion)?,
         force: table.optional("force", motion)?.unwrap_or_default(),
+        torque: table.optional("torque", motion)?.unwrap_or_default(),
         fixed,
     })
 }
@@ -111,19 +122,26 @@ fn common(table: &Table<'_>) -> Result<Common> {
 fn one_radius(sphere: &Field<'_>) -> Result<f64> {
     let table: Table<'_> = sphere.table(&["radius"], &[])?;
     let radius: &Field<'_> = table.require("radius")?;
-    if radius.is_list() {
-        Err(radius.must_be("one number, since a range goes only with `fill`"))
+    if radius.is_list() || radius.is_table() {
+        Err(radius.must_be("one number, since a range goes only with `fill` or `pour`"))
     } else {
         radius.positive()
     }
 }
 
-fn radius_range(sphere: &Field<'_>) -> Result<[f64; 2]> {
-    let table: Table<'_> = sphere.table(&["radius"], &[])?;
-    let radius: &Field<'_> = table.require("radius")?;
-    match radius.items().iter().map(Field::positive).collect::<Result<Vec<f64>>>()?[..] {
-        [only] => Ok([only; 2]),
-        [least, greatest] if least <= greatest => Ok([least, greatest]),
-        _ => Err(radius.must_be("a number, or a range [least, greatest]")),
+fn require_room(diameter: f64, region: &Region, domain: &Domain, field: &Field<'_>) -> Result<()> {
+    for (axis, name) in AXES.iter().enumerate() {
+        let (thickness, period): (f64, f64) = (region.size()[axis], Region::cell(domain).size()[axis]);
+        let cause: String = if period < 2.0 * diameter {
+            format!("the cell of `periodic.{name}` is {} wide, less than twice", short(period))
+        } else if thickness < diameter * (1.0 - 1e-9) {
+            format!("the box is {} thick, less than", short(thickness))
+        } else {
+            continue;
+        };
+        return Err(field
+            .place
+            .refuse(format!("cannot place its bodies: {cause} their diameter of {}", short(diameter))));
     }
+    Ok(())
 }

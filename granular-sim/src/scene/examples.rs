@@ -29,6 +29,26 @@ impl Example {
                 summary: "a steel ball drops into a bed of glass beads of mixed sizes",
                 text: include_str!("../../scenes/impact.toml"),
             },
+            Example {
+                name: "hopper",
+                summary: "pellets run out of a hopper when its gate is pulled",
+                text: include_str!("../../scenes/hopper.toml"),
+            },
+            Example {
+                name: "drum",
+                summary: "a turning drum with lifters mixes two layers of beads",
+                text: include_str!("../../scenes/drum.toml"),
+            },
+            Example {
+                name: "heap",
+                summary: "poured gravel builds a heap at its angle of repose",
+                text: include_str!("../../scenes/heap.toml"),
+            },
+            Example {
+                name: "blade",
+                summary: "a blade is pushed through damp soil",
+                text: include_str!("../../scenes/blade.toml"),
+            },
         ]
     }
 

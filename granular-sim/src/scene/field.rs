@@ -131,6 +131,20 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// A rotation, at unit length.
+    pub fn quaternion(&self) -> Result<[f64; 4]> {
+        super::unit(self.numbers()?).ok_or_else(|| self.must_be("a quaternion, not zero"))
+    }
+
+    /// The end of a span of time, which may be `inf`.
+    pub fn deadline(&self) -> Result<f64> {
+        if let Value::Float(f64::INFINITY) = self.value { Ok(f64::INFINITY) } else { self.number() }
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self.value, Value::Table(_))
+    }
+
     pub fn is_list(&self) -> bool {
         matches!(self.value, Value::List(_))
     }

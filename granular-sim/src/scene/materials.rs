@@ -5,10 +5,9 @@ use timestep::{Material, Materials, Surface};
 use super::field::{Field, Table};
 use crate::error::Result;
 use crate::limits::MOST_MATERIALS;
-use crate::wording::{excerpt, suggest};
+use crate::wording::{alternatives, excerpt, suggest};
 
-/// Coefficients that may be written, but only as 0.
-const ZERO_ONLY: [&str; 3] = ["restitution", "rolling_friction", "cohesion"];
+const COEFFICIENTS: [&str; 4] = ["friction", "restitution", "rolling_friction", "cohesion"];
 
 /// The materials' names, by index. They are sorted, so that moving a table in the file changes no index.
 #[derive(Clone, Debug)]
@@ -40,15 +39,16 @@ pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames)> {
     let mut materials = Materials::new();
     for (name, field) in &entries {
         check_name(name, field)?;
-        let table: Table<'_> = field.table(&[&["density", "friction"][..], &ZERO_ONLY].concat(), &[])?;
-        let material = Material::new(table.require("density")?.positive()?, friction(&table)?);
+        let table: Table<'_> = field.table(&[&["density"][..], &COEFFICIENTS].concat(), &[])?;
+        let mut material = Material::new(table.require("density")?.positive()?, table.require("friction")?.number()?);
+        material.surface = surface(&table, material.surface)?;
         materials.add(material).map_err(|error| field.place.refuse(format!("is refused: {error}")))?;
     }
     let names = MaterialNames(entries.iter().map(|&(name, _)| name.to_owned()).collect());
 
     let mut seen: Vec<[usize; 2]> = Vec::new();
     for field in scene.list("pairs") {
-        let table: Table<'_> = field.table(&[&["materials", "friction"][..], &ZERO_ONLY].concat(), &[])?;
+        let table: Table<'_> = field.table(&[&["materials"][..], &COEFFICIENTS].concat(), &[])?;
         let both: &Field<'_> = table.require("materials")?;
         let [a, b] = &both.items()[..] else { return Err(both.must_be("a list of two materials")) };
         let mut pair: [usize; 2] = [names.read(a)?, names.read(b)?];
@@ -57,7 +57,10 @@ pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames)> {
             return Err(both.place.refuse(format!("repeats `pairs[{earlier}]`")));
         }
         seen.push(pair);
-        let surface = Surface::new(friction(&table)?);
+        if COEFFICIENTS.iter().all(|key| table.get(key).is_none()) {
+            return Err(field.place.refuse(format!("needs one or more of {}", alternatives(&COEFFICIENTS))));
+        }
+        let surface: Surface = surface(&table, *materials.surface(pair[0], pair[1]))?;
         materials
             .set_pair(pair[0], pair[1], surface)
             .map_err(|error| field.place.refuse(format!("is refused: {error}")))?;
@@ -65,17 +68,37 @@ pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames)> {
     Ok((materials, names))
 }
 
-fn friction(table: &Table<'_>) -> Result<f64> {
-    for field in ZERO_ONLY.iter().filter_map(|key| table.get(key)) {
-        if field.number()? != 0.0 {
-            return Err(field.must_be("0, since other values are not supported by this version"));
-        }
+/// `surface`, with the coefficients that `table` gives.
+fn surface(table: &Table<'_>, mut surface: Surface) -> Result<Surface> {
+    let Surface { friction, restitution, rolling_friction, cohesion, .. } = &mut surface;
+    for (key, coefficient) in COEFFICIENTS.iter().zip([friction, restitution, rolling_friction, cohesion]) {
+        *coefficient = table.optional(key, Field::non_negative)?.unwrap_or(*coefficient);
     }
-    table.require("friction")?.non_negative()
+    match table.get("restitution") {
+        Some(field) if surface.restitution > 1.0 => Err(field.must_be("from 0 to 1")),
+        _ => Ok(surface),
+    }
+}
+
+/// The `name` in the `table` of an `entry`, or else its `kind` and number. It differs from the `earlier` of that kind.
+pub(super) fn unique_name<'a>(
+    table: &Table<'_>,
+    entry: &Field<'_>,
+    kind: &str,
+    mut earlier: impl ExactSizeIterator<Item = &'a String>,
+) -> Result<String> {
+    let name: String =
+        table.optional("name", Field::text)?.map_or_else(|| format!("{kind}{}", earlier.len()), str::to_owned);
+    let named_at: &Field<'_> = table.get("name").unwrap_or(entry);
+    check_name(&name, named_at)?;
+    match earlier.position(|other| *other == name) {
+        Some(twin) => Err(named_at.place.refuse(format!("repeats the name \"{name}\" of `{kind}s[{twin}]`"))),
+        None => Ok(name),
+    }
 }
 
 /// Names go into CSV files, and must come back from them unchanged.
-pub(super) fn check_name(name: &str, field: &Field<'_>) -> Result<()> {
+fn check_name(name: &str, field: &Field<'_>) -> Result<()> {
     if name.is_empty() || name.trim() != name || name.contains(char::is_control) {
         return Err(field.place.refuse("needs a name with no control characters and no space at either end"));
     }

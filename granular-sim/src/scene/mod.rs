@@ -6,36 +6,55 @@ mod examples;
 mod field;
 mod file_source;
 mod materials;
+mod placement;
 mod region;
 mod repair;
 mod schedule;
+mod sizes;
 mod solver;
 #[cfg(test)]
 mod tests;
 mod walls;
+mod zones;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use timestep::{Materials, Settings, World};
+use timestep::{Domain, Drive, Materials, Settings, Wall, World};
 
-pub(crate) use self::bodies::{BodyEntry, FillSource, Source};
+pub(crate) use self::bodies::{BodyEntry, Source, Stock};
 use self::document::Node;
 pub use self::examples::Example;
 pub(crate) use self::field::Place;
 use self::field::{Field, Table};
 pub(crate) use self::file_source::FileSource;
 pub(crate) use self::materials::MaterialNames;
-pub(crate) use self::region::Region;
+pub(crate) use self::placement::{LatticeFill, Packing, Placement, Plot, Pour, RandomFill};
+pub(crate) use self::region::{CLEARANCE, Region};
 pub(crate) use self::schedule::{FrameFormat, Schedule};
 pub(crate) use self::walls::NamedWall;
+use self::walls::Setting;
+pub(crate) use self::zones::{Probe, Sink};
 use crate::error::{Error, Result};
 use crate::limits::LONGEST_SCENE;
 use crate::text::Lines;
 
 const VERSION: u64 = 1;
-const TOP_KEYS: [&str; 10] =
-    ["version", "gravity", "seed", "time", "solver", "materials", "pairs", "walls", "bodies", "output"];
+const TOP_KEYS: [&str; 13] = [
+    "version",
+    "gravity",
+    "seed",
+    "time",
+    "solver",
+    "materials",
+    "pairs",
+    "periodic",
+    "walls",
+    "bodies",
+    "sinks",
+    "regions",
+    "output",
+];
 
 /// A valid description of a simulation: its materials, walls, bodies, solver and outputs.
 ///
@@ -49,6 +68,9 @@ pub struct Scene {
     pub(crate) material_names: MaterialNames,
     pub(crate) walls: Vec<NamedWall>,
     pub(crate) bodies: Vec<BodyEntry>,
+    pub(crate) sinks: Vec<Sink>,
+    pub(crate) probes: Vec<Probe>,
+    pub(crate) domain: Domain,
     pub(crate) warnings: Vec<String>,
     /// Every value as written, by its dotted key.
     pub(crate) values: BTreeMap<String, String>,
@@ -91,7 +113,7 @@ impl Scene {
         {
             return Err(version.must_be(format!("{VERSION}, the only version of scene that this program reads")));
         }
-        let top: Table<'_> = root.table(&TOP_KEYS, &["periodic", "sinks"])?;
+        let top: Table<'_> = root.table(&TOP_KEYS, &[])?;
 
         let mut warnings: Vec<String> = Vec::new();
         let schedule = Schedule::read(&top, &mut warnings)?;
@@ -99,38 +121,71 @@ impl Scene {
         let entries: Vec<Field<'_>> = top.require("bodies")?.items();
         let mut values: BTreeMap<String, String> = BTreeMap::new();
         document.flatten("", &mut values);
-        Ok(Self {
+        let gravity: [f64; 3] = top.optional("gravity", Field::numbers)?.unwrap_or([0.0, 0.0, -9.81]);
+        let domain: Domain = top.optional("periodic", region::read_periodic)?.unwrap_or_default();
+        let setting = Setting { materials: &material_names, schedule: &schedule, domain: &domain, gravity, folder };
+        let body = |entry: &Field<'_>| bodies::read(entry, &material_names, &domain, folder);
+        let mut scene = Self {
             name: name.to_owned(),
             seed: top.optional("seed", Field::count)?.unwrap_or(1),
-            gravity: top.optional("gravity", Field::numbers)?.unwrap_or([0.0, 0.0, -9.81]),
             settings: top.optional("solver", solver::read)?.unwrap_or_default(),
-            walls: walls::read(&top, &material_names)?,
-            bodies: entries.iter().map(|entry| bodies::read(entry, &material_names, folder)).collect::<Result<_>>()?,
+            walls: walls::read(&top, &setting, &mut warnings)?,
+            bodies: entries.iter().map(body).collect::<Result<_>>()?,
+            sinks: zones::read_sinks(&top, &schedule, &domain)?,
+            probes: zones::read_probes(&top, &schedule, &domain)?,
+            gravity,
+            domain,
             schedule,
             materials,
             material_names,
             warnings,
             values,
-        })
+        };
+        scene.pace_presses();
+        Ok(scene)
     }
 
+    /// A press takes its default speed from the bodies that are there, and before a pour there may be none.
+    fn pace_presses(&mut self) {
+        let least: Option<f64> = self.pours().map(|(_, stock, _)| stock.sizes.range()[0]).reduce(f64::min);
+        for named in &mut self.walls {
+            if let Drive::Press(press) = &mut named.wall.drive {
+                press.max_speed = press.max_speed.or(least.map(|radius| 0.5 * radius / self.schedule.step));
+            }
+        }
+    }
+
+    /// With the walls ready for the first step.
     pub(crate) fn world(&self) -> World {
         let mut world = World::new(self.materials.clone());
-        world.gravity = self.gravity;
-        world.walls = self.walls.iter().map(|named| named.wall.clone()).collect();
+        (world.gravity, world.domain) = (self.gravity, self.domain);
+        for named in &self.walls {
+            let mut wall: Wall = named.wall.clone();
+            named.direct(0, &mut wall);
+            world.walls.push(wall);
+        }
         world
+    }
+
+    /// Each with the index of its entry.
+    pub(crate) fn pours(&self) -> impl Iterator<Item = (usize, &Stock, &Pour)> {
+        self.bodies.iter().enumerate().filter_map(|(index, entry)| match &entry.source {
+            Source::Placed(stock, Placement::Pour(pour)) => Some((index, stock, pour)),
+            _ => None,
+        })
     }
 
     pub(crate) fn density(&self, material: usize) -> f64 {
         self.materials.get(material).map_or(0.0, |material| material.density)
     }
 
-    /// The particle files, each with the place that names it.
+    /// The particle and mesh files, each with the place that names it.
     pub(crate) fn files(&self) -> impl Iterator<Item = (&PathBuf, &Place)> {
-        self.bodies.iter().filter_map(|entry| match &entry.source {
+        let particles = self.bodies.iter().filter_map(|entry| match &entry.source {
             Source::File(file) => Some((&file.path, &entry.place)),
             _ => None,
-        })
+        });
+        particles.chain(self.walls.iter().flat_map(|wall| &wall.file).map(|(path, place)| (path, place)))
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! Everything here is a function of the step's number, so a resumed run keeps the same rhythm.
 
+use std::ops::Range;
+
 use super::field::{Field, Table};
 use crate::error::Result;
 use crate::limits::MOST_STEPS;
@@ -23,11 +25,16 @@ pub(crate) struct Schedule {
     pub step: f64,
     pub steps: u64,
     pub formats: Vec<FrameFormat>,
+    /// Whether frames come with the contact forces.
+    pub contacts: bool,
     frame_every: Option<f64>,
     checkpoint_every: Option<f64>,
 }
 
 impl Schedule {
+    /// Every step.
+    pub const ALWAYS: Range<u64> = 0..u64::MAX;
+
     pub(super) fn read(scene: &Table<'_>, warnings: &mut Vec<String>) -> Result<Self> {
         let time: Table<'_> = scene.require("time")?.table(&["step", "end"], &[])?;
         let (step, end): (f64, &Field<'_>) = (time.require("step")?.positive()?, time.require("end")?);
@@ -45,12 +52,13 @@ impl Schedule {
             step,
             steps: steps as u64,
             formats: vec![FrameFormat::Vtk],
+            contacts: false,
             frame_every: None,
             checkpoint_every: None,
         };
 
         let Some(output) = scene.get("output") else { return Ok(schedule) };
-        let output: Table<'_> = output.table(&["every", "formats", "checkpoint_every"], &[])?;
+        let output: Table<'_> = output.table(&["every", "formats", "contacts", "checkpoint_every"], &[])?;
         schedule.frame_every = output.optional("every", Field::positive)?;
         schedule.checkpoint_every = output.optional("checkpoint_every", Field::positive)?;
         if let Some(formats) = output.get("formats") {
@@ -62,7 +70,22 @@ impl Schedule {
                 warnings.push(formats.place.describe("writes no frames without `output.every`"));
             }
         }
+        if let Some(contacts) = output.get("contacts") {
+            schedule.contacts = contacts.flag()?;
+            let holds_them = |format: &FrameFormat| matches!(format, FrameFormat::Vtk | FrameFormat::Csv);
+            if schedule.contacts && !(schedule.frame_every.is_some() && schedule.formats.iter().any(holds_them)) {
+                warnings.push(contacts.place.describe("writes nothing without `output.every` and VTK or CSV frames"));
+            }
+        }
         Ok(schedule)
+    }
+
+    /// The steps, counted from 0, between the two times under `key`. Without the key, all of them.
+    pub(super) fn read_span(&self, table: &Table<'_>, key: &str) -> Result<Range<u64>> {
+        let Some(field) = table.get(key) else { return Ok(Self::ALWAYS) };
+        let [start, end] = &field.items()[..] else { return Err(field.must_be("[start, end]; the end may be inf")) };
+        let [start, end]: [u64; 2] = [start.number()?, end.deadline()?].map(|time| (time / self.step).round() as u64);
+        if start < end { Ok(start..end) } else { Err(field.must_be("[start, end], with at least a step between them")) }
     }
 
     /// The time after `steps` steps.
@@ -86,7 +109,8 @@ impl Schedule {
         every.map_or(0, |every| (self.multiples(self.steps, every) as u64).min(self.steps) + 1)
     }
 
-    fn nearest_to_multiple(&self, steps: u64, every: f64) -> bool {
+    /// Whether no other step ends nearer to some multiple of `every`.
+    pub fn nearest_to_multiple(&self, steps: u64, every: f64) -> bool {
         steps == 0 || every <= self.step || self.multiples(steps, every) > self.multiples(steps - 1, every)
     }
 

@@ -50,7 +50,7 @@ fn an_error_names_the_file_the_line_and_the_key() {
         ("\"glass\"\nsphere", "\"glas\"\nsphere", "line 12: `bodies[0].material` is \"glas\", which is not among"),
         ("[0, 0, 1]", "[0, 1]", "line 14: `bodies[0].position` is [0, 1]; it must be a list of 3 numbers"),
         ("[0, 0, 1]", "[\n0,\ninf,\n1]", "line 16: `bodies[0].position[1]` is inf"),
-        ("position = [0, 0, 1]", "", "line 11: `bodies[0]` needs one of `position`, `file` or `fill`"),
+        ("position = [0, 0, 1]", "", "line 11: `bodies[0]` needs one of `position`, `file`, `fill` or `pour`"),
         ("[0, 0, 1]", "[0, 0, 1]\nfile = \"a\"", "line 15: `bodies[0].file` cannot go with `position`"),
         ("[time]", "version = 2\nnovelty = 1\n[time]", "line 1: `version` is 2; it must be 1"),
     ] {
@@ -109,6 +109,46 @@ fn an_error_in_an_override_names_the_override() {
 }
 
 #[test]
+fn a_machine_that_cannot_work_is_refused_by_its_key() {
+    let pour = "bodies[0]={material='glass', sphere.radius=0.3, pour={min=[0,0,0], max=[1,1,1], rate=1}}";
+    let mesh = |keys: &str| format!("walls[0]={{material='glass', mesh={{{keys}}}}}");
+    let corners = "vertices=[[0,0,0],[1,0,0],[0,1,0],[2,0,0]]";
+    for (assignments, words) in [
+        (&["materials.glass.restitution=1.5"][..], "`materials.glass.restitution` is 1.5; it must be from 0 to 1"),
+        (&["pairs={materials=['glass', 'glass']}"], "needs one or more of `friction`"),
+        (&["periodic.y=[1, 0]"], "`periodic.y` is [1, 0]"),
+        (&["walls[0].active=[0.0011, 0.0012]"], "at least a step between them"),
+        (&["walls[0].moving=[0, 1]"], "given no motion"),
+        (&["walls[0].press.force=[0, 0, 0]"], "a force, not zero"),
+        (&["walls[0].press.force=[0, 0, 1]", "walls[0].free.mass=1"], "cannot go with `press`"),
+        (&["walls[0].free={mass=1, turns='x'}"], "needs `inertia"),
+        (&["walls[0].free.mass=1", "walls[0].vibration={amplitude=[1,0,0], frequency=1}"], "at right angles"),
+        (&["walls[0].vibration={amplitude=[1,0,0], frequency=600}"], "must be below 500"),
+        (&[&mesh("file='absent.stl'")], "`walls[0].mesh.file` names absent.stl"),
+        (&[&mesh(&format!("{corners}, faces=[[0,1,4]]"))], "`walls[0].mesh.faces[0][2]` is 4"),
+        (&[&mesh(&format!("{corners}, faces=[[0,1,3]]"))], "some area"),
+        (&[&mesh(&format!("{corners}, faces=[[0,1,2]]")), "walls[0].free={mass=1, inertia='solid'}"], "not closed"),
+        (&[pour, "periodic.x=[0, 1]"], "is 1 wide, less than twice their diameter of 0.6"),
+        (&[pour, "periodic.x=[2, 4]"], "`bodies[0].pour` lies outside the cell"),
+        (&["sinks=[{name='a', min=[0,0,0], max=[1,1,1]}, {name='a'}]"], "repeats the name"),
+    ] {
+        assert_refused(GOOD, assignments, words);
+    }
+    assert!(with(&["periodic.z=[0, 9]"]).warnings[0].contains("`walls[0].plane` faces along z, which is periodic"));
+}
+
+#[test]
+fn a_pair_takes_the_smaller_of_each_coefficient_that_it_leaves_out() {
+    let scene = with(&[
+        "materials.glass.restitution=0.9",
+        "materials.wet={density=1, friction=0.6, restitution=0.4, cohesion=3}",
+        "pairs={materials=['wet', 'glass'], cohesion=2}",
+    ]);
+    let surface = scene.materials.surface(0, 1);
+    assert_eq!((surface.friction, surface.restitution, surface.cohesion), (0.25, 0.4, 2.0));
+}
+
+#[test]
 fn overrides_make_tables_enter_lists_and_take_bare_words() {
     let scene = with(&[
         "solver.method=pgs",
@@ -131,19 +171,10 @@ fn overrides_make_tables_enter_lists_and_take_bare_words() {
 #[test]
 fn what_is_not_built_is_refused_and_never_ignored() {
     for assignment in [
-        "periodic.y=[0, 1]",
-        "sinks=[{name = \"out\"}]",
         "solver.method=scip",
         "solver.device=gpu",
         "solver.preconditioner=spike",
-        "materials.glass.restitution=0.5",
-        "materials.glass.cohesion=1",
-        "pairs=[{materials = [\"glass\", \"glass\"], friction = 0, rolling_friction = 0.1}]",
-        "walls[0].mesh.file=a.stl",
-        "walls[0].spin=[0, 0, 1]",
-        "walls[0].active=[0, 1]",
         "bodies[0].capsule.radius=1",
-        "bodies[0].pour.rate=1",
         "output.formats=[\"fclib\"]",
     ] {
         assert_refused(GOOD, &[assignment], "not supported by this version");
@@ -168,7 +199,7 @@ fn a_container_has_an_inward_plane_for_each_closed_face() {
     let container =
         |open: &str| format!("walls[0]={{material='glass', container={{min=[0,0,0], max=[1,2,3], open={open}}}}}");
     let scene = with(&[&container("['+z', '-x']")]);
-    let distances: Vec<f64> = scene.walls[0].sides.iter().map(|side| side.distance([0.25, 0.5, 10.0])).collect();
+    let distances: Vec<f64> = scene.walls[0].sides().iter().map(|side| side.distance([0.25, 0.5, 10.0])).collect();
     assert_eq!(distances, [0.75, 0.5, 1.5, 10.0]);
     assert_refused(GOOD, &[&container("['top']")], "use `-x`, `+x`");
 }

@@ -1,8 +1,10 @@
 //! The program as its users meet it.
 
 mod commands;
+mod engineering;
 mod files;
 mod harness;
+mod machines;
 mod outputs;
 mod physics;
 mod pictures;

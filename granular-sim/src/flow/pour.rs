@@ -1,0 +1,121 @@
+//! Finds room for the bodies that a pour owes.
+//!
+//! Bodies come strictly in turn, so a large one is never passed over for small ones, and the sizes keep their
+//! distribution however full the inlet is. Every rank sees all that lies in the inlet and makes the same draws.
+
+use std::array::from_fn;
+use std::collections::HashMap;
+
+use collide::{Ball, BroadPhase};
+use partition::Group;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use timestep::{Body, Stepper, Wall};
+
+use crate::random::{Dice, Random};
+use crate::scene::{BodyEntry, CLEARANCE, Pour, Scene, Stock};
+
+/// The places that a body tries in one step.
+const TRIES: usize = 300;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct PourState {
+    pub first_id: u64,
+    /// From each id to the next.
+    pub id_stride: u64,
+    pub poured: u64,
+    /// Whether it has ever fallen behind.
+    pub was_blocked: bool,
+}
+
+impl PourState {
+    /// Those of pours that have not begun. The endless ones, which have no first id, share those from `free_id` on.
+    pub fn all(first_ids: &[Option<u64>], free_id: u64) -> Vec<Self> {
+        let endless: u64 = first_ids.iter().filter(|id| id.is_none()).count() as u64;
+        let mut free_ids = free_id..;
+        let state = |given: &Option<u64>| Self {
+            first_id: given.or_else(|| free_ids.next()).unwrap_or_default(),
+            id_stride: if given.is_some() { 1 } else { endless },
+            ..Self::default()
+        };
+        first_ids.iter().map(state).collect()
+    }
+}
+
+pub(super) struct Inlet<'a> {
+    scene: &'a Scene,
+    entry: &'a BodyEntry,
+    stock: &'a Stock,
+    pour: &'a Pour,
+    dice: Dice,
+}
+
+impl<'a> Inlet<'a> {
+    /// `index` is that of its entry in the scene.
+    pub fn new(scene: &'a Scene, index: usize, stock: &'a Stock, pour: &'a Pour) -> Self {
+        Self { scene, entry: &scene.bodies[index], stock, pour, dice: Dice::new(scene.seed, index) }
+    }
+
+    /// Adds to `arrivals`, which are those of all ranks, what is due after so many `steps` and has room. Collective.
+    pub fn pour(&self, state: &mut PourState, steps: u64, stepper: &Stepper, group: &Group, arrivals: &mut Vec<Body>) {
+        let due: u64 = self.pour.due(self.scene.schedule.time(steps));
+        if state.poured >= due {
+            return;
+        }
+        let own = (0..stepper.bodies().len()).into_par_iter().with_min_len(4096);
+        let own: Vec<Ball> = own.flat_map_iter(|index| self.images(&stepper.bodies().get(index))).collect();
+        let mut present: Vec<Ball> = group.all_gather(&own).concat();
+        present.extend(arrivals.iter().flat_map(|body| self.images(body)));
+        let search = BroadPhase::new(&present);
+        let mut fresh = Fresh { cell: 2.1 * self.stock.largest_radius(), balls: HashMap::new() };
+        let walls: &[Wall] = &stepper.world().walls;
+        let is_free = |ball: Ball, fresh: &Fresh| {
+            let clears = |wall: &Wall| {
+                wall.obstacle.distance(wall.locate(ball.centre), ball.radius) >= ball.radius * (1.0 - 1e-12)
+            };
+            let swollen = Ball { radius: ball.radius * (1.0 + CLEARANCE), ..ball };
+            search.meeting(swollen).next().is_none()
+                && !fresh.meets(swollen)
+                && walls.iter().filter(|wall| wall.active).all(clears)
+        };
+        let mut random: Random = self.dice.stream(steps, 0);
+        while state.poured < due {
+            let radius: f64 = self.stock.sizes.quantile(self.dice.spread(state.poured));
+            let draw = |_| Ball { centre: self.pour.region.centre_at(from_fn(|_| random.uniform()), radius), radius };
+            let Some(ball) = (0..TRIES).map(draw).find(|&ball| is_free(ball, &fresh)) else { return };
+            let body: Body = self.stock.body(&self.entry.common, state.first_id + state.poured * state.id_stride, ball);
+            self.images(&body).for_each(|image| fresh.add(image));
+            arrivals.push(body);
+            state.poured += 1;
+        }
+    }
+
+    /// The ball around `body`, and its periodic images, as far as a new body may meet them.
+    fn images(&self, body: &Body) -> impl Iterator<Item = Ball> + use<> {
+        let radius: f64 = body.shape.bounding_radius();
+        let reach: f64 = radius + 1.01 * self.stock.largest_radius();
+        self.pour.region.images(&self.scene.domain, body.position, reach).map(move |centre| Ball { centre, radius })
+    }
+}
+
+/// The balls placed in this step, by the cell that each one's centre is in.
+struct Fresh {
+    cell: f64,
+    balls: HashMap<[i64; 3], Vec<Ball>>,
+}
+
+impl Fresh {
+    fn cell_of(&self, ball: &Ball) -> [i64; 3] {
+        ball.centre.map(|at| (at / self.cell).floor() as i64)
+    }
+
+    fn add(&mut self, ball: Ball) {
+        self.balls.entry(self.cell_of(&ball)).or_default().push(ball);
+    }
+
+    fn meets(&self, ball: Ball) -> bool {
+        let home: [i64; 3] = self.cell_of(&ball);
+        let beside = |code: i64| from_fn(|axis| home[axis].wrapping_add(code / [1, 3, 9][axis] % 3 - 1));
+        (0..27).filter_map(|code| self.balls.get::<[i64; 3]>(&beside(code))).flatten().any(|other| other.meets(&ball))
+    }
+}

@@ -1,0 +1,67 @@
+//! `mesh`: triangles from a file or from the scene itself, put in their place.
+
+use std::path::{Path, PathBuf};
+
+use collide::{Flaws, Pose};
+use timestep::{Mesh, Obstacle};
+
+use crate::error::Result;
+use crate::limits::LARGEST_NUMBER;
+use crate::mesh_file::{self, Triangle};
+use crate::scene::field::{Field, Place, Table};
+use crate::wording::counted;
+
+/// Also gives the file, if there is one, and the place that names it.
+pub(super) fn read(
+    field: &Field<'_>,
+    folder: &Path,
+    warnings: &mut Vec<String>,
+) -> Result<(Obstacle, Option<(PathBuf, Place)>)> {
+    let table: Table<'_> = field.table(&["file", "vertices", "faces", "scale", "orientation", "position"], &[])?;
+    let scale: f64 = table.optional("scale", Field::positive)?.unwrap_or(1.0);
+    let mut pose = Pose::at(table.optional("position", Field::numbers)?.unwrap_or_default());
+    pose.orientation = table.optional("orientation", Field::quaternion)?.unwrap_or(pose.orientation);
+    let (kind, source) = table.one_of(&["file", "vertices"])?;
+    let (mut triangles, file): (Vec<Triangle>, Option<(PathBuf, Place)>) = if kind == "file" {
+        table.forbid(&["faces"], "goes only with `vertices`")?;
+        let path: PathBuf = source.path(folder)?;
+        source.place.require_file(&path)?;
+        (mesh_file::read(&path)?, Some((path, source.place.clone())))
+    } else {
+        (listed(source, table.require("faces")?)?, None)
+    };
+    for corner in triangles.as_flattened_mut() {
+        *corner = pose.place(corner.map(|part| part * scale));
+        if !corner.iter().all(|part| part.abs() <= LARGEST_NUMBER) {
+            return Err(field.place.refuse(format!("has a corner beyond {LARGEST_NUMBER:e}")));
+        }
+    }
+    let given: u64 = triangles.len() as u64;
+    let mesh: Mesh = Mesh::new(triangles).map_err(|cause| field.place.refuse(format!("is refused: {cause}")))?;
+    warnings.extend(flawed(mesh.flaws(), given).map(|predicate| field.place.describe(predicate)));
+    Ok((Obstacle::mesh(mesh), file))
+}
+
+fn listed(vertices: &Field<'_>, faces: &Field<'_>) -> Result<Vec<Triangle>> {
+    let points: Vec<[f64; 3]> = vertices.items().iter().map(Field::numbers).collect::<Result<_>>()?;
+    let corner = |field: &Field<'_>| {
+        let point: Option<&[f64; 3]> = usize::try_from(field.count()?).ok().and_then(|index| points.get(index));
+        point.copied().ok_or_else(|| field.must_be(format!("one of the {} vertices, counted from 0", points.len())))
+    };
+    let mut triangles: Vec<Triangle> = Vec::new();
+    for face in faces.items() {
+        let corners: Vec<[f64; 3]> = face.items().iter().map(corner).collect::<Result<_>>()?;
+        mesh_file::add_face(&corners, &mut triangles)
+            .map_err(|cause| face.place.refuse(format!("is refused: {cause}")))?;
+    }
+    Ok(triangles)
+}
+
+fn flawed(flaws: Flaws, given: u64) -> Option<String> {
+    let kinds: [(usize, &str); 3] =
+        [(flaws.duplicate, "duplicate"), (flaws.flipped, "flipped"), (flaws.zero_area, "of zero area")];
+    let found: Vec<String> =
+        kinds.iter().filter(|(count, _)| *count > 0).map(|(count, kind)| format!("{count} {kind}")).collect();
+    let all: String = counted(given, "triangle", "triangles");
+    (!found.is_empty()).then(|| format!("has flaws among its {all}: {}. They do no harm", found.join(", ")))
+}

@@ -1,0 +1,55 @@
+//! The walls that a few numbers describe: planes, containers and cylinders.
+
+use timestep::{Cylinder, Obstacle, Plane};
+
+use crate::error::Result;
+use crate::scene::field::{Field, Table};
+use crate::scene::region::Region;
+
+/// The faces of a container, as an axis and an end of it.
+const FACES: [(&str, (usize, bool)); 6] = [
+    ("-x", (0, false)),
+    ("+x", (0, true)),
+    ("-y", (1, false)),
+    ("+y", (1, true)),
+    ("-z", (2, false)),
+    ("+z", (2, true)),
+];
+/// The ends of a cylinder, by whether its axis points to them.
+const ENDS: [(&str, bool); 2] = [("-axis", false), ("+axis", true)];
+
+pub(super) fn plane(field: &Field<'_>) -> Result<Obstacle> {
+    let table: Table<'_> = field.table(&["point", "normal"], &[])?;
+    let normal: &Field<'_> = table.require("normal")?;
+    let plane: Result<Plane, _> = Plane::new(table.require("point")?.numbers()?, normal.numbers()?);
+    Ok(Obstacle::planes([plane.map_err(|_| normal.must_be("a direction, not zero"))?]))
+}
+
+pub(super) fn container(field: &Field<'_>) -> Result<Obstacle> {
+    let table: Table<'_> = field.table(&["min", "max", "open"], &[])?;
+    let region = Region::read(&table)?;
+    let open: Vec<(usize, bool)> =
+        table.list("open").iter().map(|face| face.choice(&FACES, &[])).collect::<Result<_>>()?;
+    let side = |(axis, upper): (usize, bool)| {
+        let mut normal: [f64; 3] = [0.0; 3];
+        normal[axis] = if upper { -1.0 } else { 1.0 };
+        Plane::new(if upper { region.max } else { region.min }, normal).ok()
+    };
+    let sides: Vec<Plane> =
+        FACES.iter().map(|&(_, face)| face).filter(|face| !open.contains(face)).filter_map(side).collect();
+    if sides.is_empty() { Err(field.place.refuse("has every face open")) } else { Ok(Obstacle::planes(sides)) }
+}
+
+pub(super) fn cylinder(field: &Field<'_>) -> Result<Obstacle> {
+    let table: Table<'_> = field.table(&["position", "axis", "radius", "length", "open"], &[])?;
+    let open: Vec<bool> = table.list("open").iter().map(|end| end.choice(&ENDS, &[])).collect::<Result<_>>()?;
+    let length: Option<f64> = table.optional("length", Field::positive)?;
+    if length.is_none() {
+        table.forbid(&["open"], "needs a `length`; without one, a cylinder has no ends")?;
+    }
+    let (axis, radius): (&Field<'_>, f64) = (table.require("axis")?, table.require("radius")?.positive()?);
+    let position: [f64; 3] = table.optional("position", Field::numbers)?.unwrap_or_default();
+    let tube: Cylinder = Cylinder::new(position, axis.numbers()?, radius, length.unwrap_or(f64::INFINITY))
+        .map_err(|_| axis.must_be("a direction, not zero"))?;
+    Ok(Obstacle::cylinder(tube.with_caps(!open.contains(&false), !open.contains(&true))))
+}
