@@ -48,7 +48,7 @@ pub struct Bodies {
     pub(crate) envelopes: Vec<Ball>,
     pub(crate) twists: Vec<Twist>,
     pub(crate) orientations: Vec<[f64; 4]>,
-    /// The force and the torque.
+    /// The force and the torque, as far as the last body that has either.
     pub(crate) loads: Vec<[Vector; 2]>,
     /// The contacts of snapshots, by body index, until a stepper takes them.
     pub(crate) memories: Vec<(u32, ContactMemory)>,
@@ -74,7 +74,7 @@ impl Bodies {
             envelopes: Vec::with_capacity(count),
             twists: Vec::with_capacity(count),
             orientations: Vec::with_capacity(count),
-            loads: Vec::with_capacity(count),
+
             ..Self::default()
         }
     }
@@ -104,7 +104,9 @@ impl Bodies {
         self.envelopes.push(envelope.map_or(NO_ENVELOPE, |ball| Ball { centre: ball.centre, radius: ball.radius }));
         self.twists.push(Twist { velocity: body.velocity, spin: body.spin });
         self.orientations.push(body.orientation);
-        self.loads.push([body.force, body.torque]);
+        if [body.force, body.torque] != [[0.0; 3]; 2] {
+            self.set_load(index, [body.force, body.torque]);
+        }
         self.memories.extend(contacts.into_iter().map(|contact| (index as u32, contact)));
     }
 
@@ -148,8 +150,8 @@ impl Bodies {
             orientation: self.orientations[index],
             velocity: self.twists[index].velocity,
             spin: self.twists[index].spin,
-            force: self.loads[index][0],
-            torque: self.loads[index][1],
+            force: self.load(index)[0],
+            torque: self.load(index)[1],
             fixed: self.matter[index].inverse_mass == 0.0,
         }
     }
@@ -162,6 +164,17 @@ impl Bodies {
     #[inline(always)]
     pub(crate) fn material(&self, body: usize) -> usize {
         self.matter[body].material as usize
+    }
+
+    /// The force besides gravity, and the torque.
+    #[inline(always)]
+    pub(crate) fn load(&self, body: usize) -> [Vector; 2] {
+        self.loads.get(body).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn set_load(&mut self, body: usize, load: [Vector; 2]) {
+        self.loads.resize(self.loads.len().max(body + 1), [[0.0; 3]; 2]);
+        self.loads[body] = load;
     }
 
     /// The radius of the sphere of equal volume.
@@ -216,7 +229,8 @@ impl Bodies {
         splice(&mut self.envelopes, leaving, arrivals.envelopes);
         splice(&mut self.twists, leaving, arrivals.twists);
         splice(&mut self.orientations, leaving, arrivals.orientations);
-        splice(&mut self.loads, leaving, arrivals.loads);
+        splice(&mut self.loads, leaving, Vec::new());
+        (staying as usize..).zip(arrivals.loads).for_each(|(body, load)| self.set_load(body, load));
         self.memories = arrivals.memories.into_iter().map(|(body, memory)| (staying + body, memory)).collect();
     }
 
@@ -231,6 +245,10 @@ impl Bodies {
     /// Moves the bodies to their new places, a column at a time to spare memory.
     pub(crate) fn migrate(&mut self, group: &Group, migration: &Migration) {
         self.drop_ghosts();
+        if group.any(!self.loads.is_empty()) {
+            self.loads.resize(self.len(), [[0.0; 3]; 2]);
+            self.loads = migration.apply(group, &self.loads);
+        }
         self.ids = migration.apply(group, &self.ids);
         self.balls = migration.apply(group, &self.balls);
         self.matter = migration.apply(group, &self.matter);
@@ -240,7 +258,6 @@ impl Bodies {
         self.envelopes = migration.apply(group, &self.envelopes);
         self.twists = migration.apply(group, &self.twists);
         self.orientations = migration.apply(group, &self.orientations);
-        self.loads = migration.apply(group, &self.loads);
     }
 }
 

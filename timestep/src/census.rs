@@ -73,10 +73,14 @@ impl Census {
         }
     }
 
-    /// Large tiles converge faster and split fewer bodies; small ones share out better. Tiles are of equal size.
+    /// Large tiles converge faster and split fewer bodies; small ones share out better.
+    ///
+    /// Tiles are of equal size, and their number is round in binary, like that of most machines' cores.
     pub(crate) fn tile_size(&self) -> usize {
         let aim: u64 = (self.count / 64).clamp(2048, 4096);
-        self.count.div_ceil(self.count.div_ceil(aim).max(1)).max(1) as usize
+        let least: u64 = self.count.div_ceil(aim).max(1);
+        let granule: u64 = (least.next_power_of_two() / 8).max(2).min(least);
+        self.count.div_ceil((least + granule / 2) / granule * granule).max(1) as usize
     }
 
     /// The most pairs that the neighbour lists may hold.

@@ -32,7 +32,7 @@ impl Stepper {
     /// If there is no such body.
     pub fn set_load(&mut self, index: usize, force: [f64; 3], torque: [f64; 3]) -> Result<(), SetupError> {
         self.require_finite(index, "force and torque", [force, torque])?;
-        self.state.bodies.loads[index] = [force, torque];
+        self.state.bodies.set_load(index, [force, torque]);
         Ok(())
     }
 

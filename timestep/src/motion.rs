@@ -48,8 +48,9 @@ impl Motion {
     /// Lets the bodies and walls move for `step` as if nothing touched.
     pub(crate) fn predict(&mut self, bodies: &Bodies, world: &World, step: f64, least_radius: f64) {
         self.walls = world.walls.iter().map(|wall| Course::predict(wall, world.gravity, step, least_radius)).collect();
-        let columns = (&bodies.twists, &bodies.matter, &bodies.loads).into_par_iter().enumerate().with_min_len(GRAIN);
-        let free = columns.map(|(body, (twist, matter, &[force, torque]))| {
+        let columns = (&bodies.twists, &bodies.matter).into_par_iter().enumerate().with_min_len(GRAIN);
+        let free = columns.map(|(body, (twist, matter))| {
+            let [force, torque]: [Vector; 2] = bodies.load(body);
             let time: f64 = if matter.inverse_mass > 0.0 { step } else { 0.0 };
             let acceleration: Vector = add(world.gravity, scale(force, matter.inverse_mass));
             let mut free = Twist { velocity: add(twist.velocity, scale(acceleration, time)), spin: twist.spin };

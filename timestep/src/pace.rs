@@ -54,7 +54,7 @@ impl Pace {
                 let (twist, radius, inverse_mass) =
                     (&bodies.twists[index], bodies.balls[index].radius, bodies.matter[index].inverse_mass);
                 let speed: f64 = squared(twist.velocity);
-                let acceleration: f64 = squared(add(state.world.gravity, scale(bodies.loads[index][0], inverse_mass)));
+                let acceleration: f64 = squared(add(state.world.gravity, scale(bodies.load(index)[0], inverse_mass)));
                 let own: [f64; 3] = [speed, squared(twist.spin) * radius * radius, acceleration];
                 pace.largest = std::array::from_fn(|k| greater(own[k], pace.largest[k]));
                 if state.census.has_shapes {

@@ -7,7 +7,7 @@ use ccp_solvers::Settings;
 use rayon::prelude::*;
 
 use crate::StepError;
-use crate::contacts::{Goal, inherit_overlaps};
+use crate::contacts::{Contact, Goal, inherit_overlaps};
 use crate::integrate::advance_poses;
 use crate::links::Point;
 use crate::neighbours::Tile;
@@ -39,10 +39,13 @@ pub(crate) fn separate(state: &mut State, step: f64, max_iterations: u64) -> Res
     (solver.tolerance, solver.max_iterations) =
         (overlap_tolerance(&state.census, &state.settings, step), max_iterations);
     let goal = Goal::Separation { residue: RESIDUE * state.settings.max_overlap };
-    // Impulses add up along chains of bodies, with no warm start to tell how far, so the speed is unknown.
-    let task = Task { goal, step, speed: f64::INFINITY, solver };
+    // Impulses add up along chains of bodies, with no warm start to tell how far. If this guess is low, `f64` takes over.
+    let task = Task { goal, step, speed: 100.0 * solver.tolerance, solver };
 
-    state.neighbours.tiles.par_iter_mut().for_each(|tile| tile.parked = (tile.contacts.clone(), tile.points.clone()));
+    state.neighbours.tiles.par_iter_mut().for_each(|tile| {
+        tile.parked.0 = tile.contacts.iter().copied().filter(Contact::is_remembered).collect();
+        tile.parked.1 = tile.points.iter().copied().filter(Point::is_remembered).collect();
+    });
     state.motion.rest(&state.bodies, &state.world);
     let outcome: Result<Outcome, StepError> = resolve(state, &task);
     state.neighbours.tiles.par_iter_mut().for_each(|tile| {

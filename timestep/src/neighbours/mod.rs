@@ -15,7 +15,8 @@ mod sharing;
 mod tile;
 
 use collide::Ball;
-use contact_model::tiled::{Layout, Tiling};
+use contact_model::SimdLevel;
+use contact_model::tiled::{Layout, System, Tiling};
 use morton::{Grid, Key};
 use partition::{Halo, Migration, Partition};
 use rayon::prelude::*;
@@ -30,6 +31,9 @@ use crate::motion::{GRAIN, refresh_ghosts};
 use crate::profile::Phase;
 use crate::ranks::least_ids;
 use crate::state::State;
+
+/// With more bodies than this on a rank, peak memory matters more than the cost of allocating.
+const MANY: usize = 200_000;
 
 #[derive(Debug, Default)]
 pub(crate) struct Neighbours {
@@ -109,6 +113,10 @@ pub(crate) fn rebuild(state: &mut State, former: Option<Former>) -> Result<bool,
     let wraps: Vec<[i32; 3]> = envelope::wrap(state);
     state.profile.lap(Phase::Detect);
 
+    if state.bodies.len() > MANY {
+        // It is assembled afresh in any case, and its memory can hold the copies that are made here.
+        state.system = System::new(state.settings.simd.unwrap_or_else(SimdLevel::best));
+    }
     let migration: Migration = plan(state, &grid, size, former.as_ref());
     state.profile.lap(Phase::Migrate);
     let parcels: carry::Parcels = carry::pack(state, &migration, size, former.as_ref(), wraps);
