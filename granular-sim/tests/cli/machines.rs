@@ -154,7 +154,8 @@ fn the_stress_in_a_wide_bed_matches_the_overburden() {
     let rows = desk.columns("out/regions.csv", ["szz", "sxx", "solid_fraction"]);
     let [szz, sxx, solid] = [0, 1, 2].map(|column| rows[200..].iter().map(|row| row[column]).sum::<f64>() / 200.0);
     assert_close(szz, weight / 0.04, 0.03 * weight / 0.04);
-    assert!((0.3..1.0).contains(&(sxx / szz)) && (0.55..0.64).contains(&solid), "{sxx} {solid}");
+    // Sideways, only Rankine's limits hold: those for an angle of friction of 25°.
+    assert!((0.4..2.5).contains(&(sxx / szz)) && (0.55..0.64).contains(&solid), "{sxx} {solid}");
 
     let contacts = desk.text("out/frames/contacts/frame-0000000400.csv");
     let on_floor = contacts.lines().map(|row| row.split(',').collect::<Vec<_>>()).filter(|row| row[2] == "floor");
