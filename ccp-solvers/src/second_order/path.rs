@@ -5,7 +5,7 @@ use super::newton::Newton;
 use super::run::{Point, Run};
 use super::target::Target;
 use crate::Status;
-use crate::cones::project;
+use crate::cones::{lifted, project};
 use crate::small::Triple;
 
 /// The proximal weight, relative to A's diagonal, that keeps the Newton system regular where A is singular.
@@ -120,7 +120,8 @@ pub(super) fn follow<'t>(
     let patience: u32 = if target.is_convex() { 4 * PATIENCE } else { PATIENCE };
     let mut residual: f64 = f64::INFINITY;
     while !watch.has_ended(patience) && path.step(run) {
-        let before: f64 = std::mem::replace(&mut residual, run.record(path.point())?);
+        let answer: Point = released(run, path.point());
+        let before: f64 = std::mem::replace(&mut residual, run.record(&answer)?);
         if is_wedged(run, path.point()) {
             return if target.is_convex() { Err(Status::Infeasible) } else { Ok(path.point().clone()) };
         }
@@ -137,6 +138,17 @@ pub(super) fn follow<'t>(
         }
     }
     Ok(path.point().clone())
+}
+
+/// An interior point pushes a little on every contact. This takes the impulse off those that are plainly open.
+fn released(run: &mut Run<'_>, point: &Point) -> Point {
+    let kept = |i: usize| -> Triple {
+        let (x, u): (Triple, Triple) =
+            (point.impulses[i], lifted(point.velocities[i], run.friction[i], run.settings.law));
+        if project(run.mobility[i] * x - u, run.friction[i]) == Triple::ZERO { Triple::ZERO } else { x }
+    };
+    let impulses: Vec<Triple> = (0..run.b.len()).map(kept).collect();
+    run.point(impulses)
 }
 
 /// Follows a convex path only to learn whether it proves that there is no solution.

@@ -70,6 +70,17 @@ fn a_pile_that_is_deep_enough_for_supernodes_obeys_the_law() {
 }
 
 #[test]
+fn an_open_contact_bears_nothing_at_all() {
+    let pile = Pile::new([3, 3, 3], &[0.0], 6);
+    for method in METHODS {
+        let solution = solve(&pile.factors(), &settings(method, Law::Relaxed, 1e-5)).unwrap();
+        let contacts = solution.impulses.chunks(3).zip(solution.velocities.chunks(3));
+        let open: Vec<&[f64]> = contacts.filter(|(_, u)| u[0] > 1e-3).map(|(x, _)| x).collect();
+        assert!(open.len() > 5 && open.iter().all(|x| *x == [0.0; 3]), "{method:?}: {open:?}");
+    }
+}
+
+#[test]
 fn the_published_steps_converge_too_but_take_longer() {
     let problem = Pile::new([3, 3, 3], &[0.3], 6).factors();
     let mut settings = settings(Method::Scip, Law::Relaxed, 1e-5);
