@@ -56,6 +56,13 @@ pub enum StepError {
         /// The step given.
         value: f64,
     },
+    /// A setting does not suit this step's problem.
+    #[error("{cause}")]
+    #[non_exhaustive]
+    Solver {
+        /// The setting, and what it must be.
+        cause: SettingsError,
+    },
     /// Overlapping bodies have no room to move apart.
     #[error("{} wedged: there is no room to remove the overlap", subject(bodies))]
     #[non_exhaustive]

@@ -10,6 +10,7 @@ mod faults;
 mod forces;
 mod forms;
 mod integrate;
+mod interior;
 mod links;
 mod motion;
 mod neighbours;
@@ -33,8 +34,9 @@ mod world;
 
 pub use bodies::Bodies;
 pub use body::Body;
-pub use ccp_solvers::{Law, Method, SettingsError, Stopping};
+pub use ccp_solvers::{Law, LinearSolver, Method, Preconditioner, SettingsError, Stopping};
 pub use collide::{Cylinder, Domain, Mesh, Obstacle, Plane, Shape, ShapeError};
+pub use contact_model::tiled::GlobalProblem;
 pub use contact_model::{Material, MaterialError, Materials, SimdLevel, SimdLevelError, Surface};
 pub use error::{SetupError, StepError};
 pub use forces::ContactForce;

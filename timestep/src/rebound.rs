@@ -10,7 +10,6 @@
 use contact_model::tiled::Kick;
 use rayon::prelude::*;
 
-use crate::World;
 use crate::bodies::Twist;
 use crate::contacts::{Goal, Problem};
 use crate::links::Point;
@@ -23,16 +22,17 @@ use crate::solve::{Effort, press_on, solve};
 use crate::state::State;
 use crate::vector::{Vector, add, cross, dot, scale, sub};
 use crate::walls::{WallLoad, loads};
+use crate::{StepError, World};
 
 /// A slack of this many times the scene's speed constrains nothing.
 const UNBOUND: f64 = 1e3;
 
 /// Makes impacts faster than `threshold` rebound. Changes the kicks and the forces, and leaves the paths.
-pub(crate) fn rebound(state: &mut State, task: &Task, threshold: f64, outcome: &mut Outcome) {
+pub(crate) fn rebound(state: &mut State, task: &Task, threshold: f64, outcome: &mut Outcome) -> Result<(), StepError> {
     if state.world.materials.surfaces().all(|surface| surface.restitution == 0.0) {
-        return;
+        return Ok(());
     }
-    let Some(slacks) = slacks(state, task, threshold) else { return };
+    let Some(slacks) = slacks(state, task, threshold) else { return Ok(()) };
     state.profile.lap(Phase::Admit);
     let mut effort = Effort::new(task, outcome.iterations, outcome.speed);
     let first = Answer::of(state, task.step);
@@ -41,7 +41,7 @@ pub(crate) fn rebound(state: &mut State, task: &Task, threshold: f64, outcome: &
             outcome.converged = false;
             break;
         }
-        let report = solve(state, task, &slacks, &mut effort);
+        let report = solve(state, task, &slacks, &mut effort)?;
         outcome.residual = outcome.residual.max(report.residual);
         if !report.converged() && effort.precision_ran_out() {
             continue;
@@ -54,6 +54,7 @@ pub(crate) fn rebound(state: &mut State, task: &Task, threshold: f64, outcome: &
     outcome.iterations = effort.iterations;
     limit_energy(state, task.step, &first);
     state.profile.lap(Phase::Verify);
+    Ok(())
 }
 
 /// The speed at which a point was opening before the step, given the bodies' velocities then.

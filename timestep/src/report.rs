@@ -14,6 +14,8 @@ pub struct StepReport {
     pub candidates: u64,
     /// The solver's iterations, all told.
     pub iterations: u64,
+    /// The iterations of the Krylov solver within an interior point method, all told.
+    pub inner_iterations: u64,
     /// The solver's final residual.
     pub residual: f64,
     /// Whether the residual met the tolerance, and no overlap but an initial one is past the limit.

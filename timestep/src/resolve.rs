@@ -48,7 +48,7 @@ pub(crate) fn resolve(state: &mut State, task: &Task) -> Result<Outcome, StepErr
     let mut effort = Effort::new(task, 0, task.speed.max(strongest * task.step));
     let (mut renewal, mut tightenings): (Renewal, u32) = (Renewal::Fit, 0);
     loop {
-        let report: Report = solve(state, task, &[], &mut effort);
+        let report: Report = solve(state, task, &[], &mut effort)?;
         state.motion.follow_kicks(&state.bodies, task.step);
         state.profile.lap(Phase::Verify);
         let dropped: bool = cover_paths(state, renewal)?;

@@ -1,6 +1,6 @@
 //! How a stepper solves for its contacts.
 
-use ccp_solvers::{Law, Method, SettingsError, Stopping};
+use ccp_solvers::{Law, LinearSolver, Method, Preconditioner, SettingsError, Stopping};
 use contact_model::SimdLevel;
 
 /// Options of a stepper. The defaults suit any length scale; assign to the fields that should differ.
@@ -30,6 +30,14 @@ pub struct Settings {
     pub rho: f64,
     /// Whether `Pgs` follows each sweep with one in reverse order.
     pub symmetric: bool,
+    /// How a second-order method solves its Newton systems.
+    pub linear_solver: LinearSolver,
+    /// The preconditioner, if that is by a Krylov method.
+    pub preconditioner: Preconditioner,
+    /// Whether `Scip` takes Mehrotra's steps, and not those that were published.
+    pub predictor_corrector: bool,
+    /// Whether `Scip` and `Pdip` end with semismooth Newton steps.
+    pub polish: bool,
     /// If set, a step starts with every pair whose gap is within this length, as the papers do, and not with those
     /// whose paths come close.
     pub margin: Option<f64>,
@@ -54,6 +62,10 @@ impl Default for Settings {
             omega: solver.omega,
             rho: solver.rho,
             symmetric: solver.symmetric,
+            linear_solver: solver.linear_solver,
+            preconditioner: solver.preconditioner,
+            predictor_corrector: solver.predictor_corrector,
+            polish: solver.polish,
             margin: None,
             tile_size: None,
             simd: None,
@@ -70,9 +82,6 @@ impl Settings {
         if let Some(margin) = self.margin.filter(|margin| !(margin.is_finite() && *margin >= 0.0)) {
             return Err(SettingsError::new("margin", margin, "finite and at least 0"));
         }
-        if self.method.is_second_order() {
-            return Err(SettingsError::new("method", format!("{:?}", self.method), "a first-order one"));
-        }
         if self.tile_size == Some(0) {
             return Err(SettingsError::new("tile_size", 0, "at least 1"));
         }
@@ -85,6 +94,8 @@ impl Settings {
         (solver.tolerance, solver.max_iterations) = (tolerance, self.max_iterations);
         (solver.restart, solver.omega, solver.rho, solver.symmetric) =
             (self.restart, self.omega, self.rho, self.symmetric);
+        (solver.linear_solver, solver.preconditioner) = (self.linear_solver, self.preconditioner);
+        (solver.predictor_corrector, solver.polish) = (self.predictor_corrector, self.polish);
         solver
     }
 }

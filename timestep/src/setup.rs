@@ -20,6 +20,7 @@ pub(crate) fn prepare(
     group: Group,
 ) -> Result<State, SetupError> {
     settings.validate()?;
+    crate::interior::check(&settings, &world, &group)?;
     world.prepare()?;
     let mut empty = Bodies::new();
     accept(&group, &world, &mut bodies, &mut empty)?;
@@ -30,6 +31,7 @@ pub(crate) fn prepare(
         motion: Motion::default(),
         neighbours: Neighbours::default(),
         profile: Profile::default(),
+        inner_iterations: 0,
         group,
         settings,
         world,

@@ -12,6 +12,7 @@ use crate::resolve::Task;
 use crate::state::State;
 use crate::vector::scale;
 use crate::walls::loads;
+use crate::{StepError, interior};
 
 /// A solve in `f32` that takes this many iterations may be at the limit of its resolution, and goes on in `f64`.
 const SINGLE_PATIENCE: u64 = 1000;
@@ -34,6 +35,10 @@ impl Effort {
         Self { solver: task.solver.clone(), iterations, budget: task.solver.max_iterations, speed, presses: 0 }
     }
 
+    pub(crate) fn left(&self) -> u64 {
+        self.budget - self.iterations
+    }
+
     pub(crate) fn is_spent(&self) -> bool {
         self.iterations >= self.budget
     }
@@ -45,9 +50,15 @@ impl Effort {
 }
 
 /// Assembles the present contacts and solves. Sets the kicks, the forces, and the velocities of walls that yield.
-pub(crate) fn solve(state: &mut State, task: &Task, slacks: &[Vec<f64>], effort: &mut Effort) -> Report {
+pub(crate) fn solve(
+    state: &mut State,
+    task: &Task,
+    slacks: &[Vec<f64>],
+    effort: &mut Effort,
+) -> Result<Report, StepError> {
+    let solved: Option<Report> = interior::solve(state, task, slacks, effort)?;
     let precision: Precision = precision(&state.census, &effort.solver, effort.speed);
-    let left: u64 = effort.budget - effort.iterations;
+    let left: u64 = effort.left();
     effort.solver.max_iterations = if precision == Precision::Double { left } else { left.min(SINGLE_PATIENCE) };
 
     let State { group, world, bodies, motion, neighbours, system, profile, .. } = state;
@@ -56,8 +67,9 @@ pub(crate) fn solve(state: &mut State, task: &Task, slacks: &[Vec<f64>], effort:
     system.assemble(layout, &problem, precision, &ranks);
     profile.lap(Phase::Assemble);
 
-    let report: Report =
-        ccp_solvers::iterate(&mut *system.backend(layout, &ranks), &effort.solver).expect("the settings are valid");
+    let report: Report = solved.unwrap_or_else(|| {
+        ccp_solvers::iterate(&mut *system.backend(layout, &ranks), &effort.solver).expect("the settings are valid")
+    });
     effort.iterations += report.iterations;
     profile.lap(Phase::Solve);
 
@@ -77,7 +89,7 @@ pub(crate) fn solve(state: &mut State, task: &Task, slacks: &[Vec<f64>], effort:
     if motion.walls.iter().any(|course| course.inverse_mass > 0.0) {
         loads(state).iter().zip(&mut state.motion.walls).for_each(|(load, course)| course.bear(load));
     }
-    report
+    Ok(report)
 }
 
 /// Returns whether the force of a press is off, and if so prepares another solve.

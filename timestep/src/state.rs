@@ -19,4 +19,6 @@ pub(crate) struct State {
     pub(crate) neighbours: Neighbours,
     pub(crate) system: System,
     pub(crate) profile: Profile,
+    /// The Krylov iterations of this step so far.
+    pub(crate) inner_iterations: u64,
 }

@@ -18,7 +18,8 @@ use crate::{
 
 /// Moves bodies through time, on the current rayon pool.
 ///
-/// The results are the same bits on any number of threads or ranks, and at any SIMD level.
+/// The results are the same bits on any number of threads or ranks, and at any SIMD level. Those of a second-order
+/// method agree to its tolerance.
 #[derive(Debug)]
 pub struct Stepper {
     pub(crate) state: State,
@@ -43,6 +44,15 @@ impl Stepper {
     ///
     /// Running out of iterations is no error: the step is taken, and its report says that it did not converge.
     pub fn step(&mut self, step: f64) -> Result<StepReport, StepError> {
+        self.watch_step(step, &mut |_, _| {})
+    }
+
+    /// Takes a step, and shows `watch` the last problem of the motion once it is solved.
+    pub(crate) fn watch_step(
+        &mut self,
+        step: f64,
+        watch: &mut dyn FnMut(&State, &Task),
+    ) -> Result<StepReport, StepError> {
         if !(1e-50..=1e50).contains(&step) {
             return Err(StepError::Step { value: step });
         }
@@ -69,10 +79,13 @@ impl Stepper {
             state.motion.predict(&state.bodies, &state.world, step, state.census.smallest_radius);
             state.profile.lap(Phase::Integrate);
             let mut outcome: Outcome = resolve(state, &task)?;
+            if later == 0 {
+                watch(state, &task);
+            }
             if state.settings.law == Law::Relaxed {
                 report.lift = report.lift.max(lift(state));
             }
-            rebound(state, &task, pace.rebound_threshold(&state.census, step, tolerance), &mut outcome);
+            rebound(state, &task, pace.rebound_threshold(&state.census, step, tolerance), &mut outcome)?;
             for (mean, load) in report.walls.iter_mut().zip(walls::loads(state)) {
                 *mean = mean.plus(&load, 1.0 / substeps as f64);
             }
@@ -83,6 +96,7 @@ impl Stepper {
         }
 
         report.contacts = state.group.sum(state.neighbours.tiles.iter().map(|tile| tile.contact_count() as u64).sum());
+        report.inner_iterations = std::mem::take(&mut state.inner_iterations);
         report.candidates = state.neighbours.candidates;
         state.profile.lap(Phase::Integrate);
         Ok(report)
@@ -98,14 +112,16 @@ impl Stepper {
         &self.state.world
     }
 
-    /// The contacts that bore a load in the last step. Each is on one rank, and rank after rank they come in the same order on any ranks.
+    /// The contacts that bore a load in the last step. Each is on one rank, and rank after rank they come in the same
+    /// order on any ranks.
     pub fn contacts(&self) -> impl Iterator<Item = ContactForce> {
         contact_forces(&self.state)
     }
 
     /// This rank's bodies with all that the stepper remembers of them.
     ///
-    /// A stepper with the present [`world`](Self::world) and the same settings that is given all ranks' snapshots goes on bit for bit.
+    /// A stepper with the present [`world`](Self::world) and the same settings that is given all ranks' snapshots goes
+    /// on bit for bit.
     pub fn snapshots(&self) -> Snapshots<'_> {
         Snapshots::new(&self.state)
     }

@@ -10,6 +10,7 @@ mod read;
 mod write;
 
 use crate::{Cones, Problem, ProblemError, SparseMatrix};
+use std::io;
 use std::path::{Path, PathBuf};
 
 /// What an FCLIB file holds: a local or a global problem in three dimensions.
@@ -69,7 +70,13 @@ impl Record {
 
     /// Writes a file, replacing any that is there.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        write::record(self, path.as_ref()).map_err(|cause| FileError { path: path.as_ref().into(), cause })
+        let written: io::Result<()> = self.to_bytes().and_then(|bytes| std::fs::write(&path, bytes));
+        written.map_err(|cause| FileError { path: path.as_ref().into(), cause: cause.to_string() })
+    }
+
+    /// The content of the file. It fails if a matrix is too large for the format's 32-bit indices.
+    pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
+        write::record(self).map_err(io::Error::other)
     }
 
     /// Prepares the problem for solving, which factors the mass matrix of a global one.

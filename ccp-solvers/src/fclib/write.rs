@@ -3,11 +3,10 @@
 use super::{COMPRESSED_COLUMNS, Form, Record};
 use crate::SparseMatrix;
 use hdf5_pure::{FileBuilder, GroupBuilder};
-use std::path::Path;
 
 type Named<'a, T> = &'a [(&'a str, &'a T)];
 
-pub(super) fn record(record: &Record, path: &Path) -> Result<(), String> {
+pub(super) fn record(record: &Record) -> Result<Vec<u8>, String> {
     let mut file = FileBuilder::new();
     let (name, matrices, vectors): (&str, Named<'_, SparseMatrix>, Named<'_, [f64]>) = match &record.form {
         Form::Local { w, q } => ("fclib_local", &[("W", w)], &[("q", q)]),
@@ -36,7 +35,7 @@ pub(super) fn record(record: &Record, path: &Path) -> Result<(), String> {
     }
     root.add_group(info.finish());
     file.add_group(root.finish());
-    file.write(path).map_err(|error| error.to_string())
+    file.finish().map_err(|error| error.to_string())
 }
 
 fn matrix(group: &mut GroupBuilder, matrix: &SparseMatrix) -> Option<()> {

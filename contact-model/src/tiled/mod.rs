@@ -1,26 +1,29 @@
 //! The fast back end: contacts in tiles that threads and ranks share out.
 //!
 //! A tile is a run of consecutive bodies and the contacts that the caller gives to it. A body touched from several
-//! tiles is split into copies whose masses are in proportion to their contacts. Each tile sweeps its own copies, with no
-//! locks, and then every copy adds up the changes of all of them in tile order. Within a tile, contacts are coloured so
-//! that eight at a time share no moving body. A tile whose contacts are all plain ones between solid spheres takes a
+//! tiles is split into copies whose masses are in proportion to their contacts. Each tile sweeps its own copies, with
+//! no locks, and then every copy adds up the changes of all of them in tile order. Within a tile, contacts are coloured
+//! so that eight at a time share no moving body. A tile whose contacts are all plain ones between solid spheres takes a
 //! faster kernel than the others.
 //!
 //! Threads, ranks and the SIMD level decide who does the work and never what is computed, so the results are the same
 //! bits on any of them.
 //!
 //! Describe the tiles with a [`Layout`], load a [`Source`] into a [`System`], run [`ccp_solvers::iterate`] on its
-//! [`backend`](System::backend), and read the impulses.
+//! [`backend`](System::backend), and read the impulses. The second-order methods take it as [`Factors`] instead.
 
 mod arrays;
 mod assemble;
 mod cone;
+mod factors;
 mod general;
+mod global;
 mod layout;
 mod measures;
 mod ranks;
 mod readout;
 mod round;
+mod rows;
 mod source;
 mod stiffness;
 mod stride;
@@ -29,6 +32,8 @@ mod tile;
 mod transpose;
 mod wide;
 
+pub use factors::Factors;
+pub use global::GlobalProblem;
 pub use layout::{Layout, RemoteCopy, Tiling};
 pub use ranks::{OneRank, Ranks, Totals};
 pub use source::{Constraint, Kick, Levers, Member, Rolling, Source};

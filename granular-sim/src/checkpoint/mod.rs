@@ -45,6 +45,8 @@ struct Header {
     bodies: u64,
     steps: u64,
     iterations: u64,
+    #[serde(default)]
+    inner_iterations: u64,
     unconverged_steps: u64,
     max_overlap: f64,
     seconds: f64,
@@ -61,12 +63,13 @@ struct Header {
 
 impl Header {
     fn new(bodies: u64, Bookmark { totals, timing, logs, identity, walls, flow, warnings }: Bookmark) -> Self {
-        let Totals { steps, iterations, unconverged_steps, max_overlap } = totals;
+        let Totals { steps, iterations, inner_iterations, unconverged_steps, max_overlap } = totals;
         let Timing { seconds, waiting, working, phases } = timing;
         Self {
             bodies,
             steps,
             iterations,
+            inner_iterations,
             unconverged_steps,
             max_overlap,
             seconds,
@@ -84,7 +87,13 @@ impl Header {
     fn into_bookmark(self) -> Bookmark {
         let Self { steps, iterations, unconverged_steps, max_overlap, seconds, waiting, working, phases, .. } = self;
         Bookmark {
-            totals: Totals { steps, iterations, unconverged_steps, max_overlap },
+            totals: Totals {
+                steps,
+                iterations,
+                inner_iterations: self.inner_iterations,
+                unconverged_steps,
+                max_overlap,
+            },
             timing: Timing { seconds, waiting, working, phases },
             logs: self.logs,
             identity: self.scene,

@@ -22,6 +22,7 @@ fn state() -> (Bookmark, Vec<BodySnapshot>) {
         totals: Totals {
             steps: 5_000_000_000,
             iterations: 70_000_000_000,
+            inner_iterations: 0,
             unconverged_steps: 3,
             max_overlap: 0.1 + 0.2,
         },

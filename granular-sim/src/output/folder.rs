@@ -141,7 +141,7 @@ impl Folder {
         let step = |name: &str| {
             let (digits, ending) = name.strip_prefix("frame-")?.split_at_checked(10)?;
             let ending: &str = ending.strip_suffix(PARTIAL).unwrap_or(ending);
-            number(digits).filter(|_| ["", ".csv", ".dump", ".json", ".vtu", ".pvtu"].contains(&ending))
+            number(digits).filter(|_| ["", ".csv", ".dump", ".hdf5", ".json", ".vtu", ".pvtu"].contains(&ending))
         };
         names_in(&self.join(track.folder())).into_iter().filter_map(|name| Some((step(&name)?, name))).collect()
     }

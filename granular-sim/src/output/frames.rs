@@ -4,10 +4,10 @@ use std::fs::OpenOptions;
 use std::path::{Path, PathBuf};
 
 use partition::Group;
-use timestep::{Bodies, Stepper};
+use timestep::{Bodies, GlobalProblem, Stepper};
 
 use super::series::Series;
-use super::{AtomicFile, Folder, Scenery, Track, bodies_vtk, contacts, dump, walls_vtk, write_bodies};
+use super::{AtomicFile, Folder, Scenery, Track, bodies_vtk, contacts, dump, fclib, walls_vtk, write_bodies};
 use crate::error::{Error, Result, agree, on_root};
 use crate::scene::{FrameFormat, NamedWall, Scene};
 
@@ -51,6 +51,7 @@ impl<'a> Frames<'a> {
             FrameFormat::Lammps => {
                 self.add(Track::Bodies, step, "dump", |path| dump::write(path, step, stepper, group))
             }
+            FrameFormat::Fclib => Ok(()),
         })
     }
 
@@ -65,6 +66,14 @@ impl<'a> Frames<'a> {
                 self.add(Track::Contacts, step, "csv", |path| contacts::write_csv(path, scene, stepper, group))
             }
             _ => Ok(()),
+        })
+    }
+
+    /// Writes the contact problem of the step that was just taken, which only rank 0 has. Collective.
+    pub fn write_problem(&mut self, step: u64, problem: Option<GlobalProblem>) -> Result<()> {
+        let (group, title): (&Group, String) = (self.group, format!("granular-sim, step {step}"));
+        self.add(Track::Bodies, step, "hdf5", |path| {
+            agree(group, problem.map_or(Ok(()), |problem| fclib::write(path, problem, &title)))
         })
     }
 

@@ -6,6 +6,7 @@ mod bodies_vtk;
 mod contacts;
 pub(crate) mod csv_text;
 mod dump;
+mod fclib;
 mod folder;
 mod frames;
 mod logs;

@@ -38,6 +38,8 @@ pub struct Summary {
     pub seconds: f64,
     /// The solver's iterations in all steps.
     pub iterations: u64,
+    /// The iterations of the Krylov solver within an interior point method, in all steps.
+    pub inner_iterations: u64,
     /// The steps whose solve stopped short of its tolerance.
     pub unconverged_steps: u64,
     /// The worst overlap after any step, over the smaller radius, walls included.
@@ -72,6 +74,7 @@ impl Summary {
 pub(crate) struct Totals {
     pub steps: u64,
     pub iterations: u64,
+    pub inner_iterations: u64,
     pub unconverged_steps: u64,
     pub max_overlap: f64,
 }
@@ -80,6 +83,7 @@ impl Totals {
     pub fn add(&mut self, report: &StepReport) {
         self.steps += 1;
         self.iterations += report.iterations;
+        self.inner_iterations += report.inner_iterations;
         self.unconverged_steps += u64::from(!report.converged);
         self.max_overlap = self.max_overlap.max(report.max_overlap);
     }

@@ -53,6 +53,7 @@ fn a_sinks_rate_is_the_slope_of_its_total_and_names_stay_text() {
         time: 10.0,
         seconds: 1.0,
         iterations: 0,
+        inner_iterations: 0,
         unconverged_steps: 0,
         max_overlap: 0.0,
         ranks: 1,

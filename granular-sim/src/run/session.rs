@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use partition::Group;
-use timestep::{StepReport, Stepper};
+use timestep::{GlobalProblem, StepReport, Stepper};
 
 use super::cautions::Cautions;
 use super::start::{Start, start};
@@ -98,10 +98,11 @@ impl<'a> Session<'a> {
             if self.group.any(self.options.stop.load(Ordering::Relaxed)) {
                 return self.end(Status::Interrupted, tell);
             }
-            let (mut report, drains): (StepReport, Drains<'_>) = match self.timed(Self::step) {
-                Ok(taken) => taken,
-                Err(cause) => return Err(self.fail(&cause, tell)),
-            };
+            let (mut report, problem, drains): (StepReport, Option<GlobalProblem>, Drains<'_>) =
+                match self.timed(Self::step) {
+                    Ok(taken) => taken,
+                    Err(cause) => return Err(self.fail(&cause, tell)),
+                };
             self.totals.add(&report);
             let (step, time): (u64, f64) = (self.totals.steps, schedule.time(self.totals.steps));
             self.cautions.about(step, &report).for_each(|warning| tell(Event::Warning(&warning)));
@@ -116,6 +117,9 @@ impl<'a> Session<'a> {
             exchanged.map_err(|cause| self.fail(&cause, tell))?;
             if schedule.frame_after(step) {
                 self.frames.write(step, &self.stepper)?;
+            }
+            if schedule.exports(step) {
+                self.frames.write_problem(step, problem)?;
             }
             if schedule.checkpoint_after(step) {
                 self.save()?;
@@ -134,13 +138,18 @@ impl<'a> Session<'a> {
         outcome
     }
 
-    fn step(&mut self) -> Result<(StepReport, Drains<'a>), String> {
+    fn step(&mut self) -> Result<(StepReport, Option<GlobalProblem>, Drains<'a>), String> {
         let step: u64 = self.totals.steps;
         for (index, named) in self.scene.walls.iter().enumerate().filter(|(_, named)| named.changes_at(step)) {
             self.stepper.update_wall(index, |wall| named.direct(step, wall)).map_err(|cause| cause.to_string())?;
         }
         let drains = Drains::watch(self.scene, step, self.stepper.bodies(), self.group);
-        Ok((self.stepper.step(self.scene.schedule.step).map_err(|cause| cause.to_string())?, drains))
+        let schedule: &Schedule = &self.scene.schedule;
+        let taken: Result<(StepReport, Option<GlobalProblem>), timestep::StepError> = match schedule.exports(step + 1) {
+            true => self.stepper.step_and_export(schedule.step),
+            false => self.stepper.step(schedule.step).map(|report| (report, None)),
+        };
+        taken.map(|(report, problem)| (report, problem, drains)).map_err(|cause| cause.to_string())
     }
 
     fn exchange(&mut self, drains: &Drains<'_>, report: &mut StepReport, tell: Observer<'_>) -> Result<(), String> {
@@ -226,7 +235,8 @@ impl<'a> Session<'a> {
     }
 
     fn summary(&self, status: Status) -> Summary {
-        let (timing, Totals { steps, iterations, unconverged_steps, max_overlap }) = (self.timing(), self.totals);
+        let (timing, Totals { steps, iterations, inner_iterations, unconverged_steps, max_overlap }) =
+            (self.timing(), self.totals);
         Summary {
             status,
             bodies: self.count_bodies(),
@@ -234,6 +244,7 @@ impl<'a> Session<'a> {
             time: self.scene.schedule.time(steps),
             seconds: timing.seconds,
             iterations,
+            inner_iterations,
             unconverged_steps,
             max_overlap,
             ranks: self.group.size(),

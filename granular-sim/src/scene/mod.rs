@@ -118,6 +118,14 @@ impl Scene {
         let mut warnings: Vec<String> = Vec::new();
         let schedule = Schedule::read(&top, &mut warnings)?;
         let (materials, material_names) = materials::read(&top)?;
+        if schedule.formats.contains(&FrameFormat::Fclib)
+            && materials.surfaces().any(|pair| pair.rolling_friction > 0.0)
+        {
+            return Err(top
+                .require("output")?
+                .place
+                .refuse("asks for `fclib` frames, which cannot hold rolling friction"));
+        }
         let entries: Vec<Field<'_>> = top.require("bodies")?.items();
         let mut values: BTreeMap<String, String> = BTreeMap::new();
         document.flatten("", &mut values);

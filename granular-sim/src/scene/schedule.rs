@@ -14,10 +14,15 @@ pub(crate) enum FrameFormat {
     Vtk,
     Csv,
     Lammps,
+    Fclib,
 }
 
-const FORMATS: [(&str, FrameFormat); 3] =
-    [("vtk", FrameFormat::Vtk), ("csv", FrameFormat::Csv), ("lammps", FrameFormat::Lammps)];
+const FORMATS: [(&str, FrameFormat); 4] = [
+    ("vtk", FrameFormat::Vtk),
+    ("csv", FrameFormat::Csv),
+    ("lammps", FrameFormat::Lammps),
+    ("fclib", FrameFormat::Fclib),
+];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Schedule {
@@ -63,7 +68,7 @@ impl Schedule {
         schedule.checkpoint_every = output.optional("checkpoint_every", Field::positive)?;
         if let Some(formats) = output.get("formats") {
             let chosen: Vec<FrameFormat> =
-                formats.items().iter().map(|item| item.choice(&FORMATS, &["fclib"])).collect::<Result<_>>()?;
+                formats.items().iter().map(|item| item.choice(&FORMATS, &[])).collect::<Result<_>>()?;
             schedule.formats =
                 FORMATS.iter().map(|&(_, format)| format).filter(|format| chosen.contains(format)).collect();
             if schedule.frame_every.is_none() && !chosen.is_empty() {
@@ -97,6 +102,11 @@ impl Schedule {
 
     pub fn frame_after(&self, steps: u64) -> bool {
         !self.formats.is_empty() && self.frame_every.is_some_and(|every| self.nearest_to_multiple(steps, every))
+    }
+
+    /// Whether the contact problem of the step with this number is written.
+    pub fn exports(&self, step: u64) -> bool {
+        self.formats.contains(&FrameFormat::Fclib) && self.frame_after(step)
     }
 
     pub fn checkpoint_after(&self, steps: u64) -> bool {

@@ -1,13 +1,19 @@
 //! `[solver]`.
 
-use timestep::{Law, Method, Settings, Stopping};
+use timestep::{Law, LinearSolver, Method, Preconditioner, Settings, Stopping};
 
 use super::field::{Field, Table};
 use crate::error::Result;
 use crate::wording::alternatives;
 
-const METHODS: [(&str, Method); 4] =
-    [("auto", Method::Auto), ("pgj", Method::Pgj), ("pgs", Method::Pgs), ("apgd", Method::Apgd)];
+const METHODS: [(&str, Method); 6] = [
+    ("auto", Method::Auto),
+    ("pgj", Method::Pgj),
+    ("pgs", Method::Pgs),
+    ("apgd", Method::Apgd),
+    ("scip", Method::Scip),
+    ("pdip", Method::Pdip),
+];
 const LAWS: [(&str, Law); 2] = [("relaxed", Law::Relaxed), ("coulomb", Law::Coulomb)];
 const STOPPING_RULES: [(&str, Stopping); 3] = [
     ("velocity", Stopping::Velocity),
@@ -28,14 +34,22 @@ const COMMON_KEYS: [&str; 10] = [
     "tile_size",
 ];
 /// Keys that only some methods read.
-const METHOD_KEYS: [(&str, &[&str]); 4] =
-    [("restart", &["auto", "apgd"]), ("omega", &["pgj", "pgs"]), ("rho", &["pgj", "pgs"]), ("symmetric", &["pgs"])];
+const METHOD_KEYS: [(&str, &[&str]); 8] = [
+    ("restart", &["auto", "apgd"]),
+    ("omega", &["pgj", "pgs"]),
+    ("rho", &["pgj", "pgs"]),
+    ("symmetric", &["pgs"]),
+    ("linear_solver", &["scip", "pdip"]),
+    ("preconditioner", &["scip", "pdip"]),
+    ("predictor_corrector", &["scip"]),
+    ("polish", &["scip", "pdip"]),
+];
 
 pub(super) fn read(field: &Field<'_>) -> Result<Settings> {
     let keys: Vec<&str> = COMMON_KEYS.into_iter().chain(METHOD_KEYS.map(|(key, _)| key)).collect();
-    let table: Table<'_> = field.table(&keys, &["linear_solver", "preconditioner"])?;
+    let table: Table<'_> = field.table(&keys, &[])?;
     let mut settings = Settings::default();
-    assign(&mut settings.method, table.optional("method", |field| field.choice(&METHODS, &["scip", "pdip"]))?);
+    assign(&mut settings.method, table.optional("method", |field| field.choice(&METHODS, &[]))?);
     assign(&mut settings.law, table.optional("law", |field| field.choice(&LAWS, &[]))?);
     assign(&mut settings.stopping, table.optional("stopping", |field| field.choice(&STOPPING_RULES, &[]))?);
     assign(&mut settings.max_overlap, table.optional("max_overlap", Field::positive)?);
@@ -44,6 +58,16 @@ pub(super) fn read(field: &Field<'_>) -> Result<Settings> {
     assign(&mut settings.restart, table.optional("restart", Field::flag)?);
     assign(&mut settings.rho, table.optional("rho", Field::positive)?);
     assign(&mut settings.symmetric, table.optional("symmetric", Field::flag)?);
+    assign(
+        &mut settings.linear_solver,
+        table.optional("linear_solver", |field| field.choice(LinearSolver::NAMES, &[]))?,
+    );
+    assign(
+        &mut settings.preconditioner,
+        table.optional("preconditioner", |field| field.choice(Preconditioner::NAMES, &[]))?,
+    );
+    assign(&mut settings.predictor_corrector, table.optional("predictor_corrector", Field::flag)?);
+    assign(&mut settings.polish, table.optional("polish", Field::flag)?);
     settings.tolerance = table.optional("tolerance", Field::non_negative)?;
     settings.omega = table.optional("omega", Field::positive)?;
     settings.margin = table.optional("margin", Field::non_negative)?;

@@ -170,13 +170,7 @@ fn overrides_make_tables_enter_lists_and_take_bare_words() {
 
 #[test]
 fn what_is_not_built_is_refused_and_never_ignored() {
-    for assignment in [
-        "solver.method=scip",
-        "solver.device=gpu",
-        "solver.preconditioner=spike",
-        "bodies[0].capsule.radius=1",
-        "output.formats=[\"fclib\"]",
-    ] {
+    for assignment in ["solver.device=gpu", "bodies[0].capsule.radius=1"] {
         assert_refused(GOOD, &[assignment], "not supported by this version");
     }
     with(&["materials.glass.restitution=0", "walls[0].velocity=[0, 0, 0]", "solver.device=cpu", "version=1"]);
@@ -184,10 +178,17 @@ fn what_is_not_built_is_refused_and_never_ignored() {
 
 #[test]
 fn a_key_that_the_method_would_ignore_is_refused() {
-    for (key, readers) in
-        [("restart=false", "auto apgd"), ("omega=0.3", "pgj pgs"), ("rho=1", "pgj pgs"), ("symmetric=true", "pgs")]
-    {
-        for method in ["auto", "pgj", "pgs", "apgd"] {
+    for (key, readers) in [
+        ("restart=false", "auto apgd"),
+        ("omega=0.3", "pgj pgs"),
+        ("rho=1", "pgj pgs"),
+        ("symmetric=true", "pgs"),
+        ("linear_solver=cg", "scip pdip"),
+        ("preconditioner=spike", "scip pdip"),
+        ("predictor_corrector=false", "scip"),
+        ("polish=false", "scip pdip"),
+    ] {
+        for method in ["auto", "pgj", "pgs", "apgd", "scip", "pdip"] {
             let scene = Scene::parse("s", GOOD, &[&format!("solver.{key}"), &format!("solver.method={method}")]);
             assert_eq!(scene.is_ok(), readers.contains(method), "{key} with {method}");
         }

@@ -1,5 +1,6 @@
 //! The stepper's promises, tested through its public items.
 
+mod interior;
 mod machines;
 mod overlaps;
 mod physics;
