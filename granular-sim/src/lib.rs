@@ -22,6 +22,7 @@ mod report;
 mod run;
 mod scene;
 mod schema;
+mod shapes;
 #[cfg(test)]
 mod testing;
 mod text;

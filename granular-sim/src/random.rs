@@ -39,6 +39,17 @@ impl Random {
     pub fn uniform(&mut self) -> f64 {
         share(self.0.next_u64())
     }
+
+    /// A unit quaternion, every rotation being as likely as any other.
+    pub fn orientation(&mut self) -> [f64; 4] {
+        loop {
+            let point: [f64; 4] = std::array::from_fn(|_| 2.0 * self.uniform() - 1.0);
+            let length: f64 = point.iter().map(|part| part * part).sum::<f64>().sqrt();
+            if (0.1..=1.0).contains(&length) {
+                return point.map(|part| part / length);
+            }
+        }
+    }
 }
 
 fn share(bits: u64) -> f64 {

@@ -15,7 +15,11 @@ mod tests {
 
     const STRANGER: &str = "zzzzzzzzzzzzzzzzzzzzzzzz";
     /// Entries that lead the parser to tables which the built-in scenes do not.
-    const BODIES: [&str; 3] = [
+    const BODIES: [&str; 7] = [
+        "box.size = [1, 1, 1], fill = { min = [0, 0, 0], max = [9, 9, 9], count = 1 }",
+        "capsule = { radius = 1, length = 1 }, fill = { min = [0, 0, 0], max = [9, 9, 9], count = 1 }",
+        "hull.points = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], fill = { min = [0, 0, 0], max = [9, 9, 9], count = 1 }",
+        "clump.spheres = [[0, 0, 0, 1]], fill = { min = [0, 0, 0], max = [9, 9, 9], count = 1 }",
         "sphere.radius = 1, position = [0, 0, 0]",
         "sphere.radius = 1, fill = { min = [0, 0, 0], max = [9, 9, 9], count = 1 }",
         "file = 'f'",

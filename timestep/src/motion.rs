@@ -7,6 +7,7 @@ use partition::{Group, Halo, Migration};
 use rayon::prelude::*;
 
 use crate::bodies::{LARGEST, Twist};
+use crate::census::Census;
 use crate::vector::{Vector, add, scale, squared};
 use crate::walls::Course;
 use crate::{Bodies, World};
@@ -46,7 +47,8 @@ pub(crate) struct Motion {
 
 impl Motion {
     /// Lets the bodies and walls move for `step` as if nothing touched.
-    pub(crate) fn predict(&mut self, bodies: &Bodies, world: &World, step: f64, least_radius: f64) {
+    pub(crate) fn predict(&mut self, bodies: &Bodies, world: &World, step: f64, census: &Census) {
+        let least_radius: f64 = if census.count > 0 { census.smallest_radius } else { 0.0 };
         self.walls = world.walls.iter().map(|wall| Course::predict(wall, world.gravity, step, least_radius)).collect();
         let columns = (&bodies.twists, &bodies.matter).into_par_iter().enumerate().with_min_len(GRAIN);
         let free = columns.map(|(body, (twist, matter))| {

@@ -119,7 +119,9 @@ pub(crate) fn replace_wall(state: &mut State, index: usize, mut wall: Wall) -> R
     wall.prepare(index, &state.world.materials)?;
     let old: Wall = std::mem::replace(&mut state.world.walls[index], wall);
     let new: &Wall = &state.world.walls[index];
-    let reshaped: bool = old.active != new.active || Frame::of(&old) != Frame::of(new) || old.obstacle != new.obstacle;
+    let shares_mesh: bool = old.obstacle.as_mesh().zip(new.obstacle.as_mesh()).is_some_and(|(a, b)| std::ptr::eq(a, b));
+    let reshaped: bool =
+        old.active != new.active || Frame::of(&old) != Frame::of(new) || !(shares_mesh || old.obstacle == new.obstacle);
     if old.yields() != new.yields() {
         place_new_bodies(state, None)?;
     }

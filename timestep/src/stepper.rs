@@ -76,7 +76,7 @@ impl Stepper {
         let mut task = Task { goal: Goal::Motion, step, speed: pace.speed(), solver: state.settings.solver(tolerance) };
         for later in (0..substeps).rev() {
             task.solver.max_iterations = budget - report.iterations - later;
-            state.motion.predict(&state.bodies, &state.world, step, state.census.smallest_radius);
+            state.motion.predict(&state.bodies, &state.world, step, &state.census);
             state.profile.lap(Phase::Integrate);
             let mut outcome: Outcome = resolve(state, &task)?;
             if later == 0 {

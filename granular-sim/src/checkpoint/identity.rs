@@ -30,6 +30,11 @@ impl Identity {
             let digest: Digest = Digest::of_file(path, u64::MAX).map_err(|cause| Error::reading(path, cause))?;
             values.insert(place.key().to_owned(), format!("a file of {}", describe(digest)));
         }
+        if !scene.catalogue.originals().is_empty() {
+            let mut digest = Digest::default();
+            digest.add(&scene.catalogue.to_json());
+            values.insert("hulls and clumps".to_owned(), format!("a list of {}", describe(digest)));
+        }
         let of_bodies = |key: &String| key.starts_with("bodies");
         if values.keys().filter(|key| of_bodies(key)).count() > MOST_BODY_KEYS {
             let mut digest = Digest::default();

@@ -24,6 +24,7 @@ use crate::error::{Error, Result, agree, on_root};
 use crate::flow::Flow;
 use crate::funnel::{collect_by_id, deal};
 use crate::output::{LogMarks, Timing, Totals};
+use crate::shapes::Catalogue;
 
 /// Everything in a checkpoint but the bodies.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -110,6 +111,7 @@ pub(crate) fn write(
     bookmark: Bookmark,
     bodies: &Bodies,
     snapshot: impl Fn(usize) -> BodySnapshot + Sync,
+    catalogue: &Catalogue,
     group: &Group,
 ) -> Result<()> {
     let header = Header::new(group.sum(bodies.len() as u64), bookmark);
@@ -119,7 +121,7 @@ pub(crate) fn write(
         Ok(writer)
     };
     let mut writer: Option<BlockWriter> = on_root(group, begin)?;
-    let encode = |index: usize, out: &mut Vec<u8>| record::encode(&snapshot(index), out);
+    let encode = |index: usize, out: &mut Vec<u8>| record::encode(&snapshot(index), catalogue, out);
     collect_by_id(group, bodies, encode, |record| writer.as_mut().map_or(Ok(()), |writer| writer.record(record)))?;
     on_root(group, || writer.map_or(Ok(()), BlockWriter::finish)).map(drop)
 }
@@ -147,12 +149,12 @@ impl Checkpoint {
     }
 
     /// Hands this rank's share of the bodies to `take`. Collective.
-    pub fn read(&mut self, group: &Group, mut take: impl FnMut(BodySnapshot)) -> Result<()> {
+    pub fn read(&mut self, group: &Group, catalogue: &Catalogue, mut take: impl FnMut(BodySnapshot)) -> Result<()> {
         let mut found: u64 = 0;
         let decode = |block: Vec<u8>| {
             let mut rest: &[u8] = &block;
             while !rest.is_empty() {
-                take(record::decode(&mut rest).ok_or_else(|| damaged(&self.path, "a body cannot be read"))?);
+                take(record::decode(&mut rest, catalogue).ok_or_else(|| damaged(&self.path, "a body cannot be read"))?);
                 found += 1;
             }
             Ok(())

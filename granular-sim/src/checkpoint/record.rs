@@ -4,13 +4,15 @@
 //! |---|---|
 //! | 8, 4, 4 | id, material, number of contacts |
 //! | 1, 1 | kind of shape, flags |
-//! | by the kind | the shape: kind 0 is a sphere, and has its radius (8) |
+//! | by the kind | the shape: kind 0 is a sphere, and has its radius (8); a box (1), capsule (2), hull (3) or clump (4) has the three numbers of its code (8 × 3) |
 //! | 8 × 13 | position, orientation, velocity, spin |
 //! | 8 × 3 each | force and torque, each if flagged |
 //! | 8 × 4 | the envelope's centre and radius, if flagged |
 //! | 45 or more each | a contact: flags (1), partner (8), feature (4), force (8 × 3), allowance (8), then torque (8 × 3) if flagged, and arms (8 × 6) and image (4 × 3) if flagged |
 
 use timestep::{Body, BodySnapshot, ContactMemory, Envelope, Partner, Shape};
+
+use crate::shapes::{Catalogue, ShapeCode};
 
 const SPHERE: u8 = 0;
 const FIXED: u8 = 1;
@@ -22,7 +24,7 @@ const PARTNER_WALL: u8 = 1;
 const PLACED: u8 = 2;
 const ROLLS: u8 = 4;
 
-pub(super) fn encode(snapshot: &BodySnapshot, out: &mut Vec<u8>) {
+pub(super) fn encode(snapshot: &BodySnapshot, catalogue: &Catalogue, out: &mut Vec<u8>) {
     let floats = |out: &mut Vec<u8>, values: &[f64]| values.iter().for_each(|value| out.extend(value.to_le_bytes()));
     let body: &Body = &snapshot.body;
     let [force, torque]: [&[f64]; 2] = [&body.force, &body.torque].map(unless_zero);
@@ -35,9 +37,10 @@ pub(super) fn encode(snapshot: &BodySnapshot, out: &mut Vec<u8>) {
     out.extend(body.id.to_le_bytes());
     out.extend((body.material as u32).to_le_bytes());
     out.extend((snapshot.contacts.len() as u32).to_le_bytes());
-    out.extend([SPHERE, flags.iter().filter(|(set, _)| *set).map(|(_, flag)| flag).sum()]);
+    let (code, radius): (ShapeCode, [f64; 1]) = (catalogue.code(&body.shape), [body.shape.equivalent_radius()]);
+    out.extend([code.kind as u8, flags.iter().filter(|(set, _)| *set).map(|(_, flag)| flag).sum()]);
     for part in [
-        &[body.shape.equivalent_radius()][..],
+        if code.is_sphere() { &radius[..] } else { &code.sizes },
         &body.position,
         &body.orientation,
         &body.velocity,
@@ -74,12 +77,15 @@ fn unless_zero(vector: &[f64; 3]) -> &[f64] {
 }
 
 /// Takes one record off the front of `bytes`, or gives `None` if what is there is not one.
-pub(super) fn decode(bytes: &mut &[u8]) -> Option<BodySnapshot> {
+pub(super) fn decode(bytes: &mut &[u8], catalogue: &Catalogue) -> Option<BodySnapshot> {
     let id = u64::from_le_bytes(take(bytes)?);
     let (material, contacts) = (u32::from_le_bytes(take(bytes)?), u32::from_le_bytes(take(bytes)?));
-    let [SPHERE, flags @ ..16] = take(bytes)? else { return None };
-    let [radius] = floats(bytes)?;
-    let mut body = Body::new(id, Shape::sphere(radius), material as usize, floats(bytes)?);
+    let [kind, flags @ ..16] = take(bytes)? else { return None };
+    let shape: Shape = match kind {
+        SPHERE => Shape::sphere(floats::<1>(bytes)?[0]),
+        _ => catalogue.shape(ShapeCode { kind: kind.into(), sizes: floats(bytes)? }, 0.0).ok()?,
+    };
+    let mut body = Body::new(id, shape, material as usize, floats(bytes)?);
     (body.orientation, body.velocity, body.spin) = (floats(bytes)?, floats(bytes)?, floats(bytes)?);
     body.fixed = flags & FIXED != 0;
     (body.force, body.torque) = (flagged(bytes, flags & HAS_FORCE)?, flagged(bytes, flags & HAS_TORQUE)?);

@@ -71,7 +71,7 @@ fn save(ranks: usize, bookmark: &Bookmark, snapshots: &[BodySnapshot]) -> Vec<u8
     in_process(ranks, |group| {
         let share: Vec<&BodySnapshot> = snapshots.iter().rev().skip(group.rank()).step_by(ranks).collect();
         let bodies: Bodies = share.iter().map(|snapshot| snapshot.body.clone()).collect();
-        write(&path, bookmark.clone(), &bodies, |index| share[index].clone(), &group).unwrap();
+        write(&path, bookmark.clone(), &bodies, |index| share[index].clone(), &Catalogue::default(), &group).unwrap();
     });
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     fs::read(path).unwrap()
@@ -82,7 +82,7 @@ fn restore(ranks: usize, bytes: &[u8]) -> Result<(Bookmark, Vec<BodySnapshot>)> 
     fs::write(&file, bytes).unwrap();
     let read_share = |group: Group| {
         let (mut checkpoint, mut share) = (Checkpoint::open(file.path(), &group)?.unwrap(), Vec::new());
-        checkpoint.read(&group, |snapshot| share.push(snapshot))?;
+        checkpoint.read(&group, &Catalogue::default(), |snapshot| share.push(snapshot))?;
         Ok((checkpoint.bookmark, share))
     };
     let (mut bookmarks, shares): (Vec<_>, Vec<_>) = in_process(ranks, read_share).into_iter().collect::<Result<_>>()?;

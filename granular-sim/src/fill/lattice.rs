@@ -90,8 +90,8 @@ impl Sites {
 
 /// The balls on all ranks that a body in `region` may meet, with their periodic images.
 fn obstacles(scene: &Scene, index: usize, region: &Region, reach: f64, bodies: &Bodies, group: &Group) -> Vec<Ball> {
-    let later = scene.bodies[index..].iter().filter(|_| group.rank() == 0).filter_map(|entry| match entry.source {
-        Source::One { position, radius, material } => Some(entry.common.sphere(0, radius, material, position)),
+    let later = scene.bodies[index..].iter().filter(|_| group.rank() == 0).filter_map(|entry| match &entry.source {
+        Source::One { position, shape, material } => Some(entry.common.body(0, shape.clone(), *material, *position)),
         _ => None,
     });
     let images = |body: Body| {

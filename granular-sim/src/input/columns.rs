@@ -20,6 +20,7 @@ pub(crate) enum Column {
     Id,
     Material,
     Type,
+    Shape,
 }
 
 use Column::*;
@@ -35,19 +36,21 @@ const LENGTHS: [(&[&str], i32); 6] = [
 ];
 
 impl Column {
-    pub const ALL: [Self; 18] = [X, Y, Z, Radius, Diameter, Vx, Vy, Vz, Wx, Wy, Wz, Qw, Qx, Qy, Qz, Id, Material, Type];
+    pub const ALL: [Self; 19] =
+        [X, Y, Z, Radius, Diameter, Vx, Vy, Vz, Wx, Wy, Wz, Qw, Qx, Qy, Qz, Id, Material, Type, Shape];
     pub const POSITION: [Self; 3] = [X, Y, Z];
     pub const VELOCITY: [Self; 3] = [Vx, Vy, Vz];
     pub const SPIN: [Self; 3] = [Wx, Wy, Wz];
     pub const ORIENTATION: [Self; 4] = [Qw, Qx, Qy, Qz];
     /// What a scene's `ignore` can name.
-    pub const OPTIONAL_GROUPS: [(&str, &[Self]); 6] = [
+    pub const OPTIONAL_GROUPS: [(&str, &[Self]); 7] = [
         ("id", &[Id]),
         ("radius", &[Radius, Diameter]),
         ("velocity", &Self::VELOCITY),
         ("spin", &Self::SPIN),
         ("orientation", &Self::ORIENTATION),
         ("material", &[Material]),
+        ("shape", &[Shape]),
     ];
 
     pub fn name(self) -> &'static str {
@@ -75,6 +78,7 @@ impl Column {
             Id => &["id", "particleid", "bodyid"],
             Material => &["material"],
             Type => &["type", "atomtype", "particletype", "matid"],
+            Shape => &["shape"],
         }
     }
 
@@ -104,7 +108,7 @@ impl Column {
             X | Y | Z | Radius | Diameter => length(unit),
             Vx | Vy | Vz => length(unit.strip_suffix("/s")?),
             Wx | Wy | Wz => matches!(unit, "rad/s" | "1/s").then_some(0),
-            Qw | Qx | Qy | Qz | Id | Material | Type => Some(0),
+            Qw | Qx | Qy | Qz | Id | Material | Type | Shape => Some(0),
         }
     }
 }

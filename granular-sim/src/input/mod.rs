@@ -23,6 +23,7 @@ pub(crate) use self::numbers::{groups_thousands, parse_finite};
 use self::preview::Preview;
 use crate::error::{Error, Result};
 use crate::limits::{LARGEST_NUMBER, SMALLEST_SIZE};
+use crate::shapes::ShapeCode;
 use crate::wording::short;
 
 /// What a scene says about a file.
@@ -62,6 +63,7 @@ pub(crate) struct Particle<'a> {
     pub spin: Option<[f64; 3]>,
     /// Of unit length.
     pub orientation: Option<[f64; 4]>,
+    pub shape: Option<ShapeCode>,
     pub material: Option<&'a str>,
     /// LAMMPS's type: a number or a label.
     pub kind: Option<&'a str>,
@@ -165,6 +167,7 @@ fn scaled(mut particle: Particle<'_>, scale: Option<Scale>) -> Result<Particle<'
     if let Some(scale) = scale {
         let parts = particle.position.iter_mut().chain(particle.velocity.iter_mut().flatten());
         parts.chain(&mut particle.radius).for_each(|part| *part = scale.apply(*part));
+        particle.shape = particle.shape.map(|code| code.scaled(|length| scale.apply(length)));
     }
     let mut parts = particle.position.iter().chain(particle.velocity.iter().flatten()).chain(&particle.radius);
     if parts.any(|part| part.abs() > LARGEST_NUMBER) || particle.radius.is_some_and(|r| r < SMALLEST_SIZE / 2.0) {

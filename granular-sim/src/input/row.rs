@@ -8,6 +8,7 @@ use super::{About, Particle, ReadOptions};
 use crate::error::Result;
 use crate::limits::SMALLEST_SIZE;
 use crate::scene::unit;
+use crate::shapes::ShapeCode;
 use crate::wording::excerpt;
 
 /// How far twice a radius may be from a diameter beside it, given that both were rounded.
@@ -77,6 +78,7 @@ impl RowParser {
         }
         let mut values: [Option<f64>; Column::ALL.len()] = [None; _];
         let (mut id, mut material, mut kind): (Option<u64>, Option<&str>, Option<&str>) = (None, None, None);
+        let mut shape: Option<ShapeCode> = None;
         for slot in &self.slots {
             let cell: &str = cells.get(slot.cell);
             let refuse = |why: &str| match cell {
@@ -85,6 +87,7 @@ impl RowParser {
             };
             match slot.column {
                 Column::Id => id = Some(parse_id(cell).map_err(refuse)?),
+                Column::Shape => shape = Some(ShapeCode::parse(cell).ok_or_else(|| refuse(NO_SHAPE))?),
                 Column::Material => material = Some(cell).filter(|name| !name.is_empty()),
                 Column::Type => kind = Some(without_zero_decimals(cell)).filter(|name| !name.is_empty()),
                 column => {
@@ -112,6 +115,7 @@ impl RowParser {
             velocity: gather(&values, Column::VELOCITY),
             spin: gather(&values, Column::SPIN),
             orientation: orientation.flatten(),
+            shape,
             material,
             kind,
             density: None,
@@ -139,6 +143,7 @@ impl RowParser {
     }
 }
 
+const NO_SHAPE: &str = "not a shape such as `sphere` or `box:1:2:3`; `ignore = [\"shape\"]` leaves it unread";
 const ZERO_QUATERNION: &str = "the quaternion is zero; `ignore = [\"orientation\"]` leaves it unread";
 
 fn slots(headings: &[Heading], ignore: &[Column]) -> Result<Vec<Slot>, String> {

@@ -67,10 +67,15 @@ pub(crate) fn measure(scene: &Scene, probe: &Probe, stepper: &Stepper, group: &G
             census.add_body(id);
         }
     }
+    // The points of a pair come together, and count as one contact.
+    let mut counted: [Option<(u64, u64)>; 2] = [None; 2];
     for contact in stepper.contacts() {
         let ContactForce { body, other, arms, force, .. } = contact;
         let other: Option<u64> = if let Partner::Body(id) = other { Some(id) } else { None };
-        for (id, arm, sign) in [(Some(body), arms[0], 1.0), (other, arms[1], -1.0)] {
+        let pair: Option<(u64, u64)> = other.map(|other| (body, other));
+        for ((id, arm, sign), counted) in
+            [(Some(body), arms[0], 1.0), (other, arms[1], -1.0)].into_iter().zip(&mut counted)
+        {
             let Some(id) = id else { continue };
             // Beyond the arm, this allows for the bodies' sliding in the step.
             let reach: f64 = 3.0 * arm.iter().fold(0.0, |longest, part| part.abs().max(longest));
@@ -78,7 +83,9 @@ pub(crate) fn measure(scene: &Scene, probe: &Probe, stepper: &Stepper, group: &G
             let shares = shares.map(|point| region.share_of_line(point, arm.map(|part| -part)));
             if let Some(share) = shares.reduce(|a, b| a + b) {
                 sums.add_product(sign * share, force, arm);
-                census.add_contact(id);
+                if std::mem::replace(counted, pair) != pair || pair.is_none() {
+                    census.add_contact(id);
+                }
             }
         }
     }

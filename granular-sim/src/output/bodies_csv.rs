@@ -9,13 +9,16 @@ use super::AtomicFile;
 use super::csv_text::{end_row, name_cell, push_count, push_number};
 use crate::error::{Result, on_root};
 use crate::funnel::collect_by_id;
-use crate::scene::MaterialNames;
+use crate::scene::Scene;
+use crate::shapes::Catalogue;
 
-const HEADER: &[u8] = b"id,x,y,z,radius,vx,vy,vz,wx,wy,wz,qw,qx,qy,qz,material\n";
+const HEADER: &str = "id,x,y,z,radius,vx,vy,vz,wx,wy,wz,qw,qx,qy,qz,material";
 
 /// Collective.
-pub(crate) fn write_bodies(path: &Path, bodies: &Bodies, materials: &MaterialNames, group: &Group) -> Result<()> {
-    let names: Vec<String> = materials.0.iter().map(|name| name_cell(name)).collect();
+pub(crate) fn write_bodies(path: &Path, bodies: &Bodies, scene: &Scene, group: &Group) -> Result<()> {
+    let shapes: Option<&Catalogue> = scene.shapes(bodies, group);
+    let header: String = format!("{HEADER}{}\n", if shapes.is_some() { ",shape" } else { "" });
+    let names: Vec<String> = scene.material_names.0.iter().map(|name| name_cell(name)).collect();
     let encode = |index: usize, row: &mut Vec<u8>| {
         let body: Body = bodies.get(index);
         push_count(row, body.id);
@@ -24,10 +27,13 @@ pub(crate) fn write_bodies(path: &Path, bodies: &Bodies, materials: &MaterialNam
             part.iter().for_each(|&value| push_number(row, value));
         }
         row.extend_from_slice(names[body.material].as_bytes());
+        if let Some(catalogue) = shapes {
+            row.extend_from_slice(format!("{},", catalogue.code(&body.shape)).as_bytes());
+        }
         end_row(row);
     };
     let mut file: Option<AtomicFile> =
-        on_root(group, || AtomicFile::create(path).and_then(|mut file| file.write(HEADER).map(|()| file)))?;
+        on_root(group, || AtomicFile::create(path).and_then(|mut file| file.write(header.as_bytes()).map(|()| file)))?;
     collect_by_id(group, bodies, encode, |row| file.as_mut().map_or(Ok(()), |file| file.write(row)))?;
     on_root(group, || file.map_or(Ok(()), AtomicFile::finish)).map(drop)
 }

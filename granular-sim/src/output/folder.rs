@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::atomic::PARTIAL;
 use crate::error::{Error, Result};
 use crate::scene::Scene;
+use crate::shapes::Catalogue;
 
 /// What to do about results that are already in the output folder.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,17 +29,18 @@ pub(super) enum Track {
     Bodies,
     Contacts,
     Walls,
+    Shapes,
 }
 
 impl Track {
-    pub const ALL: [Self; 3] = [Self::Bodies, Self::Contacts, Self::Walls];
+    pub const ALL: [Self; 4] = [Self::Bodies, Self::Contacts, Self::Walls, Self::Shapes];
 
     pub fn folder(self) -> &'static str {
-        [Folder::FRAMES, "frames/contacts", "frames/walls"][self as usize]
+        [Folder::FRAMES, "frames/contacts", "frames/walls", "frames/shapes"][self as usize]
     }
 
     pub fn series(self) -> &'static str {
-        ["frames.pvd", "contacts.pvd", "walls.pvd"][self as usize]
+        ["frames.pvd", "contacts.pvd", "walls.pvd", "shapes.pvd"][self as usize]
     }
 }
 
@@ -150,7 +152,7 @@ impl Folder {
     fn stale_files(&self, kept: Option<u64>) -> Vec<PathBuf> {
         let whole_run = [Self::CHECKPOINT].into_iter().chain(Self::LOGS).filter(|_| kept.is_none());
         let finished = whole_run
-            .chain([Self::FINAL, Self::SUMMARY, Self::REPORT, Self::SCENERY, Self::FINAL_POSES])
+            .chain([Self::FINAL, Self::SUMMARY, Self::REPORT, Self::SCENERY, Self::FINAL_POSES, Catalogue::FILE])
             .chain(Track::ALL.map(Track::series))
             .map(str::to_owned);
         let partial =

@@ -7,16 +7,19 @@ use partition::Group;
 use timestep::{Bodies, GlobalProblem, Stepper};
 
 use super::series::Series;
-use super::{AtomicFile, Folder, Scenery, Track, bodies_vtk, contacts, dump, fclib, walls_vtk, write_bodies};
+use super::{
+    AtomicFile, Folder, Scenery, Track, bodies_vtk, contacts, dump, fclib, surfaces_vtk, walls_vtk, write_bodies,
+};
 use crate::error::{Error, Result, agree, on_root};
 use crate::scene::{FrameFormat, NamedWall, Scene};
+use crate::shapes::Catalogue;
 
 pub(crate) struct Frames<'a> {
     scene: &'a Scene,
     group: &'a Group,
     out: PathBuf,
     /// Of each track. Only rank 0 adds to them.
-    series: [Series; 3],
+    series: [Series; 4],
     /// What this rank has written since the last checkpoint.
     unsynced: Vec<PathBuf>,
 }
@@ -24,9 +27,10 @@ pub(crate) struct Frames<'a> {
 impl<'a> Frames<'a> {
     /// Writes the scenery, and lists the frames that a prepared folder still holds. Collective.
     pub fn open(scene: &'a Scene, folder: &Folder, group: &'a Group) -> Result<Self> {
-        let mut series: [Series; 3] = Track::ALL.map(|track| Series::new(folder, track));
+        let mut series: [Series; 4] = Track::ALL.map(|track| Series::new(folder, track));
         on_root(group, || {
             Scenery::of(scene).write(folder)?;
+            scene.catalogue.write(&folder.join(Catalogue::FILE))?;
             for (track, series) in Track::ALL.into_iter().zip(&mut series) {
                 for (step, name) in folder.frames_of(track).into_iter().filter(|(_, name)| name.ends_with("vtu")) {
                     series.add(&name, scene.schedule.time(step))?;
@@ -45,9 +49,7 @@ impl<'a> Frames<'a> {
         self.add(Track::Bodies, step, Folder::POSES_ENDING, poses)?;
         scene.schedule.formats.iter().try_for_each(|format| match format {
             FrameFormat::Vtk => self.write_vtk(step, bodies).and_then(|()| self.write_walls(step, stepper)),
-            FrameFormat::Csv => {
-                self.add(Track::Bodies, step, "csv", |path| write_bodies(path, bodies, &scene.material_names, group))
-            }
+            FrameFormat::Csv => self.add(Track::Bodies, step, "csv", |path| write_bodies(path, bodies, scene, group)),
             FrameFormat::Lammps => {
                 self.add(Track::Bodies, step, "dump", |path| dump::write(path, step, stepper, group))
             }
@@ -101,14 +103,18 @@ impl<'a> Frames<'a> {
 
     fn write_vtk(&mut self, step: u64, bodies: &Bodies) -> Result<()> {
         let (group, time): (&Group, f64) = (self.group, self.scene.schedule.time(step));
+        let shapes: Option<&Catalogue> = self.scene.shapes(bodies, group);
+        if shapes.is_some() {
+            self.add(Track::Shapes, step, "vtu", |path| surfaces_vtk::write(path, bodies, time, group))?;
+        }
         if group.size() == 1 {
-            return self.add(Track::Bodies, step, "vtu", |path| bodies_vtk::write_piece(path, bodies, time));
+            return self.add(Track::Bodies, step, "vtu", |path| bodies_vtk::write_piece(path, bodies, shapes, time));
         }
         let piece = |rank: usize| format!("{}/{}", Folder::frame_name(step), Folder::piece_name(rank));
         let ours: PathBuf = self.out.join(Folder::FRAMES).join(piece(group.rank()));
-        agree(group, bodies_vtk::write_piece(&ours, bodies, time))?;
+        agree(group, bodies_vtk::write_piece(&ours, bodies, shapes, time))?;
         self.unsynced.push(ours);
-        let joined = || bodies_vtk::LAYOUT.joined((0..group.size()).map(piece), time);
+        let joined = || bodies_vtk::layout(shapes).joined((0..group.size()).map(piece), time);
         let join = |path: &Path| on_root(group, || AtomicFile::write_all(path, joined().as_bytes())).map(drop);
         self.add(Track::Bodies, step, "pvtu", join)
     }

@@ -13,6 +13,7 @@ mod logs;
 mod scenery;
 mod series;
 mod summary;
+mod surfaces_vtk;
 mod vtk;
 mod walls_vtk;
 

@@ -28,6 +28,11 @@ impl Grain {
         Self { id, shape: Shape::sphere(radius), pose, speed: length(velocity), material, rank }
     }
 
+    /// The same grain with this shape, turned by `turn`.
+    pub fn shaped(self, shape: Shape, turn: [f64; 4]) -> Self {
+        Self { shape, pose: Pose { turn, ..self.pose }, ..self }
+    }
+
     pub fn of(body: Body, rank: usize) -> Self {
         let Body { id, shape, position, orientation, velocity, material, .. } = body;
         Self { id, shape, pose: Pose { shift: position, turn: orientation }, speed: length(velocity), material, rank }
@@ -46,7 +51,7 @@ impl Grain {
             Shape::Clump { clump, scale, .. } => {
                 for ball in clump.balls() {
                     canvas.sphere(
-                        project(ball.centre.map(|part| part * scale)),
+                        project(std::array::from_fn(|axis| (ball.centre[axis] - clump.centre()[axis]) * scale)),
                         ball.radius * scale * camera.scale,
                         colour,
                     );

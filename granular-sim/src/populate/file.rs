@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use partition::Group;
-use timestep::{Bodies, Body};
+use timestep::{Bodies, Body, Shape};
 
 use super::Ledger;
 use super::types::Types;
@@ -11,9 +11,12 @@ use crate::funnel::deal;
 use crate::input::{Particle, ParticleFile};
 use crate::output::csv_text;
 use crate::scene::{BodyEntry, FileSource, Scene, Source};
-use crate::wording::excerpt;
+use crate::shapes::ShapeCode;
+use crate::wording::{excerpt, short};
 
 const ROWS_PER_PARCEL: usize = 256;
+/// How far a radius may be from that of the shape beside it, given that both were rounded.
+const RADIUS_MISMATCH: f64 = 0.02;
 const RENUMBER: &str = "`ignore = [\"id\"]` numbers a file's bodies afresh";
 
 /// A row, with what the scene adds to it.
@@ -24,7 +27,9 @@ struct Row {
     line: u64,
     material: u32,
     fixed: u32,
+    /// That of a sphere, or 0 for the shape that the scene gives.
     radius: f64,
+    shape: ShapeCode,
     position: [f64; 3],
     velocity: [f64; 3],
     spin: [f64; 3],
@@ -65,7 +70,9 @@ impl<'a> FileLoader<'a> {
             RowReader { scene, entry, source, ledger, types, rows: 0, highest_id: None, used_material: false };
         let take = |rows: Vec<Row>| {
             for row in rows {
-                let mut body: Body = entry.common.sphere(row.id, row.radius, row.material as usize, row.position);
+                let shape: Shape = shape_of(source, row.shape, row.radius)
+                    .map_err(|cause| Error::at_line(&source.path, row.line, cause))?;
+                let mut body: Body = entry.common.body(row.id, shape, row.material as usize, row.position);
                 (body.velocity, body.spin, body.orientation) = (row.velocity, row.spin, row.orientation);
                 if row.fixed == 1 {
                     (body.fixed, body.force, body.torque) = (true, [0.0; 3], [0.0; 3]);
@@ -155,8 +162,13 @@ impl RowReader<'_> {
         (self.rows, self.highest_id) = (self.rows + 1, self.highest_id.max(particle.id));
         self.ledger.memory.admit(self.ledger.bodies + self.rows)?;
 
-        let radius: f64 = either("radius", particle.radius, self.source.radius)?
-            .ok_or_else(|| format!("there is no radius or diameter; add a column, or put `sphere` beside `{key}`"))?;
+        let (radius, shape): (f64, ShapeCode) = (particle.radius.unwrap_or(0.0), particle.shape.unwrap_or_default());
+        let in_scene: Option<()> = self.source.shape.as_ref().map(drop);
+        either("shape", particle.shape.map(drop), in_scene)?;
+        if either("radius", particle.radius.map(drop), in_scene)?.is_none() && shape.is_sphere() {
+            return Err(format!("there is no radius or diameter; add a column, or put `sphere` beside `{key}`"));
+        }
+        shape_of(self.source, shape, radius)?;
         let (of_type, fixed_by_type): (Option<usize>, bool) = self.types.look_up(particle.kind)?;
         let material: usize = match (of_type, particle.material) {
             (Some(material), _) => material,
@@ -178,6 +190,7 @@ impl RowReader<'_> {
             material: material as u32,
             fixed: fixed.into(),
             radius,
+            shape,
             position: particle.position,
             velocity: motion(either("velocity", particle.velocity, common.velocity)?),
             spin: motion(either("spin", particle.spin, common.spin)?),
@@ -194,6 +207,22 @@ impl RowReader<'_> {
             names.0.iter().position(as_written).ok_or_else(|| format!("the material {predicate} {hint}"))
         })
     }
+}
+
+/// A row's shape. A `radius` beside one that is not a sphere must be that of equal volume.
+fn shape_of(source: &FileSource, code: ShapeCode, radius: f64) -> Result<Shape, String> {
+    if code.is_sphere() {
+        return Ok(source.shape.clone().unwrap_or(Shape::sphere(radius)));
+    }
+    let shape: Shape = source.catalogue.as_ref()?.shape(code, radius)?;
+    if radius > 0.0 && (radius / shape.equivalent_radius() - 1.0).abs() > RADIUS_MISMATCH {
+        let found: String = short(shape.equivalent_radius());
+        return Err(format!(
+            "the radius is {}, but the shape's is {found}; `ignore = [\"radius\"]` goes by the shape",
+            short(radius)
+        ));
+    }
+    Ok(shape)
 }
 
 /// What the file or the scene gives, since it would be a guess to prefer one.

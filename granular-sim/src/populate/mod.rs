@@ -76,10 +76,21 @@ pub(crate) fn populate(scene: &Scene, group: &Group, warnings: &mut Vec<String>)
     for (index, entry) in scene.bodies.iter().enumerate() {
         let too_large = |cause: String| entry.place.refuse(format!("is too large: {cause}"));
         match &entry.source {
-            &Source::One { position, radius, material } => {
+            Source::One { position, shape, material } => {
                 let id: u64 = ledger.count_out(1, index).map_err(too_large)?;
                 if index % group.size() == group.rank() {
-                    bodies.push(entry.common.sphere(id, radius, material, position));
+                    bodies.push(entry.common.body(id, shape.clone(), *material, *position));
+                }
+            }
+            Source::Masonry(masonry, material) => {
+                let first_id: u64 = ledger.count_out(masonry.count, index).map_err(too_large)?;
+                for number in (group.rank() as u64..masonry.count).step_by(group.size()) {
+                    bodies.push(entry.common.body(
+                        first_id + number,
+                        masonry.brick.clone(),
+                        *material,
+                        masonry.position(number),
+                    ));
                 }
             }
             Source::File(source) => files.load(index, source, &mut ledger, &mut bodies, warnings)?,

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::input::{Particle, ParticleFile, ReadOptions};
 use crate::output::{Folder, Scenery, csv_text, read_json};
 use crate::picture::{Grain, Poses};
+use crate::shapes::Catalogue;
 
 /// The formats of a frame, the least wanted first. VTK's are the quickest to read, and tell the ranks apart.
 const ENDINGS: [&str; 4] = ["dump", "csv", "vtu", "pvtu"];
@@ -61,26 +62,35 @@ fn is(file: &Path, format: &str) -> bool {
 
 impl State {
     pub fn for_each(&self, scenery: &Scenery, mut take: impl FnMut(Grain)) -> Result<()> {
+        let catalogue = Catalogue::beside(&self.file)?;
         if is(&self.file, "vtu") {
-            vtu::read(&self.file, 0, &mut take)
+            vtu::read(&self.file, 0, &catalogue, &mut take)
         } else if is(&self.file, "pvtu") {
-            vtu::pieces(&self.file)?.iter().enumerate().try_for_each(|(rank, piece)| vtu::read(piece, rank, &mut take))
+            vtu::pieces(&self.file)?
+                .iter()
+                .enumerate()
+                .try_for_each(|(rank, piece)| vtu::read(piece, rank, &catalogue, &mut take))
         } else {
-            self.read_text(scenery, take)
+            self.read_text(scenery, &catalogue, take)
         }
     }
 
-    fn read_text(&self, scenery: &Scenery, mut take: impl FnMut(Grain)) -> Result<()> {
+    fn read_text(&self, scenery: &Scenery, catalogue: &Catalogue, mut take: impl FnMut(Grain)) -> Result<()> {
         let names: BTreeMap<_, usize> = scenery.materials.iter().map(|name| csv_text::as_text(name)).zip(0..).collect();
-        let mut add = |Particle { id, position, radius, velocity, material, kind, .. }: Particle<'_>| {
-            let by_type = || kind?.parse::<usize>().ok()?.checked_sub(1);
-            let material: Option<usize> = material.and_then(|name| names.get(name).copied()).or_else(by_type);
-            let (Some(id), Some(radius), Some(velocity), Some(material)) = (id, radius, velocity, material) else {
-                return Err("the row lacks an id, a radius, a velocity or a material of this run".to_owned());
+        let mut add =
+            |Particle { id, position, radius, velocity, material, kind, shape, orientation, .. }: Particle<'_>| {
+                let by_type = || kind?.parse::<usize>().ok()?.checked_sub(1);
+                let material: Option<usize> = material.and_then(|name| names.get(name).copied()).or_else(by_type);
+                let (Some(id), Some(radius), Some(velocity), Some(material)) = (id, radius, velocity, material) else {
+                    return Err("the row lacks an id, a radius, a velocity or a material of this run".to_owned());
+                };
+                let grain = Grain::sphere(id, position, radius, velocity, material, 0);
+                take(match shape.zip(orientation) {
+                    Some((code, turn)) => grain.shaped(catalogue.shape(code, radius)?, turn),
+                    None => grain,
+                });
+                Ok(())
             };
-            take(Grain::sphere(id, position, radius, velocity, material, 0));
-            Ok(())
-        };
         let mut file = ParticleFile::open(&self.file, &ReadOptions { may_be_empty: true, ..ReadOptions::default() })?;
         while file.next(&mut add)?.is_some() {}
         Ok(())

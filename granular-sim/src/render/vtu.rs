@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::limits::LARGEST_NUMBER;
 use crate::picture::Grain;
+use crate::shapes::{Catalogue, ShapeCode};
 
 const DATA_MARK: &[u8] = b"<AppendedData encoding=\"raw\">\n_";
 const LONGEST_HEAD: u64 = 1 << 14;
@@ -19,8 +20,8 @@ pub(super) fn pieces(path: &Path) -> Result<Vec<PathBuf>> {
     if pieces.is_empty() || !text.contains("</VTKFile>") { Err(damaged(path)) } else { Ok(pieces) }
 }
 
-pub(super) fn read(path: &Path, rank: usize, take: &mut impl FnMut(Grain)) -> Result<()> {
-    stream(path, rank, take).map_err(|cause| match cause.kind() {
+pub(super) fn read(path: &Path, rank: usize, catalogue: &Catalogue, take: &mut impl FnMut(Grain)) -> Result<()> {
+    stream(path, rank, catalogue, take).map_err(|cause| match cause.kind() {
         io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof => damaged(path),
         _ => Error::reading(path, cause),
     })
@@ -35,7 +36,7 @@ fn attribute<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     text.split_once(&format!(" {name}=\""))?.1.split('"').next()
 }
 
-fn stream(path: &Path, rank: usize, take: &mut impl FnMut(Grain)) -> io::Result<()> {
+fn stream(path: &Path, rank: usize, catalogue: &Catalogue, take: &mut impl FnMut(Grain)) -> io::Result<()> {
     let invalid = || io::Error::from(io::ErrorKind::InvalidData);
     let mut start: Vec<u8> = Vec::new();
     File::open(path)?.take(LONGEST_HEAD).read_to_end(&mut start)?;
@@ -52,6 +53,10 @@ fn stream(path: &Path, rank: usize, take: &mut impl FnMut(Grain)) -> io::Result<
     };
     let (mut ids, mut radii, mut materials) = (open("id", 8)?, open("radius", 8)?, open("material", 4)?);
     let (mut positions, mut velocities) = (open("position", 24)?, open("velocity", 24)?);
+    let mut shapes: Option<[BufReader<File>; 3]> = None;
+    if head.contains("Name=\"shape\"") {
+        shapes = Some([open("shape", 4)?, open("size", 24)?, open("orientation", 32)?]);
+    }
     let float = |array: &mut BufReader<File>| {
         Some(f64::from_le_bytes(next(array)?)).filter(|value| value.abs() <= LARGEST_NUMBER).ok_or_else(invalid)
     };
@@ -59,14 +64,14 @@ fn stream(path: &Path, rank: usize, take: &mut impl FnMut(Grain)) -> io::Result<
     for _ in 0..count {
         let (id, material): (u64, u32) =
             (u64::from_le_bytes(next(&mut ids)?), u32::from_le_bytes(next(&mut materials)?));
-        take(Grain::sphere(
-            id,
-            vector(&mut positions)?,
-            float(&mut radii)?,
-            vector(&mut velocities)?,
-            material as usize,
-            rank,
-        ));
+        let (position, radius): ([f64; 3], f64) = (vector(&mut positions)?, float(&mut radii)?);
+        let mut grain = Grain::sphere(id, position, radius, vector(&mut velocities)?, material as usize, rank);
+        if let Some([kinds, sizes, turns]) = &mut shapes {
+            let code = ShapeCode { kind: u32::from_le_bytes(next(kinds)?).into(), sizes: vector(sizes)? };
+            let turn: [f64; 4] = [float(turns)?, float(turns)?, float(turns)?, float(turns)?];
+            grain = grain.shaped(catalogue.shape(code, radius).map_err(io::Error::other)?, turn);
+        }
+        take(grain);
     }
     Ok(())
 }

@@ -183,7 +183,14 @@ impl<'a> Session<'a> {
             warnings: self.warnings.borrow().clone(),
         };
         let (path, snapshots) = (self.folder.join(Folder::CHECKPOINT), self.stepper.snapshots());
-        checkpoint::write(&path, bookmark, self.stepper.bodies(), |index| snapshots.get(index), self.group)?;
+        checkpoint::write(
+            &path,
+            bookmark,
+            self.stepper.bodies(),
+            |index| snapshots.get(index),
+            &self.scene.catalogue,
+            self.group,
+        )?;
         self.saved = Some(self.totals.steps);
         Ok(())
     }
@@ -199,12 +206,7 @@ impl<'a> Session<'a> {
         }
         if status != Status::Interrupted {
             self.flow.arrears(self.scene, self.totals.steps).for_each(|warning| tell(Event::Warning(&warning)));
-            write_bodies(
-                &self.folder.join(Folder::FINAL),
-                self.stepper.bodies(),
-                &self.scene.material_names,
-                self.group,
-            )?;
+            write_bodies(&self.folder.join(Folder::FINAL), self.stepper.bodies(), self.scene, self.group)?;
         }
         let summary: Summary = self.summary(status);
         on_root(self.group, || summary.write(&self.folder.join(Folder::SUMMARY)))?;

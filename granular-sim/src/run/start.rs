@@ -50,7 +50,7 @@ pub(super) fn start(
                 .admit(checkpoint.bodies)
                 .map_err(|cause| Error::refused(format!("cannot resume: {cause}")))?;
             let mut bodies = Bodies::with_capacity(checkpoint.bodies.div_ceil(group.size() as u64) as usize);
-            checkpoint.read(group, |snapshot| bodies.push_snapshot(snapshot))?;
+            checkpoint.read(group, &scene.catalogue, |snapshot| bodies.push_snapshot(snapshot))?;
             (bodies, Bookmark { logs, ..checkpoint.bookmark })
         }
         None => {

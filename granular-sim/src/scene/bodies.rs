@@ -7,16 +7,21 @@ use timestep::{Body, Domain, Shape};
 
 use super::field::{Field, Place, Table};
 use super::file_source::{self, FileSource};
+use super::grains::{self, GrainReader};
+use super::masonry::Masonry;
 use super::materials::MaterialNames;
 use super::placement::Placement;
 use super::region::{AXES, Region};
 use super::sizes::Sizes;
 use crate::error::Result;
+use crate::random::Dice;
+use crate::shapes::Catalogue;
 use crate::wording::short;
 
-const SOURCES: [&str; 4] = ["position", "file", "fill", "pour"];
-const KEYS: [&str; 8] = ["material", "sphere", "velocity", "spin", "orientation", "force", "torque", "fixed"];
-const LATER_KEYS: [&str; 4] = ["box", "capsule", "hull", "clump"];
+const SOURCES: [&str; 5] = ["position", "file", "fill", "pour", "masonry"];
+const KEYS: [&str; 7] = ["material", "velocity", "spin", "orientation", "force", "torque", "fixed"];
+/// The round of the random streams that turn bodies. Fills and pours count theirs from 0.
+const TURNING_ROUND: u64 = u64::MAX - 1;
 
 /// One `[[bodies]]` table.
 #[derive(Clone, Debug)]
@@ -29,16 +34,26 @@ pub(crate) struct BodyEntry {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Source {
-    One { position: [f64; 3], radius: f64, material: usize },
+    One {
+        position: [f64; 3],
+        shape: Shape,
+        material: usize,
+    },
     File(FileSource),
+    /// With its material.
+    Masonry(Masonry, usize),
     Placed(Stock, Placement),
 }
 
 /// What a fill or a pour places. They see only the ball around each body.
 #[derive(Clone, Debug)]
 pub(crate) struct Stock {
+    /// At any scale.
+    pub shape: Shape,
+    /// The radii of the balls.
     pub sizes: Sizes,
     pub material: usize,
+    dice: Dice,
 }
 
 impl Stock {
@@ -46,9 +61,14 @@ impl Stock {
         self.sizes.range()[1]
     }
 
-    /// The body that lies in `ball`.
+    /// The body that lies in `ball`. Unless it is a sphere or has an orientation, it is turned at random.
     pub fn body(&self, common: &Common, id: u64, ball: Ball) -> Body {
-        common.sphere(id, ball.radius, self.material, ball.centre)
+        let shape: Shape = self.shape.scaled(ball.radius / self.shape.bounding_radius());
+        let mut body: Body = common.body(id, shape, self.material, ball.centre);
+        if common.orientation.is_none() && !matches!(self.shape, Shape::Sphere { .. }) {
+            body.orientation = self.dice.stream(TURNING_ROUND, id).orientation();
+        }
+        body
     }
 }
 
@@ -64,8 +84,8 @@ pub(crate) struct Common {
 }
 
 impl Common {
-    pub fn sphere(&self, id: u64, radius: f64, material: usize, position: [f64; 3]) -> Body {
-        let mut body = Body::new(id, Shape::sphere(radius), material, position);
+    pub fn body(&self, id: u64, shape: Shape, material: usize, position: [f64; 3]) -> Body {
+        let mut body = Body::new(id, shape, material, position);
         body.velocity = self.velocity.unwrap_or(body.velocity);
         body.spin = self.spin.unwrap_or(body.spin);
         body.orientation = self.orientation.unwrap_or(body.orientation);
@@ -74,33 +94,56 @@ impl Common {
     }
 }
 
-/// Files are looked for relative to `folder`.
-pub(super) fn read(field: &Field<'_>, materials: &MaterialNames, domain: &Domain, folder: &Path) -> Result<BodyEntry> {
-    let table: Table<'_> = field.table(&[&SOURCES[..], &KEYS, &file_source::KEYS].concat(), &LATER_KEYS)?;
+/// What reading an entry needs of the rest of the scene.
+pub(super) struct Context<'a> {
+    pub materials: &'a MaterialNames,
+    pub domain: &'a Domain,
+    /// Files are looked for relative to it.
+    pub folder: &'a Path,
+    pub grains: GrainReader<'a>,
+}
+
+pub(super) fn read(field: &Field<'_>, context: &mut Context<'_>, dice: Dice) -> Result<BodyEntry> {
+    let Context { materials, domain, folder, grains } = context;
+    let table: Table<'_> = field.table(&[&SOURCES[..], &grains::KEYS, &KEYS, &file_source::KEYS].concat(), &[])?;
     let (kind, origin) = table.one_of(&SOURCES)?;
     if kind != "file" {
         table.forbid(&file_source::KEYS, "goes only with `file`")?;
     }
     let material = || materials.read(table.require("material")?);
     let source: Source = match kind {
-        "position" => Source::One {
-            position: origin.numbers()?,
-            radius: one_radius(table.require("sphere")?)?,
-            material: material()?,
-        },
+        "position" => Source::One { position: origin.numbers()?, shape: grains.one(&table)?, material: material()? },
+        "masonry" => {
+            table.forbid(&["orientation"], "cannot go with `masonry`, whose bricks lie along x")?;
+            Source::Masonry(Masonry::read(origin, grains.one(&table)?)?, material()?)
+        }
         "fill" | "pour" => {
-            let sphere: Table<'_> = table.require("sphere")?.table(&["radius"], &[])?;
-            let stock = Stock { sizes: Sizes::read(sphere.require("radius")?)?, material: material()? };
+            let (shape, sizes): (Shape, Sizes) = grains.many(&table)?;
+            let stock = Stock { shape, sizes, material: material()?, dice };
             let placement = Placement::read(kind, origin, stock.largest_radius(), domain)?;
             require_room(2.0 * stock.largest_radius(), placement.region(), domain, origin)?;
             Source::Placed(stock, placement)
         }
         _ => {
-            let radius: Option<f64> = table.optional("sphere", one_radius)?;
-            Source::File(FileSource::read(&table, origin.path(folder)?, radius, materials)?)
+            let given: bool = grains::KEYS.iter().any(|key| table.get(key).is_some());
+            let shape: Option<Shape> = given.then(|| grains.one(&table)).transpose()?;
+            Source::File(FileSource::read(&table, origin.path(folder)?, shape, materials)?)
         }
     };
     Ok(BodyEntry { source, common: common(&table)?, place: origin.place.clone() })
+}
+
+impl Source {
+    /// The shapes that it names, at some scale.
+    pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        let (own, listed): (Option<&Shape>, Option<&Catalogue>) = match self {
+            Self::One { shape, .. }
+            | Self::Masonry(Masonry { brick: shape, .. }, _)
+            | Self::Placed(Stock { shape, .. }, _) => (Some(shape), None),
+            Self::File(file) => (file.shape.as_ref(), file.catalogue.as_ref().ok()),
+        };
+        own.into_iter().chain(listed.into_iter().flat_map(Catalogue::originals))
+    }
 }
 
 fn common(table: &Table<'_>) -> Result<Common> {
@@ -117,16 +160,6 @@ fn common(table: &Table<'_>) -> Result<Common> {
         torque: table.optional("torque", motion)?.unwrap_or_default(),
         fixed,
     })
-}
-
-fn one_radius(sphere: &Field<'_>) -> Result<f64> {
-    let table: Table<'_> = sphere.table(&["radius"], &[])?;
-    let radius: &Field<'_> = table.require("radius")?;
-    if radius.is_list() || radius.is_table() {
-        Err(radius.must_be("one number, since a range goes only with `fill` or `pour`"))
-    } else {
-        radius.positive()
-    }
 }
 
 fn require_room(diameter: f64, region: &Region, domain: &Domain, field: &Field<'_>) -> Result<()> {

@@ -49,6 +49,16 @@ impl Example {
                 summary: "a blade is pushed through damp soil",
                 text: include_str!("../../scenes/blade.toml"),
             },
+            Example {
+                name: "bricks",
+                summary: "a wall of 1,000 bricks topples",
+                text: include_str!("../../scenes/bricks.toml"),
+            },
+            Example {
+                name: "gravel",
+                summary: "angular stones are poured into a heap",
+                text: include_str!("../../scenes/gravel.toml"),
+            },
         ]
     }
 

@@ -3,10 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use timestep::Shape;
+
 use super::field::{Field, Table};
 use super::materials::MaterialNames;
 use crate::error::Result;
 use crate::input::{Column, FrameChoice, ReadOptions};
+use crate::shapes::Catalogue;
 
 /// Those that go only with `file`.
 pub(super) const KEYS: [&str; 8] = ["columns", "ignore", "scale", "frame", "timestep", "rows", "types", "fixed_types"];
@@ -15,8 +18,10 @@ pub(super) const KEYS: [&str; 8] = ["columns", "ignore", "scale", "frame", "time
 pub(crate) struct FileSource {
     pub path: PathBuf,
     pub options: ReadOptions,
-    /// For a file without radii.
-    pub radius: Option<f64>,
+    /// For a file without radii or shapes.
+    pub shape: Option<Shape>,
+    /// What its `shape` column refers to. A fault matters only if it does.
+    pub catalogue: Result<Catalogue, String>,
     /// For rows that name none, and whose type has none.
     pub material: Option<usize>,
     /// The material of each type.
@@ -28,7 +33,7 @@ impl FileSource {
     pub(super) fn read(
         table: &Table<'_>,
         path: PathBuf,
-        radius: Option<f64>,
+        shape: Option<Shape>,
         materials: &MaterialNames,
     ) -> Result<Self> {
         let material_of = |(kind, field): (&str, Field<'_>)| Ok((kind.to_owned(), materials.read(&field)?));
@@ -41,7 +46,8 @@ impl FileSource {
             options.ignore.push(Column::Type);
         }
         let material: Option<usize> = table.optional("material", |field| materials.read(field))?;
-        Ok(Self { path, options, radius, material, types, fixed_types })
+        let catalogue: Result<Catalogue, String> = Catalogue::beside(&path).map_err(|cause| cause.to_string());
+        Ok(Self { path, options, shape, catalogue, material, types, fixed_types })
     }
 }
 

@@ -5,6 +5,8 @@ mod document;
 mod examples;
 mod field;
 mod file_source;
+mod grains;
+mod masonry;
 mod materials;
 mod placement;
 mod region;
@@ -20,7 +22,7 @@ mod zones;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use timestep::{Domain, Drive, Materials, Settings, Wall, World};
+use timestep::{Domain, Drive, Materials, Settings, Shape, Wall, World};
 
 pub(crate) use self::bodies::{BodyEntry, Source, Stock};
 use self::document::Node;
@@ -37,6 +39,8 @@ use self::walls::Setting;
 pub(crate) use self::zones::{Probe, Sink};
 use crate::error::{Error, Result};
 use crate::limits::LONGEST_SCENE;
+use crate::random::Dice;
+use crate::shapes::Catalogue;
 use crate::text::Lines;
 
 const VERSION: u64 = 1;
@@ -68,6 +72,8 @@ pub struct Scene {
     pub(crate) material_names: MaterialNames,
     pub(crate) walls: Vec<NamedWall>,
     pub(crate) bodies: Vec<BodyEntry>,
+    /// The hulls and clumps that the bodies are copies of.
+    pub(crate) catalogue: Catalogue,
     pub(crate) sinks: Vec<Sink>,
     pub(crate) probes: Vec<Probe>,
     pub(crate) domain: Domain,
@@ -132,13 +138,21 @@ impl Scene {
         let gravity: [f64; 3] = top.optional("gravity", Field::numbers)?.unwrap_or([0.0, 0.0, -9.81]);
         let domain: Domain = top.optional("periodic", region::read_periodic)?.unwrap_or_default();
         let setting = Setting { materials: &material_names, schedule: &schedule, domain: &domain, gravity, folder };
-        let body = |entry: &Field<'_>| bodies::read(entry, &material_names, &domain, folder);
+        let seed: u64 = top.optional("seed", Field::count)?.unwrap_or(1);
+        let mut context = bodies::Context {
+            materials: &material_names,
+            domain: &domain,
+            folder,
+            grains: grains::GrainReader::new(folder),
+        };
+        let body = |(index, entry): (usize, &Field<'_>)| bodies::read(entry, &mut context, Dice::new(seed, index));
         let mut scene = Self {
             name: name.to_owned(),
-            seed: top.optional("seed", Field::count)?.unwrap_or(1),
+            seed,
             settings: top.optional("solver", solver::read)?.unwrap_or_default(),
             walls: walls::read(&top, &setting, &mut warnings)?,
-            bodies: entries.iter().map(body).collect::<Result<_>>()?,
+            bodies: entries.iter().enumerate().map(body).collect::<Result<_>>()?,
+            catalogue: Catalogue::default(),
             sinks: zones::read_sinks(&top, &schedule, &domain)?,
             probes: zones::read_probes(&top, &schedule, &domain)?,
             gravity,
@@ -149,6 +163,7 @@ impl Scene {
             warnings,
             values,
         };
+        scene.catalogue = scene.bodies.iter().flat_map(|entry| entry.source.shapes()).collect();
         scene.pace_presses();
         Ok(scene)
     }
@@ -181,6 +196,13 @@ impl Scene {
             Source::Placed(stock, Placement::Pour(pour)) => Some((index, stock, pour)),
             _ => None,
         })
+    }
+
+    /// The catalogue, if the scene names a shape other than a sphere or some rank's `bodies` have one. Collective.
+    pub(crate) fn shapes(&self, bodies: &timestep::Bodies, group: &partition::Group) -> Option<&Catalogue> {
+        let is_shaped = |shape: &Shape| !matches!(shape, Shape::Sphere { .. });
+        let named: bool = self.bodies.iter().flat_map(|entry| entry.source.shapes()).any(is_shaped);
+        (named || group.any(bodies.iter().any(|body| is_shaped(&body.shape)))).then_some(&self.catalogue)
     }
 
     pub(crate) fn density(&self, material: usize) -> f64 {

@@ -34,6 +34,20 @@ impl Sizes {
         if table.one_of(&["median", "sieves"])?.0 == "median" { log_normal(&table) } else { sieved(&table) }
     }
 
+    /// The same with every radius multiplied by `factor`.
+    pub(super) fn scaled(self, factor: f64) -> Self {
+        let both = |range: [f64; 2]| range.map(|end| end * factor);
+        match self {
+            Self::Uniform(range) => Self::Uniform(both(range)),
+            Self::LogNormal { median, sigma, range } => {
+                Self::LogNormal { median: median * factor, sigma, range: both(range) }
+            }
+            Self::Sieved(table) => {
+                Self::Sieved(table.into_iter().map(|[radius, below]| [radius * factor, below]).collect())
+            }
+        }
+    }
+
     /// The least and the greatest.
     pub fn range(&self) -> [f64; 2] {
         match self {

@@ -170,9 +170,7 @@ fn overrides_make_tables_enter_lists_and_take_bare_words() {
 
 #[test]
 fn what_is_not_built_is_refused_and_never_ignored() {
-    for assignment in ["solver.device=gpu", "bodies[0].capsule.radius=1"] {
-        assert_refused(GOOD, &[assignment], "not supported by this version");
-    }
+    assert_refused(GOOD, &["solver.device=gpu"], "not supported by this version");
     with(&["materials.glass.restitution=0", "walls[0].velocity=[0, 0, 0]", "solver.device=cpu", "version=1"]);
 }
 

@@ -11,6 +11,7 @@ mod pictures;
 mod ranks;
 #[cfg(unix)]
 mod resuming;
+mod shapes;
 mod solving;
 
 use harness::Desk;

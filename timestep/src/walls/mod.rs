@@ -61,7 +61,8 @@ pub enum Drive {
 pub struct Press {
     /// The force on the bodies, in the world frame.
     pub force: [f64; 3],
-    /// Its speed when nothing resists. The force holds up to half of it. By default, half the least radius in a step.
+    /// Its speed when nothing resists. The force holds up to half of it. By default, half the least radius in a step,
+    /// or 0 while there are no bodies.
     pub max_speed: Option<f64>,
 }
 

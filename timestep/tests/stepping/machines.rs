@@ -89,6 +89,19 @@ fn a_press_holds_its_force_on_a_sheared_bed() {
 }
 
 #[test]
+fn a_press_with_nothing_to_press_goes_at_its_speed_or_waits() {
+    for (max_speed, travel) in [(None, 0.0), (Some(2.0), 0.019)] {
+        let (mut world, mut press) = (space(0.0), Press::new([0.0, 0.0, 5.0]));
+        press.max_speed = max_speed;
+        world.walls = vec![floor()];
+        world.walls[0].drive = Drive::Press(press);
+        let mut stepper = start(world, Vec::new(), Settings::default());
+        run(&mut stepper, 1e-3, 10);
+        assert!((stepper.world().walls[0].pivot[2] - travel).abs() <= 1.001e-3 * f64::from(max_speed.is_some()));
+    }
+}
+
+#[test]
 fn a_free_wall_shares_momentum_with_a_sphere_as_a_rigid_body_does() {
     let (wall_mass, moment, arm) = (0.03, 2e-4, 0.05);
     let (mut world, mut wall) = (space(0.0), sheet(0.1, 0.0));

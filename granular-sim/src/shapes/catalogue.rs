@@ -1,0 +1,142 @@
+//! The hulls and clumps of a run, which its bodies are scaled copies of, and the file that lists them.
+
+use std::path::{Path, PathBuf};
+
+use collide::Ball;
+use serde::{Deserialize, Serialize};
+use timestep::{Shape, ShapeError};
+
+use super::{BOX, CAPSULE, CLUMP, HULL, KINDS, SPHERE, ShapeCode};
+use crate::error::{Error, Result};
+use crate::limits::LARGEST_NUMBER;
+use crate::output::{AtomicFile, Folder, read_json};
+
+const VERSION: u32 = 1;
+
+/// Shapes at a scale of 1, numbered from 0.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Catalogue(Vec<Shape>);
+
+/// The file's content. These names are part of the format.
+#[derive(Serialize, Deserialize)]
+struct Record {
+    version: u32,
+    shapes: Vec<Original>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Original {
+    /// Its corners.
+    Hull(Vec<[f64; 3]>),
+    /// The centre and the radius of each sphere.
+    Clump(Vec<[f64; 4]>),
+}
+
+/// A hull or a clump at a scale of 1, and the scale that it had.
+fn unscaled(shape: &Shape) -> Option<(Shape, f64)> {
+    let mut original: Shape = shape.clone();
+    let (Shape::Hull { scale, .. } | Shape::Clump { scale, .. }) = &mut original else { return None };
+    let scale: f64 = std::mem::replace(scale, 1.0);
+    Some((original, scale))
+}
+
+impl<'a> FromIterator<&'a Shape> for Catalogue {
+    fn from_iter<I: IntoIterator<Item = &'a Shape>>(shapes: I) -> Self {
+        let mut originals: Vec<Shape> = Vec::new();
+        for (original, _) in shapes.into_iter().filter_map(unscaled) {
+            if !originals.contains(&original) {
+                originals.push(original);
+            }
+        }
+        Self(originals)
+    }
+}
+
+impl Catalogue {
+    pub const FILE: &str = "shapes.json";
+
+    pub fn originals(&self) -> &[Shape] {
+        &self.0
+    }
+
+    /// # Panics
+    /// If the shape is a hull or a clump that is not in the catalogue.
+    pub fn code(&self, shape: &Shape) -> ShapeCode {
+        let (kind, sizes): (u64, [f64; 3]) = match (shape, unscaled(shape)) {
+            (Shape::Cuboid { size, .. }, _) => (BOX, *size),
+            (Shape::Capsule { radius, length, .. }, _) => (CAPSULE, [*radius, *length, 0.0]),
+            (_, Some((original, scale))) => {
+                let number: usize = self.0.iter().position(|known| *known == original).expect("the scene lists it");
+                (if matches!(shape, Shape::Hull { .. }) { HULL } else { CLUMP }, [scale, number as f64, 0.0])
+            }
+            _ => return ShapeCode::default(),
+        };
+        ShapeCode { kind, sizes }
+    }
+
+    /// The shape of `code`, where a sphere has this `radius`.
+    pub fn shape(&self, code: ShapeCode, radius: f64) -> Result<Shape, String> {
+        let sizes @ [first, second, _]: [f64; 3] = code.sizes;
+        if !(sizes.iter().all(|size| size.abs() <= LARGEST_NUMBER) && code.kind <= CLUMP) {
+            return Err("the shape's sizes are out of range".to_owned());
+        }
+        let is_kind = |shape: &&Shape| matches!(shape, Shape::Hull { .. }) == (code.kind == HULL);
+        let original =
+            || self.0.get(second as usize).filter(|_| second >= 0.0 && second.fract() == 0.0).filter(is_kind);
+        match code.kind {
+            SPHERE => Ok(Shape::sphere(radius)),
+            BOX => Shape::cuboid(sizes).map_err(|cause| cause.to_string()),
+            CAPSULE => Shape::capsule(first, second).map_err(|cause| cause.to_string()),
+            _ if first <= 0.0 => Err(format!("the shape's scale is {first}; it must be above 0")),
+            kind => original().map(|shape| shape.scaled(first)).ok_or_else(|| {
+                format!(
+                    "there is no {} {second}; the run's {} must lie beside the file",
+                    KINDS[kind as usize].0,
+                    Self::FILE
+                )
+            }),
+        }
+    }
+
+    pub fn to_json(&self) -> Vec<u8> {
+        let original = |shape: &Shape| match shape {
+            Shape::Hull { hull, .. } => Some(Original::Hull(hull.points().collect())),
+            Shape::Clump { clump, .. } => Some(Original::Clump(clump.balls().map(bytemuck::cast).collect())),
+            _ => None,
+        };
+        let record = Record { version: VERSION, shapes: self.0.iter().filter_map(original).collect() };
+        serde_json::to_vec(&record).expect("numbers and lists are JSON")
+    }
+
+    /// Writes nothing if there is nothing to list.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        if self.0.is_empty() { Ok(()) } else { AtomicFile::write_all(path, &self.to_json()) }
+    }
+
+    /// That of the run which wrote `file`, its final state or a frame. Empty if there is none.
+    pub fn beside(file: &Path) -> Result<Self> {
+        let mut path: PathBuf = file.with_file_name(Self::FILE);
+        if let Some(frames) = file.parent().filter(|folder| !path.exists() && folder.ends_with(Folder::FRAMES)) {
+            path = frames.with_file_name(Self::FILE);
+        }
+        if !path.is_file() {
+            return Ok(Self::default());
+        }
+        let refuse = |cause: String| Error::refused(format!("{} cannot be used: {cause}", path.display()));
+        let Record { version, shapes } = read_json(&path)?;
+        if version != VERSION {
+            return Err(refuse(format!("its version is {version}, and this program reads {VERSION}")));
+        }
+        let shape = |original: Original| match original {
+            Original::Hull(corners) => Shape::hull(corners),
+            Original::Clump(balls) => Shape::clump(balls.into_iter().map(bytemuck::cast::<[f64; 4], Ball>)),
+        };
+        shapes
+            .into_iter()
+            .map(shape)
+            .collect::<Result<_, ShapeError>>()
+            .map(Self)
+            .map_err(|cause| refuse(cause.to_string()))
+    }
+}
