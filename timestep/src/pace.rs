@@ -17,12 +17,16 @@ const OVERLAP_SHARE: f64 = 0.25;
 const PLAY: f64 = 0.5;
 /// The share of the scene's speed that a residual may be.
 const SPEED_SHARE: f64 = 0.015;
-/// Among shapes, the tolerance is at most the mean speed over this,
-const CALM_BELOW: f64 = 20.0;
-/// where no body counts for more than this many at the bound,
-const COUNTED_STIR: f64 = 8.0;
-/// and no less than this share of its usual value.
-const CALMEST: f64 = 1.0 / 32.0;
+/// Where all is calm, the tolerance falls with the mean speed: to this share of it, and this share of its usual value.
+const CALM_SPHERES: (f64, f64) = (0.25, 0.2);
+/// In a stack of shapes errors add up as a lean, so they need more.
+const CALM_SHAPES: (f64, f64) = (0.05, 1.0 / 32.0);
+/// Among spheres it need not fall below this share of the speed that a step of free fall gives.
+const WEIGHT_SHARE: f64 = 0.1;
+/// One body counts towards the mean speed for at most this many of the overlap limit's tolerances,
+const COUNTED_STIR: f64 = 160.0;
+/// in this many parts of one.
+const STIR_PARTS: f64 = 65_536.0;
 /// With fewer bodies than this, even all their pairs are cheap, and so is `f64`.
 const FEW: u64 = 500;
 /// The mean travel in a substep, in radii. Neighbour lists grow as its cube.
@@ -41,13 +45,13 @@ pub(crate) struct Pace {
     /// The largest squared speed of a centre, that of a rim, and the largest squared acceleration.
     largest: [f64; 3],
     travel_parts: u64,
-    /// The sum of the travels of centres and rims, in parts of the overlap limit, if not all bodies are spheres.
-    stir_parts: u64,
+    /// The sum of the speeds.
+    stir_parts: i64,
 }
 
 impl Pace {
     pub(crate) fn measure(state: &State, step: f64) -> Self {
-        let bodies = &state.bodies;
+        let (bodies, per_tolerance) = (&state.bodies, 1.0 / overlap_tolerance(&state.census, &state.settings, step));
         let of_tile = |tile: usize| -> Self {
             let mut pace = Self::zeroed();
             for index in state.neighbours.tiling().range(tile) {
@@ -57,11 +61,9 @@ impl Pace {
                 let acceleration: f64 = squared(add(state.world.gravity, scale(bodies.load(index)[0], inverse_mass)));
                 let own: [f64; 3] = [speed, squared(twist.spin) * radius * radius, acceleration];
                 pace.largest = std::array::from_fn(|k| greater(own[k], pace.largest[k]));
-                if state.census.has_shapes {
-                    let stir: f64 =
-                        greater(own[0], own[1]).sqrt() / overlap_tolerance(&state.census, &state.settings, step);
-                    pace.stir_parts += (lesser(stir, CALM_BELOW * COUNTED_STIR) * TRAVEL_PARTS) as u64;
-                }
+                // A sphere may spin on the spot for ever.
+                let stir: f64 = if bodies.matter[index].shaped == 0 { own[0] } else { greater(own[0], own[1]) };
+                pace.stir_parts += (lesser(stir.sqrt() * per_tolerance, COUNTED_STIR) * STIR_PARTS) as i64;
                 if speed * step * step > radius * radius {
                     pace.travel_parts += (lesser(speed.sqrt() * step / radius, COUNTED_TRAVEL) * TRAVEL_PARTS) as u64;
                 }
@@ -121,12 +123,12 @@ impl Pace {
         let falling: f64 = (self.largest[2].sqrt() * census.smallest_radius).sqrt();
         let speed: f64 = falling.max(0.1 * self.speed());
         let tolerance: f64 = (SPEED_SHARE * speed).clamp(1e-6 * for_overlap, for_overlap);
-        if !census.has_shapes {
-            return tolerance;
-        }
-        // In a stack, errors add up as a lean. Where all is calm, that would be the only motion.
-        let mean_speed: f64 = self.stir_parts as f64 / TRAVEL_PARTS / census.count as f64 * for_overlap;
-        (mean_speed / CALM_BELOW).clamp(CALMEST * tolerance, tolerance)
+
+        // At rest the solver's error is the only motion, and it would show in the forces.
+        let mean_speed: f64 = self.stir_parts as f64 / STIR_PARTS / census.count.max(1) as f64 * for_overlap;
+        let (of_mean, of_usual): (f64, f64) = if census.has_shapes { CALM_SHAPES } else { CALM_SPHERES };
+        let enough: f64 = if census.has_shapes { 0.0 } else { WEIGHT_SHARE * self.largest[2].sqrt() * step };
+        (of_mean * mean_speed).max(enough).clamp(of_usual * tolerance, tolerance)
     }
 
     /// The speed of approach below which nothing rebounds.
