@@ -1,6 +1,11 @@
 //! The repository's own tasks, run as `cargo xtask TASK`. Each is a module with a `run` function.
 
+mod files;
+mod plot;
+mod simulator;
+mod table;
 mod tidy;
+mod validate;
 mod workspace;
 
 use std::process::ExitCode;
@@ -16,11 +21,14 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 enum Task {
     /// Check that each crate depends only on what the architecture allows.
     Tidy,
+    /// Run published experiments and benchmarks, and set our results beside theirs.
+    Validate(validate::Options),
 }
 
 fn main() -> ExitCode {
     let outcome: Result<()> = match Task::parse() {
         Task::Tidy => tidy::run(),
+        Task::Validate(options) => validate::run(&options),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -29,4 +37,9 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+#[test]
+fn the_command_line_is_consistent() {
+    <Task as clap::CommandFactory>::command().debug_assert();
 }
