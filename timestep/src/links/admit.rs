@@ -13,6 +13,8 @@ const ALIKE: f64 = 0.9;
 const NEARBY: f64 = 0.25;
 /// and whose gap ends no wider than its own by this share of the overlap limit.
 const NO_BETTER: f64 = 0.1;
+/// Where stopping every point from closing is not enough, an overlap is pushed back to this share of the limit.
+const LAST_RESORT: f64 = 0.5;
 
 /// Replaces the tile's points by those of this step, which take over the forces of the last ones if `warm`.
 ///
@@ -109,11 +111,20 @@ pub(crate) fn admit_more(tile: &mut Tile, paths: Paths<'_>, limit: f64) -> bool 
             }
         } else if known.is_empty() && pair.stir() > MARGIN * pair.radius || missed(&mut scratch) {
             pair.find(Reach::Paths, &mut scratch, &mut found);
-            if !add_news(&mut found) && missed(&mut scratch) {
-                pair.moments().any(|time| {
-                    pair.find_solid_at(time, &mut scratch, &mut found);
-                    add_news(&mut found)
-                });
+            if add_news(&mut found) || !missed(&mut scratch) {
+                return;
+            }
+            let cut: bool = pair.moments().any(|time| {
+                pair.find_solid_at(time, &mut scratch, &mut found);
+                add_news(&mut found)
+            });
+            if !cut {
+                pair.find_solid_excess(
+                    allowance(known).max(LAST_RESORT * limit * pair.radius),
+                    &mut scratch,
+                    &mut found,
+                );
+                add_news(&mut found);
             }
         }
     });

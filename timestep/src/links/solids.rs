@@ -157,6 +157,16 @@ impl Pair<'_> {
         self.wind_back(time, points, first);
     }
 
+    /// Appends the points that end deeper than `depth`, which ask to end no deeper, even if they must open for that.
+    pub(super) fn find_solid_excess(&self, depth: f64, scratch: &mut Scratch, points: &mut Vec<Point>) {
+        let first: usize = points.len();
+        self.points_at(1.0, 0.0, scratch, points);
+        points.extract_if(first.., |point| point.gap >= -depth).for_each(drop);
+        for point in &mut points[first..] {
+            (point.gap, point.bend) = (0.0, point.gap + depth - self.opening(point));
+        }
+    }
+
     /// The depth of overlap at the end of the paths, or 0 if its `points` show that it is no more than `notable`.
     pub(super) fn solid_end_depth(&self, points: &[Point], notable: f64, scratch: &mut Scratch) -> f64 {
         let unlisted: f64 = if self.has_margin { MARGIN * self.radius } else { f64::NEG_INFINITY };
