@@ -43,7 +43,7 @@ Examples:
   granular-sim render out/my --cut y --view front      a section through the middle
   granular-sim render out/my --time 0.3 --colour rank --size 1920x1080";
 
-/// Simulates sand, grain and pebbles as rigid bodies with frictional contact.
+/// Simulates sand, grain, pebbles and bricks as rigid bodies with frictional contact.
 #[derive(Parser)]
 #[command(version, after_help = FIRST_STEPS)]
 pub struct Arguments {
