@@ -28,13 +28,13 @@ pub fn run(bench: &Bench) -> Result<Outcome> {
     let findings: Vec<Finding> = vec![
         Finding::new("Solid fraction", SOLID_FRACTION, late(&usual, 1)?, Aim::Within(0.01), 3),
         Finding::new("Coordination without rattlers", COORDINATION, late(&usual, 2)?, Aim::Within(0.2), 2),
-        Finding::new("The same, at a tenth of the tolerance", COORDINATION, late(&tight, 2)?, Aim::Within(0.2), 2),
+        Finding::new("The same, at a tolerance of 0.001", COORDINATION, late(&tight, 2)?, Aim::Within(0.2), 2),
     ];
     let panel = |label: &'static str, k: usize, published: f64| -> Panel {
         Panel::new("time, in √(d/g)", label)
             .line("granular-sim", column(&usual, k))
             .level("Agnolin and Roux", published)
-            .line("at a tenth of the tolerance", column(&tight, k))
+            .line("at a tolerance of 0.001", column(&tight, k))
     };
     Ok(Outcome {
         run,
