@@ -42,6 +42,8 @@ pub(crate) struct Motion {
     /// The contacts' impulses on own bodies, once `solved`.
     pub(crate) kicks: Vec<Kick>,
     pub(crate) solved: bool,
+    /// Whether it is a displacement that pushes initial overlaps apart.
+    pub(crate) separating: bool,
     pub(crate) walls: Vec<Course>,
 }
 

@@ -47,7 +47,9 @@ pub(crate) fn separate(state: &mut State, step: f64, max_iterations: u64) -> Res
         tile.parked.1 = tile.points.iter().copied().filter(Point::is_remembered).collect();
     });
     state.motion.rest(&state.bodies, &state.world);
+    state.motion.separating = true;
     let outcome: Result<Outcome, StepError> = resolve(state, &task);
+    state.motion.separating = false;
     state.neighbours.tiles.par_iter_mut().for_each(|tile| {
         (tile.contacts, tile.points) = std::mem::take(&mut tile.parked);
         tile.index_contacts();

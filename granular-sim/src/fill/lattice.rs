@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::limits::Memory;
 use crate::random::{Dice, Random};
 use crate::scene::{LatticeFill, Packing, Place, Region, Scene, Source, Stock};
+use crate::shapes::cover;
 
 /// Rounding that is forgiven where a row or a sphere fits exactly, over its size.
 const ROUNDING: f64 = 1e-9;
@@ -94,10 +95,12 @@ fn obstacles(scene: &Scene, index: usize, region: &Region, reach: f64, bodies: &
         Source::One { position, shape, material } => Some(entry.common.body(0, shape.clone(), *material, *position)),
         _ => None,
     });
-    let images = |body: Body| {
-        let (centre, radius): ([f64; 3], f64) = (scene.domain.wrap(body.position).0, body.shape.bounding_radius());
-        region.images(&scene.domain, centre, radius + reach).map(move |centre| Ball { centre, radius })
+    let placed = |Ball { centre, radius }: Ball| {
+        region
+            .images(&scene.domain, scene.domain.wrap(centre).0, radius + reach)
+            .map(move |centre| Ball { centre, radius })
     };
+    let images = |body: Body| cover(&body, reach, move |&ball| placed(ball).next().is_some()).flat_map(placed);
     group.all_gather(&bodies.iter().chain(later).flat_map(images).collect::<Vec<Ball>>()).concat()
 }
 

@@ -28,6 +28,7 @@ use self::relax::{Manner, Overlap};
 pub(crate) use self::site::Fill;
 use self::slabs::Slabs;
 use crate::error::Result;
+use crate::shapes::cover;
 
 /// Fills settle together while their largest radii are within this factor.
 const SIMILAR_SIZE: f64 = 3.0;
@@ -61,8 +62,11 @@ pub(crate) fn place(mut fills: Vec<Fill<'_>>, bodies: &mut Bodies, domain: &Doma
 
 fn settle(batch: &[Fill<'_>], bodies: &Bodies, domain: &Domain, group: &Group) -> Result<Vec<Grain>> {
     let slabs = Slabs::new(batch, domain, group);
-    let ball = |body: Body| Ball { centre: domain.wrap(body.position).0, radius: body.shape.bounding_radius() };
-    let obstacles: Vec<Ball> = slabs.share_obstacles(bodies.iter().map(ball));
+    let radius: f64 = batch.iter().map(Fill::largest_radius).fold(0.0, f64::max);
+    let near =
+        |ball: &Ball| batch.iter().any(|fill| fill.region().images(domain, ball.centre, ball.radius).next().is_some());
+    let balls = |body: Body| cover(&body, radius, near).map(|ball| Ball { centre: domain.wrap(ball.centre).0, ..ball });
+    let obstacles: Vec<Ball> = slabs.share_obstacles(bodies.iter().flat_map(balls));
     let fraction_at = |point: [f64; 3]| -> f64 {
         batch.iter().filter(|fill| fill.region().contains(point)).map(Fill::fraction).sum()
     };

@@ -14,6 +14,7 @@ use timestep::{Body, Stepper, Wall};
 
 use crate::random::{Dice, Random};
 use crate::scene::{BodyEntry, CLEARANCE, Pour, Scene, Stock};
+use crate::shapes::cover;
 
 /// The places that a body tries in one step.
 const TRIES: usize = 300;
@@ -90,11 +91,16 @@ impl<'a> Inlet<'a> {
         }
     }
 
-    /// The ball around `body`, and its periodic images, as far as a new body may meet them.
-    fn images(&self, body: &Body) -> impl Iterator<Item = Ball> + use<> {
-        let radius: f64 = body.shape.bounding_radius();
-        let reach: f64 = radius + 1.01 * self.stock.largest_radius();
-        self.pour.region.images(&self.scene.domain, body.position, reach).map(move |centre| Ball { centre, radius })
+    /// The balls that hold `body`, and their periodic images, as far as a new body may meet them.
+    fn images<'s>(&'s self, body: &Body) -> impl Iterator<Item = Ball> + use<'s> {
+        let largest: f64 = self.stock.largest_radius();
+        let placed = move |Ball { centre, radius }: Ball| {
+            self.pour
+                .region
+                .images(&self.scene.domain, centre, radius + 1.01 * largest)
+                .map(move |centre| Ball { centre, radius })
+        };
+        cover(body, largest, move |&ball| placed(ball).next().is_some()).flat_map(placed)
     }
 }
 

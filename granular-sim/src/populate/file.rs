@@ -217,10 +217,7 @@ fn shape_of(source: &FileSource, code: ShapeCode, radius: f64) -> Result<Shape, 
     let shape: Shape = source.catalogue.as_ref()?.shape(code, radius)?;
     if radius > 0.0 && (radius / shape.equivalent_radius() - 1.0).abs() > RADIUS_MISMATCH {
         let found: String = short(shape.equivalent_radius());
-        return Err(format!(
-            "the radius is {}, but the shape's is {found}; `ignore = [\"radius\"]` goes by the shape",
-            short(radius)
-        ));
+        return Err(format!("the radius is {}, but the shape's is {found}; correct one of them", short(radius)));
     }
     Ok(shape)
 }

@@ -50,7 +50,11 @@ fn an_error_names_the_file_the_line_and_the_key() {
         ("\"glass\"\nsphere", "\"glas\"\nsphere", "line 12: `bodies[0].material` is \"glas\", which is not among"),
         ("[0, 0, 1]", "[0, 1]", "line 14: `bodies[0].position` is [0, 1]; it must be a list of 3 numbers"),
         ("[0, 0, 1]", "[\n0,\ninf,\n1]", "line 16: `bodies[0].position[1]` is inf"),
-        ("position = [0, 0, 1]", "", "line 11: `bodies[0]` needs one of `position`, `file`, `fill` or `pour`"),
+        (
+            "position = [0, 0, 1]",
+            "",
+            "line 11: `bodies[0]` needs one of `position`, `file`, `fill`, `pour` or `masonry`",
+        ),
         ("[0, 0, 1]", "[0, 0, 1]\nfile = \"a\"", "line 15: `bodies[0].file` cannot go with `position`"),
         ("[time]", "version = 2\nnovelty = 1\n[time]", "line 1: `version` is 2; it must be 1"),
     ] {

@@ -1,12 +1,14 @@
 //! Shapes as files hold them: a kind and three numbers, and a catalogue of the hulls and clumps that those refer to.
 
 mod catalogue;
+mod cover;
 
 use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
 
 pub(crate) use self::catalogue::Catalogue;
+pub(crate) use self::cover::cover;
 use crate::input::parse_finite;
 
 /// The name of each kind, and how many numbers it has.
@@ -93,10 +95,10 @@ mod tests {
 
     #[test]
     fn text_that_is_no_shape_is_refused() {
-        for text in ["", "cube", "box:1:2", "box:1:2:3:4", "sphere:1", "capsule:1:nan"] {
+        for text in ["", "cube", "box:1:2", "box:1:2:3:4", "sphere:1", "capsule:1:nan", "box:1e99:1:1"] {
             assert_eq!(ShapeCode::parse(text), None, "{text}");
         }
-        for text in ["box:1:0:1", "capsule:-1:1", "hull:1:0", "clump:1:-1", "box:1e99:1:1"] {
+        for text in ["box:1:0:1", "capsule:-1:1", "hull:1:0", "clump:1:-1"] {
             assert!(Catalogue::default().shape(ShapeCode::parse(text).unwrap(), 1.0).is_err(), "{text}");
         }
     }

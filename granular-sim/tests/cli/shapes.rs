@@ -153,3 +153,17 @@ fn what_is_no_shape_is_refused_by_name() {
         desk.command("run scene.toml").expect(2, words);
     }
 }
+
+#[test]
+fn fills_and_pours_use_the_room_above_a_wide_slab_and_keep_out_of_it() {
+    let slab = body("box.size = [1, 1, 0.02]", "position = [0, 0, 0]\nfixed = true");
+    for place in ["fill = { count = 20,", "fill = { lattice = 'cubic', count = 20,", "pour = { rate = 2e4, count = 20,"]
+    {
+        let grains = body("sphere.radius = 0.005", &format!("{place} min = [0, 0, -0.01], max = [0.1, 0.1, 0.1] }}"));
+        let desk = Desk::new(&scene(1e-3, 2e-3, &format!("{slab}{grains}")));
+        desk.run("out", "");
+        let heights = desk.columns("out/final.csv", ["z"]);
+        assert!(heights.len() == 21 && heights[1..].iter().all(|&[z]| z > 0.0149), "{place} {heights:?}");
+        assert!(desk.summary("out")["max_overlap"].as_f64().unwrap() <= 0.01);
+    }
+}

@@ -3,6 +3,7 @@
 use super::Point;
 use super::audit::Finding;
 use super::pair::{self, Pair, Reach, Scratch};
+use super::tangle::is_tangle;
 use crate::contacts::{COHESION_RANGE, MARGIN, Paths, taken_up};
 use crate::neighbours::Tile;
 use crate::vector::{dot, greater, lesser, squared, sub};
@@ -27,8 +28,14 @@ pub(crate) fn admit(tile: &mut Tile, paths: Paths<'_>, warm: bool, play: f64) ->
     pair::for_each(tile, paths, |pair, old| {
         let first: usize = points.len();
         pair.find(paths.margin.map_or(Reach::Paths, Reach::Within), &mut scratch, &mut points);
-        let new: &mut [Point] = &mut points[first..];
         let allowance: f64 = allowance(old);
+        if paths.motion.separating
+            && allowance > 0.0
+            && let Some(point) = pair.untangle(&points[first..], &mut scratch)
+        {
+            points.splice(first.., [point]);
+        }
+        let new: &mut [Point] = &mut points[first..];
         for point in new.iter_mut() {
             point.allowance = lesser(allowance, greater(-point.gap, 0.0));
             point.grip = f64::from(point.gap <= COHESION_RANGE * pair.radius);
@@ -85,6 +92,9 @@ fn take_over(pair: &Pair<'_>, old: &[Point], new: &mut [Point], taken: &mut Vec<
 pub(crate) fn admit_more(tile: &mut Tile, paths: Paths<'_>, limit: f64) -> bool {
     let (mut scratch, mut found, mut added): (Scratch, Vec<Point>, Vec<Point>) = Default::default();
     pair::for_each(tile, paths, |pair, known| {
+        if is_tangle(known) {
+            return;
+        }
         let first: usize = added.len();
         let mut add_news = |found: &mut Vec<Point>| -> bool {
             for mut point in found.drain(..) {

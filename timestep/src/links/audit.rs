@@ -3,6 +3,7 @@
 use super::Point;
 use super::admit::allowance;
 use super::pair::{self, Pair, Scratch};
+use super::tangle::is_tangle;
 use crate::contacts::{INITIAL_SHARE, Paths, UNSOLVED_SHARE, Verdict};
 use crate::neighbours::Tile;
 use crate::vector::{dot, greater, lesser};
@@ -41,6 +42,9 @@ impl Finding {
 pub(crate) fn audit(tile: &Tile, paths: Paths<'_>, limit: f64, verdict: &mut Verdict) {
     let mut scratch = Scratch::default();
     pair::for_each(tile, paths, |pair, points| {
+        if is_tangle(points) {
+            return;
+        }
         let Finding { depth, missed, breached } = Finding::of(pair, points, limit, verdict.deepest, &mut scratch);
         if depth > verdict.deepest * pair.radius {
             verdict.deepest = depth / pair.radius;

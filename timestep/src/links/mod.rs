@@ -9,6 +9,7 @@ mod audit;
 mod pair;
 mod solids;
 mod spheres;
+mod tangle;
 
 use bytemuck::{Pod, Zeroable};
 

@@ -176,6 +176,24 @@ fn coinciding_boxes_part_without_speed() {
 }
 
 #[test]
+fn interlocked_clumps_and_a_rod_through_a_mesh_come_free_without_speed() {
+    let (mut walled, kinds) = (space(0.5), gravel(1, 30, 0.0, 7).0);
+    walled.walls = vec![sheet(1.0, 0.0)];
+    for (clumps, rod) in kinds.chunks(10).map(|ten| ([&ten[4], &ten[9]], &ten[2])) {
+        let at_origin = |body: &Body| {
+            let mut body = body.clone();
+            body.position = [0.0; 3];
+            body
+        };
+        for (world, bodies) in [(space(0.5), &clumps[..]), (walled.clone(), &clumps[..1]), (walled.clone(), &[rod])] {
+            let mut stepper = start(world, bodies.iter().copied().map(at_origin).collect(), Settings::default());
+            let reports: Vec<StepReport> = (0..100).map(|_| stepper.step(1e-3).unwrap()).collect();
+            assert!(reports.iter().all(|report| report.kinetic_energy < 1e-20) && reports[99].max_overlap <= 0.01);
+        }
+    }
+}
+
+#[test]
 fn shapes_give_the_same_bits_on_any_ranks_and_threads_and_after_a_restart() {
     let (mut bodies, side) = gravel(6, 240, 0.5, 6);
     bodies.push(Body::new(1, Shape::capsule(0.004, 0.06).unwrap(), 0, [0.07, 0.07, 0.08]));
