@@ -9,7 +9,7 @@
 //! S is the step length and Π the projection on the cones in the metric S⁻¹. Every number that a back end returns is
 //! already global, so the solvers hold only scalar control and one code serves threads, ranks and devices.
 
-use crate::Law;
+use crate::{Law, Stopping};
 
 /// A cone complementarity problem together with its iterates, which start as x = x⁻ = the warm start.
 pub trait Backend {
@@ -35,6 +35,14 @@ pub trait Backend {
 
     /// Returns the largest diagonal entry of A, or an estimate of it.
     fn largest_diagonal(&mut self) -> f64;
+
+    /// Iterates until `burst` says to pause, or returns `None` at once if the back end leaves all control to the solver.
+    ///
+    /// This is for a device, which takes longer to answer than to sweep. It appends what each iteration compared with
+    /// [`Burst::threshold`] to `estimates`, and returns the last sweep with its progress.
+    fn burst(&mut self, _burst: &Burst, _estimates: &mut Vec<f64>) -> Option<(Sweep, Progress)> {
+        None
+    }
 }
 
 /// Which impulses the gradient of a contact sees. Every back end must offer all of these.
@@ -84,6 +92,46 @@ impl Sweep {
     pub fn new(order: Order, length: Length, law: Law) -> Self {
         Self { order, length, law, momentum: 0.0, blend: 1.0, observed: true, trial: false }
     }
+}
+
+/// Iterations that a back end steers by itself, as the solver would from their [`Progress`].
+///
+/// It takes at least one, and pauses after one that is not finite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Burst {
+    /// The first sweep of the solve. The others differ from it only as the fields below say.
+    pub sweep: Sweep,
+    /// Whether the momentum and the step length go on from where the last burst paused.
+    pub resumes: bool,
+    /// Whether an iteration is a forward sweep and then a backward one.
+    pub symmetric: bool,
+    /// Whether β follows Nesterov's sequence.
+    pub accelerated: bool,
+    /// Whether that sequence restarts when momentum leads uphill or in circles.
+    pub restart: bool,
+    /// The search for a uniform step length, if the sweeps are trials.
+    pub search: Option<Search>,
+    /// The most iterations to take.
+    pub iterations: u64,
+    /// What is compared with the threshold: [`Progress::change`] under the velocity rule, and otherwise the residual.
+    pub stopping: Stopping,
+    /// The burst pauses once that is no more than this.
+    pub threshold: Option<f64>,
+}
+
+/// A search for the inverse step length L. A trial whose curvature exceeds its travel is undone, and L doubles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Search {
+    /// The factor on L after a trial that stands.
+    pub relaxation: f64,
+    /// L relaxes to no less than this.
+    pub least: f64,
+    /// From this L on, every trial stands.
+    pub most: f64,
+    /// The burst pauses after a step shorter than this.
+    pub shortest_step: f64,
 }
 
 /// What a sweep did, in terms of its move d = z − y.

@@ -3,9 +3,10 @@
 //! A step d of length 1/L is accepted if dᵀ A d ≤ L |d|². That equals the published comparison of objectives, whose
 //! cancellation stalls it near a residual of 1e-9.
 
+use super::bursts;
 use super::momentum::Momentum;
 use super::monitor::Monitor;
-use crate::backend::{Backend, Length, Order, Progress, Sweep};
+use crate::backend::{Backend, Burst, Length, Order, Progress, Search, Sweep};
 use crate::{Report, Settings, Status, Stopping};
 
 /// The step length below which the earlier version of the paper gives up.
@@ -19,11 +20,19 @@ pub(super) fn solve(backend: &mut dyn Backend, settings: &Settings, mut monitor:
     let mut momentum = Momentum::new(settings.restart);
     let diagonal: f64 = Some(backend.largest_diagonal()).filter(|&entry| entry > 0.0).unwrap_or(1.0);
     let mut lipschitz: f64 = 2.0 * diagonal;
+    let gives_up: bool = monitor.observes() && settings.stopping == Stopping::PublishedMax;
+    let shortest_step: f64 = if gives_up { PUBLISHED_SHORTEST_STEP } else { 0.0 };
+    let search = Search { relaxation: RELAXATION, least: diagonal / RANGE, most: RANGE * diagonal, shortest_step };
+    let trial = |lipschitz: f64| -> Sweep {
+        Sweep { trial: true, ..Sweep::new(Order::Simultaneous, Length::Uniform(1.0 / lipschitz), settings.law) }
+    };
+    let burst = Burst { search: Some(search), ..bursts::of(trial(lipschitz), settings) };
+    if let Some(report) = bursts::solve(backend, burst, &mut monitor) {
+        return report;
+    }
     loop {
-        let length: f64 = 1.0 / lipschitz;
-        let step = Sweep::new(Order::Simultaneous, Length::Uniform(length), settings.law);
-        let progress: Progress = backend.sweep(&Sweep { momentum: momentum.beta(), trial: true, ..step });
-        if progress.curvature > progress.travel && lipschitz < RANGE * diagonal {
+        let progress: Progress = backend.sweep(&Sweep { momentum: momentum.beta(), ..trial(lipschitz) });
+        if progress.curvature > progress.travel && lipschitz < search.most {
             backend.undo();
             lipschitz *= 2.0;
             continue;
@@ -31,10 +40,10 @@ pub(super) fn solve(backend: &mut dyn Backend, settings: &Settings, mut monitor:
         if let Some(report) = monitor.record(backend, &progress) {
             return report;
         }
-        if monitor.observes() && settings.stopping == Stopping::PublishedMax && length < PUBLISHED_SHORTEST_STEP {
+        if 1.0 / lipschitz < search.shortest_step {
             return monitor.stop(backend, Status::Stalled);
         }
         momentum.advance(&progress);
-        lipschitz = (RELAXATION * lipschitz).max(diagonal / RANGE);
+        lipschitz = (search.relaxation * lipschitz).max(search.least);
     }
 }

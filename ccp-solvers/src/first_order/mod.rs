@@ -2,6 +2,7 @@
 
 mod accelerated;
 mod apgd;
+mod bursts;
 mod momentum;
 mod monitor;
 mod stationary;

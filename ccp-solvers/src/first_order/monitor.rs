@@ -26,6 +26,20 @@ impl<'a> Monitor<'a> {
         self.settings.tolerance > 0.0
     }
 
+    /// The iterations that are left, and the estimate at which one is worth recording.
+    pub(super) fn next_look(&self) -> (u64, Option<f64>) {
+        let calibration: f64 = if self.settings.stopping == Stopping::Velocity { self.calibration } else { 1.0 };
+        let left: u64 = self.settings.max_iterations - self.iterations;
+        (left, self.observes().then_some(self.settings.tolerance / calibration))
+    }
+
+    /// Counts iterations that were not worth it, and takes their `estimates`.
+    pub(super) fn pass_over(&mut self, estimates: &mut Vec<f64>) {
+        self.iterations += estimates.len() as u64;
+        let observes: bool = self.observes();
+        self.history.extend(estimates.drain(..).filter(|_| observes));
+    }
+
     /// Counts an iteration, and returns the report if it is the last.
     pub(super) fn record(&mut self, backend: &mut dyn Backend, progress: &Progress) -> Option<Report> {
         self.iterations += 1;

@@ -1,5 +1,6 @@
 //! Projected Gauss-Jacobi and Gauss-Seidel: the same sweep, repeated.
 
+use super::bursts;
 use super::monitor::Monitor;
 use crate::backend::{Backend, Length, Order, Progress, Sweep};
 use crate::{Report, Settings};
@@ -22,6 +23,10 @@ fn repeat(
     length: Length,
     orders: &[Order],
 ) -> Report {
+    let first = Sweep { blend: settings.rho, ..Sweep::new(orders[0], length, settings.law) };
+    if let Some(report) = bursts::solve(backend, bursts::of(first, settings), &mut monitor) {
+        return report;
+    }
     loop {
         let mut progress = Progress::default();
         for &order in orders {
