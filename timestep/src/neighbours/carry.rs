@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::parcels::{Addressed, Bundles, Packer, deliver};
 use super::{Former, Side, Tile};
+use crate::bodies::Memories;
 use crate::contacts::Contact;
 use crate::links::{Link, Point};
 use crate::motion::refresh_ghosts;
@@ -153,12 +154,12 @@ pub(super) fn pack(
 }
 
 fn pack_memories(
-    mut memories: Vec<(u32, ContactMemory)>,
+    memories: Memories,
     migration: &Migration,
     size: usize,
     walls: usize,
 ) -> (Bundles<CarriedContact>, Bundles<CarriedPoint>) {
-    memories.par_sort_by_key(|&(body, _)| migration.destination(body as usize));
+    let memories = memories.into_sorted(|body| migration.destination(body as usize));
     let (mut contacts, mut points) = (Packer::new(size, 0), Packer::new(size, 0));
     for (body, ContactMemory { other, feature, image, arms, force, torque, allowance }) in memories {
         let owner: u64 = migration.destination(body as usize);

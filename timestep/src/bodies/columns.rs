@@ -1,0 +1,88 @@
+//! What the columns hold, and how a step reads one body from them.
+
+use bytemuck::{Pod, Zeroable};
+use collide::{Ball, Shape};
+use rayon::prelude::*;
+
+use super::Bodies;
+use crate::forms::{Form, Solid};
+use crate::neighbours::Side;
+use crate::vector::{Vector, lesser};
+
+/// The envelope of a body that has not been in a search yet.
+pub(crate) const NO_ENVELOPE: Ball = Ball { centre: [0.0; 3], radius: -1.0 };
+
+/// Numbers up to this size can be squared and summed without overflow.
+pub(crate) const LARGEST: f64 = 1e100;
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Twist {
+    pub(crate) velocity: Vector,
+    pub(crate) spin: Vector,
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Matter {
+    /// 0 for a fixed body.
+    pub(crate) inverse_mass: f64,
+    pub(crate) material: u32,
+    /// 1 for a body that is not a sphere.
+    pub(crate) shaped: u32,
+}
+
+impl Bodies {
+    #[inline(always)]
+    pub(crate) fn material(&self, body: usize) -> usize {
+        self.matter[body].material as usize
+    }
+
+    /// The force besides gravity, and the torque.
+    #[inline(always)]
+    pub(crate) fn load(&self, body: usize) -> [Vector; 2] {
+        self.loads.get(body).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn set_load(&mut self, body: usize, load: [Vector; 2]) {
+        self.loads.resize(self.loads.len().max(body + 1), [[0.0; 3]; 2]);
+        self.loads[body] = load;
+    }
+
+    /// The radius of the sphere of equal volume.
+    #[inline(always)]
+    pub(crate) fn radius(&self, body: usize) -> f64 {
+        self.forms.get(body).filter(|form| !form.is_sphere()).map_or(self.balls[body].radius, |form| form.radius)
+    }
+
+    /// The radius that the overlap of two sides is measured in.
+    #[inline(always)]
+    pub(crate) fn least_radius(&self, (own, side): (usize, Side)) -> f64 {
+        match side {
+            Side::Body(other) => lesser(self.radius(own), self.radius(other)),
+            Side::Wall(_) => self.radius(own),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn solid(&self, body: usize) -> Option<&Solid> {
+        self.solids.get(body)?.as_ref()
+    }
+
+    #[inline]
+    pub(crate) fn shape(&self, body: usize) -> Shape {
+        self.forms.get(body).and_then(|form| self.library.shape(form)).unwrap_or(Shape::sphere(self.balls[body].radius))
+    }
+
+    pub(crate) fn allow_shapes(&mut self) {
+        if !std::mem::replace(&mut self.shaped, true) {
+            self.forms.resize(self.ids.len(), Form::default());
+        }
+    }
+
+    /// Brings the solids up to date with the forms.
+    pub(crate) fn make_solids(&mut self) {
+        let solid = |form: &Form| Solid::new(self.library.shape(form)?, form.radius);
+        self.forms.par_iter().with_min_len(256).map(solid).collect_into_vec(&mut self.solids);
+    }
+}

@@ -1,0 +1,53 @@
+//! Changes to which bodies a rank holds, made alike in every column.
+
+use partition::{Group, Migration};
+
+use super::Bodies;
+
+impl Bodies {
+    /// Drops the bodies that are `leaving`, and appends the `arrivals`.
+    pub(crate) fn exchange(&mut self, leaving: &[bool], arrivals: Self) {
+        fn splice<T>(column: &mut Vec<T>, leaving: &[bool], more: Vec<T>) {
+            let mut leaving = leaving.iter();
+            column.retain(|_| leaving.next() == Some(&false));
+            column.extend(more);
+        }
+        let staying: u32 = leaving.iter().filter(|&&leaves| !leaves).count() as u32;
+        splice(&mut self.ids, leaving, arrivals.ids);
+        splice(&mut self.balls, leaving, arrivals.balls);
+        splice(&mut self.matter, leaving, arrivals.matter);
+        splice(&mut self.forms, leaving, arrivals.forms);
+        splice(&mut self.envelopes, leaving, arrivals.envelopes);
+        splice(&mut self.twists, leaving, arrivals.twists);
+        splice(&mut self.orientations, leaving, arrivals.orientations);
+        splice(&mut self.loads, leaving, Vec::new());
+        (staying as usize..).zip(arrivals.loads).for_each(|(body, load)| self.set_load(body, load));
+        self.memories = arrivals.memories.shifted(staying);
+    }
+
+    pub(crate) fn drop_ghosts(&mut self) {
+        let count: usize = self.len();
+        self.ids.truncate(count);
+        self.balls.truncate(count);
+        self.matter.truncate(count);
+        self.forms.truncate(count);
+    }
+
+    /// Moves the bodies to their new places, a column at a time to spare memory.
+    pub(crate) fn migrate(&mut self, group: &Group, migration: &Migration) {
+        self.drop_ghosts();
+        if group.any(!self.loads.is_empty()) {
+            self.loads.resize(self.len(), [[0.0; 3]; 2]);
+            self.loads = migration.apply(group, &self.loads);
+        }
+        self.ids = migration.apply(group, &self.ids);
+        self.balls = migration.apply(group, &self.balls);
+        self.matter = migration.apply(group, &self.matter);
+        if self.shaped {
+            self.forms = migration.apply(group, &self.forms);
+        }
+        self.envelopes = migration.apply(group, &self.envelopes);
+        self.twists = migration.apply(group, &self.twists);
+        self.orientations = migration.apply(group, &self.orientations);
+    }
+}
