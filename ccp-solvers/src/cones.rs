@@ -6,6 +6,8 @@ use crate::small::Triple;
 use crate::{Law, ProblemError};
 
 /// The sets that the impulses must lie in, one after another.
+///
+/// Later releases may add kinds with other numbers of rows, such as joints, so take the size from [`rows`](Self::rows).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cones {
     pub(crate) friction: Vec<f64>,

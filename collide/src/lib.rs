@@ -13,7 +13,8 @@ mod pose;
 mod shape;
 mod sweep;
 mod tree;
-mod vector;
+#[doc(hidden)]
+pub mod vector;
 mod wall;
 
 pub use ball::Ball;

@@ -24,6 +24,12 @@ impl Pose {
         self.frame(Vector::ZERO).place(Vector(point)).0
     }
 
+    /// Where a point of the world lies in the shape's frame.
+    #[inline]
+    pub fn locate(&self, point: [f64; 3]) -> [f64; 3] {
+        self.frame(Vector::ZERO).unplace(Vector(point)).0
+    }
+
     /// The pose as seen from `origin`. Working near the origin keeps small bodies precise far from it.
     #[inline]
     pub(crate) fn frame(&self, origin: Vector) -> Frame {

@@ -1,22 +1,35 @@
-//! Arithmetic on 3-vectors, in a fixed order so that every machine rounds alike.
+//! Arithmetic on 3-vectors, in a fixed order so that every machine rounds alike. It serves only this workspace.
 
 use std::array::from_fn;
 use std::ops::{Add, Index, Mul, Neg, Sub};
 
+/// The scalar product.
 #[inline]
-pub(crate) fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
+pub fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+/// The vector product.
+#[inline]
+pub fn cross([a, b, c]: [f64; 3], [x, y, z]: [f64; 3]) -> [f64; 3] {
+    [b * z - c * y, c * x - a * z, a * y - b * x]
+}
+
+/// The Euclidean length.
+#[inline]
+pub fn length(vector: [f64; 3]) -> f64 {
+    dot(vector, vector).sqrt()
 }
 
 /// The vector that leads from `from` to `to`.
 #[inline]
-pub(crate) fn between(from: [f64; 3], to: [f64; 3]) -> [f64; 3] {
+pub fn between(from: [f64; 3], to: [f64; 3]) -> [f64; 3] {
     from_fn(|axis| to[axis] - from[axis])
 }
 
 /// `start + amount · direction`.
 #[inline]
-pub(crate) fn advance(start: [f64; 3], direction: [f64; 3], amount: f64) -> [f64; 3] {
+pub fn advance(start: [f64; 3], direction: [f64; 3], amount: f64) -> [f64; 3] {
     from_fn(|axis| start[axis] + amount * direction[axis])
 }
 
@@ -47,8 +60,7 @@ impl Vector {
 
     #[inline]
     pub fn cross(self, other: Self) -> Self {
-        let (Self([a, b, c]), Self([x, y, z])): (Self, Self) = (self, other);
-        Self([b * z - c * y, c * x - a * z, a * y - b * x])
+        Self(cross(self.0, other.0))
     }
 
     #[inline]
@@ -58,7 +70,7 @@ impl Vector {
 
     #[inline]
     pub fn length(self) -> f64 {
-        self.squared().sqrt()
+        length(self.0)
     }
 
     /// The largest magnitude of a component.

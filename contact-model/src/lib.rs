@@ -8,6 +8,7 @@ mod matrix;
 mod rigid_body;
 mod rotation;
 mod simd;
+#[doc(hidden)]
 pub mod tiled;
 mod tumbling;
 mod turning;
@@ -16,10 +17,12 @@ mod warm_start;
 pub use assembly::{Assembly, AssemblyError};
 pub use contact::{Contact, ContactId};
 pub use material::{Material, MaterialError, Materials, Surface};
-pub use matrix::Matrix;
 pub use rigid_body::{Inertia, RigidBody};
 pub use rotation::{Rotation, rotate};
 pub use simd::{SimdLevel, SimdLevelError};
+pub use tiled::GlobalProblem;
 pub use tumbling::Tumbler;
-pub use turning::Turning;
 pub use warm_start::WarmStarts;
+// Like `tiled`, these serve `granular-timestep` alone, and change with the kernels.
+#[doc(hidden)]
+pub use {matrix::Matrix, turning::Turning};

@@ -21,6 +21,7 @@ impl Surface {
     }
 
     /// Whether friction is all that the solver must know of it.
+    #[doc(hidden)]
     #[inline]
     pub fn is_plain(&self) -> bool {
         self.rolling_friction == 0.0 && self.cohesion == 0.0

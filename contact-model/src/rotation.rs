@@ -30,7 +30,7 @@ impl Rotation {
     }
 
     /// Turns a tensor from the body's frame into the world's.
-    pub fn apply_to_tensor(&self, tensor: &Matrix) -> Matrix {
+    pub fn apply_to_tensor(&self, tensor: &[[f64; 3]; 3]) -> [[f64; 3]; 3] {
         product(&product(&self.0, tensor), &transposed(&self.0))
     }
 

@@ -6,7 +6,6 @@
 
 use nalgebra::{Matrix3, Quaternion, Vector3};
 
-use crate::matrix::Matrix;
 use crate::rotation::{Rotation, rotate};
 
 /// The most radians in a substep, times how lopsided the body is. The midpoint's iteration contracts by about half this.
@@ -24,7 +23,7 @@ pub struct Tumbler {
 
 impl Tumbler {
     /// Returns `None` unless the tensor is positive definite.
-    pub fn new(tensor: &Matrix) -> Option<Self> {
+    pub fn new(tensor: &[[f64; 3]; 3]) -> Option<Self> {
         let tensor: Matrix3<f64> = Matrix3::from_fn(|row, column| tensor[row][column]);
         Some(Self { tensor, inverse: tensor.cholesky()?.inverse() })
     }

@@ -58,9 +58,17 @@ pub struct Inspection {
     pub warnings: Vec<String>,
 }
 
-/// Reads a particle or mesh file. Of a dump it describes `frame`, counted from 0 or back from −1, or else the last.
-pub fn inspect(path: impl AsRef<Path>, frame: Option<i64>) -> Result<Inspection, Error> {
-    let path: &Path = path.as_ref();
+/// How [`inspect`] reads a file.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct InspectOptions {
+    /// The frame of a dump, counted from 0 or back from −1. By default the last.
+    pub frame: Option<i64>,
+}
+
+/// Reads a particle or mesh file, and describes it.
+pub fn inspect(path: impl AsRef<Path>, options: &InspectOptions) -> Result<Inspection, Error> {
+    let (path, frame): (&Path, Option<i64>) = (path.as_ref(), options.frame);
     match mesh_file::Format::of(path)? {
         Some(_) if frame.is_some() => Err(Error::refused(format!("{} is a mesh, and has no frames", path.display()))),
         Some(format) => Ok(of_mesh(format.name(), &mesh_file::read(path)?)),

@@ -30,7 +30,7 @@ mod wording;
 
 pub use check::{Overview, check};
 pub use error::{Error, ErrorKind, agree};
-pub use inspect::{Inspection, inspect};
+pub use inspect::{InspectOptions, Inspection, inspect};
 pub use output::{Existing, Status, Summary};
 pub use partition::Group;
 pub use picture::{Colouring, Cut, Look, View, WallStyle};

@@ -4,7 +4,6 @@ use std::array::from_fn;
 
 /// The points that lie between `min` and `max` on every axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C)]
 pub struct Bounds {
     /// The lowest corner.
     pub min: [f64; 3],

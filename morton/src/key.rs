@@ -5,7 +5,6 @@
 
 /// The position of a grid cell on the Morton curve.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[repr(transparent)]
 pub struct Key(u64);
 
 /// Masks of a coordinate's bits, from side by side to three apart. Stages s and s + 1 are 32 >> s places apart.

@@ -21,14 +21,14 @@ fn launch(ranks: usize, transport: &str, binding: &str, body: impl FnOnce()) -> 
         "-n {ranks} --timeout 120 --oversubscribe --bind-to {binding} --mca pml ob1 --mca btl self,{transport} \
          --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1"
     );
-    // Jobs that start together would race to make the same session folder.
-    let session = tempfile::tempdir().unwrap();
+    // Jobs that start together would race to make the same scratch folder.
+    let scratch = tempfile::tempdir().unwrap();
     Command::new("mpirun")
         .args(flags.split_whitespace())
         .arg(std::env::current_exe().unwrap())
         .args(["--exact", std::thread::current().name().unwrap(), "--nocapture"])
         .envs([IS_RANK, "OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"].map(|name| (name, "1")))
-        .env("TMPDIR", session.path())
+        .env("TMPDIR", scratch.path())
         .output()
         .expect("cannot run mpirun")
 }

@@ -31,9 +31,7 @@ impl Library {
         let (kind, sizes, original): (u32, [f64; 3], u32) = match shape {
             Shape::Cuboid { size, .. } => (CUBOID, *size, 0),
             Shape::Capsule { radius, length, .. } => (CAPSULE, [*radius, *length, 0.0], 0),
-            Shape::Hull { scale, .. } | Shape::Clump { scale, .. } => {
-                (COPY, [*scale, 0.0, 0.0], self.enter(unscaled(shape)))
-            }
+            _ if let Some((original, scale)) = shape.unscaled() => (COPY, [scale, 0.0, 0.0], self.enter(original)),
             _ => return Form::default(),
         };
         Form { kind, original, sizes, radius: shape.equivalent_radius() }
@@ -79,14 +77,6 @@ impl Form {
     pub(crate) fn is_sphere(&self) -> bool {
         self.kind == SPHERE
     }
-}
-
-fn unscaled(shape: &Shape) -> Shape {
-    let mut original: Shape = shape.clone();
-    if let Shape::Hull { scale, .. } | Shape::Clump { scale, .. } = &mut original {
-        *scale = 1.0;
-    }
-    original
 }
 
 /// The numbers in each item, the number of items, and the items: a hull's points or a clump's balls.

@@ -34,10 +34,9 @@ mod world;
 
 pub use bodies::Bodies;
 pub use body::Body;
-pub use ccp_solvers::{Law, LinearSolver, Method, Preconditioner, SettingsError, Stopping};
-pub use collide::{Cylinder, Domain, Mesh, Obstacle, Plane, Shape, ShapeError};
-pub use contact_model::tiled::GlobalProblem;
-pub use contact_model::{Material, MaterialError, Materials, SimdLevel, SimdLevelError, Surface};
+pub use ccp_solvers::{Cones, Law, LinearSolver, Method, Preconditioner, SettingsError, SparseMatrix, Stopping};
+pub use collide::{Ball, Clump, Cylinder, Domain, Hull, Mesh, Obstacle, Plane, Shape, ShapeError};
+pub use contact_model::{GlobalProblem, Material, MaterialError, Materials, SimdLevel, SimdLevelError, Surface};
 pub use error::{SetupError, StepError};
 pub use forces::ContactForce;
 pub use partition::Group;

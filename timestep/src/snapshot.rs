@@ -32,7 +32,7 @@ pub enum Partner {
     /// The body with this id.
     Body(u64),
     /// The wall at this place in the world's walls.
-    Wall(u32),
+    Wall(usize),
 }
 
 /// What a contact passes on to the next step. Only one of its bodies holds it.

@@ -1,4 +1,4 @@
-use crate::judge::{assert_close, assert_obeys, ball, column, seeded, settings};
+use crate::judge::{assert_close, assert_every_stopping_rule_is_met, assert_obeys, ball, column, seeded, settings};
 use crate::piles::Pile;
 use ccp_solvers::{Law, Method, Status, Stopping, solve, solve_from};
 use proptest::prelude::*;
@@ -74,16 +74,7 @@ fn each_stopping_rule_reports_its_own_measure() {
 
 #[test]
 fn every_stopping_rule_leads_to_the_solution() {
-    let pile = Pile::new([2, 2, 3], &[0.3, 0.0], 5);
-    for stopping in [Stopping::Relative, Stopping::PublishedMean, Stopping::PublishedMax] {
-        for method in METHODS {
-            let mut settings = settings(method, Law::Relaxed, 1e-9);
-            settings.stopping = stopping;
-            let solution = solve(&pile.factors(), &settings).unwrap();
-            assert!(solution.report.converged(), "{method:?} {stopping:?}");
-            assert_obeys(Law::Relaxed, &solution.impulses, &solution.velocities, &pile.friction, 1e-6);
-        }
-    }
+    assert_every_stopping_rule_is_met(&METHODS, 1e-6);
 }
 
 #[test]

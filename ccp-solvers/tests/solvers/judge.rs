@@ -1,7 +1,9 @@
 //! What the tests share: settings, small problems, and the laws written out without any projection.
 
-use ccp_solvers::{Cones, Law, Method, Problem, Settings, SparseMatrix};
+use ccp_solvers::{Cones, Law, Method, Problem, Settings, SparseMatrix, Stopping, solve};
 use proptest::test_runner::{Config, RngSeed};
+
+use crate::piles::Pile;
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -46,5 +48,20 @@ pub fn assert_obeys(law: Law, impulses: &[f64], velocities: &[f64], friction: &[
         let lost = x[1] * u[1] + x[2] * u[2] + mu * x[0] * slip;
         let faults = [-x[0], x[1].hypot(x[2]) - mu * x[0], -opening, x[0].min(opening), lost / (1.0 + x[0])];
         assert!(faults.iter().all(|&fault| fault <= tolerance), "contact {i}: {x:?}, {u:?}, {faults:?}");
+    }
+}
+
+/// Solves a pile to each rule but the default one, and checks that the answer obeys the law to `tolerance`.
+#[track_caller]
+pub fn assert_every_stopping_rule_is_met(methods: &[Method], tolerance: f64) {
+    let pile = Pile::new([2, 2, 3], &[0.3, 0.0], 5);
+    for stopping in [Stopping::Relative, Stopping::PublishedMean, Stopping::PublishedMax] {
+        for &method in methods {
+            let mut settings = settings(method, Law::Relaxed, 1e-9);
+            settings.stopping = stopping;
+            let solution = solve(&pile.factors(), &settings).unwrap();
+            assert!(solution.report.converged(), "{method:?} {stopping:?}");
+            assert_obeys(Law::Relaxed, &solution.impulses, &solution.velocities, &pile.friction, tolerance);
+        }
     }
 }

@@ -1,8 +1,7 @@
-use crate::judge::{assert_close, assert_obeys, ball, column, seeded, settings};
+use crate::judge::{assert_close, assert_every_stopping_rule_is_met, assert_obeys, ball, column, seeded, settings};
 use crate::piles::{Pile, random};
 use ccp_solvers::{
-    Cones, Law, LinearSolver, Method, Preconditioner, Problem, Settings, SparseMatrix, Status, Stopping, solve,
-    solve_from,
+    Cones, Law, LinearSolver, Method, Preconditioner, Problem, Settings, SparseMatrix, Status, solve, solve_from,
 };
 use proptest::prelude::*;
 
@@ -149,16 +148,7 @@ fn coulombs_law_sees_an_unsymmetric_matrix_as_it_is() {
 
 #[test]
 fn every_stopping_rule_can_be_met() {
-    let pile = Pile::new([2, 2, 3], &[0.3, 0.0], 5);
-    for stopping in [Stopping::Relative, Stopping::PublishedMean, Stopping::PublishedMax] {
-        for method in METHODS {
-            let mut settings = settings(method, Law::Relaxed, 1e-9);
-            settings.stopping = stopping;
-            let solution = solve(&pile.factors(), &settings).unwrap();
-            assert!(solution.report.converged(), "{method:?} {stopping:?}");
-            assert_obeys(Law::Relaxed, &solution.impulses, &solution.velocities, &pile.friction, 1e-5);
-        }
-    }
+    assert_every_stopping_rule_is_met(&METHODS, 1e-5);
 }
 
 #[test]

@@ -11,7 +11,7 @@ const STEPS: u32 = 16;
 
 impl Shape {
     /// The surface in the shape's frame, with corners anticlockwise from outside. Corners that meet are equal. A
-    /// clump's spheres are drawn whole.
+    /// clump's spheres are drawn whole. The number of triangles does not depend on the shape's sizes.
     pub fn triangles(&self) -> Vec<[[f64; 3]; 3]> {
         match self {
             Self::Sphere { radius } => capsule(Vector::ZERO, *radius, 0.0),

@@ -117,6 +117,15 @@ impl Shape {
         }
     }
 
+    /// A hull or a clump at a scale of 1, and the scale that this copy of it has. Other shapes share no data.
+    pub fn unscaled(&self) -> Option<(Self, f64)> {
+        match self {
+            Self::Hull { hull, scale } => Some((Self::Hull { hull: hull.clone(), scale: 1.0 }, *scale)),
+            Self::Clump { clump, scale } => Some((Self::Clump { clump: clump.clone(), scale: 1.0 }, *scale)),
+            Self::Sphere { .. } | Self::Cuboid { .. } | Self::Capsule { .. } => None,
+        }
+    }
+
     /// The volume enclosed.
     #[inline]
     pub fn volume(&self) -> f64 {

@@ -9,3 +9,11 @@ mod shapes;
 mod solids;
 mod spheres;
 mod support;
+
+#[test]
+fn the_public_types_can_be_kept_and_shared_by_threads() {
+    fn is_shareable<T: Send + Sync + 'static>() {}
+    use collide::*;
+    is_shareable::<(Ball, BroadPhase<'static>, Domain, Pose, Shape, ShapeError)>();
+    is_shareable::<(ContactPoint, Mesh, Obstacle, Touch)>();
+}

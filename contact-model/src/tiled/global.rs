@@ -9,8 +9,9 @@ use super::rows::Six;
 
 /// A contact problem in the form M v = H γ + f, u = Hᵀ v + w.
 ///
-/// Each body that can move has six rows, by ascending name: its velocity and its [scaled spin](crate::Turning). Each
-/// contact has three columns: normal, tangent 1, tangent 2. With cohesion, γ is the impulse plus what it can pull.
+/// Each body that can move has six rows, by ascending name: its velocity and its spin, scaled so that M is m, m, m,
+/// 0.4 m, 0.4 m, 0.4 m; for a sphere, the spin times the radius. Each contact has three columns: normal, tangent 1,
+/// tangent 2. With cohesion, γ is the impulse plus what it can pull.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GlobalProblem {

@@ -57,7 +57,7 @@ pub(super) fn encode(snapshot: &BodySnapshot, catalogue: &Catalogue, out: &mut V
     for contact in &snapshot.contacts {
         let (kind, id): (u8, u64) = match contact.other {
             Partner::Body(id) => (PARTNER_BODY, id),
-            Partner::Wall(index) => (PARTNER_WALL, index.into()),
+            Partner::Wall(index) => (PARTNER_WALL, index as u64),
             _ => unreachable!("a scene has only bodies and walls"),
         };
         let (placed, torque) = (contact.arms != [[0.0; 3]; 2] || contact.image != [0; 3], unless_zero(&contact.torque));

@@ -51,7 +51,7 @@ impl Row {
         let (ContactForce { body, centre, arms, normal, force, torque, .. }, position) = (contact, contact.position());
         let (other, wall, end): (u64, i64, [f64; 3]) = match contact.other {
             Partner::Body(id) => (id, -1, from_fn(|axis| position[axis] - arms[1][axis])),
-            Partner::Wall(index) => (body, index.into(), position),
+            Partner::Wall(index) => (body, index as i64, position),
             _ => unreachable!("a scene has only bodies and walls"),
         };
         Self { body, other, wall, ends: [centre, end], position, normal, force, torque }

@@ -41,3 +41,10 @@ fn assert_close(found: f64, expected: f64, within: f64) {
 fn mass(radius: f64) -> f64 {
     2500.0 * 4.0 / 3.0 * std::f64::consts::PI * radius.powi(3)
 }
+
+#[test]
+fn the_public_types_can_be_kept_and_shared_by_threads() {
+    fn is_shareable<T: Send + Sync + 'static>() {}
+    use granular_sim::*;
+    is_shareable::<(Error, Inspection, Overview, RenderOptions, RunOptions, Scene, Summary)>();
+}

@@ -13,3 +13,10 @@ fn seeded(cases: u32) -> Config {
 fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
 }
+
+#[test]
+fn the_public_types_can_be_kept_and_shared_by_threads() {
+    fn is_shareable<T: Send + Sync + 'static>() {}
+    use morton::*;
+    is_shareable::<(Bounds, Grid, GridError, Key, Octree<'static, Bounds>)>();
+}

@@ -183,8 +183,8 @@ fn pack_memories(
                 });
             }
             Partner::Body(other) => points.push(CarriedPoint { owner, other, point: point(0) }),
-            Partner::Wall(wall) if (wall as usize) < walls => {
-                points.push(CarriedPoint { owner, other: wall.into(), point: point(WITH_WALL) });
+            Partner::Wall(wall) if wall < walls => {
+                points.push(CarriedPoint { owner, other: wall as u64, point: point(WITH_WALL) });
             }
             Partner::Wall(_) => {}
         }

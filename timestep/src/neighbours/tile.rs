@@ -75,7 +75,7 @@ impl Tile {
     pub(crate) fn partner(&self, member: u32, ids: &[u64]) -> Partner {
         match self.side(member) {
             Side::Body(body) => Partner::Body(ids[body]),
-            Side::Wall(wall) => Partner::Wall(wall as u32),
+            Side::Wall(wall) => Partner::Wall(wall),
         }
     }
 

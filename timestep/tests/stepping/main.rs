@@ -8,3 +8,11 @@ mod same_bits;
 mod scenes;
 mod shapes;
 mod surfaces;
+
+#[test]
+fn the_public_types_can_be_kept_and_shared_by_threads() {
+    fn is_shareable<T: Send + Sync + 'static>() {}
+    use timestep::*;
+    is_shareable::<(Bodies, Body, Settings, Stepper, World)>();
+    is_shareable::<(BodySnapshot, ContactForce, Profile, SetupError, StepError, StepReport)>();
+}

@@ -5,7 +5,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
-use granular_sim::{Error, Example, Existing, Group, Inspection, Overview, RunOptions, Scene, Status, Summary, agree};
+use granular_sim::{
+    Error, Example, Existing, Group, InspectOptions, Inspection, Overview, RunOptions, Scene, Status, Summary, agree,
+};
 
 use crate::arguments::{Arguments, Command, Inspect, Render, Run, Setup};
 use crate::console::{self, Console};
@@ -82,7 +84,9 @@ fn on_first_rank(group: &Group, command: impl FnOnce() -> Result<String, Error>)
 }
 
 fn inspect(arguments: &Inspect) -> Result<String, Error> {
-    let found: Inspection = granular_sim::inspect(&arguments.file, arguments.frame)?;
+    let mut options = InspectOptions::default();
+    options.frame = arguments.frame;
+    let found: Inspection = granular_sim::inspect(&arguments.file, &options)?;
     found.warnings.iter().for_each(|warning| console::warn(warning));
     if arguments.json {
         serde_json::to_string(&found).map_err(|cause| Error::failed(cause.to_string()))
