@@ -12,8 +12,8 @@ use crate::error::{Result, agree, on_root};
 /// Each rank reports every so many of its ids, from which rank 0 cuts the pieces.
 const SAMPLE_STRIDE: usize = 128;
 const SAMPLES_PER_PIECE: usize = 128;
-/// How many bodies one thread encodes at a time.
-const TASK: usize = 512;
+/// How many records one thread encodes at a time.
+pub(crate) const TASK: usize = 512;
 
 /// Calls `read` on rank 0 until it gives `None`, and hands the parcels to `take` on each rank in turn. Collective.
 pub(crate) fn deal<T: Pod>(

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod bounds;
+mod by_id;
 mod check;
 mod checkpoint;
 mod error;

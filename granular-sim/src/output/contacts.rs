@@ -5,13 +5,14 @@ use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
 use partition::Group;
+use rayon::prelude::*;
 use timestep::{ContactForce, Partner, Stepper};
 
 use super::AtomicFile;
 use super::csv_text::{end_row, name_cell, push_count, push_number};
 use super::vtk::{FLOAT, Grid, ID, INDEX, Layout, array, floats};
 use crate::error::{Result, on_root};
-use crate::funnel::collect_in_turn;
+use crate::funnel::{TASK, collect_in_turn};
 use crate::scene::Scene;
 
 const HEADER: &[u8] = b"body,other,wall,x,y,z,nx,ny,nz,fx,fy,fz,tx,ty,tz\n";
@@ -77,7 +78,7 @@ pub(super) fn write_csv(path: &Path, scene: &Scene, stepper: &Stepper, group: &G
     let names: Vec<String> = scene.walls.iter().map(|wall| name_cell(&wall.name)).collect();
     let mut file: Option<AtomicFile> =
         on_root(group, || AtomicFile::create(path).and_then(|mut file| file.write(HEADER).map(|()| file)))?;
-    let write = |rows: &[Row]| {
+    let encode = |rows: &[Row]| {
         let mut text: Vec<u8> = Vec::new();
         for row in rows {
             push_count(&mut text, row.body);
@@ -92,7 +93,11 @@ pub(super) fn write_csv(path: &Path, scene: &Scene, stepper: &Stepper, group: &G
             vectors.as_flattened().iter().for_each(|&value| push_number(&mut text, value));
             end_row(&mut text);
         }
-        file.as_mut().map_or(Ok(()), |file| file.write(&text))
+        text
+    };
+    let write = |rows: &[Row]| {
+        let texts: Vec<Vec<u8>> = rows.par_chunks(TASK).map(encode).collect();
+        file.as_mut().map_or(Ok(()), |file| texts.iter().try_for_each(|text| file.write(text)))
     };
     collect_in_turn(group, stepper.contacts().map(Row::of), write)?;
     on_root(group, || file.map_or(Ok(()), AtomicFile::finish)).map(drop)

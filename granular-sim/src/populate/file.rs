@@ -6,6 +6,7 @@ use timestep::{Bodies, Body, Shape};
 
 use super::Ledger;
 use super::types::Types;
+use crate::by_id;
 use crate::error::{Error, Result, agree, on_root};
 use crate::funnel::deal;
 use crate::input::{Particle, ParticleFile};
@@ -100,16 +101,9 @@ impl<'a> FileLoader<'a> {
         booked.map_err(|cause| entry.place.refuse(format!("is too large: {cause}")))
     }
 
-    /// Sends each id to a rank picked by its hash, where its twins meet it. Collective.
+    /// Collective.
     pub fn refuse_repeated_ids(self) -> Result<()> {
-        let mut outgoing: Vec<(usize, Vec<[u64; 3]>)> = (0..self.group.size()).map(|rank| (rank, Vec::new())).collect();
-        for claim in self.claims {
-            outgoing[crc32fast::hash(&claim[0].to_le_bytes()) as usize % self.group.size()].1.push(claim);
-        }
-        outgoing.retain(|(_, claims)| !claims.is_empty());
-        let mut claims: Vec<[u64; 3]> =
-            self.group.exchange(outgoing).into_iter().flat_map(|(_, claims)| claims).collect();
-        claims.sort_unstable();
+        let claims: Vec<[u64; 3]> = by_id::meet(self.group, self.claims);
         let twins: Option<&[[u64; 3]]> = claims.windows(2).find(|pair| pair[0][0] == pair[1][0]);
         let lowest: u64 = self.group.all_reduce(twins.map_or(u64::MAX, |pair| pair[0][0]), u64::min);
         let Some(&[[id, first_entry, first_line], [_, entry, line]]) = twins.filter(|pair| pair[0][0] == lowest) else {
