@@ -1,6 +1,9 @@
 //! The box around a set of points or balls.
 
 use bytemuck::{Pod, Zeroable};
+use partition::Group;
+use rayon::prelude::*;
+use timestep::{Bodies, Body};
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -11,6 +14,16 @@ pub(crate) struct Bounds {
 
 impl Bounds {
     pub const EMPTY: Self = Self { min: [f64::INFINITY; 3], max: [f64::NEG_INFINITY; 3] };
+
+    /// The box around all ranks' `bodies`. Collective.
+    pub fn of_bodies(bodies: &Bodies, group: &Group) -> Self {
+        let add = |mut bounds: Self, body: Body| {
+            bounds.include(body.position, body.shape.bounding_radius());
+            bounds
+        };
+        let all = (0..bodies.len()).into_par_iter().with_min_len(1 << 14).map(|index| bodies.get(index));
+        group.all_reduce(all.fold(|| Self::EMPTY, add).reduce(|| Self::EMPTY, Self::union), Self::union)
+    }
 
     pub fn include(&mut self, centre: [f64; 3], radius: f64) {
         *self = self.union(Self { min: centre.map(|at| at - radius), max: centre.map(|at| at + radius) });
@@ -38,6 +51,11 @@ impl Bounds {
 
     pub fn corners(&self) -> [[f64; 3]; 8] {
         std::array::from_fn(|corner| [0, 1, 2].map(|axis| [self.min, self.max][corner >> axis & 1][axis]))
+    }
+
+    /// The box around this one once `place` has moved and turned it.
+    pub fn mapped(self, place: impl Fn([f64; 3]) -> [f64; 3]) -> Self {
+        if self.is_empty() { Self::EMPTY } else { self.corners().into_iter().map(place).collect() }
     }
 
     pub fn grown(self, margin: f64) -> Self {

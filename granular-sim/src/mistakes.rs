@@ -1,12 +1,16 @@
 //! Warns of scenes that are valid, but are probably not what their author meant.
 
+use bytemuck::{Pod, Zeroable};
+use collide::Pose;
+use collide::vector::length;
 use partition::Group;
-use timestep::Bodies;
+use rayon::prelude::*;
+use timestep::{Bodies, Body};
 
 use crate::bounds::Bounds;
 use crate::output::{Prop, Scenery};
-use crate::picture::{Pose, Poses};
-use crate::scene::Scene;
+use crate::picture::Poses;
+use crate::scene::{NamedWall, Pour, Scene, Stock};
 use crate::wording::{counted, rough, short};
 
 /// The travel in a step, in the bodies' radii, beyond which a step is called too long.
@@ -14,18 +18,26 @@ const LONGEST_TRAVEL: f64 = 10.0;
 /// The most diameters across a mesh in the grains' unit. A machine of that size would hold billions of grains.
 const WIDEST_MESH: f64 = 5000.0;
 
-/// The bodies at the start, on all ranks.
+/// The free bodies at the start, on all ranks, and those that will be poured.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Crowd {
     bounds: Bounds,
     /// The least and the greatest.
     radius: [f64; 2],
     /// Of the fastest body, with its radius.
     speed: [f64; 2],
+    /// The longest way from an inlet to the wall that is nearest to it.
+    drop: f64,
 }
 
 /// Collective; every rank gets the warnings.
 pub(crate) fn review(scene: &Scene, bodies: &Bodies, group: &Group, warnings: &mut Vec<String>) {
-    let Some(crowd) = Crowd::of(bodies, group) else { return };
+    let poured = scene.pours().map(|(index, stock, pour)| Crowd::poured(scene, index, stock, pour));
+    let crowd: Crowd = poured.fold(Crowd::of(bodies, group), Crowd::join);
+    if crowd.bounds.is_empty() {
+        return;
+    }
     let scenery = Scenery::of(scene);
     warnings.extend(long_step(&crowd, &scenery, scene.schedule.time(scene.schedule.steps)));
     for (wall, prop) in scene.walls.iter().zip(&scenery.walls).filter(|(_, prop)| prop.planes().is_empty()) {
@@ -35,30 +47,51 @@ pub(crate) fn review(scene: &Scene, bodies: &Bodies, group: &Group, warnings: &m
 }
 
 impl Crowd {
-    /// `None` without a free body.
-    fn of(bodies: &Bodies, group: &Group) -> Option<Self> {
-        let (mut bounds, mut radius, mut speed) = (Bounds::EMPTY, [f64::INFINITY, 0.0], [0.0, 1.0]);
-        let span = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-        let faster = |a: [f64; 2], b: [f64; 2]| if (b[0] / b[1], b[0]) > (a[0] / a[1], a[0]) { b } else { a };
-        for body in bodies.iter().filter(|body| !body.fixed) {
-            let own: f64 = body.shape.equivalent_radius();
-            bounds.include(body.position, own);
-            (radius, speed) = (span(radius, [own; 2]), faster(speed, [length(body.velocity), own]));
-        }
-        let bounds: Bounds = group.all_reduce(bounds, Bounds::union);
-        let crowd = Self { bounds, radius: group.all_reduce(radius, span), speed: group.all_reduce(speed, faster) };
-        (!bounds.is_empty()).then_some(crowd)
-    }
-}
+    const NOBODY: Self = Self { bounds: Bounds::EMPTY, radius: [f64::INFINITY, 0.0], speed: [0.0, 1.0], drop: 0.0 };
 
-fn length(vector: [f64; 3]) -> f64 {
-    vector.iter().map(|part| part * part).sum::<f64>().sqrt()
+    fn of(bodies: &Bodies, group: &Group) -> Self {
+        let alone = |body: Body| {
+            let (mut bounds, radius): (Bounds, f64) = (Bounds::EMPTY, body.shape.equivalent_radius());
+            bounds.include(body.position, radius);
+            Self { bounds, radius: [radius; 2], speed: [length(body.velocity), radius], drop: 0.0 }
+        };
+        let free = (0..bodies.len()).into_par_iter().map(|index| bodies.get(index)).filter(|body| !body.fixed);
+        group.all_reduce(free.map(alone).reduce(|| Self::NOBODY, Self::join), Self::join)
+    }
+
+    /// What the entry at `index` pours within the run.
+    fn poured(scene: &Scene, index: usize, stock: &Stock, pour: &Pour) -> Self {
+        let common = &scene.bodies[index].common;
+        if common.fixed || pour.due(scene.schedule.time(scene.schedule.steps)) == 0 {
+            return Self::NOBODY;
+        }
+        let share: f64 = stock.shape.equivalent_radius() / stock.shape.bounding_radius();
+        let radius: [f64; 2] = stock.sizes.range().map(|ball| share * ball);
+        let walls = scene.walls.iter().filter_map(NamedWall::at_start);
+        Self {
+            bounds: Bounds { min: pour.region.min, max: pour.region.max },
+            radius,
+            speed: [length(common.velocity.unwrap_or_default()), radius[0]],
+            drop: walls.map(|wall| wall.distance(pour.region.middle(), f64::INFINITY)).reduce(f64::min).unwrap_or(0.0),
+        }
+    }
+
+    fn join(self, other: Self) -> Self {
+        let pace = |[speed, radius]: [f64; 2]| (speed / radius, speed);
+        Self {
+            bounds: self.bounds.union(other.bounds),
+            radius: [self.radius[0].min(other.radius[0]), self.radius[1].max(other.radius[1])],
+            speed: if pace(other.speed) > pace(self.speed) { other.speed } else { self.speed },
+            drop: self.drop.max(other.drop),
+        }
+    }
 }
 
 fn long_step(crowd: &Crowd, scenery: &Scenery, duration: f64) -> Option<String> {
     let gravity: f64 = length(scenery.gravity);
     let height: f64 = crowd.bounds.size().iter().zip(scenery.gravity).map(|(side, part)| side * part.abs()).sum();
-    let falling: f64 = (2.0 * height).sqrt().min(gravity * duration).max(gravity * scenery.step);
+    let falling: f64 =
+        (2.0 * height.max(gravity * crowd.drop)).sqrt().min(gravity * duration).max(gravity * scenery.step);
     let cases: [(&str, [f64; 2]); 2] = [("starts at", crowd.speed), ("can fall at", [falling, crowd.radius[0]])];
     let (verb, [speed, radius]) = cases
         .into_iter()
@@ -84,7 +117,7 @@ fn wrong_scale(crowd: &Crowd, wall: &Prop) -> Option<String> {
 
 /// Counts the bodies that no wall is around or beneath, in a scene whose walls all have an end.
 fn outside_every_wall(bodies: &Bodies, scenery: &Scenery, poses: &Poses, group: &Group) -> Option<String> {
-    let placed = |(wall, pose): (&Prop, &Option<Pose>)| pose.unwrap_or(Pose::REST).apply_to_box(wall.bounds());
+    let placed = |(wall, pose): (&Prop, &Option<Pose>)| wall.bounds().mapped(|at| pose.unwrap_or_default().place(at));
     let mut boxes: Vec<Bounds> = scenery.walls.iter().zip(poses).map(placed).collect();
     let is_endless = |(wall, bounds): (&Prop, &Bounds)| bounds.is_empty() || !wall.planes().is_empty();
     if boxes.is_empty() || scenery.walls.iter().zip(&boxes).any(is_endless) || scenery.gravity == [0.0; 3] {
@@ -110,7 +143,7 @@ fn outside_every_wall(bodies: &Bodies, scenery: &Scenery, poses: &Poses, group: 
 
 #[cfg(test)]
 mod tests {
-    use timestep::{Body, Shape};
+    use timestep::Shape;
 
     use super::*;
 
@@ -134,7 +167,7 @@ mod tests {
     #[test]
     fn a_step_is_long_for_a_speed_that_is_given_or_gained_by_falling() {
         let warning = |height: f64, speed: f64, step: f64, duration: f64| {
-            let crowd = Crowd::of(&bodies(&[[0.0; 3], [0.0, 0.0, height]], speed), &Group::serial()).unwrap();
+            let crowd = Crowd::of(&bodies(&[[0.0; 3], [0.0, 0.0, height]], speed), &Group::serial());
             long_step(&crowd, &scenery(step, Vec::new()), duration)
         };
         assert!(warning(0.0, 50.0, 1e-3, 1.0).unwrap().contains("starts at 50, which is 50 radii a step"));
@@ -144,10 +177,29 @@ mod tests {
 
     #[test]
     fn a_mesh_in_the_wrong_unit_is_noticed() {
-        let crowd = Crowd::of(&bodies(&[[0.0; 3], [0.1; 3]], 0.0), &Group::serial()).unwrap();
+        let crowd = Crowd::of(&bodies(&[[0.0; 3], [0.1; 3]], 0.0), &Group::serial());
         assert!(wrong_scale(&crowd, &plate(400.0)).unwrap().contains("scale = 0.001"));
         assert!(wrong_scale(&crowd, &plate(0.0004)).unwrap().contains("less than the smallest"));
         assert_eq!(wrong_scale(&crowd, &plate(0.4)), None);
+    }
+
+    #[test]
+    fn a_scene_that_only_pours_is_reviewed_by_what_it_will_pour() {
+        let text = "gravity = [0, 0, -10]
+            time = { step = 1e-3, end = 9 }
+            materials.m = { density = 1, friction = 0 }
+            walls = { material = 'm', mesh = { vertices = [[-1, -1, 0], [2, -1, 0], [-1, 2, 0]], faces = [[0, 1, 2]] } }
+            bodies = { material = 'm', sphere.radius = 0.001, pour = { min = [0, 0, 1], max = [0.1, 0.1, 1.1], rate = 9 } }";
+        let warnings = |overrides: &[&str]| {
+            let mut warnings = Vec::new();
+            review(&Scene::parse("s", text, overrides).unwrap(), &Bodies::new(), &Group::serial(), &mut warnings);
+            warnings.join("\n")
+        };
+        assert_eq!(warnings(&[]), "");
+        assert!(warnings(&["walls.mesh.scale=1000"]).contains("scale = 0.001"));
+        assert!(warnings(&["bodies.velocity=[0, 0, -50]"]).contains("starts at 50, which is 50 radii a step"));
+        assert!(warnings(&["walls.mesh.position=[0, 0, -18.95]"]).contains("can fall at 20, which is 20 radii a step"));
+        assert_eq!(warnings(&["walls.mesh.scale=1000", "bodies.pour.start=10"]), "");
     }
 
     #[test]
@@ -156,7 +208,7 @@ mod tests {
         let warning = outside_every_wall(
             &bodies(&places, 0.0),
             &scenery(1.0, vec![plate(1.0)]),
-            &vec![Some(Pose::REST)],
+            &vec![Some(Pose::default())],
             &Group::serial(),
         );
         assert!(warning.unwrap().starts_with("2 bodies start outside every wall and above none, the first with id 1"));

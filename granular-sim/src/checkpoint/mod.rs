@@ -36,6 +36,8 @@ pub(crate) struct Bookmark {
     pub identity: Identity,
     pub walls: Vec<WallState>,
     pub flow: Flow,
+    /// Whether the run has had other shapes than spheres, which decides the columns of its outputs.
+    pub shaped: bool,
     /// Those so far, for the report.
     pub warnings: Vec<String>,
 }
@@ -58,12 +60,14 @@ struct Header {
     scene: Identity,
     walls: Vec<WallState>,
     flow: Flow,
+    #[serde(default)]
+    shaped: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
 }
 
 impl Header {
-    fn new(bodies: u64, Bookmark { totals, timing, logs, identity, walls, flow, warnings }: Bookmark) -> Self {
+    fn new(bodies: u64, Bookmark { totals, timing, logs, identity, walls, flow, shaped, warnings }: Bookmark) -> Self {
         let Totals { steps, iterations, inner_iterations, unconverged_steps, max_overlap } = totals;
         let Timing { seconds, waiting, working, phases } = timing;
         Self {
@@ -81,6 +85,7 @@ impl Header {
             scene: identity,
             walls,
             flow,
+            shaped,
             warnings,
         }
     }
@@ -100,6 +105,7 @@ impl Header {
             identity: self.scene,
             walls: self.walls,
             flow: self.flow,
+            shaped: self.shaped,
             warnings: self.warnings,
         }
     }

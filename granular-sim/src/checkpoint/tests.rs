@@ -18,6 +18,7 @@ bodies = [{ material = 'glass', sphere.radius = 0.5, position = [0, 0, 1] }]";
 /// The fixture's content, with every field different from its default.
 fn state() -> (Bookmark, Vec<BodySnapshot>) {
     let bookmark = Bookmark {
+        shaped: false,
         warnings: Vec::new(),
         totals: Totals {
             steps: 5_000_000_000,
@@ -146,5 +147,6 @@ fn only_a_change_that_bears_on_the_bodies_is_refused() {
     assert_eq!(compare(&respelled, &["time.end=9", "output.every=1", "output.checkpoint_every=2"]), Ok(()));
     assert!(compare(SCENE, &["time.step=0.002"]).unwrap_err().contains("`time.step` was 0.001, and is now 0.002"));
     assert!(compare(SCENE, &["solver.law=coulomb"]).unwrap_err().contains("`solver.law` was not set"));
+    assert!(compare(SCENE, &["walls=[]"]).unwrap_err().contains("`walls` was not set, and is now []"));
     assert!(compare(SCENE, &["bodies[0].position[2]=2"]).unwrap_err().contains("was [0, 0, 1], and is now [0, 0, 2]"));
 }

@@ -5,6 +5,7 @@
 
 use std::array::from_fn;
 
+use collide::vector::{dot, length};
 use collide::{Ball, Domain};
 use rayon::prelude::*;
 
@@ -146,7 +147,7 @@ fn push<'a>(
             true => domain.nearest(other.centre, ball.centre),
             false => from_fn(|axis| ball.centre[axis] - other.centre[axis]),
         };
-        let (squared, radii): (f64, f64) = (squared(offset), ball.radius + other.radius);
+        let (squared, radii): (f64, f64) = (dot(offset, offset), ball.radius + other.radius);
         let (aim, overlaps) = (radii + 2.0 * gap * ball.radius.min(other.radius), squared < radii * radii * TOUCHING);
         if !overlaps && (manner == Manner::Loose || squared >= aim * aim) {
             continue;
@@ -175,12 +176,8 @@ fn push<'a>(
 
 fn leash(ball: &mut Ball, start: &Ball) {
     let offset: [f64; 3] = from_fn(|axis| ball.centre[axis] - start.centre[axis]);
-    let share: f64 = LEASH * ball.radius / squared(offset).sqrt();
+    let share: f64 = LEASH * ball.radius / length(offset);
     if share < 1.0 {
         ball.centre = from_fn(|axis| start.centre[axis] + share * offset[axis]);
     }
-}
-
-fn squared([x, y, z]: [f64; 3]) -> f64 {
-    x * x + y * y + z * z
 }

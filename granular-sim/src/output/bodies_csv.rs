@@ -14,9 +14,14 @@ use crate::shapes::Catalogue;
 
 const HEADER: &str = "id,x,y,z,radius,vx,vy,vz,wx,wy,wz,qw,qx,qy,qz,material";
 
-/// Collective.
-pub(crate) fn write_bodies(path: &Path, bodies: &Bodies, scene: &Scene, group: &Group) -> Result<()> {
-    let shapes: Option<&Catalogue> = scene.shapes(bodies, group);
+/// With a column for the shape if there is a catalogue of `shapes`. Collective.
+pub(crate) fn write_bodies(
+    path: &Path,
+    bodies: &Bodies,
+    scene: &Scene,
+    shapes: Option<&Catalogue>,
+    group: &Group,
+) -> Result<()> {
     let header: String = format!("{HEADER}{}\n", if shapes.is_some() { ",shape" } else { "" });
     let names: Vec<String> = scene.material_names.0.iter().map(|name| name_cell(name)).collect();
     let encode = |index: usize, row: &mut Vec<u8>| {

@@ -15,9 +15,7 @@ const COLUMNS: &str = "id type x y z radius vx vy vz omegax omegay omegaz quatw 
 /// Collective.
 pub(super) fn write(path: &Path, step: u64, stepper: &Stepper, group: &Group) -> Result<()> {
     let bodies: &Bodies = stepper.bodies();
-    let mut own: Bounds = Bounds::EMPTY;
-    bodies.iter().for_each(|body| own.include(body.position, body.shape.bounding_radius()));
-    let (count, bounds): (u64, Bounds) = (group.sum(bodies.len() as u64), group.all_reduce(own, Bounds::union));
+    let (count, bounds): (u64, Bounds) = (group.sum(bodies.len() as u64), Bounds::of_bodies(bodies, group));
     let Bounds { min, max } = if count > 0 { bounds } else { Bounds { min: [0.0; 3], max: [1.0; 3] } };
     let periods: [Option<[f64; 2]>; 3] = [0, 1, 2].map(|axis| stepper.world().domain.period(axis));
     let kinds: String = periods.map(|period| if period.is_some() { "pp" } else { "ss" }).join(" ");

@@ -17,6 +17,8 @@ use crate::shapes::Catalogue;
 pub(crate) struct Frames<'a> {
     scene: &'a Scene,
     group: &'a Group,
+    /// The scene's, if the run has other shapes than spheres.
+    shapes: Option<&'a Catalogue>,
     out: PathBuf,
     /// Of each track. Only rank 0 adds to them.
     series: [Series; 4],
@@ -26,7 +28,7 @@ pub(crate) struct Frames<'a> {
 
 impl<'a> Frames<'a> {
     /// Writes the scenery, and lists the frames that a prepared folder still holds. Collective.
-    pub fn open(scene: &'a Scene, folder: &Folder, group: &'a Group) -> Result<Self> {
+    pub fn open(scene: &'a Scene, shaped: bool, folder: &Folder, group: &'a Group) -> Result<Self> {
         let mut series: [Series; 4] = Track::ALL.map(|track| Series::new(folder, track));
         on_root(group, || {
             Scenery::of(scene).write(folder)?;
@@ -38,18 +40,28 @@ impl<'a> Frames<'a> {
             }
             Ok(())
         })?;
-        Ok(Self { scene, group, out: folder.join(""), series, unsynced: Vec::new() })
+        Ok(Self {
+            scene,
+            group,
+            shapes: shaped.then_some(&scene.catalogue),
+            out: folder.join(""),
+            series,
+            unsynced: Vec::new(),
+        })
     }
 
     /// Writes the bodies and the walls as they are after `step` steps. Collective.
     pub fn write(&mut self, step: u64, stepper: &Stepper) -> Result<()> {
         let (scene, group, bodies): (&Scene, &Group, &Bodies) = (self.scene, self.group, stepper.bodies());
+        let shapes: Option<&Catalogue> = self.shapes;
         let poses =
             |path: &Path| on_root(group, || Scenery::write_poses(path, &Scenery::poses(stepper.world()))).map(drop);
         self.add(Track::Bodies, step, Folder::POSES_ENDING, poses)?;
         scene.schedule.formats.iter().try_for_each(|format| match format {
             FrameFormat::Vtk => self.write_vtk(step, bodies).and_then(|()| self.write_walls(step, stepper)),
-            FrameFormat::Csv => self.add(Track::Bodies, step, "csv", |path| write_bodies(path, bodies, scene, group)),
+            FrameFormat::Csv => {
+                self.add(Track::Bodies, step, "csv", |path| write_bodies(path, bodies, scene, shapes, group))
+            }
             FrameFormat::Lammps => {
                 self.add(Track::Bodies, step, "dump", |path| dump::write(path, step, stepper, group))
             }
@@ -103,9 +115,9 @@ impl<'a> Frames<'a> {
 
     fn write_vtk(&mut self, step: u64, bodies: &Bodies) -> Result<()> {
         let (group, time): (&Group, f64) = (self.group, self.scene.schedule.time(step));
-        let shapes: Option<&Catalogue> = self.scene.shapes(bodies, group);
-        if shapes.is_some() {
-            self.add(Track::Shapes, step, "vtu", |path| surfaces_vtk::write(path, bodies, time, group))?;
+        let shapes: Option<&Catalogue> = self.shapes;
+        if let Some(catalogue) = shapes {
+            self.add(Track::Shapes, step, "vtu", |path| surfaces_vtk::write(path, bodies, catalogue, time, group))?;
         }
         if group.size() == 1 {
             return self.add(Track::Bodies, step, "vtu", |path| bodies_vtk::write_piece(path, bodies, shapes, time));

@@ -2,17 +2,17 @@
 //!
 //! It goes into `scenery/` when a run starts, so `render` needs neither the scene nor its files.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use collide::Pose;
 use serde::{Deserialize, Serialize};
 use timestep::{Cylinder, Obstacle, Plane, Wall, World};
 
-use super::{AtomicFile, Folder};
+use super::{AtomicFile, Folder, json};
 use crate::bounds::Bounds;
 use crate::error::{Error, Result};
 use crate::mesh_file::{self, Triangle};
-use crate::picture::{Pose, Poses};
+use crate::picture::Poses;
 use crate::scene::Scene;
 
 const VERSION: u32 = 1;
@@ -55,6 +55,13 @@ enum WallRecord {
     Mesh,
 }
 
+/// Takes a wall's own frame into the world's: a turn about the origin, then a shift.
+#[derive(Serialize, Deserialize)]
+struct PoseRecord {
+    shift: [f64; 3],
+    turn: [f64; 4],
+}
+
 impl Prop {
     pub fn planes(&self) -> &[Plane] {
         if let Self::Shape(shape) = self { shape.as_planes().unwrap_or_default() } else { &[] }
@@ -90,7 +97,7 @@ impl Scenery {
     }
 
     pub fn poses(world: &World) -> Poses {
-        let pose = |wall: &Wall| Pose { shift: wall.place([0.0; 3]), turn: wall.orientation };
+        let pose = |wall: &Wall| Pose { position: wall.place([0.0; 3]), orientation: wall.orientation };
         world.walls.iter().map(|wall| wall.active.then(|| pose(wall))).collect()
     }
 
@@ -113,16 +120,13 @@ impl Scenery {
         let walls: Vec<WallRecord> = self.walls.iter().enumerate().map(record).collect::<Result<_>>()?;
         let Self { gravity, step, periods, .. } = *self;
         let record = Record { version: VERSION, gravity, step, periods, materials: self.materials.clone(), walls };
-        write_json(&folder.join(Folder::SCENERY), &record)
+        json::write(&folder.join(Folder::SCENERY), &record)
     }
 
     pub fn read(folder: &Folder) -> Result<Self> {
         let path: PathBuf = folder.join(Folder::SCENERY);
         let refuse = |cause: String| Error::refused(format!("{} cannot be used: {cause}", path.display()));
-        let Record { version, gravity, step, periods, materials, walls } = read_json(&path)?;
-        if version != VERSION {
-            return Err(refuse(format!("its version is {version}, and this program reads {VERSION}")));
-        }
+        let Record { gravity, step, periods, materials, walls, .. } = json::read_version(&path, VERSION)?;
         let prop = |(index, wall): (usize, WallRecord)| {
             let shape: Result<Obstacle, _> = match wall {
                 WallRecord::Mesh => return mesh_file::read(&folder.wall_mesh(index)).map(Prop::Triangles),
@@ -147,11 +151,19 @@ impl Scenery {
 
     /// Writes nothing while every wall exists, and its own frame is the world's.
     pub fn write_poses(path: &Path, poses: &Poses) -> Result<()> {
-        if poses.iter().all(|&pose| pose == Some(Pose::REST)) { Ok(()) } else { write_json(path, poses) }
+        if poses.iter().all(|&pose| pose == Some(Pose::default())) {
+            return Ok(());
+        }
+        let record = |Pose { position, orientation }: Pose| PoseRecord { shift: position, turn: orientation };
+        json::write(path, &poses.iter().map(|pose| pose.map(record)).collect::<Vec<Option<PoseRecord>>>())
     }
 
     pub fn read_poses(&self, path: &Path) -> Result<Poses> {
-        if path.exists() { read_json(path) } else { Ok(vec![Some(Pose::REST); self.walls.len()]) }
+        if !path.exists() {
+            return Ok(vec![Some(Pose::default()); self.walls.len()]);
+        }
+        let pose = |PoseRecord { shift, turn }: PoseRecord| Pose { position: shift, orientation: turn };
+        Ok(json::read::<Vec<Option<PoseRecord>>>(path)?.into_iter().map(|record| record.map(pose)).collect())
     }
 }
 
@@ -165,14 +177,4 @@ fn write_stl(path: &Path, triangles: &[Triangle]) -> Result<()> {
         [&[0; 12], corners.as_flattened().as_flattened(), &[0; 2]].iter().try_for_each(|bytes| file.write(bytes))?;
     }
     file.finish()
-}
-
-fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    let text: String = serde_json::to_string(value).map_err(|cause| Error::writing(path, cause.into()))?;
-    AtomicFile::write_all(path, (text + "\n").as_bytes())
-}
-
-pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
-    let bytes: Vec<u8> = fs::read(path).map_err(|cause| Error::reading(path, cause))?;
-    serde_json::from_slice(&bytes).map_err(|cause| Error::refused(format!("{} is damaged: {cause}", path.display())))
 }

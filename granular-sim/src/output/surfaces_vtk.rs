@@ -1,9 +1,11 @@
 //! The bodies of a ParaView frame that are not spheres, as triangles.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
 use collide::Pose;
+use collide::vector::length;
 use partition::Group;
 use timestep::{Bodies, Body, Shape};
 
@@ -11,6 +13,7 @@ use super::vtk::{Grid, ID, Kind, Layout, array};
 use crate::error::{Result, on_root};
 use crate::funnel::collect_in_turn;
 use crate::mesh_file::Triangle;
+use crate::shapes::Catalogue;
 
 const SINGLE: Kind = ("Float32", 4);
 
@@ -37,17 +40,21 @@ static LAYOUT: Layout<Face> = Layout {
 };
 
 /// Collective.
-pub(super) fn write(path: &Path, bodies: &Bodies, time: f64, group: &Group) -> Result<()> {
+pub(super) fn write(path: &Path, bodies: &Bodies, catalogue: &Catalogue, time: f64, group: &Group) -> Result<()> {
     let shaped = || bodies.iter().filter(|body| !matches!(body.shape, Shape::Sphere { .. }));
-    let count: u64 = group.sum(shaped().map(|body| body.shape.triangles().len() as u64).sum());
+    let mut counts: BTreeMap<(u64, Option<usize>), u64> = BTreeMap::new();
+    let triangles = |Body { shape, .. }: Body| {
+        // All sizes of one shape have as many, so only the first is cut up.
+        *counts.entry(catalogue.code(&shape).family()).or_insert_with(|| shape.triangles().len() as u64)
+    };
+    let count: u64 = group.sum(shaped().map(triangles).sum());
     let mut grid: Option<Grid<Face>> = on_root(group, || Grid::create(path, &LAYOUT, count, time))?;
     collect_in_turn(group, shaped().flat_map(faces), |faces| grid.as_mut().map_or(Ok(()), |grid| grid.write(faces)))?;
     on_root(group, || grid.map_or(Ok(()), Grid::finish)).map(drop)
 }
 
 fn faces(Body { id, shape, material, position, orientation, velocity, .. }: Body) -> impl Iterator<Item = Face> {
-    let (pose, speed) =
-        (Pose { position, orientation }, velocity.iter().map(|part| part * part).sum::<f64>().sqrt() as f32);
+    let (pose, speed) = (Pose { position, orientation }, length(velocity) as f32);
     let face = move |corners: Triangle| Face {
         id,
         material: material as u32,

@@ -25,9 +25,7 @@ static LAYOUT: Layout<(u32, Triangle)> = Layout {
 
 /// Collective.
 pub(super) fn write(path: &Path, scene: &Scene, stepper: &Stepper, time: f64, group: &Group) -> Result<()> {
-    let mut own: Bounds = Bounds::EMPTY;
-    stepper.bodies().iter().for_each(|body| own.include(body.position, body.shape.bounding_radius()));
-    let bodies: Bounds = group.all_reduce(own, Bounds::union);
+    let bodies: Bounds = Bounds::of_bodies(stepper.bodies(), group);
     let draw = || {
         let walls = || (0..).zip(&stepper.world().walls).filter(|(_, wall)| wall.active);
         let inlets = scene.pours().flat_map(|(_, _, pour)| [pour.region.min, pour.region.max]);
@@ -49,7 +47,6 @@ fn landmarks(wall: &Wall) -> impl Iterator<Item = [f64; 3]> {
 }
 
 fn triangles(wall: &Wall, view: Bounds) -> impl Iterator<Item = Triangle> {
-    let own: Option<Bounds> =
-        (!view.is_empty()).then(|| view.corners().map(|corner| wall.locate(corner)).into_iter().collect());
+    let own: Option<Bounds> = (!view.is_empty()).then(|| view.mapped(|corner| wall.locate(corner)));
     own.into_iter().flat_map(|own| wall.obstacle.triangles(own.min, own.max)).map(|face| face.map(|at| wall.place(at)))
 }

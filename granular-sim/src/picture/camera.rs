@@ -1,8 +1,10 @@
 //! A view without perspective. On the canvas x runs right, y down and depth away, all in samples.
 
+use collide::vector::{advance, between, cross, dot};
+
+use super::Vector;
 use super::canvas::SAMPLES;
 use super::look::{Cut, Look};
-use super::vector::{Vector, between, cross, dot, step};
 use crate::bounds::Bounds;
 
 /// The share of the picture that its content fills.
@@ -38,7 +40,7 @@ impl Camera {
         let [right, down, _] = seen.centre().map(|offset| offset / (look.zoom * look.zoom).max(1.0));
         let mut camera = Self {
             axes,
-            target: step(step(focus, right, axes[0]), down, axes[1]),
+            target: advance(advance(focus, axes[0], right), axes[1], down),
             middle: [room[0] / 2.0, room[1] / 2.0, 0.0],
             scale: fitted * look.zoom,
             cut: None,
@@ -53,7 +55,7 @@ impl Camera {
     }
 
     pub fn project(&self, point: Vector) -> Vector {
-        step(self.middle, self.scale, self.turn(between(self.target, point)))
+        advance(self.middle, self.turn(between(self.target, point)), self.scale)
     }
 
     pub fn turn(&self, direction: Vector) -> Vector {
@@ -75,7 +77,7 @@ fn axes(look: &Look, gravity: Vector) -> [Vector; 3] {
     let north: Vector = cross(up, east);
     let [(sin_a, cos_a), (sin_e, cos_e)] =
         [look.view.azimuth, look.view.elevation].map(|degrees| libm::sincos(degrees.to_radians()));
-    let right: Vector = step(east.map(|part| part * cos_a), sin_a, north);
-    let away: Vector = step(cross(up, right).map(|part| part * cos_e), -sin_e, up);
+    let right: Vector = advance(east.map(|part| part * cos_a), north, sin_a);
+    let away: Vector = advance(cross(up, right).map(|part| part * cos_e), up, -sin_e);
     [right, cross(away, right), away]
 }

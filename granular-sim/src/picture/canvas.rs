@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use collide::vector::{advance, between};
 use partition::Group;
 
+use super::Vector;
 use super::colour::{BACKGROUND, Colour, mix};
 use super::image::Image;
 use super::shading::shade_body;
-use super::vector::{Vector, between, step};
 
 /// A pixel is the mean of this many samples squared.
 pub(super) const SAMPLES: usize = 2;
@@ -75,7 +76,8 @@ impl Canvas {
         let [top, middle, bottom] = corners;
         for row in self.span(1, top[1], bottom[1]) {
             let y: f64 = row as f64 + 0.5;
-            let crossing = |from: Vector, to: Vector| step(from, (y - from[1]) / (to[1] - from[1]), between(from, to));
+            let crossing =
+                |from: Vector, to: Vector| advance(from, between(from, to), (y - from[1]) / (to[1] - from[1]));
             let short: Vector = if y < middle[1] { crossing(top, middle) } else { crossing(middle, bottom) };
             let long: Vector = crossing(top, bottom);
             let [left, right] = if short[0] < long[0] { [short, long] } else { [long, short] };
@@ -92,10 +94,18 @@ impl Canvas {
         let [dx, dy, _] = between(ends[0], ends[1]);
         let stretch: f64 = 0.5 * width / (dx * dx + dy * dy).sqrt();
         if stretch.is_finite() {
-            let [[a, b], [c, d]] = ends.map(|end| [-stretch, stretch].map(|side| step(end, side, [-dy, dx, 0.0])));
+            let [[a, b], [c, d]] = ends.map(|end| [-stretch, stretch].map(|side| advance(end, [-dy, dx, 0.0], side)));
             self.triangle([a, b, c], &mut paint);
             self.triangle([b, c, d], &mut paint);
         }
+    }
+
+    /// The nearest of both canvases' samples.
+    pub fn join(mut self, other: Self) -> Self {
+        for (index, (depth, colour)) in other.depths.into_iter().zip(other.colours).enumerate() {
+            self.cover(index, depth, colour);
+        }
+        self
     }
 
     /// Gives every rank the nearest of all ranks' samples. Collective.

@@ -1,8 +1,10 @@
 //! Which colour a body gets.
 
+use collide::vector::length;
+
+use super::Grain;
 use super::look::{Colouring, Look};
 use super::survey::Survey;
-use super::{Grain, vector};
 use crate::output::Scenery;
 
 pub(super) type Colour = [u8; 3];
@@ -57,7 +59,7 @@ impl Palette {
             None if materials.len() > 1 && look.max_speed.is_none() => Self::Material(materials),
             _ => {
                 // A bed at rest should look so, and not show its last tremors in full colour.
-                let least: f64 = 0.5 * (vector::length(scenery.gravity) * survey.radius()).sqrt();
+                let least: f64 = 0.5 * (length(scenery.gravity) * survey.radius()).sqrt();
                 Self::Speed(look.max_speed.unwrap_or_else(|| round_up(survey.high_speed().max(least))))
             }
         }

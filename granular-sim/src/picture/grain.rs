@@ -1,12 +1,14 @@
 //! A body in its true shape, as spheres or triangles.
 
+use collide::Pose;
+use collide::vector::length;
 use timestep::{Body, Shape};
 
 use super::camera::Camera;
 use super::canvas::Canvas;
 use super::colour::Colour;
 use super::shading::shade_body;
-use super::vector::{Pose, Vector, length, normal};
+use super::{Vector, normal};
 
 /// In samples. A smaller body is drawn as a sphere, since its triangles could slip between the samples.
 const SMALLEST_SHAPE: f64 = 2.0;
@@ -24,27 +26,27 @@ pub(crate) struct Grain {
 
 impl Grain {
     pub fn sphere(id: u64, position: Vector, radius: f64, velocity: Vector, material: usize, rank: usize) -> Self {
-        let pose = Pose { shift: position, ..Pose::REST };
+        let pose = Pose::at(position);
         Self { id, shape: Shape::sphere(radius), pose, speed: length(velocity), material, rank }
     }
 
-    /// The same grain with this shape, turned by `turn`.
-    pub fn shaped(self, shape: Shape, turn: [f64; 4]) -> Self {
-        Self { shape, pose: Pose { turn, ..self.pose }, ..self }
+    /// The same grain with this shape, turned by `orientation`.
+    pub fn shaped(self, shape: Shape, orientation: [f64; 4]) -> Self {
+        Self { shape, pose: Pose { orientation, ..self.pose }, ..self }
     }
 
     pub fn of(body: Body, rank: usize) -> Self {
         let Body { id, shape, position, orientation, velocity, material, .. } = body;
-        Self { id, shape, pose: Pose { shift: position, turn: orientation }, speed: length(velocity), material, rank }
+        Self { id, shape, pose: Pose { position, orientation }, speed: length(velocity), material, rank }
     }
 
     pub(super) fn draw(&self, canvas: &mut Canvas, camera: &Camera, colour: Colour) {
         let (centre, radius): (Vector, f64) =
-            (camera.project(self.pose.shift), self.shape.equivalent_radius() * camera.scale);
+            (camera.project(self.pose.position), self.shape.equivalent_radius() * camera.scale);
         if camera.cuts_away(centre, radius) {
             return;
         }
-        let project = |point: Vector| camera.project(self.pose.apply(point));
+        let project = |point: Vector| camera.project(self.pose.place(point));
         match &self.shape {
             Shape::Sphere { .. } => canvas.sphere(centre, radius, colour),
             _ if radius < SMALLEST_SHAPE => canvas.sphere(centre, radius, colour),

@@ -15,10 +15,12 @@ mod shading;
 mod survey;
 #[cfg(test)]
 mod tests;
-mod vector;
 mod walls;
 
 use std::borrow::Cow;
+
+use collide::Pose;
+use collide::vector::{between, cross, length};
 
 use self::camera::Camera;
 pub(crate) use self::canvas::Canvas;
@@ -30,11 +32,11 @@ pub(crate) use self::image::Image;
 pub use self::look::{Colouring, Cut, Look, View, WallStyle};
 use self::placing::Placing;
 pub(crate) use self::survey::Survey;
-pub(crate) use self::vector::Pose;
-use self::vector::Vector;
 use self::walls::Surface;
 use crate::bounds::Bounds;
 use crate::output::Scenery;
+
+type Vector = [f64; 3];
 
 /// Where each wall is at one time; `None` while it does not exist.
 pub(crate) type Poses = Vec<Option<Pose>>;
@@ -59,7 +61,7 @@ impl<'a> Stage<'a> {
         let bodies: Bounds = Some(survey.bounds()).filter(|bounds| !bounds.is_empty()).unwrap_or(placing.subject);
         let mut points: Vec<Vector> = bodies.corners().into();
         for (surface, pose) in poses.chunk_by(|a, b| a == b).flat_map(|alike| placing.place(alike[0])) {
-            points.extend(surface.extremes.iter().map(|&corner| pose.apply(corner)));
+            points.extend(surface.extremes.iter().map(|&corner| pose.place(corner)));
         }
         let camera = Camera::fit(look, scenery.gravity, &points, bodies, survey.middle(), legend::height(size));
         let palette = Palette::new(look, survey, scenery);
@@ -84,4 +86,10 @@ impl<'a> Stage<'a> {
         legend::draw(&mut image, &self.palette, time);
         image
     }
+}
+
+/// Of unit length, on the side from which the corners turn anticlockwise. `None` without an area.
+fn normal([a, b, c]: [Vector; 3]) -> Option<Vector> {
+    let area: Vector = cross(between(a, b), between(a, c));
+    Some(length(area)).filter(|size| size.is_normal()).map(|size| area.map(|part| part / size))
 }

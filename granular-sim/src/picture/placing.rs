@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
+use collide::Pose;
+use collide::vector::advance;
+
 use super::Poses;
-use super::vector::{Pose, step};
 use super::walls::Surface;
 use crate::bounds::Bounds;
 use crate::output::Prop;
@@ -27,7 +29,7 @@ impl<'a> Placing<'a> {
         let mut subject: Bounds = bodies;
         for (index, own) in walls.iter().map(Prop::bounds).enumerate() {
             let placements = poses.iter().filter_map(|poses| *poses.get(index)?);
-            subject = placements.fold(subject, |subject, pose| subject.union(pose.apply_to_box(own)));
+            subject = placements.fold(subject, |subject, pose| subject.union(own.mapped(|corner| pose.place(corner))));
         }
         if subject.is_empty() {
             subject = Bounds { min: [-1.0; 3], max: [1.0; 3] };
@@ -56,16 +58,16 @@ impl<'a> Placing<'a> {
 
     /// The part of an endless wall that is near the subject.
     fn piece(&self, wall: &Prop, pose: Pose) -> Surface {
-        let mut view: Bounds = pose.inverse().apply_to_box(self.subject);
+        let [mut view, cell]: [Bounds; 2] = [self.subject, self.cell].map(|world| world.mapped(|at| pose.locate(at)));
         if let [plane] = wall.planes() {
             let gap: f64 = plane.distance(view.centre());
             if gap.abs() < FARTHEST_PLANE * view.longest_side() {
-                view.include(step(view.centre(), -gap, plane.normal()), 0.0);
+                view.include(advance(view.centre(), plane.normal(), -gap), 0.0);
             }
         }
         if wall.planes().len() <= 1 {
             view = view.grown(MARGIN * view.longest_side());
         }
-        Surface::new(&wall.triangles(view.intersection(pose.inverse().apply_to_box(self.cell))), wall.planes())
+        Surface::new(&wall.triangles(view.intersection(cell)), wall.planes())
     }
 }

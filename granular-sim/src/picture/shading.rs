@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
+use super::Vector;
 use super::canvas::Canvas;
 use super::colour::Colour;
-use super::vector::Vector;
 
 /// Towards the light, and halfway from there to the viewer.
 const LIGHT: [f32; 3] = [-0.38, -0.62, -0.686];

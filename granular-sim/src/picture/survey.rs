@@ -49,10 +49,10 @@ impl Survey {
     }
 
     pub fn add(&mut self, grain: &Grain) {
-        self.bounds.include(grain.pose.shift, grain.shape.bounding_radius());
+        self.bounds.include(grain.pose.position, grain.shape.bounding_radius());
         self.materials[grain.material.min(MOST_MATERIALS - 1)] = 1;
         (self.ranks, self.reach) = (self.ranks.max(grain.rank + 1), self.reach.max(grain.shape.bounding_radius()));
-        let (lot, [x, y, z]) = (scramble(grain.id ^ self.seed), grain.pose.shift);
+        let (lot, [x, y, z]) = (scramble(grain.id ^ self.seed), grain.pose.position);
         if lot <= self.bar {
             self.samples.push(Sample { lot, values: [x, y, z, grain.shape.equivalent_radius(), grain.speed] });
             if self.samples.len() >= 2 * KEPT {

@@ -34,14 +34,16 @@ fn picture(look: &Look, grains: &[Grain], scenery: &Scenery, pose: Option<Pose>,
     own().for_each(|grain| survey.add(grain));
     survey.share(group);
     let stage = Stage::new(look, &survey, scenery, &[&poses]);
-    let mut canvas = stage.canvas();
-    own().for_each(|grain| stage.draw(&mut canvas, grain));
+    // As the report does, on several threads' canvases. One rank draws on one alone.
+    let mut canvases: Vec<Canvas> = (0..group.size()).map(|_| stage.canvas()).collect();
+    own().enumerate().for_each(|(index, grain)| stage.draw(&mut canvases[index % group.size()], grain));
+    let mut canvas = canvases.into_iter().reduce(Canvas::join).unwrap();
     canvas.merge(group);
     stage.finish(canvas, &poses, 0.0)
 }
 
 fn draw(look: &Look, grains: &[Grain], walls: Vec<Prop>) -> Image {
-    picture(look, grains, &scenery(walls), Some(Pose::REST), &partition::Group::serial())
+    picture(look, grains, &scenery(walls), Some(Pose::default()), &partition::Group::serial())
 }
 
 fn is_sand([red, _, blue]: Colour) -> bool {
@@ -85,8 +87,14 @@ fn each_shape_covers_its_own_outline_as_it_is_turned() {
         (Shape::hull(tips), [8.0, 4.0]),
     ] {
         let shape = shape.unwrap();
-        for (turn, area) in [Pose::REST.turn, [FRAC_1_SQRT_2, FRAC_1_SQRT_2, 0.0, 0.0]].into_iter().zip(areas) {
-            let grain = Grain { shape: shape.clone(), pose: Pose { shift: [0.0; 3], turn }, ..ball(0, [0.0; 3], 1.0) };
+        for (turn, area) in
+            [Pose::default().orientation, [FRAC_1_SQRT_2, FRAC_1_SQRT_2, 0.0, 0.0]].into_iter().zip(areas)
+        {
+            let grain = Grain {
+                shape: shape.clone(),
+                pose: Pose { position: [0.0; 3], orientation: turn },
+                ..ball(0, [0.0; 3], 1.0)
+            };
             let (pixels, _) = find(&draw(&look("front"), &[grain], Vec::new()), is_sand);
             let ratio = pixels / (area * (94.0 / shape.bounding_radius()).powi(2));
             assert!((ratio - 1.0).abs() < 0.04, "{shape:?}: {ratio}");
@@ -144,8 +152,8 @@ fn a_wall_is_drawn_where_its_pose_puts_it_and_only_while_it_exists() {
         picture(&look, &grains, &scenery(vec![Prop::Triangles(vec![triangle])]), pose, &partition::Group::serial())
     };
     // Half a turn about z, and then a lift.
-    let posed = of(blade, Some(Pose { shift: [0.0, 0.0, 1.0], turn: [0.0, 0.0, 0.0, 1.0] }));
-    assert!(posed == of(blade.map(|[x, y, z]| [-x, -y, z + 1.0]), Some(Pose::REST)));
+    let posed = of(blade, Some(Pose { position: [0.0, 0.0, 1.0], orientation: [0.0, 0.0, 0.0, 1.0] }));
+    assert!(posed == of(blade.map(|[x, y, z]| [-x, -y, z + 1.0]), Some(Pose::default())));
     assert!(of(blade, None) == draw(&look, &grains, Vec::new()));
 }
 
@@ -153,7 +161,7 @@ fn a_wall_is_drawn_where_its_pose_puts_it_and_only_while_it_exists() {
 fn a_floor_stays_under_the_bodies_as_it_slides_and_ends_at_a_periodic_face() {
     let mut scenery = scenery(vec![Prop::Shape(Obstacle::planes([Plane::new([0.0; 3], [0.0, 0.0, 1.0]).unwrap()]))]);
     let floor = |scenery: &Scenery, shift: Vector| {
-        let (grains, pose) = ([ball(0, [0.0, 0.0, 1.0], 1.0)], Some(Pose { shift, ..Pose::REST }));
+        let (grains, pose) = ([ball(0, [0.0, 0.0, 1.0], 1.0)], Some(Pose::at(shift)));
         let image = picture(&look("top"), &grains, scenery, pose, &partition::Group::serial());
         find(&image, |pixel| pixel != BACKGROUND).0
     };

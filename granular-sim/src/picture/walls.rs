@@ -2,6 +2,8 @@
 //!
 //! A plane seen from its open side is a backdrop, and one seen from behind is only an outline. Other walls are glass.
 
+use collide::Pose;
+use collide::vector::dot;
 use timestep::Plane;
 
 use super::camera::Camera;
@@ -9,7 +11,7 @@ use super::canvas::Canvas;
 use super::colour::Colour;
 use super::look::WallStyle;
 use super::shading::shade_wall;
-use super::vector::{Pose, Vector, dot, normal};
+use super::{Vector, normal};
 use crate::bounds::Bounds;
 use crate::mesh_file::Triangle;
 
@@ -47,8 +49,9 @@ impl Surface {
 
     /// Each face on the canvas, with its normal there.
     fn projected(&self, camera: &Camera, pose: Pose) -> impl Iterator<Item = (Triangle, Vector)> {
-        let project = move |point: Vector| camera.project(pose.apply(point));
-        self.faces.iter().map(move |&(corners, normal)| (corners.map(project), camera.turn(pose.rotate(normal))))
+        let project = move |point: Vector| camera.project(pose.place(point));
+        let turned = Pose { position: [0.0; 3], ..pose };
+        self.faces.iter().map(move |&(corners, normal)| (corners.map(project), camera.turn(turned.place(normal))))
     }
 
     pub fn draw_opaque(&self, canvas: &mut Canvas, camera: &Camera, pose: Pose, style: WallStyle) {
@@ -80,7 +83,7 @@ impl Surface {
         }
         let width: f64 = (canvas.size[1] as f64 / 700.0).max(1.5);
         for ends in &self.edges {
-            canvas.line(ends.map(|end| camera.project(pose.apply(end))), width, paint(OUTLINE, 0.6, 2.0 * width));
+            canvas.line(ends.map(|end| camera.project(pose.place(end))), width, paint(OUTLINE, 0.6, 2.0 * width));
         }
     }
 }

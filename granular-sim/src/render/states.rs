@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::vtu;
 use crate::error::{Error, Result};
 use crate::input::{Particle, ParticleFile, ReadOptions};
-use crate::output::{Folder, Scenery, csv_text, read_json};
+use crate::output::{Folder, Scenery, csv_text, json};
 use crate::picture::{Grain, Poses};
 use crate::shapes::Catalogue;
 
@@ -31,7 +31,7 @@ struct Ending {
 /// In the order of time. With `by_rank`, only those that say which rank held each body.
 pub(super) fn list(folder: &Folder, scenery: &Scenery, by_rank: bool) -> Result<Vec<State>> {
     let summary: PathBuf = folder.join(Folder::SUMMARY);
-    let ending: Option<Ending> = summary.exists().then(|| read_json(&summary)).transpose()?;
+    let ending: Option<Ending> = summary.exists().then(|| json::read(&summary)).transpose()?;
     let mut files: BTreeMap<u64, (PathBuf, PathBuf)> = BTreeMap::new();
     if let Some(Ending { steps, .. }) = ending.as_ref().filter(|_| folder.join(Folder::FINAL).exists()) {
         files.insert(*steps, (folder.join(Folder::FINAL), folder.join(Folder::FINAL_POSES)));

@@ -12,7 +12,8 @@ mod series;
 mod tests;
 
 use partition::Group;
-use timestep::Stepper;
+use rayon::prelude::*;
+use timestep::{Bodies, Stepper};
 
 use self::history::History;
 use self::page::Page;
@@ -22,6 +23,8 @@ use crate::picture::{Canvas, Grain, Image, Look, Poses, Stage, Survey};
 use crate::scene::Scene;
 
 const PICTURE_SIZE: [u32; 2] = [720, 560];
+/// The fewest bodies that a thread draws. Each thread needs a canvas of its own, of 11 MB.
+const LEAST_PART: usize = 1 << 20;
 /// With this many warnings, the rest are left to the console.
 const MOST_WARNINGS: usize = 50;
 
@@ -42,13 +45,25 @@ pub(crate) fn write(
     group: &Group,
 ) -> Result<()> {
     let (scenery, poses): (Scenery, Poses) = (Scenery::of(scene), Scenery::poses(stepper.world()));
-    let grains = || stepper.bodies().iter().map(|body| Grain::of(body, group.rank()));
-    let mut survey = Survey::new(summary.steps);
-    grains().for_each(|grain| survey.add(&grain));
+    let (bodies, rank): (&Bodies, usize) = (stepper.bodies(), group.rank());
+    let length: usize = bodies.len().div_ceil(rayon::current_num_threads()).max(LEAST_PART);
+    let parts = || (0..bodies.len().max(1)).into_par_iter().step_by(length);
+    let grains =
+        |first: usize| (first..bodies.len().min(first + length)).map(|index| Grain::of(bodies.get(index), rank));
+    let survey_part = |first: usize| {
+        let mut survey = Survey::new(summary.steps);
+        grains(first).for_each(|grain| survey.add(&grain));
+        survey
+    };
+    let mut survey: Survey = parts().map(survey_part).reduce_with(Survey::join).expect("there is a part");
     survey.share(group);
     let stage = Stage::new(&Look { size: PICTURE_SIZE, ..Look::default() }, &survey, &scenery, &[&poses]);
-    let mut canvas: Canvas = stage.canvas();
-    grains().for_each(|grain| stage.draw(&mut canvas, &grain));
+    let draw_part = |first: usize| {
+        let mut canvas: Canvas = stage.canvas();
+        grains(first).for_each(|grain| stage.draw(&mut canvas, &grain));
+        canvas
+    };
+    let mut canvas: Canvas = parts().map(draw_part).reduce_with(Canvas::join).expect("there is a part");
     canvas.merge(group);
     let finish = || {
         Scenery::write_poses(&folder.join(Folder::FINAL_POSES), &poses)?;

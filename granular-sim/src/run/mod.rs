@@ -1,7 +1,7 @@
 //! Runs a scene: sets the bodies up, takes the steps, and writes the results.
 
 mod cautions;
-mod session;
+mod leg;
 mod start;
 
 use std::cell::RefCell;
@@ -12,7 +12,7 @@ use std::sync::atomic::AtomicBool;
 use partition::Group;
 use timestep::{SimdLevel, StepReport};
 
-use self::session::Session;
+use self::leg::Leg;
 pub(crate) use self::start::new_stepper;
 use crate::error::Error;
 use crate::output::{Existing, Summary};
@@ -88,5 +88,5 @@ pub fn run(scene: &Scene, options: &RunOptions, mut observer: impl FnMut(Event<'
             observer(event);
         }
     };
-    Session::start(scene, options, &warnings, &mut tell)?.run(&mut tell)
+    Leg::start(scene, options, &warnings, &mut tell)?.run(&mut tell)
 }

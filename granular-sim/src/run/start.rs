@@ -38,7 +38,7 @@ pub(super) fn start(
     if options.existing == Existing::Resume && !resumed && folder.join(Folder::LOGS[0]).exists() {
         warnings.push(format!("{} has no checkpoint, so the run starts from the beginning", options.out.display()));
     }
-    let (bodies, bookmark): (Bodies, Bookmark) = match checkpoint {
+    let (bodies, mut bookmark): (Bodies, Bookmark) = match checkpoint {
         Some(mut checkpoint) => {
             let accept = || {
                 identity.require_same(&checkpoint.bookmark.identity, scene)?;
@@ -58,6 +58,7 @@ pub(super) fn start(
             (bodies, Bookmark { identity, flow: Flow::new(scene, pours), ..Bookmark::default() })
         }
     };
+    bookmark.shaped = bookmark.shaped || scene.has_shapes(&bodies, group);
     let mut world: World = scene.world();
     for ((wall, named), state) in world.walls.iter_mut().zip(&scene.walls).zip(&bookmark.walls) {
         named.direct(bookmark.totals.steps.saturating_sub(1), wall);

@@ -134,7 +134,10 @@ impl Node {
     pub fn flatten(&self, key: &str, flat: &mut BTreeMap<String, String>) {
         match &self.value {
             Value::Table(entries) => entries.iter().for_each(|(name, node)| node.flatten(&join(key, name), flat)),
-            Value::List(items) if items.iter().all(|item| matches!(item.value, Value::Table(_))) => {
+            // An empty list is a value: `turns = []` does not mean what leaving it out does.
+            Value::List(items)
+                if !items.is_empty() && items.iter().all(|item| matches!(item.value, Value::Table(_))) =>
+            {
                 items.iter().enumerate().for_each(|(index, item)| item.flatten(&format!("{key}[{index}]"), flat));
             }
             value => drop(flat.insert(key.to_owned(), value.to_string())),

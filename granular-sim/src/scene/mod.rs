@@ -198,11 +198,11 @@ impl Scene {
         })
     }
 
-    /// The catalogue, if the scene names a shape other than a sphere or some rank's `bodies` have one. Collective.
-    pub(crate) fn shapes(&self, bodies: &timestep::Bodies, group: &partition::Group) -> Option<&Catalogue> {
+    /// Whether it names a shape other than a sphere, or its files gave some rank's `bodies` one. Collective.
+    pub(crate) fn has_shapes(&self, bodies: &timestep::Bodies, group: &partition::Group) -> bool {
         let is_shaped = |shape: &Shape| !matches!(shape, Shape::Sphere { .. });
         let named: bool = self.bodies.iter().flat_map(|entry| entry.source.shapes()).any(is_shaped);
-        (named || group.any(bodies.iter().any(|body| is_shaped(&body.shape)))).then_some(&self.catalogue)
+        named || group.any(bodies.iter().any(|body| is_shaped(&body.shape)))
     }
 
     pub(crate) fn density(&self, material: usize) -> f64 {

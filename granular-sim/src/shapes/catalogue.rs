@@ -9,7 +9,7 @@ use timestep::{Shape, ShapeError};
 use super::{BOX, CAPSULE, CLUMP, HULL, KINDS, SPHERE, ShapeCode};
 use crate::error::{Error, Result};
 use crate::limits::LARGEST_NUMBER;
-use crate::output::{AtomicFile, Folder, read_json};
+use crate::output::{AtomicFile, Folder, json};
 
 const VERSION: u32 = 1;
 
@@ -33,18 +33,10 @@ enum Original {
     Clump(Vec<[f64; 4]>),
 }
 
-/// A hull or a clump at a scale of 1, and the scale that it had.
-fn unscaled(shape: &Shape) -> Option<(Shape, f64)> {
-    let mut original: Shape = shape.clone();
-    let (Shape::Hull { scale, .. } | Shape::Clump { scale, .. }) = &mut original else { return None };
-    let scale: f64 = std::mem::replace(scale, 1.0);
-    Some((original, scale))
-}
-
 impl<'a> FromIterator<&'a Shape> for Catalogue {
     fn from_iter<I: IntoIterator<Item = &'a Shape>>(shapes: I) -> Self {
         let mut originals: Vec<Shape> = Vec::new();
-        for (original, _) in shapes.into_iter().filter_map(unscaled) {
+        for (original, _) in shapes.into_iter().filter_map(Shape::unscaled) {
             if !originals.contains(&original) {
                 originals.push(original);
             }
@@ -63,7 +55,7 @@ impl Catalogue {
     /// # Panics
     /// If the shape is a hull or a clump that is not in the catalogue.
     pub fn code(&self, shape: &Shape) -> ShapeCode {
-        let (kind, sizes): (u64, [f64; 3]) = match (shape, unscaled(shape)) {
+        let (kind, sizes): (u64, [f64; 3]) = match (shape, shape.unscaled()) {
             (Shape::Cuboid { size, .. }, _) => (BOX, *size),
             (Shape::Capsule { radius, length, .. }, _) => (CAPSULE, [*radius, *length, 0.0]),
             (_, Some((original, scale))) => {
@@ -124,10 +116,7 @@ impl Catalogue {
             return Ok(Self::default());
         }
         let refuse = |cause: String| Error::refused(format!("{} cannot be used: {cause}", path.display()));
-        let Record { version, shapes } = read_json(&path)?;
-        if version != VERSION {
-            return Err(refuse(format!("its version is {version}, and this program reads {VERSION}")));
-        }
+        let Record { shapes, .. } = json::read_version(&path, VERSION)?;
         let shape = |original: Original| match original {
             Original::Hull(corners) => Shape::hull(corners),
             Original::Clump(balls) => Shape::clump(balls.into_iter().map(bytemuck::cast::<[f64; 4], Ball>)),

@@ -33,6 +33,11 @@ impl ShapeCode {
         self.kind == SPHERE
     }
 
+    /// What all sizes of a shape share: its kind, and for a hull or a clump its number.
+    pub fn family(&self) -> (u64, Option<usize>) {
+        (self.kind, (self.kind >= HULL).then_some(self.sizes[1] as usize))
+    }
+
     /// Reads what [`Display`](fmt::Display) writes, such as `box:0.2:0.1:0.06`.
     pub fn parse(text: &str) -> Option<Self> {
         let mut words = text.split(':').map(str::trim);

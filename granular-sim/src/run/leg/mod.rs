@@ -1,7 +1,9 @@
-//! The loop over the steps, and how it ends.
+//! One leg of a run: the loop over the steps, from the start or a checkpoint to the end or an interruption.
 //!
 //! A step's rows and frame are written before its checkpoint, and the checkpoint before `final.csv`. So whenever the
 //! process dies, the folder holds everything up to the last checkpoint, and resuming need only cut off the rest.
+
+mod saving;
 
 use std::cell::RefCell;
 use std::sync::atomic::Ordering;
@@ -13,19 +15,18 @@ use timestep::{GlobalProblem, StepReport, Stepper};
 use super::cautions::Cautions;
 use super::start::{Start, start};
 use super::{Event, RunOptions};
-use crate::checkpoint::{self, Bookmark, WallState};
-use crate::error::{Error, Result, agree, on_root};
+use crate::checkpoint::Bookmark;
+use crate::error::{Result, agree, on_root};
 use crate::flow::{Drains, Flow};
 use crate::limits::Memory;
 use crate::measure::{Reading, measure};
-use crate::output::{Folder, Frames, LogMarks, Logs, Status, Summary, Timing, Totals, write_bodies};
+use crate::output::{Folder, Frames, Logs, Status, Summary, Totals};
 use crate::report;
 use crate::scene::{Probe, Scene, Schedule};
-use crate::wording::short;
 
 type Observer<'a> = &'a mut dyn FnMut(Event<'_>);
 
-pub(super) struct Session<'a> {
+pub(super) struct Leg<'a> {
     scene: &'a Scene,
     options: &'a RunOptions,
     group: &'a Group,
@@ -38,18 +39,18 @@ pub(super) struct Session<'a> {
     memory: Memory,
     totals: Totals,
     cautions: Cautions,
-    /// Those that were told, in this session and the ones before.
+    /// Those that were told, in this leg and the ones before.
     warnings: &'a RefCell<Vec<String>>,
-    /// Where this session took over.
+    /// Where this leg took over.
     origin: Bookmark,
-    /// The step of the last checkpoint that this session wrote.
+    /// The step of the last checkpoint that this leg wrote.
     saved: Option<u64>,
     /// What this rank has spent in steps, and of that in waiting.
     stepping: Duration,
     waiting: Duration,
 }
 
-impl<'a> Session<'a> {
+impl<'a> Leg<'a> {
     pub fn start(
         scene: &'a Scene,
         options: &'a RunOptions,
@@ -62,11 +63,11 @@ impl<'a> Session<'a> {
         let Start { stepper, bookmark, resumed } = started?;
         let latest: Vec<String> = told.replace(bookmark.warnings.clone());
         latest.iter().for_each(|warning| report::remember(&mut told.borrow_mut(), warning));
-        let mut session = Self {
+        let mut leg = Self {
             scene,
             options,
             group,
-            frames: Frames::open(scene, &folder, group)?,
+            frames: Frames::open(scene, bookmark.shaped, &folder, group)?,
             logs: on_root(group, || Logs::open(scene, &folder, bookmark.logs))?,
             folder,
             stepper,
@@ -81,15 +82,11 @@ impl<'a> Session<'a> {
             waiting: Duration::ZERO,
         };
         if !resumed && scene.schedule.frame_after(0) {
-            session.frames.write_contacts(0, &session.stepper)?;
-            session.frames.write(0, &session.stepper)?;
+            leg.frames.write_contacts(0, &leg.stepper)?;
+            leg.frames.write(0, &leg.stepper)?;
         }
-        tell(Event::Started {
-            bodies: session.count_bodies(),
-            step: session.totals.steps,
-            steps: scene.schedule.steps,
-        });
-        Ok(session)
+        tell(Event::Started { bodies: leg.count_bodies(), step: leg.totals.steps, steps: scene.schedule.steps });
+        Ok(leg)
     }
 
     pub fn run(mut self, tell: Observer<'_>) -> Result<Summary> {
@@ -167,96 +164,7 @@ impl<'a> Session<'a> {
         probes.map(|(index, probe)| (index, measure(self.scene, probe, &self.stepper, self.group))).collect()
     }
 
-    fn save(&mut self) -> Result<()> {
-        if self.saved == Some(self.totals.steps) {
-            return Ok(());
-        }
-        self.frames.sync()?;
-        let logs: LogMarks = agree(self.group, self.logs.as_mut().map(Logs::sync).transpose())?.unwrap_or_default();
-        let bookmark = Bookmark {
-            totals: self.totals,
-            timing: self.timing(),
-            logs,
-            identity: self.origin.identity.clone(),
-            walls: self.stepper.world().walls.iter().map(WallState::of).collect(),
-            flow: self.flow.clone(),
-            warnings: self.warnings.borrow().clone(),
-        };
-        let (path, snapshots) = (self.folder.join(Folder::CHECKPOINT), self.stepper.snapshots());
-        checkpoint::write(
-            &path,
-            bookmark,
-            self.stepper.bodies(),
-            |index| snapshots.get(index),
-            &self.scene.catalogue,
-            self.group,
-        )?;
-        self.saved = Some(self.totals.steps);
-        Ok(())
-    }
-
-    fn end(&mut self, status: Status, tell: Observer<'_>) -> Result<Summary> {
-        // First, since the count below is not a warning to carry into a resumed run.
-        self.save()?;
-        if let Totals { steps, unconverged_steps: unconverged @ 1.., .. } = self.totals {
-            tell(Event::Warning(&format!(
-                "{unconverged} of {steps} steps did not converge, and may pass `solver.max_overlap`; steps.csv marks \
-                 them. A higher `solver.max_iterations` or a shorter `time.step` helps"
-            )));
-        }
-        if status != Status::Interrupted {
-            self.flow.arrears(self.scene, self.totals.steps).for_each(|warning| tell(Event::Warning(&warning)));
-            write_bodies(&self.folder.join(Folder::FINAL), self.stepper.bodies(), self.scene, self.group)?;
-        }
-        let summary: Summary = self.summary(status);
-        on_root(self.group, || summary.write(&self.folder.join(Folder::SUMMARY)))?;
-        report::write(self.scene, &self.stepper, &summary, &self.warnings.borrow(), &self.folder, self.group)?;
-        Ok(summary)
-    }
-
-    fn fail(&mut self, cause: &str, tell: Observer<'_>) -> Error {
-        let (step, time): (u64, String) = (self.totals.steps + 1, short(self.scene.schedule.time(self.totals.steps)));
-        self.warnings.borrow_mut().insert(0, format!("step {step} failed: {cause}"));
-        let rescue: String = match self.end(Status::Failed, tell) {
-            Ok(_) => format!("The last good state is in {}", self.folder.join(Folder::FINAL).display()),
-            Err(error) => format!("The last good state is lost: {error}"),
-        };
-        Error::failed(format!("step {step}, from time {time}, failed: {cause}. {rescue}"))
-    }
-
     fn count_bodies(&self) -> u64 {
         self.group.sum(self.stepper.bodies().len() as u64)
-    }
-
-    fn timing(&self) -> Timing {
-        let phases: Vec<(&str, f64)> =
-            self.stepper.profile().phases().map(|(name, time)| (name, time.as_secs_f64())).collect();
-        let mut timing: Timing = self.origin.timing.clone();
-        timing.add(self.group, self.stepping.as_secs_f64(), self.waiting.as_secs_f64(), &phases);
-        timing
-    }
-
-    fn summary(&self, status: Status) -> Summary {
-        let (timing, Totals { steps, iterations, inner_iterations, unconverged_steps, max_overlap }) =
-            (self.timing(), self.totals);
-        Summary {
-            status,
-            bodies: self.count_bodies(),
-            steps,
-            time: self.scene.schedule.time(steps),
-            seconds: timing.seconds,
-            iterations,
-            inner_iterations,
-            unconverged_steps,
-            max_overlap,
-            ranks: self.group.size(),
-            threads: rayon::current_num_threads(),
-            simd: self.stepper.simd().to_string(),
-            device: "cpu".to_owned(),
-            waiting: timing.waiting,
-            imbalance: timing.imbalance(),
-            phases: timing.phases,
-            version: env!("CARGO_PKG_VERSION").to_owned(),
-        }
     }
 }
