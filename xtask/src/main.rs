@@ -2,6 +2,7 @@
 
 mod files;
 mod plot;
+mod semver;
 mod simulator;
 mod table;
 mod tidy;
@@ -19,6 +20,8 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Check that no public item has changed in a way that breaks programs written against a commit.
+    Semver(semver::Options),
     /// Check that each crate depends only on what the architecture allows.
     Tidy,
     /// Run published experiments and benchmarks, and set our results beside theirs.
@@ -27,6 +30,7 @@ enum Task {
 
 fn main() -> ExitCode {
     let outcome: Result<()> = match Task::parse() {
+        Task::Semver(options) => semver::run(&options),
         Task::Tidy => tidy::run(),
         Task::Validate(options) => validate::run(&options),
     };
