@@ -110,6 +110,38 @@ mod tests {
         assert!(found.is_empty(), "update scene.schema.json:\n{}", found.join("\n"));
     }
 
+    /// The dotted keys under `node`. Every size is written as a sphere's radius is, so that one stands for all.
+    fn keys(node: &Value, root: &Value) -> BTreeSet<String> {
+        let mut found = BTreeSet::new();
+        for facet in facets(node, root) {
+            let named =
+                facet.get("additionalProperties").filter(|inner| inner.is_object()).map(|inner| ("sand", inner));
+            let listed =
+                facet["properties"].as_object().into_iter().flatten().map(|(key, inner)| (key.as_str(), inner));
+            found.extend(listed.clone().map(|(key, _)| format!("{key}.")));
+            for (key, inner) in listed.chain(named).filter(|(key, _)| !["scale", "equivalent_radius"].contains(key)) {
+                found.extend(keys(inner, root).into_iter().map(|rest| format!("{key}.{rest}")));
+            }
+        }
+        found
+    }
+
+    #[test]
+    fn every_key_stands_in_a_fixture() {
+        let mut written = Vec::new();
+        for path in std::fs::read_dir(crate::scene::fixture_tests::FOLDER).unwrap().map(|entry| entry.unwrap().path()) {
+            if path.extension().is_some_and(|ending| ending == "toml") {
+                let without_indices = |key: String| key.split(['[', ']']).step_by(2).collect::<String>() + ".";
+                written.extend(Scene::load(path, &[]).unwrap().values.into_keys().map(without_indices));
+            }
+        }
+        let schema: Value = serde_json::from_str(SCENE_SCHEMA).unwrap();
+        let mut missing = keys(&schema, &schema);
+        assert!(missing.contains("walls.free.turns."));
+        missing.retain(|key| !written.iter().any(|known| known.starts_with(key)));
+        assert!(missing.is_empty(), "add a scene with these keys to tests/fixtures/scene-v1: {missing:?}");
+    }
+
     #[test]
     fn a_key_or_a_word_that_is_taken_out_of_the_schema_is_missed() {
         let text = SCENE_SCHEMA.replace("\"normal\":", "\"direction\":").replace("\"pgs\", ", "");

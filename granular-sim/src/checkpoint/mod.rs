@@ -4,6 +4,8 @@
 //! written beside the last one and renamed over it, so there is always one whole checkpoint or none.
 
 mod blocks;
+#[cfg(test)]
+mod fixture_tests;
 mod identity;
 mod record;
 #[cfg(test)]

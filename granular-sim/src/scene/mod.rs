@@ -5,6 +5,8 @@ mod document;
 mod examples;
 mod field;
 mod file_source;
+#[cfg(test)]
+pub(crate) mod fixture_tests;
 mod grains;
 mod masonry;
 mod materials;
