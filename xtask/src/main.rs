@@ -1,12 +1,19 @@
 //! The repository's own tasks, run as `cargo xtask TASK`. Each is a module with a `run` function.
 
+mod cargo;
+mod compare;
 mod files;
+mod machine;
 mod plot;
+mod process;
+mod report;
+mod scaling;
 mod semver;
 mod simulator;
 mod table;
 mod tidy;
 mod validate;
+mod wording;
 mod workspace;
 
 use std::process::ExitCode;
@@ -26,6 +33,10 @@ enum Task {
     Tidy,
     /// Run published experiments and benchmarks, and set our results beside theirs.
     Validate(validate::Options),
+    /// Reproduce the tables and figures of the papers that the solvers come from.
+    Scaling(scaling::Options),
+    /// Race whichever of LAMMPS, Chrono, Rapier, Clarabel and Siconos are installed.
+    Compare(compare::Options),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +44,8 @@ fn main() -> ExitCode {
         Task::Semver(options) => semver::run(&options),
         Task::Tidy => tidy::run(),
         Task::Validate(options) => validate::run(&options),
+        Task::Scaling(options) => scaling::run(&options),
+        Task::Compare(options) => compare::run(&options),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

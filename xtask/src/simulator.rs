@@ -1,13 +1,14 @@
 //! Runs the `granular-sim` program as a user would, and finds what it wrote.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Output, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use serde::Deserialize;
 
 use crate::table::Table;
-use crate::{Result, files};
+use crate::{Result, cargo, files};
 
 /// The options of every task that runs simulations.
 #[derive(clap::Args)]
@@ -32,7 +33,7 @@ pub struct Simulator {
 
 impl Simulator {
     pub fn new(options: &Options) -> Result<Self> {
-        let binary: PathBuf = options.binary.clone().map_or_else(build_release, Ok)?;
+        let binary: PathBuf = options.binary.clone().map_or_else(|| cargo::build_release(&[]), Ok)?;
         Ok(Self { binary, threads: options.threads, resume: options.resume })
     }
 
@@ -53,40 +54,31 @@ impl Simulator {
     }
 }
 
-/// Cargo is asked where the program is, since the target folder can be anywhere.
-fn build_release() -> Result<PathBuf> {
-    #[derive(Deserialize)]
-    struct Message {
-        executable: Option<PathBuf>,
-    }
-    let output: Output = Command::new(env!("CARGO"))
-        .args(["build", "--release", "--package", "granular-sim", "--bin", "granular-sim"])
-        .arg("--message-format=json-render-diagnostics")
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .stderr(Stdio::inherit())
-        .output()
-        .map_err(|error| format!("cannot run cargo build: {error}"))?;
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Message>();
-    let binary: Option<PathBuf> = messages.filter_map(|message| message.ok()?.executable).last();
-    Ok(binary.filter(|_| output.status.success()).ok_or("cargo could not build granular-sim")?)
-}
-
 /// The output folder of a finished run.
+#[derive(Clone)]
 pub struct Run {
-    folder: PathBuf,
+    pub folder: PathBuf,
     pub summary: Summary,
 }
 
 /// The part of `summary.json` that tasks use.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Summary {
+    pub bodies: u64,
     pub steps: u64,
     pub time: f64,
     pub seconds: f64,
     pub iterations: u64,
+    pub inner_iterations: u64,
     pub unconverged_steps: u64,
     pub max_overlap: f64,
+    pub ranks: u64,
     pub threads: u64,
+    pub simd: String,
+    pub device: String,
+    pub phases: BTreeMap<String, f64>,
+    pub waiting: f64,
+    pub imbalance: f64,
 }
 
 impl Run {
@@ -129,7 +121,8 @@ mod tests {
     fn frames_come_with_their_times_and_without_other_files() {
         let folder = tempfile::tempdir().unwrap();
         let summary = r#"{"steps": 40, "time": 10, "seconds": 1, "iterations": 9, "unconverged_steps": 0,
-            "max_overlap": 0, "threads": 1}"#;
+            "max_overlap": 0, "threads": 1, "bodies": 1, "inner_iterations": 0, "ranks": 1, "simd": "avx2",
+            "device": "cpu", "phases": {}, "waiting": 0, "imbalance": 1}"#;
         files::write(&folder.path().join("summary.json"), summary).unwrap();
         for name in ["frame-0000000040.csv", "frame-0000000008.csv", "frame-0000000008.vtu", "contacts/a.csv"] {
             files::write(&folder.path().join("frames").join(name), "").unwrap();

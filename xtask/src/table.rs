@@ -1,7 +1,8 @@
-//! Tables with named columns, read from CSV and written as CSV or Markdown.
+//! Tables with named columns, read from CSV and written as CSV, Markdown or HTML.
 
 use std::path::Path;
 
+use crate::wording::html_text;
 use crate::{Result, files};
 
 pub struct Table {
@@ -21,6 +22,11 @@ impl Table {
         }
     }
 
+    /// The names have commas between them.
+    pub fn with_columns(names: &str) -> Self {
+        Self::new(&names.split(',').collect::<Vec<&str>>())
+    }
+
     pub fn of_numbers<const N: usize>(header: [&str; N], rows: &[[f64; N]]) -> Self {
         let mut table = Self::new(&header);
         rows.iter().for_each(|row| table.push(row));
@@ -29,6 +35,12 @@ impl Table {
 
     pub fn push(&mut self, cells: impl IntoIterator<Item = impl ToString>) {
         self.rows.push(cells.into_iter().map(|cell| cell.to_string()).collect());
+    }
+
+    /// Pushes a row whose last cell is a remark. Cells that are missing before it stay empty.
+    pub fn push_remarked(&mut self, mut cells: Vec<String>, remark: impl ToString) {
+        cells.resize(self.header.len() - 1, String::new());
+        self.push(cells.into_iter().chain([remark.to_string()]));
     }
 
     pub fn read(path: &Path) -> Result<Self> {
@@ -74,7 +86,7 @@ impl Table {
     pub fn write(&self, path: &Path) -> Result<()> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         writer.write_record(&self.header)?;
-        self.rows.iter().try_for_each(|row| writer.write_record(row))?;
+        self.rows.iter().try_for_each(|row| writer.write_record(row.iter().map(inert)))?;
         files::write(path, writer.into_inner()?)
     }
 
@@ -87,10 +99,24 @@ impl Table {
         [line(self.header.iter().map(String::as_str).collect()), rule].into_iter().chain(rows).collect()
     }
 
+    pub fn html(&self) -> String {
+        let line = |tag: &str, cells: Vec<&str>| -> String {
+            format!("<tr>{}\n", cells.iter().map(|cell| format!("<{tag}>{}", html_text(cell))).collect::<String>())
+        };
+        let rows: String = self.rows.iter().map(|row| line("td", row.iter().collect())).collect();
+        format!("<table>\n{}{rows}</table>", line("th", self.header.iter().map(String::as_str).collect()))
+    }
+
     fn index(&self, column: &str) -> Result<usize> {
         let index: Option<usize> = self.header.iter().position(|name| name == column);
         Ok(index.ok_or_else(|| format!("{}: it has no column `{column}`", self.name))?)
     }
+}
+
+/// With an apostrophe before text that a spreadsheet would run as a formula.
+fn inert(cell: &str) -> String {
+    let is_formula: bool = cell.starts_with(['=', '@', '+', '-']) && cell.len() > 1 && finite(cell).is_none();
+    if is_formula { format!("'{cell}") } else { cell.to_owned() }
 }
 
 pub fn finite(text: &str) -> Option<f64> {
@@ -122,6 +148,11 @@ mod tests {
             "a.csv, line 3: `z` is `nan`; it must be a finite number"
         );
         assert!(error("t,z\n1,2\n3\n", "t").to_string().contains("line: 3"));
+    }
+
+    #[test]
+    fn a_name_is_no_formula_and_a_number_stays_one() {
+        assert_eq!(["=1+1", "-a()", "-1e-3", "a=b"].map(inert), ["'=1+1", "'-a()", "-1e-3", "a=b"]);
     }
 
     #[test]

@@ -1,0 +1,118 @@
+//! Slurm scripts. Each calls this task again inside its allocation, so a second submission goes on from the first.
+
+use std::collections::BTreeSet;
+use std::path::{self, Path, PathBuf};
+
+use super::cores::{self, LARGEST_CORES};
+use super::launcher::Launcher;
+use super::{Experiment, Options};
+use crate::{Result, files};
+
+/// As in the paper's scaling runs. Its largest had twice as many.
+const RANKS_A_NODE: usize = 4;
+/// The most that any of the papers used on one node.
+const THREADS: usize = 16;
+
+struct Script {
+    name: String,
+    resources: String,
+    arguments: Vec<String>,
+}
+
+pub fn write(options: &Options, binary: &Path) -> Result<()> {
+    let out: PathBuf = path::absolute(&options.out)?;
+    let folder: PathBuf = out.join("slurm");
+    let launcher: String = options.launcher.clone().unwrap_or_else(|| Launcher::named("srun")).text()?;
+    let mut common: Vec<String> = vec![text(&std::env::current_exe()?)?, "scaling".to_owned()];
+    common.push("--paper".to_owned());
+    common.extend([format!("--out={}", text(&out)?), format!("--binary={}", text(&path::absolute(binary)?)?)]);
+    common.extend([format!("--launcher={launcher}"), format!("--limit={}", options.limit)]);
+    common.extend(options.memory.map(|gigabytes| format!("--memory={gigabytes}")));
+
+    let mut scripts: Vec<Script> = scripts(options);
+    let resources: String = "--ntasks=1 --time=00:10:00".to_owned();
+    scripts.push(Script { name: "report".to_owned(), resources, arguments: vec!["--budget=0".to_owned()] });
+    for Script { name, resources, arguments } in &scripts {
+        let command: String = shlex::try_join(common.iter().chain(arguments).map(String::as_str))?;
+        let directives: String = resources.split(' ').map(|resource| format!("#SBATCH {resource}\n")).collect();
+        let script: String = format!("#!/bin/bash\n#SBATCH --job-name={name}\n{directives}\nexec {command}\n");
+        files::write(&folder.join(format!("{name}.sbatch")), script)?;
+    }
+    let names: Vec<&str> = scripts[..scripts.len() - 1].iter().map(|script| script.name.as_str()).collect();
+    files::write(&folder.join("submit.sh"), include_str!("submit.sh").replace("NAMES", &names.join(" ")))?;
+    println!("bash {}", shlex::try_quote(&text(&folder.join("submit.sh"))?)?);
+    Ok(())
+}
+
+/// No two scripts make the same run, so all may run at once.
+fn scripts(options: &Options) -> Vec<Script> {
+    let only = |experiment: &Experiment| format!("--only={}", experiment.name());
+    let on_ranks = |ranks: usize, experiments: &[Experiment]| -> Script {
+        let nodes: usize = ranks.div_ceil(if ranks == LARGEST_CORES { 2 * RANKS_A_NODE } else { RANKS_A_NODE });
+        let selection = [format!("--cores={ranks}"), format!("--ranks={ranks}")];
+        Script {
+            name: format!("{}-{ranks}", if experiments == [Experiment::Partition] { "partition" } else { "scaling" }),
+            resources: format!("--nodes={nodes} --ntasks={ranks} --mem-per-cpu=2G --time=12:00:00"),
+            arguments: experiments.iter().map(only).chain(selection).collect(),
+        }
+    };
+    let threads: usize = options.threads.map_or(THREADS, usize::from);
+    let on_a_node = |experiments: &[Experiment]| -> Script {
+        let selection = [format!("--threads={threads}"), "--ranks=1".to_owned()];
+        Script {
+            name: experiments[0].name(),
+            resources: format!("--ntasks=1 --cpus-per-task={threads} --mem=32G --time=24:00:00"),
+            arguments: experiments.iter().map(only).chain(selection).collect(),
+        }
+    };
+    let chosen = |experiments: &[Experiment]| -> Option<Vec<Experiment>> {
+        Some(experiments.iter().copied().filter(|&one| options.selects(one)).collect())
+            .filter(|all: &Vec<_>| !all.is_empty())
+    };
+
+    let mut scripts: Vec<Script> = Vec::from_iter(chosen(&[Experiment::Partition]).map(|one| on_ranks(4, &one)));
+    // The projection starts from one of Table I's saved steps.
+    let together: [&[Experiment]; 4] =
+        [&[Experiment::Bricks], &[Experiment::Tiles], &[Experiment::Filling], &[Experiment::Table1, Experiment::Ranks]];
+    scripts.extend(together.into_iter().filter_map(chosen).map(|experiments| on_a_node(&experiments)));
+    if let Some(experiments) = chosen(&[Experiment::Strong, Experiment::Weak]) {
+        let points = if options.selects(Experiment::Weak) { cores::paper_weak() } else { cores::paper_strong() };
+        let counts: BTreeSet<usize> = points.into_iter().map(|(_, cores)| cores).collect();
+        scripts.extend(counts.into_iter().map(|ranks| on_ranks(ranks, &experiments)));
+    }
+    scripts
+}
+
+fn text(path: &Path) -> Result<String> {
+    Ok(path.to_str().ok_or_else(|| format!("{} must be Unicode to go in a script", path.display()))?.to_owned())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[test]
+    fn a_script_passes_the_users_words_on_unchanged_and_runs_none() {
+        let folder = tempfile::tempdir().unwrap();
+        let out = folder.path().join("a 'b' $(touch made)\n#SBATCH `touch made`");
+        let launcher = "srun --comment '$(touch made); x'";
+        let words = ["xtask", "scaling", "--paper", "--slurm", "--launcher", launcher, "--out", out.to_str().unwrap()];
+        let crate::Task::Scaling(options) = crate::Task::parse_from(words) else { panic!() };
+        write(&options, Path::new("/my program")).unwrap();
+
+        let script = files::read(&out.join("slurm/scaling-512.sbatch")).unwrap();
+        assert!(script.contains("#SBATCH --nodes=64\n#SBATCH --ntasks=512\n"), "{script}");
+        let echo = script.replacen("\nexec ", "\nprintf '%s\\0' ", 1);
+        let said = crate::process::output(std::process::Command::new("sh").args(["-c", &echo]).current_dir(&folder));
+        let said = String::from_utf8(said.unwrap().stdout).unwrap();
+        let crate::Task::Scaling(again) = crate::Task::parse_from(said.split_terminator('\0')) else { panic!() };
+        assert_eq!(
+            (again.scale(), &again.out, &again.launcher),
+            (crate::scaling::Scale::Paper, &out, &options.launcher)
+        );
+        assert_eq!(again.binary.unwrap(), Path::new("/my program"));
+        assert!(!folder.path().join("made").exists());
+    }
+}

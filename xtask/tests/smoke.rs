@@ -1,0 +1,150 @@
+//! The experiments from end to end, at tiny sizes.
+//!
+//! They run the program and the example that an earlier `cargo test --workspace --features granular-sim/mpi` left
+//! beside `xtask`, since cargo cannot be told to build those for them. So they are ignored unless asked for.
+#![cfg(unix)]
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Command;
+
+type Row = BTreeMap<String, String>;
+
+fn task(name: &str, out: &Path) -> Command {
+    let xtask = Path::new(env!("CARGO_BIN_EXE_xtask"));
+    let mut command = Command::new(xtask);
+    command.arg(name).arg("--out").arg(out).arg("--binary").arg(xtask.with_file_name("granular-sim"));
+    command
+}
+
+/// What a command that must succeed says on standard error.
+fn said(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{said}");
+    said
+}
+
+fn rows(out: &Path, file: &str, wanted: &[(&str, &str)]) -> Vec<Row> {
+    let all = csv::Reader::from_path(out.join(file)).unwrap().into_deserialize::<Row>().map(Result::unwrap);
+    let rows: Vec<Row> = all.filter(|row| wanted.iter().all(|&(column, value)| row[column] == value)).collect();
+    assert!(!rows.is_empty(), "{file} has no row with {wanted:?}");
+    rows
+}
+
+fn column(rows: &[Row], name: &str) -> Vec<f64> {
+    let number = |row: &Row| row[name].parse().ok().filter(|value: &f64| value.is_finite());
+    rows.iter().map(|row| number(row).unwrap_or_else(|| panic!("no {name} in {row:?}"))).collect()
+}
+
+fn all_equal(values: &[f64]) -> bool {
+    values.len() > 1 && values.iter().all(|&value| value == values[0] && value > 0.0)
+}
+
+#[test]
+#[ignore = "needs the program with MPI"]
+fn scaling_writes_every_file_and_goes_on_where_it_stopped() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path();
+    // Two ranks are then more than the cores, on any machine.
+    let scaling = |more: &[&str]| said(task("scaling", out).args(["--smoke", "--cores=1", "--threads=1"]).args(more));
+    scaling(&["--only=weak"]);
+    assert!(out.join("table2.csv").exists() && !out.join("table1.csv").exists());
+    let progress = scaling(&[]);
+    assert!(progress.contains("Running table1") && !progress.contains("Running fall-2000-"), "{progress}");
+
+    check_table1(out);
+    check_ranks(out);
+    let tiles = rows(out, "tiles.csv", &[("varied", "tiles")]);
+    assert!(column(&tiles, "tiles").is_sorted_by(|a, b| a < b));
+    assert!(column(&tiles, "contacts").iter().all(|contacts| (1250.0..6.0 * 1250.0).contains(contacts)));
+    let iterations = |method| column(&rows(out, "filling.csv", &[("method", method)]), "iterations")[0];
+    assert!(iterations("pdip-spike") < iterations("pgj") && iterations("apgd") < iterations("pgj"));
+    let inner = |method| column(&rows(out, "filling.csv", &[("method", method)]), "inner_iterations")[0];
+    assert!(inner("pdip-spike") < inner("pdip"));
+    let bricks = rows(out, "bricks.csv", &[("device", "cpu")]);
+    assert!(column(&bricks, "max_overlap")[0] <= 0.01 && column(&bricks, "contacts")[0] >= 400.0, "{bricks:?}");
+
+    assert!(fs::read(out.join("partition.png")).unwrap().starts_with(b"\x89PNG"));
+    let report = fs::read_to_string(out.join("report.html")).unwrap();
+    for plot in ["table1", "table2", "strong", "weak", "tiles", "filling", "bricks", "ranks"] {
+        assert!(report.contains(&fs::read_to_string(out.join(format!("{plot}.svg"))).unwrap()), "{plot}");
+    }
+    assert!(report.contains("Hardware: ") && report.contains("data:image/png") && !report.contains(">NaN"));
+
+    // A run that was cut short has no record.
+    let before = fs::read(out.join("table2.csv")).unwrap();
+    fs::remove_file(out.join("runs/fall-4000-0.025-auto-on-2/record.json")).unwrap();
+    assert_eq!(scaling(&[]).matches("Running ").count(), 1);
+    assert_eq!(fs::read(out.join("table2.csv")).unwrap(), before);
+}
+
+fn check_table1(out: &Path) {
+    for method in ["apgd", "scip"] {
+        for row in rows(out, "table1.csv", &[("method", method)]).chunks(1) {
+            let met = column(row, "residual")[0] <= column(row, "tolerance")[0];
+            assert_eq!(met, row[0]["converged"] == "1", "{row:?}");
+        }
+        // Centimetres and grams make each part of the published rule tighter.
+        let [metres, centimetres] = ["m", "cm"].map(|unit| {
+            let solver = if method == "scip" { "cg" } else { "" };
+            let cell = [("version", "later"), ("linear_solver", solver), ("saved_time", "0.3"), ("unit", unit)];
+            rows(out, "table1.csv", &[&cell[..], &[("method", method)]].concat())
+        });
+        assert_eq!(column(&metres, "tolerance"), [1e-1, 1e-2, 1e-3, 1e-4]);
+        assert_eq!(column(&metres, "contacts"), column(&centimetres, "contacts"));
+        let [metres, centimetres] = [metres, centimetres].map(|rows| column(&rows, "iterations"));
+        assert!(
+            metres.is_sorted() && metres[0] < metres[3] && metres[0] < centimetres[0],
+            "{metres:?} {centimetres:?}"
+        );
+    }
+    assert!(column(&rows(out, "table1.csv", &[("method", "auto")]), "max_overlap").iter().all(|&depth| depth <= 0.01));
+}
+
+fn check_ranks(out: &Path) {
+    for method in ["apgd", "auto"] {
+        let strong = rows(out, "strong.csv", &[("method", method)]);
+        assert_eq!(column(&strong, "ranks"), [1.0, 2.0]);
+        assert!(all_equal(&column(&strong, "iterations")) && all_equal(&column(&strong, "contacts")), "{strong:?}");
+        assert!(column(&strong, "detection_seconds")[0] > 0.0 && column(&strong, "resolution_seconds")[0] > 0.0);
+        assert!(
+            strong[1]["remark"].contains("not a speed measurement") && strong[1]["resolution_efficiency"].is_empty()
+        );
+        assert_eq!(column(&rows(out, "weak.csv", &[("method", method)]), "spheres"), [2000.0, 4000.0]);
+        assert!(rows(out, "projection.csv", &[("method", method)])[0]["remark"].starts_with("a projection"));
+    }
+    let traffic = rows(out, "ranks.csv", &[]);
+    let [few, many] = column(&traffic, "neighbours_max")[..] else { panic!("{traffic:?}") };
+    assert!(few == 1.0 && (2.0..=7.0).contains(&many), "{traffic:?}");
+    assert!(column(&traffic, "ghosts_mean").iter().all(|ghosts| (1.0..500.0).contains(ghosts)), "{traffic:?}");
+    assert!(column(&traffic, "sweep_bytes_mean").iter().all(|&bytes| bytes > 0.0));
+}
+
+/// It claims 100 s, and leaves two spheres a tenth of a radius deep in each other and then apart.
+const MOCK_LAMMPS: &str = r"#!/bin/sh
+echo gran/hooke/history
+[ -e bodies.data ] || exit 0
+printf '%s\n' '0.02 0.02 0.02' '0.02 0.02 0.039' '0.02 0.02 0.02' '0.02 0.02 0.05' > frames.txt
+printf 'Loop time of 101\nOutput | 1\n'
+";
+
+#[test]
+#[ignore = "needs the program"]
+fn compare_judges_the_peers_that_it_finds_and_names_the_others() {
+    let folder = tempfile::tempdir().unwrap();
+    let (out, mock) = (folder.path().join("out"), folder.path().join("lmp"));
+    fs::write(&mock, MOCK_LAMMPS).unwrap();
+    fs::set_permissions(&mock, fs::Permissions::from_mode(0o755)).unwrap();
+    let mut compare = task("compare", &out);
+    let said = said(compare.args(["--only=lammps", "--only=clarabel", "--spheres=2"]).env("PATH", folder.path()));
+    assert!(said.contains("Left out Clarabel: cannot run python3"), "{said}");
+
+    let [ours, theirs] = ["granular-sim", "LAMMPS"].map(|program| rows(&out, "settling.csv", &[("program", program)]));
+    let figures = ["seconds", "worst_overlap", "final_overlap", "mean_height"].map(|name| column(&theirs, name)[0]);
+    assert_eq!(figures, [100.0, 0.1, 0.0, 0.035]);
+    assert!(column(&ours, "worst_overlap")[0] <= 0.01 && (0.0099..0.021).contains(&column(&ours, "mean_height")[0]));
+    assert!(fs::read_to_string(out.join("report.html")).unwrap().contains("Clarabel: cannot run"));
+}
