@@ -128,7 +128,7 @@ fn every_simd_level_gives_the_same_bits_and_a_bad_one_is_refused() {
 
 #[test]
 #[cfg(not(feature = "mpi"))]
-fn without_mpi_a_launch_on_several_ranks_is_refused() {
+fn without_the_feature_mpi_a_launch_on_several_ranks_is_refused() {
     let desk = falling();
     let on = |size: &str| {
         finish(desk.launch(&[], "run scene.toml").envs([("OMPI_COMM_WORLD_RANK", "0"), ("OMPI_COMM_WORLD_SIZE", size)]))
