@@ -67,7 +67,7 @@ pub fn check(scene: &Scene, group: &Group) -> Result<Overview, Error> {
     }
     group.all_reduce_each(&mut ranges, merge);
     group.all_reduce_each(&mut counts, |a, b| a + b);
-    new_stepper(scene, scene.world(), bodies, None, group)?;
+    new_stepper(scene, scene.world(), bodies, None, group, &mut warnings)?;
     let ([x, y, z, radius], total): (_, u64) = (ranges, counts.iter().sum());
     Ok(Overview {
         bodies: total,

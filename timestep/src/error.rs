@@ -9,6 +9,9 @@ pub enum SetupError {
     /// A setting is outside its range.
     #[error(transparent)]
     Settings(#[from] SettingsError),
+    /// The GPU could not be opened.
+    #[error(transparent)]
+    Gpu(#[from] gpu::Error),
     /// Gravity is not finite.
     #[error("gravity is {value:?}; each number must be finite and below 1e100")]
     #[non_exhaustive]
@@ -63,6 +66,9 @@ pub enum StepError {
         /// The setting, and what it must be.
         cause: SettingsError,
     },
+    /// The GPU ran out of memory, or was lost.
+    #[error(transparent)]
+    Gpu(#[from] gpu::Error),
     /// Overlapping bodies have no room to move apart.
     #[error("{} wedged: there is no room to remove the overlap", subject(bodies))]
     #[non_exhaustive]

@@ -3,6 +3,8 @@
 use ccp_solvers::{Law, LinearSolver, Method, Preconditioner, SettingsError, Stopping};
 use contact_model::SimdLevel;
 
+use crate::Device;
+
 /// Options of a stepper. The defaults suit any length scale; assign to the fields that should differ.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -18,6 +20,8 @@ pub struct Settings {
     pub tolerance: Option<f64>,
     /// The most iterations in one step, all told.
     pub max_iterations: u64,
+    /// What the sweeps run on.
+    pub device: Device,
     /// The residual that is compared with the tolerance.
     pub stopping: Stopping,
     /// Whether a step starts from the last step's forces.
@@ -56,6 +60,7 @@ impl Default for Settings {
             max_overlap: 0.01,
             tolerance: None,
             max_iterations: 10_000,
+            device: Device::Cpu,
             stopping: solver.stopping,
             warm_start: true,
             restart: solver.restart,
@@ -85,6 +90,7 @@ impl Settings {
         if self.tile_size == Some(0) {
             return Err(SettingsError::new("tile_size", 0, "at least 1"));
         }
+        crate::device::check(self)?;
         self.solver(self.tolerance.unwrap_or(1.0)).validate()
     }
 

@@ -28,6 +28,7 @@ pub(crate) fn prepare(
     let mut state = State {
         census: Census::take(&group, &bodies),
         system: System::new(settings.simd.unwrap_or_else(SimdLevel::best)),
+        gpu: crate::device::open(&settings, &group)?,
         motion: Motion::default(),
         neighbours: Neighbours::default(),
         profile: Profile::default(),

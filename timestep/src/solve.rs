@@ -5,14 +5,15 @@ use contact_model::tiled::{Kick, Precision};
 use rayon::prelude::*;
 
 use crate::contacts::Problem;
+use crate::neighbours::Tile;
 use crate::pace::precision;
 use crate::profile::Phase;
 use crate::ranks::Link;
 use crate::resolve::Task;
 use crate::state::State;
-use crate::vector::scale;
+use crate::vector::{Vector, scale};
 use crate::walls::loads;
-use crate::{StepError, interior};
+use crate::{Bodies, StepError, device, interior};
 
 /// A solve in `f32` that takes this many iterations may be at the limit of its resolution, and goes on in `f64`.
 const SINGLE_PATIENCE: u64 = 1000;
@@ -56,6 +57,38 @@ pub(crate) fn solve(
     slacks: &[Vec<f64>],
     effort: &mut Effort,
 ) -> Result<Report, StepError> {
+    effort.solver.max_iterations = effort.left();
+    let report: Report = match device::solve(state, task, slacks, &effort.solver)? {
+        Some(report) => report,
+        None => solve_on_cpu(state, task, slacks, effort)?,
+    };
+    effort.iterations += report.iterations;
+    state.profile.lap(Phase::Solve);
+
+    let State { group, bodies, motion, neighbours, system, gpu, .. } = state;
+    motion.kicks.resize(bodies.len(), Kick::default());
+    let tiles: &mut [Tile] = &mut neighbours.tiles;
+    if let Some(gpu) = gpu {
+        gpu.kicks(&mut motion.kicks);
+        set_forces(
+            tiles,
+            bodies,
+            task.step,
+            |tile, at| gpu.impulse(tile, at),
+            |tile, at| gpu.rolling_impulse(tile, at),
+        );
+    } else {
+        system.kicks(&neighbours.layout, &Link(group), &mut motion.kicks);
+        let rolling = |tile: usize, at: usize| system.rolling_impulse(tile, at);
+        set_forces(tiles, bodies, task.step, |tile, at| system.impulse(tile, at), rolling);
+    }
+    if motion.walls.iter().any(|course| course.inverse_mass > 0.0) {
+        loads(state).iter().zip(&mut state.motion.walls).for_each(|(load, course)| course.bear(load));
+    }
+    Ok(report)
+}
+
+fn solve_on_cpu(state: &mut State, task: &Task, slacks: &[Vec<f64>], effort: &mut Effort) -> Result<Report, StepError> {
     let solved: Option<Report> = interior::solve(state, task, slacks, effort)?;
     let precision: Precision = precision(&state.census, &effort.solver, effort.speed);
     let left: u64 = effort.left();
@@ -67,29 +100,30 @@ pub(crate) fn solve(
     system.assemble(layout, &problem, precision, &ranks);
     profile.lap(Phase::Assemble);
 
-    let report: Report = solved.unwrap_or_else(|| {
+    Ok(solved.unwrap_or_else(|| {
         ccp_solvers::iterate(&mut *system.backend(layout, &ranks), &effort.solver).expect("the settings are valid")
-    });
-    effort.iterations += report.iterations;
-    profile.lap(Phase::Solve);
+    }))
+}
 
-    motion.kicks.resize(bodies.len(), Kick::default());
-    system.kicks(layout, &ranks, &mut motion.kicks);
-    let rate: f64 = 1.0 / task.step;
-    neighbours.tiles.par_iter_mut().enumerate().for_each(|(index, tile)| {
+/// Turns the impulses of each tile's contacts into their forces and torques.
+fn set_forces(
+    tiles: &mut [Tile],
+    bodies: &Bodies,
+    step: f64,
+    impulse: impl Fn(usize, usize) -> Vector + Sync,
+    rolling_impulse: impl Fn(usize, usize) -> Vector + Sync,
+) {
+    let rate: f64 = 1.0 / step;
+    tiles.par_iter_mut().enumerate().for_each(|(index, tile)| {
         for (place, contact) in tile.contacts.iter_mut().enumerate() {
-            contact.force = scale(system.impulse(index, place), rate);
+            contact.force = scale(impulse(index, place), rate);
         }
         for (point, place) in (0..tile.points.len()).zip(tile.contacts.len()..) {
             let radius: f64 = Problem::rolling_radius(bodies, tile.sides(tile.points[point].link.members));
-            tile.points[point].force = scale(system.impulse(index, place), rate);
-            tile.points[point].torque = scale(system.rolling_impulse(index, place), rate * radius);
+            tile.points[point].force = scale(impulse(index, place), rate);
+            tile.points[point].torque = scale(rolling_impulse(index, place), rate * radius);
         }
     });
-    if motion.walls.iter().any(|course| course.inverse_mass > 0.0) {
-        loads(state).iter().zip(&mut state.motion.walls).for_each(|(load, course)| course.bear(load));
-    }
-    Ok(report)
 }
 
 /// Returns whether the force of a press is off, and if so prepares another solve.

@@ -18,6 +18,7 @@ pub(crate) struct State {
     pub(crate) motion: Motion,
     pub(crate) neighbours: Neighbours,
     pub(crate) system: System,
+    pub(crate) gpu: Option<gpu::Solver>,
     pub(crate) profile: Profile,
     /// The Krylov iterations of this step so far.
     pub(crate) inner_iterations: u64,

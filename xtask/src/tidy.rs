@@ -4,9 +4,10 @@ use crate::Result;
 use crate::workspace::{Package, Workspace};
 
 /// Each member and those directly beneath it. It may depend on them, and on whatever they may depend on.
-const LAYERS: [(&str, &[&str]); 8] = [
+const LAYERS: [(&str, &[&str]); 9] = [
     ("granular-sim", &["granular-timestep"]),
-    ("granular-timestep", &["granular-collide", "granular-partition", "granular-contact-model"]),
+    ("granular-timestep", &["granular-collide", "granular-partition", "granular-gpu"]),
+    ("granular-gpu", &["granular-contact-model"]),
     ("granular-collide", &["granular-morton"]),
     ("granular-partition", &["granular-morton"]),
     ("granular-contact-model", &["granular-ccp-solvers"]),
@@ -45,8 +46,8 @@ fn faults_of(package: &Package, workspace: &Workspace) -> Vec<String> {
             faults.push(format!("{name} depends on {used}; only {MPI_OWNER} may"));
         }
     }
-    if workspace.builds(package, vec!["default"], "mpi") {
-        faults.push(format!("{name} builds mpi by default; it must stay behind a feature"));
+    for heavy in ["mpi", "wgpu"].into_iter().filter(|heavy| workspace.builds(package, vec!["default"], heavy)) {
+        faults.push(format!("{name} builds {heavy} by default; it must stay behind a feature"));
     }
     if name == WITHOUT_FAER && workspace.builds(package, package.features.keys().map(String::as_str).collect(), "faer")
     {
@@ -117,6 +118,14 @@ mod tests {
                 .or_default()
                 .push("mpi".into())),
             ["granular-sim builds mpi by default; it must stay behind a feature"]
+        );
+    }
+
+    #[test]
+    fn wgpu_stays_behind_a_feature() {
+        assert_eq!(
+            faults_after("granular-sim", |package| drop(package.features.insert("default".into(), vec!["gpu".into()]))),
+            ["granular-sim builds wgpu by default; it must stay behind a feature"]
         );
     }
 

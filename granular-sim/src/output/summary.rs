@@ -50,7 +50,7 @@ pub struct Summary {
     pub threads: usize,
     /// The vector instructions that rank 0 used.
     pub simd: String,
-    /// What the solver ran on.
+    /// What the solver ran on: `cpu`, or `gpu: ` with the adapter's name and its number type.
     pub device: String,
     /// The seconds in each phase of the step, waiting included, as a mean over the ranks.
     pub phases: BTreeMap<String, f64>,

@@ -1,7 +1,7 @@
 //! From a scene to the state before the first step. Nothing on disk changes until all input has been accepted.
 
 use partition::Group;
-use timestep::{Bodies, Settings, SimdLevel, Stepper, World};
+use timestep::{Bodies, Settings, SetupError, SimdLevel, Stepper, World};
 
 use super::RunOptions;
 use crate::checkpoint::{Bookmark, Checkpoint, Identity};
@@ -64,7 +64,7 @@ pub(super) fn start(
         named.direct(bookmark.totals.steps.saturating_sub(1), wall);
         state.restore(wall);
     }
-    let stepper: Stepper = new_stepper(scene, world, bodies, options.simd, group)?;
+    let stepper: Stepper = new_stepper(scene, world, bodies, options.simd, group, warnings)?;
     on_root(group, || folder.prepare(scene, options.existing, resumed.then_some(bookmark.totals.steps)))?;
     Ok(Start { stepper, bookmark, resumed })
 }
@@ -76,11 +76,21 @@ pub(crate) fn new_stepper(
     bodies: Bodies,
     simd: Option<SimdLevel>,
     group: &Group,
+    warnings: &mut Vec<String>,
 ) -> Result<Stepper> {
     let mut settings: Settings = scene.settings.clone();
     settings.simd = simd;
-    Stepper::distributed(world, bodies, settings, group.clone())
-        .map_err(|cause| Error::refused(format!("{}: {cause}", scene.name)))
+    let stepper: Stepper = Stepper::distributed(world, bodies, settings, group.clone()).map_err(|cause| {
+        let key: &str = if matches!(cause, SetupError::Gpu(_)) { "`solver.device` is \"gpu\", but " } else { "" };
+        Error::refused(format!("{}: {key}{cause}", scene.name))
+    })?;
+    if let Some(adapter) = stepper.adapter().filter(|adapter| adapter.software) {
+        warnings.push(format!(
+            "the adapter {} is a software one, and no GPU: it is far slower than `solver.device = \"cpu\"`",
+            adapter.name
+        ));
+    }
+    Ok(stepper)
 }
 
 /// Ranks that read different files would part ways at some collective call, and wait for ever.

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use partition::Group;
-use timestep::{Body, Law, LinearSolver, Method, Preconditioner, Stopping};
+use timestep::{Body, Device, GpuPrecision, Law, LinearSolver, Method, Preconditioner, Stopping};
 
 use super::sizes::Sizes;
 use super::*;
@@ -126,6 +126,13 @@ fn the_walls_are_read() {
     assert_eq!((free.mass, free.slides, free.turns), (4.0, [true, false, true], [false, true, false]));
     assert_eq!(free.inertia, [[1.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 3.0]]);
     assert_eq!([free.force, free.torque], [[-5.0, 0.0, 0.0], [0.0, 6.0, 0.0]]);
+}
+
+#[test]
+fn the_choice_of_a_gpu_is_read() {
+    let Device::Gpu(options) = load("gpu").settings.device else { panic!("it is for a GPU") };
+    assert_eq!((options.adapter.as_deref(), options.precision), (Some("nvidia"), Some(GpuPrecision::Single)));
+    assert_eq!(load("defaults").settings.device, Device::Cpu);
 }
 
 #[test]

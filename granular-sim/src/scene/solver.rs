@@ -1,6 +1,6 @@
 //! `[solver]`.
 
-use timestep::{Law, LinearSolver, Method, Preconditioner, Settings, Stopping};
+use timestep::{Device, GpuOptions, GpuPrecision, Law, LinearSolver, Method, Preconditioner, Settings, Stopping};
 
 use super::field::{Field, Table};
 use crate::error::Result;
@@ -20,6 +20,7 @@ const STOPPING_RULES: [(&str, Stopping); 3] = [
     ("published-mean", Stopping::PublishedMean),
     ("published-max", Stopping::PublishedMax),
 ];
+const PRECISIONS: [(&str, GpuPrecision); 2] = [("double", GpuPrecision::Double), ("single", GpuPrecision::Single)];
 
 const COMMON_KEYS: [&str; 10] = [
     "method",
@@ -33,6 +34,7 @@ const COMMON_KEYS: [&str; 10] = [
     "margin",
     "tile_size",
 ];
+const GPU_KEYS: [&str; 2] = ["adapter", "precision"];
 /// Keys that only some methods read.
 const METHOD_KEYS: [(&str, &[&str]); 8] = [
     ("restart", &["auto", "apgd"]),
@@ -46,7 +48,7 @@ const METHOD_KEYS: [(&str, &[&str]); 8] = [
 ];
 
 pub(super) fn read(field: &Field<'_>) -> Result<Settings> {
-    let keys: Vec<&str> = COMMON_KEYS.into_iter().chain(METHOD_KEYS.map(|(key, _)| key)).collect();
+    let keys: Vec<&str> = COMMON_KEYS.into_iter().chain(GPU_KEYS).chain(METHOD_KEYS.map(|(key, _)| key)).collect();
     let table: Table<'_> = field.table(&keys, &[])?;
     let mut settings = Settings::default();
     assign(&mut settings.method, table.optional("method", |field| field.choice(&METHODS, &[]))?);
@@ -72,7 +74,7 @@ pub(super) fn read(field: &Field<'_>) -> Result<Settings> {
     settings.omega = table.optional("omega", Field::positive)?;
     settings.margin = table.optional("margin", Field::non_negative)?;
     settings.tile_size = table.optional("tile_size", Field::count)?.map(|size| size.try_into().unwrap_or(usize::MAX));
-    table.optional("device", |field| field.choice(&[("cpu", ())], &["gpu"]))?;
+    settings.device = read_device(&table)?;
 
     let method: &str = METHODS.iter().find(|(_, method)| *method == settings.method).map_or("", |&(word, _)| word);
     for (key, readers) in METHOD_KEYS.iter().filter(|(_, readers)| !readers.contains(&method)) {
@@ -83,6 +85,16 @@ pub(super) fn read(field: &Field<'_>) -> Result<Settings> {
         table.get(error.key()).unwrap_or(field).place.refuse(error.to_string().trim_start_matches(error.key()).trim())
     })?;
     Ok(settings)
+}
+
+fn read_device(table: &Table<'_>) -> Result<Device> {
+    let mut options = GpuOptions::default();
+    options.adapter = table.optional("adapter", Field::text)?.map(str::to_owned);
+    options.precision = table.optional("precision", |field| field.choice(&PRECISIONS, &[]))?;
+    if table.optional("device", |field| field.choice(&[("cpu", false), ("gpu", true)], &[]))? == Some(true) {
+        return Ok(Device::Gpu(options));
+    }
+    table.forbid(&GPU_KEYS, "has no effect unless `solver.device` is \"gpu\"").map(|()| Device::Cpu)
 }
 
 fn assign<T>(setting: &mut T, given: Option<T>) {

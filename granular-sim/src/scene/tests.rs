@@ -174,7 +174,8 @@ fn overrides_make_tables_enter_lists_and_take_bare_words() {
 
 #[test]
 fn what_is_not_built_is_refused_and_never_ignored() {
-    assert_refused(GOOD, &["solver.device=gpu"], "not supported by this version");
+    assert_refused(GOOD, &["solver.device=gpu", "solver.method=scip"], "auto, pgj, pgs or apgd on a GPU");
+    assert_refused(GOOD, &["solver.precision=single"], "has no effect unless `solver.device`");
     with(&["materials.glass.restitution=0", "walls[0].velocity=[0, 0, 0]", "solver.device=cpu", "version=1"]);
 }
 

@@ -139,6 +139,13 @@ fn without_the_feature_mpi_a_launch_on_several_ranks_is_refused() {
 }
 
 #[test]
+#[cfg(not(feature = "gpu"))]
+fn without_the_feature_gpu_a_scene_that_asks_for_one_is_refused() {
+    let desk = falling();
+    finish(&mut desk.launch(&[], "check scene.toml --set solver.device=gpu")).expect(2, "--features gpu");
+}
+
+#[test]
 fn unconverged_steps_are_counted_and_warned_of_without_a_flood() {
     let column: String = (0..20).map(|level| sphere(0.01, [0.0, 0.0, 0.01 + 0.02 * f64::from(level)])).collect();
     let desk = Desk::new(&scene(1e-4, 0.03, &(column + FLOOR)));

@@ -90,6 +90,12 @@ fn more_ranks_than_bodies_read_a_file_and_run() {
 }
 
 #[test]
+fn a_gpu_is_refused_on_several_ranks() {
+    let (_turn, desk) = (take_turn(), Desk::new(&scene(1e-3, 1e-3, &sphere(0.01, [0.0; 3]))));
+    finish(&mut on(2, &desk, "--out out --set solver.device=gpu")).expect(2, "must be cpu on several ranks");
+}
+
+#[test]
 fn a_signal_to_one_rank_stops_all_at_a_checkpoint() {
     let (_turn, desk) = (take_turn(), filmed());
     let (job, rank) = under_way(&desk);

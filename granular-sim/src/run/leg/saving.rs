@@ -95,7 +95,7 @@ impl Leg<'_> {
             ranks: self.group.size(),
             threads: rayon::current_num_threads(),
             simd: self.stepper.simd().to_string(),
-            device: "cpu".to_owned(),
+            device: self.stepper.adapter().map_or("cpu".to_owned(), |adapter| format!("gpu: {adapter}")),
             waiting: timing.waiting,
             imbalance: timing.imbalance(),
             phases: timing.phases,

@@ -1,0 +1,151 @@
+//! Writes a problem into the upload buffers, each tile by one thread.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use contact_model::tiled::{Member, Source, Tiling};
+use rayon::prelude::*;
+
+use super::heap::Stream;
+use super::plan::{Kind, Plan};
+use super::records::{LEVER_QUADS, Quad, narrow};
+use super::survey::{Survey, Units, quad};
+use crate::Precision;
+
+/// Records are gathered this many at a time, since memory that a card can see is fast only for long writes.
+const BURST: usize = 128;
+
+/// A problem, and how it is to be written.
+pub(super) struct Packer<'a, S, N> {
+    pub(super) tiling: Tiling,
+    pub(super) source: &'a S,
+    pub(super) name: &'a N,
+    pub(super) units: Units,
+    pub(super) precision: Precision,
+}
+
+/// What the bodies leave to be known only once all is written.
+pub(super) struct Packed {
+    /// The rows after those of the bodies.
+    pub(super) other_rows: Vec<[Quad; 2]>,
+    pub(super) largest_inverse_mass: f64,
+}
+
+/// One tile's part of each array, in the order of the [`Map`](super::records::Map).
+struct Parts<'a> {
+    normals: Stream<'a>,
+    levers: Stream<'a>,
+    rollers: Stream<'a>,
+    impulses: Stream<'a>,
+    rolls: Stream<'a>,
+    ends: Stream<'a>,
+}
+
+impl<S: Source, N: Fn(usize, usize) -> usize + Sync> Packer<'_, S, N> {
+    pub(super) fn pack(&self, plan: &Plan, surveys: &mut [Survey], mut quads: Stream, mut words: Stream) -> Packed {
+        let mut others: Vec<(usize, Member)> = surveys.iter().flat_map(|tile| tile.others.iter().copied()).collect();
+        let named: usize = others.iter().map(|&(name, _)| name + 1).fold(self.tiling.bodies, usize::max);
+        let rows = AtomicUsize::new(named);
+
+        let size: usize = if self.precision == Precision::Double { size_of::<Quad>() } else { size_of::<Quad>() / 2 };
+        let [rolling, shaped, all]: [usize; 3] = plan.contacts();
+        let mut arrays = Parts {
+            normals: quads.take(size * all),
+            levers: quads.take(size * LEVER_QUADS * shaped),
+            rollers: quads.take(size * LEVER_QUADS * rolling),
+            impulses: quads.take(size * all),
+            rolls: quads.take(size * rolling),
+            ends: words.take(8 * all),
+        };
+        words.write(bytemuck::cast_slice(&plan.group_starts));
+        let mut jobs: Vec<(usize, &mut Survey, Stream)> = (surveys.iter_mut().enumerate())
+            .map(|(tile, survey)| (tile, survey, quads.take(2 * size * self.tiling.range(tile).len())))
+            .collect();
+        jobs.sort_by_key(|&(tile, ..)| plan.tiles[tile].start);
+        let parts: Vec<Parts> = jobs.iter().map(|(_, survey, _)| arrays.take(survey, size)).collect();
+
+        let work = |((tile, survey, bodies), parts): ((usize, &mut Survey, Stream), Parts)| {
+            (self.bodies(tile, bodies), self.contacts(tile, survey, parts, &rows))
+        };
+        let (inverse_masses, points): (Vec<f64>, Vec<Vec<(usize, Member)>>) =
+            jobs.into_par_iter().zip(parts).with_max_len(1).map(work).unzip();
+
+        others.extend(points.into_iter().flatten());
+        let mut other_rows: Vec<[Quad; 2]> = vec![Default::default(); rows.into_inner() - self.tiling.bodies];
+        others.iter().for_each(|(name, member)| other_rows[name - self.tiling.bodies] = self.units.row(member));
+        let of_others = others.iter().map(|(_, member)| member.inverse_mass);
+        Packed { other_rows, largest_inverse_mass: of_others.chain(inverse_masses).fold(0.0, f64::max) }
+    }
+
+    fn write(&self, stream: &mut Stream, quads: &[Quad]) {
+        narrow(quads.as_flattened(), self.precision, |bytes| stream.write(bytes));
+    }
+
+    /// Returns their largest inverse mass.
+    fn bodies(&self, tile: usize, mut stream: Stream) -> f64 {
+        let (count, mut largest): (usize, f64) = (self.tiling.range(tile).len(), 0.0);
+        let mut rows: [[Quad; 2]; BURST] = [Default::default(); BURST];
+        for first in (0..count).step_by(BURST) {
+            let rows: &mut [[Quad; 2]] = &mut rows[..BURST.min(count - first)];
+            for (row, member) in rows.iter_mut().zip(first..) {
+                let body: Member = self.source.body(tile, member);
+                (*row, largest) = (self.units.row(&body), largest.max(body.inverse_mass));
+            }
+            self.write(&mut stream, rows.as_flattened());
+        }
+        largest
+    }
+
+    /// Returns the prescribed points that it adds, which take their names from `rows`.
+    fn contacts(&self, tile: usize, survey: &mut Survey, mut parts: Parts, rows: &AtomicUsize) -> Vec<(usize, Member)> {
+        let (per_speed, per_impulse): (f64, f64) = (1.0 / self.units.speed, 1.0 / self.units.impulse());
+        let [mut normals, mut impulses]: [[Quad; BURST]; 2] = [[Quad::default(); BURST]; 2];
+        let mut ends: [[u32; 2]; BURST] = [[0; 2]; BURST];
+        let mut flush = |normals: &[Quad], impulses: &[Quad], ends: &[[u32; 2]]| {
+            self.write(&mut parts.normals, &normals[..ends.len()]);
+            self.write(&mut parts.impulses, &impulses[..ends.len()]);
+            parts.ends.write(bytemuck::cast_slice(ends));
+        };
+        let (mut points, mut count): (Vec<(usize, Member)>, usize) = (Vec::new(), 0);
+        self.source.contacts(tile).for_each(
+            #[inline(always)]
+            |contact| {
+                let at: usize = count % BURST;
+                normals[at] = quad(contact.normal, 1.0, contact.slack * per_speed);
+                impulses[at] = quad(contact.impulse, per_impulse, contact.friction);
+                ends[at] = contact.members.map(|member| (self.name)(tile, member as usize) as u32);
+                if survey.kind != Kind::Round {
+                    let last: &mut Quad = &mut survey.levers[count][LEVER_QUADS - 1];
+                    *last = quad(contact.drift, per_speed, last[3]);
+                } else if contact.drift != [0.0; 3] {
+                    // The round kernels know no drift, so the contact gets a prescribed point of its own.
+                    let name: usize = rows.fetch_add(1, Ordering::Relaxed);
+                    points.push((name, Member::new(contact.drift, [0.0; 3], 0.0)));
+                    ends[at][1] = name as u32;
+                }
+                count += 1;
+                if at == BURST - 1 {
+                    flush(&normals, &impulses, &ends);
+                }
+            },
+        );
+        flush(&normals, &impulses, &ends[..count % BURST]);
+        self.write(&mut parts.levers, survey.levers.as_flattened());
+        self.write(&mut parts.rollers, survey.rollers.as_flattened());
+        self.write(&mut parts.rolls, &survey.rolls);
+        points
+    }
+}
+
+impl Parts<'_> {
+    /// Splits off the next tile's, with quads of `size` bytes.
+    fn take(&mut self, survey: &Survey, size: usize) -> Self {
+        Self {
+            normals: self.normals.take(size * survey.contacts),
+            levers: self.levers.take(size * LEVER_QUADS * survey.levers.len()),
+            rollers: self.rollers.take(size * LEVER_QUADS * survey.rollers.len()),
+            impulses: self.impulses.take(size * survey.contacts),
+            rolls: self.rolls.take(size * survey.rolls.len()),
+            ends: self.ends.take(8 * survey.contacts),
+        }
+    }
+}
