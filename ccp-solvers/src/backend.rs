@@ -36,6 +36,15 @@ pub trait Backend {
     /// Returns the largest diagonal entry of A, or an estimate of it.
     fn largest_diagonal(&mut self) -> f64;
 
+    /// Repeats `sweep` without momentum, and only on the contacts whose velocity residual is [unsettled](Sweep::settled),
+    /// for about the cost of a whole sweep at most. x − x⁻ stays as it is.
+    ///
+    /// Returns the [velocity residual](Self::velocity_residual) once all have settled, and until then an unsettled one
+    /// that it met last. A back end that does not offer this returns `None` at once.
+    fn settle(&mut self, _sweep: &Sweep) -> Option<f64> {
+        None
+    }
+
     /// Iterates until `burst` says to pause, or returns `None` at once if the back end leaves all control to the solver.
     ///
     /// This is for a device, which takes longer to answer than to sweep. It appends what each iteration compared with
@@ -85,12 +94,14 @@ pub struct Sweep {
     pub observed: bool,
     /// Whether the solver reads [`Progress::curvature`] and may then [undo](Backend::undo) the sweep.
     pub trial: bool,
+    /// A contact whose |S⁻¹ d| or velocity residual is above this counts as unsettled.
+    pub settled: f64,
 }
 
 impl Sweep {
     /// An observed sweep with no momentum and no blending.
     pub fn new(order: Order, length: Length, law: Law) -> Self {
-        Self { order, length, law, momentum: 0.0, blend: 1.0, observed: true, trial: false }
+        Self { order, length, law, momentum: 0.0, blend: 1.0, observed: true, trial: false, settled: f64::INFINITY }
     }
 }
 
@@ -146,6 +157,8 @@ pub struct Progress {
     pub alignment: f64,
     /// dᵀ A d, after a trial.
     pub curvature: f64,
+    /// The share of the contacts that are [unsettled](Sweep::settled), if the back end can [settle](Backend::settle) them.
+    pub unsettled: f64,
 }
 
 /// Violations of the optimality conditions, with g as in [`Backend::velocity_residual`].

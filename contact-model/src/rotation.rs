@@ -40,7 +40,7 @@ impl Rotation {
 }
 
 /// Returns `orientation` after turning for `time` at the constant angular velocity `spin`, given in the world frame.
-#[inline]
+#[inline(always)]
 pub fn rotate(orientation: [f64; 4], spin: [f64; 3], time: f64) -> [f64; 4] {
     let half: [f64; 3] = spin.map(|rate| 0.5 * time * rate);
     let (c, sinc): (f64, f64) = cosine_and_sinc(half[0] * half[0] + half[1] * half[1] + half[2] * half[2]);
@@ -52,7 +52,8 @@ pub fn rotate(orientation: [f64; 4], spin: [f64; 3], time: f64) -> [f64; 4] {
         c * z + a * y - b * x + d * w,
     ];
     // One Newton step towards unit length stops rounding errors from adding up.
-    let scale: f64 = 1.5 - 0.5 * turned.iter().map(|part| part * part).sum::<f64>();
+    let scale: f64 =
+        1.5 - 0.5 * ((turned[0] * turned[0] + turned[1] * turned[1]) + (turned[2] * turned[2] + turned[3] * turned[3]));
     turned.map(|part| scale * part)
 }
 
@@ -64,10 +65,13 @@ fn cosine_and_sinc(squared: f64) -> (f64, f64) {
         let (sine, cosine): (f64, f64) = libm::sincos(angle);
         return (cosine, sine / angle);
     }
-    // Taylor series, good to 2e-16 here, and several times faster than the general case.
-    let series =
-        |divisors: [f64; 5]| -> f64 { divisors.iter().fold(1.0, |sum, divisor| 1.0 - squared * (1.0 / divisor) * sum) };
-    (series([90.0, 56.0, 30.0, 12.0, 2.0]), series([110.0, 72.0, 42.0, 20.0, 6.0]))
+    // Taylor series, good to 2e-16 here. Summed in pairs, few of its terms wait for another.
+    let (fourth, eighth): (f64, f64) = (squared * squared, squared * squared * (squared * squared));
+    let series = |[a, b, c, d, e]: [f64; 5]| -> f64 {
+        let tail: f64 = (1.0 / b - squared * (1.0 / c)) * fourth + (1.0 / d - squared * (1.0 / e)) * eighth;
+        1.0 - squared * (1.0 / a) + tail
+    };
+    (series([2.0, 24.0, 720.0, 40_320.0, 3_628_800.0]), series([6.0, 120.0, 5040.0, 362_880.0, 39_916_800.0]))
 }
 
 #[cfg(test)]

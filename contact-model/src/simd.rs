@@ -29,6 +29,19 @@ macro_rules! dispatch {
 }
 pub(crate) use dispatch;
 
+/// Starts loading the item that lies so many `ahead` of this one in its array, if any does.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+pub(crate) fn prefetch<Item>(item: &Item, ahead: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for line in 0..size_of::<Item>().div_ceil(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        let address: *const i8 = std::ptr::from_ref(item).wrapping_add(ahead).cast::<i8>().wrapping_add(64 * line);
+        // SAFETY: every x86-64 CPU has the instruction, and it is only a hint, which no address makes fault.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address) };
+    }
+}
+
 /// An instruction set that this CPU has.
 #[derive(Clone, Copy)]
 pub struct SimdLevel {

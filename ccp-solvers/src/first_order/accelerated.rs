@@ -3,18 +3,24 @@
 use super::bursts;
 use super::momentum::Momentum;
 use super::monitor::Monitor;
+use super::stragglers::{self, Stragglers};
 use crate::backend::{Backend, Length, Order, Progress, Sweep};
 use crate::{Report, Settings};
 
 pub(super) fn solve(backend: &mut dyn Backend, settings: &Settings, mut monitor: Monitor<'_>) -> Report {
-    let mut momentum = Momentum::new(settings.restart);
-    let plain = Sweep::new(Order::Forward, Length::Safe, settings.law);
+    let mut momentum = Momentum::new(settings.restart).with_head_start();
+    let plain =
+        Sweep { settled: stragglers::settled(settings), ..Sweep::new(Order::Forward, Length::Safe, settings.law) };
     if let Some(report) = bursts::solve(backend, bursts::of(plain, settings), &mut monitor) {
         return report;
     }
+    let mut stragglers = Stragglers::default();
     loop {
         let progress: Progress = backend.sweep(&Sweep { momentum: momentum.beta(), ..plain });
         if let Some(report) = monitor.record(backend, &progress) {
+            return report;
+        }
+        if let Some(report) = stragglers.attempt(backend, &plain, &progress, &mut monitor) {
             return report;
         }
         momentum.advance(&progress);

@@ -6,6 +6,7 @@ mod bursts;
 mod momentum;
 mod monitor;
 mod stationary;
+mod stragglers;
 
 use crate::backend::Backend;
 use crate::{Method, Report, Settings, SettingsError, Stopping};

@@ -32,6 +32,11 @@ impl Momentum {
         }
     }
 
+    /// Skips the first few terms of the sequence, once. They hardly accelerate, and most solves take only a dozen.
+    pub(super) fn with_head_start(self) -> Self {
+        Self { theta: 0.4, ..self }
+    }
+
     /// β for the next sweep.
     pub(super) fn beta(&self) -> f64 {
         self.beta.min(self.ceiling)

@@ -72,6 +72,23 @@ impl<'a> Monitor<'a> {
         None
     }
 
+    pub(super) fn iterations(&self) -> u64 {
+        self.iterations
+    }
+
+    /// As [`record`](Self::record), for an iteration that has [settled](Backend::settle) contacts to this `residual`.
+    pub(super) fn record_settling(&mut self, backend: &mut dyn Backend, residual: f64) -> Option<Report> {
+        self.iterations += 1;
+        if let Some(status) = self.verdict(residual) {
+            return Some(self.report(status, residual));
+        }
+        if self.iterations >= self.settings.max_iterations {
+            return Some(self.stop(backend, Status::IterationLimit));
+        }
+        self.history.push(residual);
+        None
+    }
+
     /// Ends the solve, with the status `otherwise` unless the residual decides it.
     pub(super) fn stop(&mut self, backend: &mut dyn Backend, otherwise: Status) -> Report {
         let residual: f64 = self.measure(backend);

@@ -65,7 +65,13 @@ impl Obstacle {
     #[inline]
     pub fn distance(&self, point: [f64; 3], limit: f64) -> f64 {
         match &self.0 {
-            Kind::Planes(planes) => planes.iter().map(|plane| plane.distance(point)).fold(limit, f64::min),
+            Kind::Planes(planes) => {
+                // `f64::min` would spend several instructions on NaN.
+                planes
+                    .iter()
+                    .map(|plane| plane.distance(point))
+                    .fold(limit, |least, next| if next < least { next } else { least })
+            }
             Kind::Cylinder(cylinder) => cylinder.distance(Vector(point)).min(limit),
             Kind::Mesh(mesh) => mesh.distance(Vector(point), limit),
         }

@@ -1,10 +1,11 @@
 //! All tiles of one rank in one number type, and the passes over them that make a solver's back end.
 
 use ccp_solvers::Law;
-use ccp_solvers::backend::{Backend, Length, Optimality, Order, Progress, Sweep};
+use ccp_solvers::backend::{Backend, Optimality, Order, Progress, Sweep};
 use fearless_simd::Level;
 use rayon::prelude::*;
 
+use super::mail::Mail;
 use super::measures;
 use super::round::{TANGENT_MOBILITY, TRUE_MASS};
 use super::stride::Stride;
@@ -13,15 +14,23 @@ use super::wide::{Eight, Real};
 use super::{Layout, Ranks, Totals};
 use crate::simd::dispatch;
 
+/// In sweeps, the cost of measuring all batches again and stepping those that need it,
+const REMEASURE_COST: f64 = 0.7;
+/// and that of a round of mail.
+const ROUND_COST: f64 = 0.125;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Arrays<T> {
     pub(super) tiles: Vec<Tile<T>>,
-    inbox: Vec<Eight<T>>,
-    outbox: Vec<Eight<T>>,
+    pub(super) mail: Mail<T>,
     /// Masses and impulses are stored in this unit, which keeps their squares in the range of `f32`.
     pub(super) mass_unit: f64,
     splitting: Option<Splitting>,
     sweeps_since_restated: u32,
+    /// Whether the previous point holds x − x⁻.
+    reflected: bool,
+    /// The contacts on all ranks, once they have been counted.
+    contacts: Option<f64>,
 }
 
 /// A system with everything that its passes need.
@@ -42,37 +51,43 @@ impl<T: Real> Passes<'_, T> {
         let (layout, level): (&Layout, Level) = (self.layout, self.level);
         let arrays: &mut Arrays<T> = self.arrays;
         arrays.tiles.resize_with(layout.tiling().count(), Tile::default);
-        arrays.inbox.resize(layout.slots(), Eight::default());
-        arrays.outbox.resize(layout.slots(), Eight::default());
+        arrays.mail.resize(layout.slots());
         (arrays.mass_unit, arrays.splitting, arrays.sweeps_since_restated) = (mass_unit, None, 0);
+        (arrays.reflected, arrays.contacts) = (false, None);
         self.post(|index, tile, _, outbox| {
             load(index, tile);
             tile.announce(level, &layout.tile(index).shared, outbox);
         });
-        let Arrays { tiles, inbox, .. } = self.arrays;
+        let (tiles, inbox): (&mut [Tile<T>], &[Eight<T>]) = (&mut self.arrays.tiles, self.arrays.mail.boxes().0);
         tiles.par_iter_mut().with_max_len(1).enumerate().for_each(|(index, tile)| {
-            tile.meet_siblings(layout, index, inbox);
+            tile.meet_siblings(level, layout, index, inbox);
         });
     }
 
     /// Runs `work` on each tile with the inbox and its outbox, and delivers the mail.
     fn post(&mut self, work: impl Fn(usize, &mut Tile<T>, &[Eight<T>], &mut [Eight<T>]) + Sync) {
-        let Arrays { tiles, inbox, outbox, .. } = self.arrays;
+        let (tiles, (inbox, outbox)) = (&mut self.arrays.tiles, self.arrays.mail.boxes());
         self.layout.post(self.ranks, tiles.iter_mut(), outbox, |index, tile, slots| work(index, tile, inbox, slots));
-        std::mem::swap(inbox, outbox);
+        self.arrays.mail.deliver();
     }
 
     /// Runs `work` on each tile once it is merged.
-    fn visit(&mut self, work: impl Fn(&mut Tile<T>) + Sync) {
-        let Arrays { tiles, inbox, .. } = self.arrays;
+    pub(super) fn visit(&mut self, work: impl Fn(&mut Tile<T>) + Sync) {
+        let (level, tiles, inbox) = (self.level, &mut self.arrays.tiles, self.arrays.mail.boxes().0);
         tiles.par_iter_mut().with_max_len(1).for_each(|tile| {
-            tile.merge(inbox);
+            tile.merge(level, inbox);
             work(tile);
         });
     }
 
     fn totals(&self) -> Totals {
         self.ranks.combine(&mut self.arrays.tiles.iter().map(|tile| tile.totals))
+    }
+
+    fn contacts(&mut self) -> f64 {
+        let Arrays { tiles, contacts, .. } = self.arrays;
+        let count = |tile: &Tile<T>| Totals { sums: [tile.lane_of.len() as f64, 0.0, 0.0], ..Totals::default() };
+        *contacts.get_or_insert_with(|| self.ranks.combine(&mut tiles.iter().map(count)).sums[0])
     }
 
     fn restate(&mut self) {
@@ -87,22 +102,21 @@ impl<T: Real> Passes<'_, T> {
 
 impl<T: Real> Backend for Passes<'_, T> {
     fn sweep(&mut self, sweep: &Sweep) -> Progress {
-        let splitting: Splitting = match (sweep.order, sweep.length) {
-            (Order::Simultaneous, Length::Safe) => Splitting::ByContact,
-            (Order::Simultaneous, _) => Splitting::None,
-            _ => Splitting::ByTile,
-        };
+        let splitting: Splitting = Splitting::of(sweep);
+        let (level, unit): (Level, f64) = (self.level, self.arrays.mass_unit);
+        if std::mem::take(&mut self.arrays.reflected) {
+            self.visit(|tile| tile.reflect_previous(level));
+        }
         if self.arrays.sweeps_since_restated >= Self::RESTATE_EVERY {
             self.restate();
         }
         self.arrays.sweeps_since_restated += 1;
         let resplit: bool = self.arrays.splitting.replace(splitting) != Some(splitting);
-        let (level, unit): (Level, f64) = (self.level, self.arrays.mass_unit);
         let stride = Stride::new(sweep, unit);
         assert!(!sweep.trial || sweep.order == Order::Simultaneous, "only a simultaneous sweep can be a trial");
 
         self.post(|_, tile, inbox, outbox| {
-            tile.merge(inbox);
+            tile.merge(level, inbox);
             if resplit {
                 tile.split_masses(level, splitting);
             }
@@ -117,10 +131,45 @@ impl<T: Real> Backend for Passes<'_, T> {
         let mut progress = Progress::default();
         if sweep.observed {
             let Totals { sums, largest } = self.totals();
-            [progress.travel, progress.alignment, progress.curvature] = sums.map(|sum| sum * unit);
-            progress.change = largest[0].sqrt();
+            (progress.travel, progress.alignment, progress.change) =
+                (sums[0] * unit, sums[1] * unit, largest[0].sqrt());
+            if sweep.trial {
+                progress.curvature = sums[2] * unit;
+            } else if sums[2] > 0.0 {
+                progress.unsettled = sums[2] / self.contacts();
+            }
         }
         progress
+    }
+
+    fn settle(&mut self, sweep: &Sweep) -> Option<f64> {
+        if self.arrays.splitting != Some(Splitting::Boldly) || Splitting::of(sweep) != Splitting::Boldly {
+            return None;
+        }
+        let (level, stride) = (self.level, Stride { in_place: true, ..Stride::new(sweep, self.arrays.mass_unit) });
+        let mut cost: f64 = 0.0;
+        loop {
+            let first: bool = !std::mem::replace(&mut self.arrays.reflected, true);
+            self.post(|_, tile, inbox, outbox| {
+                if first {
+                    tile.merge(level, inbox);
+                    tile.reflect_previous(level);
+                }
+                tile.settle(level, sweep.law, &stride, inbox, outbox)
+            });
+            let Totals { sums: [measured, batches, finite], largest: [worst, ..] } = self.totals();
+            if !finite.is_finite() {
+                return Some(f64::NAN);
+            }
+            if worst <= stride.settled {
+                self.visit(|tile| tile.totals.largest[0] = tile.unrest.worst());
+                return Some(self.totals().largest[0].sqrt());
+            }
+            cost += REMEASURE_COST * measured / batches + ROUND_COST;
+            if cost >= 1.0 {
+                return Some(worst.sqrt().max(sweep.settled.next_up()));
+            }
+        }
     }
 
     fn undo(&mut self) {
@@ -129,9 +178,7 @@ impl<T: Real> Backend for Passes<'_, T> {
 
     fn velocity_residual(&mut self, law: Law) -> f64 {
         let level: Level = self.level;
-        self.visit(|Tile { contacts, current, totals, .. }| {
-            *totals = dispatch!(level, simd => measures::velocity_residual(simd, law, contacts, current));
-        });
+        self.visit(|tile| tile.totals = tile.measure(level, law, f64::INFINITY, false));
         let Totals { sums, largest } = self.totals();
         if sums[0].is_finite() { largest[0].sqrt() } else { f64::NAN }
     }

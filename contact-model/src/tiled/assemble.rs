@@ -2,6 +2,8 @@
 
 use fearless_simd::Level;
 
+use super::general::Arms;
+use super::room::{reserve, reset, resize};
 use super::round::{Batch, RUN, STEP_MASS, TRUE_MASS};
 use super::tile::{Split, Tile};
 use super::wide::{Eight, LANES, Real, set_lane};
@@ -18,11 +20,27 @@ struct Palette {
     moves: bool,
 }
 
+/// Gives each pair the first colour that neither of its members has.
+fn choose_colours(pairs: &[[u32; 2]], palettes: &mut [Palette]) -> Vec<u8> {
+    let mut colours: Vec<u8> = vec![0; pairs.len()];
+    for (colour, &[first, second]) in colours.iter_mut().zip(pairs) {
+        let free: u64 = !(palettes[first as usize].used | palettes[second as usize].used);
+        for member in [first, second] {
+            let palette: &mut Palette = &mut palettes[member as usize];
+            palette.used |= free & free.wrapping_neg() & u64::from(palette.moves).wrapping_neg();
+            palette.degree += 1;
+        }
+        *colour = free.trailing_zeros() as u8;
+    }
+    colours
+}
+
 impl<T: Real> Tile<T> {
     pub(super) fn load(&mut self, source: &impl Source, tile: usize, mass_unit: f64) {
         let (palettes, batches): (Vec<Palette>, usize) = self.colour(source, tile);
         self.load_rows(source, tile, &palettes, mass_unit);
         self.load_contacts(source, tile, batches, mass_unit);
+        self.unrest.reset(batches);
     }
 
     /// Applies this tile's warm start, and mails each shared copy's part of it and its degree.
@@ -35,22 +53,17 @@ impl<T: Real> Tile<T> {
         }
     }
 
-    /// Gives each contact a lane, by the first colour that neither of its bodies has. Also counts the batches.
+    /// Gives each contact a lane, among those of its colour. Also counts the batches.
     fn colour(&mut self, source: &impl Source, tile: usize) -> (Vec<Palette>, usize) {
         let unused = |member: usize| Palette { used: 0, degree: 0, moves: source.moves(tile, member) };
         let mut palettes: Vec<Palette> = (0..source.members(tile)).map(unused).collect();
+        let colours: Vec<u8> = choose_colours(&source.pairs(tile).collect::<Vec<[u32; 2]>>(), &mut palettes);
         let mut counts: [u32; COLOURS + 1] = [0; COLOURS + 1];
-        self.lane_of.clear();
-        self.lane_of.extend(source.pairs(tile).map(|pair| {
-            let free: u64 = !(palettes[pair[0] as usize].used | palettes[pair[1] as usize].used);
-            for member in pair {
-                let palette: &mut Palette = &mut palettes[member as usize];
-                palette.used |= free & free.wrapping_neg() & u64::from(palette.moves).wrapping_neg();
-                palette.degree += 1;
-            }
-            counts[free.trailing_zeros() as usize] += 1;
-            free.trailing_zeros()
-        }));
+        resize(&mut self.lane_of, colours.len());
+        for (rank, &colour) in self.lane_of.iter_mut().zip(&colours) {
+            *rank = counts[usize::from(colour)];
+            counts[usize::from(colour)] += 1;
+        }
 
         let mut next: [u32; COLOURS + 1] = [0; COLOURS + 1];
         self.contacts.runs.clear();
@@ -62,12 +75,10 @@ impl<T: Real> Tile<T> {
         self.contacts
             .runs
             .extend((next[COLOURS] / LANES as u32..).take(counts[COLOURS] as usize).map(|batch| batch..batch + 1));
-        for lane in &mut self.lane_of {
-            let colour: usize = *lane as usize;
-            *lane = next[colour];
-            next[colour] += if colour == COLOURS { LANES as u32 } else { 1 };
+        for (lane, &colour) in self.lane_of.iter_mut().zip(&colours) {
+            *lane = next[usize::from(colour)] + *lane * if usize::from(colour) == COLOURS { LANES as u32 } else { 1 };
         }
-        (palettes, next[COLOURS] as usize / LANES)
+        (palettes, next[COLOURS] as usize / LANES + counts[COLOURS] as usize)
     }
 
     fn load_rows(&mut self, source: &impl Source, tile: usize, palettes: &[Palette], mass_unit: f64) {
@@ -76,9 +87,10 @@ impl<T: Real> Tile<T> {
             let inverse_mass: f64 = body.inverse_mass * mass_unit;
             Eight([vx, vy, vz, sx, sy, sz, inverse_mass, inverse_mass].map(T::narrow))
         };
-        self.free.clear();
-        self.degrees.clear();
-        self.row_of.clear();
+        let rows: usize = 1 + palettes.iter().filter(|palette| palette.degree > 0).count();
+        reserve(&mut self.free, rows);
+        reserve(&mut self.degrees, rows);
+        reserve(&mut self.row_of, palettes.len());
         // Any mass will do for the idle lanes, but with none their step length would be infinite.
         self.free.push(row(Member::new([0.0; 3], [0.0; 3], 1.0 / mass_unit)));
         self.degrees.push(0);
@@ -91,42 +103,50 @@ impl<T: Real> Tile<T> {
         }
     }
 
+    #[inline(never)]
     fn load_contacts(&mut self, source: &impl Source, tile: usize, batches: usize, mass_unit: f64) {
         let Self { contacts, current, free, degrees, row_of, lane_of, .. } = self;
         let levers: Option<_> = source.levers(tile);
         // Idle lanes have no normal, no slack and no friction, so their impulses stay 0.
-        reset(&mut contacts.batches, batches);
+        resize(&mut contacts.batches, batches);
+        resize(&mut current.impulses, batches);
+        for last in contacts.runs.iter().map(|run| run.end as usize - 1) {
+            (contacts.batches[last], current.impulses[last]) = Default::default();
+        }
         reset(&mut contacts.arms, if levers.is_some() { batches } else { 0 });
-        reset(&mut current.impulses, batches);
         contacts.rollers.clear();
         current.rolls.clear();
         let per_unit: f64 = 1.0 / mass_unit;
-        let mut lanes = lane_of.iter();
-        source.contacts(tile).for_each(
+        let (batches, impulses, row_of) = (&mut contacts.batches[..], &mut current.impulses[..], &row_of[..]);
+        let (lane_of, arms): (&[u32], &mut [Arms<T>]) = (lane_of, &mut contacts.arms);
+        let mut place: usize = source.contacts(tile).fold(
+            0,
             #[inline(always)]
-            |contact| {
-                let lane: usize = *lanes.next().expect("each contact has a pair") as usize;
+            move |place, contact| {
+                let lane: usize = lane_of[place] as usize;
                 let (index, lane): (usize, usize) = (lane / LANES, lane % LANES);
-                let batch: &mut Batch<T> = &mut contacts.batches[index];
+                let batch: &mut Batch<T> = &mut batches[index];
                 batch.rows[0][lane] = row_of[contact.members[0] as usize];
                 batch.rows[1][lane] = row_of[contact.members[1] as usize];
                 batch.slack.0[lane] = T::narrow(contact.slack);
                 batch.friction.0[lane] = T::narrow(contact.friction);
                 set_lane(&mut batch.normal, lane, contact.normal);
-                set_lane(&mut current.impulses[index], lane, contact.impulse.map(|part| part * per_unit));
-                match (contact.drift, contacts.arms.get_mut(index)) {
+                set_lane(&mut impulses[index], lane, contact.impulse.map(|part| part * per_unit));
+                match (contact.drift, arms.get_mut(index)) {
                     ([0.0, 0.0, 0.0], _) => {}
                     (drift, Some(arms)) => set_lane(&mut arms.drift, lane, drift),
                     // The round kernel knows no drift, so the contact gets a prescribed point of its own.
                     ([x, y, z], None) => {
+                        degrees[batch.rows[1][lane] as usize] -= 1;
                         batch.rows[1][lane] = free.len() as u32;
                         free.push(Eight([x, y, z, 0.0, 0.0, 0.0, 0.0, 0.0].map(T::narrow)));
                         degrees.push(1);
                     }
                 }
+                place + 1
             },
         );
-        let mut place: usize = 0;
+        assert_eq!(std::mem::take(&mut place), lane_of.len(), "each pair has a contact");
         levers.into_iter().flatten().for_each(|levers| {
             self.load_levers(self.lane_of[place] as usize, &levers, per_unit);
             place += 1;
@@ -153,20 +173,22 @@ impl<T: Real> Tile<T> {
     }
 
     /// Reads the mail of [`announce`](Self::announce): finds the split rows, and completes the warm start.
-    pub(super) fn meet_siblings(&mut self, layout: &Layout, tile: usize, inbox: &[Eight<T>]) {
-        self.splits.clear();
+    pub(super) fn meet_siblings(&mut self, level: Level, layout: &Layout, tile: usize, inbox: &[Eight<T>]) {
+        let (shared, row_of): (&[u32], &[u32]) = (&layout.tile(tile).shared, &self.row_of);
+        reserve(&mut self.splits, shared.iter().filter(|&&member| row_of[member as usize] != 0).count());
         self.sources.clear();
-        for (slot, &member) in layout.tile(tile).shared.iter().enumerate() {
+        for (slot, &member) in shared.iter().enumerate() {
             let row: u32 = self.row_of[member as usize];
             if row == 0 || self.free[row as usize].0[TRUE_MASS].widen() == 0.0 {
                 continue;
             }
             let (first, own): (usize, u32) = (self.sources.len(), self.degrees[row as usize]);
-            let mut degree: u32 = 0;
+            let (mut degree, mut roots): (u32, f64) = (0, 0.0);
             for &sibling in layout.siblings(layout.tile(tile).first_slot + slot) {
                 let contacts: u32 = inbox[sibling as usize].0[STEP_MASS].widen() as u32;
                 self.sources.extend((contacts > 0).then_some(sibling));
                 degree += contacts;
+                roots += f64::from(contacts).sqrt();
             }
             if degree == own {
                 self.sources.truncate(first);
@@ -178,21 +200,13 @@ impl<T: Real> Tile<T> {
                 slot: slot as u32,
                 sources: first as u32..self.sources.len() as u32,
                 degree,
-                share: T::narrow(f64::from(own) / f64::from(degree)),
+                share: T::narrow(f64::from(own).sqrt() / roots),
+                weight: T::narrow(1.0),
             });
         }
         // This also adds the degrees to the step masses, which are set before the first sweep.
         self.unmerged = true;
-        self.merge(inbox);
+        self.merge(level, inbox);
         self.previous.copy_from(&self.current);
     }
-}
-
-/// Fills `items` with `count` defaults. Tiles last for the whole run, so they grow by an eighth and not by doubling.
-fn reset<Item: Clone + Default>(items: &mut Vec<Item>, count: usize) {
-    items.clear();
-    if items.capacity() < count {
-        *items = Vec::with_capacity(count + count / 8);
-    }
-    items.resize(count, Item::default());
 }

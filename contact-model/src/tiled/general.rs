@@ -6,7 +6,6 @@
 
 use std::ops::Range;
 
-use ccp_solvers::backend::Order;
 use fearless_simd::{Simd, SimdBase, SimdFloat};
 
 use super::Totals;
@@ -14,7 +13,7 @@ use super::cone::{Limit, project, project_rolling};
 use super::round::{Batch, Impulses, MEAN_MOBILITY, STEP_MASS, TRUE_MASS};
 use super::stride::Stride;
 use super::tile::Point;
-use super::wide::{Eight, LANES, Maps, Real, Vectors, largest, splat, sum};
+use super::wide::{Eight, LANES, Maps, Real, Vectors, above, largest, splat, sum};
 use crate::turning::SPIN_MOBILITY;
 
 /// What eight contacts have besides their [`Batch`].
@@ -98,6 +97,20 @@ impl<T: Real> Contacts<T> {
         (first + second) * T::narrow(1.0 / 3.0)
     }
 
+    /// Gᵀ γ + Hᵀ λ at one end of eight contacts.
+    #[inline(always)]
+    pub(super) fn twist<S: Simd>(
+        &self,
+        simd: S,
+        index: usize,
+        end: usize,
+        [impulse, roll]: [Vectors<T::Wide<S>>; 2],
+    ) -> Vectors<T::Wide<S>> {
+        let sliding: Vectors<T::Wide<S>> = self.arms[index].maps[end].transposed_times(simd, impulse);
+        let Some(rollers) = self.rollers.get(index) else { return sliding };
+        sliding + rollers.maps[end].transposed_times(simd, roll)
+    }
+
     /// Applies `impulse` and `roll` to the second bodies and their opposites to the first.
     #[inline(always)]
     fn scatter<S: Simd>(
@@ -111,10 +124,7 @@ impl<T: Real> Contacts<T> {
         let (batch, arms): (&Batch<T>, &Arms<T>) = (&self.batches[index], &self.arms[index]);
         let zero: T::Wide<S> = splat::<T, S>(simd, 0.0);
         for (end, sign) in [(0, -1.0), (1, 1.0)] {
-            let mut angular: Vectors<T::Wide<S>> = arms.maps[end].transposed_times(simd, impulse);
-            if let Some(rollers) = self.rollers.get(index) {
-                angular = angular + rollers.maps[end].transposed_times(simd, roll);
-            }
+            let angular: Vectors<T::Wide<S>> = self.twist(simd, index, end, [impulse, roll]);
             let factors =
                 if end == 0 { Vectors([splat::<T, S>(simd, sign); 3]) } else { Vectors::load(simd, &arms.yields) };
             let (Vectors([px, py, pz]), Vectors([fx, fy, fz])) = (impulse, factors);
@@ -145,17 +155,18 @@ impl<T: Real> Contacts<T> {
         &self,
         simd: S,
         stride: &Stride,
+        runs: &[Range<u32>],
         (current, next): (&Point<T>, &mut Point<T>),
         frozen: Option<&[Eight<T>]>,
+        unsettled: &mut [u8],
     ) -> Totals {
         let [zero, one]: [T::Wide<S>; 2] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
-        let (momentum, blend) = (splat::<T, S>(simd, stride.momentum), splat::<T, S>(simd, stride.blend));
+        let settled: T::Wide<S> = splat::<T, S>(simd, stride.settled);
         let (by_mass, constant) = (T::narrow(stride.by_mass / MEAN_MOBILITY), T::narrow(stride.constant));
         let relaxed: T::Wide<S> = if stride.weight > 0.0 { one } else { zero };
         let [mut travel, mut alignment, mut change]: [T::Wide<S>; 3] = [zero; 3];
 
-        for visit in 0..self.batches.len() {
-            let index: usize = if stride.order == Order::Backward { self.batches.len() - 1 - visit } else { visit };
+        for index in (0..runs.len()).flat_map(|visit| stride.run(runs, visit)) {
             let (batch, arms): (&Batch<T>, &Arms<T>) = (&self.batches[index], &self.arms[index]);
             let seen: Seen<T::Wide<S>> = self.gather(simd, index, frozen.unwrap_or(&next.rows));
             let (normal, cohesion) = (Vectors::load(simd, &batch.normal), arms.cohesion.load(simd));
@@ -168,7 +179,7 @@ impl<T: Real> Contacts<T> {
             let (step, across_step): (T::Wide<S>, T::Wide<S>) = (one / along_stiffness, one / across_stiffness);
 
             let old = Vectors::load(simd, &current.impulses[index]);
-            let start = old + (old - Vectors::load(simd, &next.impulses[index])) * momentum;
+            let start = stride.start(simd, old, &next.impulses[index]);
             let (start_along, approach) = (start.dot(normal), seen.velocity.dot(normal));
             let tangent = start - seen.velocity * across_step - normal * (start_along - approach * across_step);
             let pressed: T::Wide<S> = start_along + cohesion - (approach + batch.slack.load(simd)) * step;
@@ -178,6 +189,8 @@ impl<T: Real> Contacts<T> {
                 weight: relaxed * across_stiffness * step,
             };
 
+            let partial: Option<T::Wide<S>> = stride.blend::<T, S>(simd, unsettled[index]);
+            let blend: T::Wide<S> = partial.unwrap_or(one);
             let (mut roll_move, mut squared): (Vectors<T::Wide<S>>, T::Wide<S>) = (Vectors([zero; 3]), zero);
             let (pressed, shrink): (T::Wide<S>, T::Wide<S>) = if let Some(rollers) = self.rollers.get(index) {
                 let mut stiffness: T::Wide<S> = rollers.stiffness.load(simd);
@@ -185,7 +198,7 @@ impl<T: Real> Contacts<T> {
                     stiffness = stiffness * by_mass + constant;
                 }
                 let old = Vectors::load(simd, &current.rolls[index]);
-                let start = old + (old - Vectors::load(simd, &next.rolls[index])) * momentum;
+                let start = stride.start(simd, old, &next.rolls[index]);
                 let roll = start - seen.rolling * (one / stiffness);
                 let roll = roll - normal * roll.dot(normal);
                 let rolling = Limit {
@@ -199,7 +212,7 @@ impl<T: Real> Contacts<T> {
                 travel += correction.dot(moved);
                 alignment += correction.dot(new - old);
                 (roll_move, squared) = (moved * blend, correction.dot(correction));
-                (if stride.blend == 1.0 { new } else { start + roll_move }).store::<T, S>(&mut next.rolls[index]);
+                (if partial.is_none() { new } else { start + roll_move }).store::<T, S>(&mut next.rolls[index]);
                 (pressed, shrink)
             } else {
                 project::<T, S>(simd, pressed, &sliding)
@@ -212,8 +225,12 @@ impl<T: Real> Contacts<T> {
                 moved * across_stiffness + normal * ((along - start_along) * (along_stiffness - across_stiffness));
             travel += correction.dot(moved);
             alignment += correction.dot(new - old);
-            change = change.max(squared + correction.dot(correction));
-            (if stride.blend == 1.0 { new } else { start + moved * blend }).store::<T, S>(&mut next.impulses[index]);
+            squared += correction.dot(correction);
+            change = change.max(squared);
+            if !stride.in_place {
+                unsettled[index] = above::<T, S>(squared, settled);
+            }
+            (if partial.is_none() { new } else { start + moved * blend }).store::<T, S>(&mut next.impulses[index]);
             let mass: usize = if frozen.is_some() { TRUE_MASS } else { STEP_MASS };
             self.scatter(simd, index, [moved * blend, roll_move], mass, &mut next.rows);
         }

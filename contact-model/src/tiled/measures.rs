@@ -1,14 +1,16 @@
 //! How far a tile's impulses are from a solution.
 
+use std::ops::Range;
+
 use ccp_solvers::Law;
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
 
 use super::Totals;
 use super::cone::{Limit, project, project_rolling};
 use super::general::Contacts;
-use super::round::{self, Gathered, MEAN_MOBILITY, TRUE_MASS};
+use super::round::{self, Batches, Gathered, MEAN_MOBILITY, TRUE_MASS};
 use super::tile::Point;
-use super::wide::{Real, Vectors, largest, splat, sum};
+use super::wide::{Real, Vectors, above, largest, splat, sum};
 
 /// The sliding or the rolling part of eight contacts' impulses x and gradients g.
 struct Part<W> {
@@ -78,17 +80,21 @@ fn stepped<S: Simd, W: SimdFloat<S>>(part: &Part<W>, mobility: W, one: W) -> (Ve
     (stepped, Limit { length: stepped.dot(stepped).sqrt(), friction: part.friction, weight: one })
 }
 
-/// Returns the sum and the largest of the squared velocity residuals.
+/// Returns the sum and the largest of the squared velocity residuals in `runs`.
+///
+/// For each of those batches it also sets a bit for each lane above `settled`, and the largest of its lanes.
 #[inline(always)]
 pub(super) fn velocity_residual<T: Real, S: Simd>(
     simd: S,
     law: Law,
     contacts: &Contacts<T>,
     point: &Point<T>,
+    runs: &[Range<u32>],
+    (settled, unsettled, of_batches): (f64, &mut [u8], &mut [T]),
 ) -> Totals {
     let [zero, one]: [T::Wide<S>; 2] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
-    let [mut all, mut worst]: [T::Wide<S>; 2] = [zero; 2];
-    for index in 0..contacts.batches.len() {
+    let ([mut all, mut worst], settled) = ([zero; 2], splat::<T, S>(simd, settled));
+    for index in Batches::of(runs) {
         let Split { impulse, gradient, sliding, rolling, mobility } = split(simd, law, contacts, point, index);
         let (along, (tangent, limit)) = (impulse * mobility, stepped::<S, _>(&sliding, mobility, one));
         let (projected, shrink, of_rolling) = if let Some(rolling) = &rolling {
@@ -103,7 +109,8 @@ pub(super) fn velocity_residual<T: Real, S: Simd>(
         let (along, across) = (along - projected, sliding.impulse * mobility - tangent * shrink);
         let squared: T::Wide<S> = along * along + across.dot(across) + of_rolling;
         all += squared;
-        worst = worst.max(squared);
+        (worst, unsettled[index]) = (worst.max(squared), above::<T, S>(squared, settled));
+        of_batches[index] = squared.reduce_max();
     }
     Totals { sums: [sum::<T, S>(all), 0.0, 0.0], largest: [largest::<T, S>(worst), 0.0, 0.0] }
 }

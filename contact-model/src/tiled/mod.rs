@@ -1,7 +1,7 @@
 //! The fast back end: contacts in tiles that threads and ranks share out.
 //!
 //! A tile is a run of consecutive bodies and the contacts that the caller gives to it. A body touched from several
-//! tiles is split into copies whose masses are in proportion to their contacts. Each tile sweeps its own copies, with
+//! tiles is split into copies whose masses grow with their contacts. Each tile sweeps its own copies, with
 //! no locks, and then every copy adds up the changes of all of them in tile order. Within a tile, contacts are coloured
 //! so that eight at a time share no moving body. A tile whose contacts are all plain ones between solid spheres takes a
 //! faster kernel than the others.
@@ -19,9 +19,11 @@ mod factors;
 mod general;
 mod global;
 mod layout;
+mod mail;
 mod measures;
 mod ranks;
 mod readout;
+mod room;
 mod round;
 mod rows;
 mod source;
@@ -30,6 +32,7 @@ mod stride;
 mod system;
 mod tile;
 mod transpose;
+mod unrest;
 mod wide;
 
 pub use factors::Factors;

@@ -3,16 +3,18 @@
 //! The sums are taken in `f64` from the impulses, whatever the solve's precision. Both bodies get the same impulse,
 //! so momentum is conserved to rounding.
 
+use fearless_simd::{Level, Simd};
 use rayon::prelude::*;
 
 use super::arrays::Passes;
+use super::round::Impulses;
 use super::tile::Tile;
-use super::wide::{Eight, LANES, Real, get_lane};
+use super::wide::{Eight, LANES, Real, Vectors, get_lane, splat};
 use super::{Kick, Layout};
-use crate::matrix::{times, transposed};
+use crate::simd::dispatch;
 
 impl<T: Real> Tile<T> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn impulse(&self, contact: usize, mass_unit: f64) -> [f64; 3] {
         self.read(&self.current.impulses, contact, mass_unit)
     }
@@ -29,50 +31,50 @@ impl<T: Real> Tile<T> {
         get_lane(&impulses[lane / LANES], lane % LANES).map(|part| part * mass_unit + 0.0)
     }
 
-    /// This tile's impulses on each row.
-    fn kicks(&self, mass_unit: f64) -> Vec<Kick> {
-        let mut kicks: Vec<Kick> = vec![Kick::default(); self.free.len()];
-        for (index, (batch, impulses)) in self.contacts.batches.iter().zip(&self.current.impulses).enumerate() {
-            for lane in 0..LANES {
-                let [x, y, z]: [f64; 3] = get_lane(impulses, lane).map(|part| part * mass_unit);
-                let [first, second]: [[f64; 3]; 2] = if self.is_round() {
-                    let [nx, ny, nz]: [f64; 3] = get_lane(&batch.normal, lane);
-                    [[y * nz - z * ny, z * nx - x * nz, x * ny - y * nx]; 2]
+    /// This tile's impulses on each row, linear and then angular, in its unit of mass.
+    #[inline(always)]
+    fn kicks<S: Simd>(&self, simd: S) -> Vec<Eight<f64>> {
+        let mut kicks: Vec<Eight<f64>> = vec![Eight::default(); self.free.len()];
+        let (zero, none): (T::Wide<S>, Impulses<T>) = (splat::<T, S>(simd, 0.0), Impulses::default());
+        for (index, (batch, impulse)) in self.contacts.batches.iter().zip(&self.current.impulses).enumerate() {
+            let impulse = Vectors::load(simd, impulse);
+            for (end, sign) in [(0, splat::<T, S>(simd, -1.0)), (1, splat::<T, S>(simd, 1.0))] {
+                let Vectors([lx, ly, lz]) = if self.is_round() {
+                    impulse.cross(Vectors::load(simd, &batch.normal))
                 } else {
-                    [(0, -mass_unit), (1, mass_unit)].map(|(end, unit)| self.twist(index, lane, end).map(|x| x * unit))
+                    let roll = Vectors::load(simd, self.current.rolls.get(index).unwrap_or(&none));
+                    self.contacts.twist(simd, index, end, [impulse, roll]) * sign
                 };
-                add(&mut kicks[batch.rows[0][lane] as usize], &Kick { linear: [-x, -y, -z], angular: first });
-                add(&mut kicks[batch.rows[1][lane] as usize], &Kick { linear: [x, y, z], angular: second });
+                let Vectors([px, py, pz]) = impulse * sign;
+                let lanes: [T::Wide<S>; LANES] = T::transpose(simd, [px, py, pz, lx, ly, lz, zero, zero]);
+                for (&row, &lane) in batch.rows[end].iter().zip(&lanes) {
+                    let sum: &mut Eight<f64> = &mut kicks[row as usize];
+                    sum.store::<S>(sum.load(simd) + T::widen_all(simd, lane));
+                }
             }
         }
         kicks
     }
-
-    /// Gᵀ γ + Hᵀ λ at one end of a contact.
-    #[inline(always)]
-    fn twist(&self, index: usize, lane: usize, end: usize) -> [f64; 3] {
-        let impulse: [f64; 3] = get_lane(&self.current.impulses[index], lane);
-        let sliding: [f64; 3] = times(&transposed(&self.contacts.arms[index].maps[end].get(lane)), impulse);
-        let Some(rollers) = self.contacts.rollers.get(index) else { return sliding };
-        let rolling: [f64; 3] =
-            times(&transposed(&rollers.maps[end].get(lane)), get_lane(&self.current.rolls[index], lane));
-        std::array::from_fn(|axis| sliding[axis] + rolling[axis])
-    }
 }
 
 impl<T: Real> Passes<'_, T> {
-    pub(super) fn kicks(&self, mail: &mut Vec<Kick>, bodies: &mut [Kick]) {
-        let (layout, mass_unit): (&Layout, f64) = (self.layout, self.arrays.mass_unit);
+    pub(super) fn kicks(&mut self, bodies: &mut [Kick]) {
+        self.visit(|_| {});
+        let (layout, level, mass_unit): (&Layout, Level, f64) = (self.layout, self.level, self.arrays.mass_unit);
         let size: usize = layout.tiling().size.max(1);
-        mail.resize(layout.slots(), Kick::default());
+        let mail: &mut [Kick] = self.arrays.mail.as_kicks();
         let tiles = self.arrays.tiles.iter().zip(bodies.chunks_mut(size));
         layout.post(self.ranks, tiles, mail, |index, (tile, own), outbox| {
-            let kicks: Vec<Kick> = tile.kicks(mass_unit);
+            let kicks: Vec<Eight<f64>> = dispatch!(level, simd => tile.kicks(simd));
+            let of_row = |row: u32| -> Kick {
+                let [px, py, pz, lx, ly, lz, ..] = kicks[row as usize].0.map(|part| part * mass_unit);
+                Kick::new([px, py, pz], [lx, ly, lz])
+            };
             for (kick, &row) in own.iter_mut().zip(&tile.row_of) {
-                *kick = kicks[row as usize];
+                *kick = of_row(row);
             }
             for (letter, &member) in outbox.iter_mut().zip(&layout.tile(index).shared) {
-                *letter = kicks[tile.row_of[member as usize] as usize];
+                *letter = of_row(tile.row_of[member as usize]);
             }
         });
         bodies.par_chunks_mut(size).enumerate().for_each(|(index, own)| {

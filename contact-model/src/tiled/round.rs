@@ -9,13 +9,13 @@
 
 use std::ops::Range;
 
-use ccp_solvers::backend::Order;
-use fearless_simd::{Simd, SimdBase, SimdFloat};
+use fearless_simd::{Simd, SimdBase, SimdFloat, SimdMask, u32x8};
 
 use super::Totals;
 use super::cone::{Limit, project};
 use super::stride::Stride;
-use super::wide::{Eight, LANES, Real, Vectors, largest, splat, sum};
+use super::wide::{Eight, LANES, Real, Vectors, above, largest, splat, sum};
+use crate::simd::prefetch;
 use crate::turning::SPIN_MOBILITY;
 
 /// The tangent entries of the diagonal block over its normal entry.
@@ -37,6 +37,28 @@ pub(super) struct Batch<T> {
     pub(super) friction: Eight<T>,
 }
 
+/// The rows of a batch, known to be among so many. Checking them one by one slows a sweep by a tenth.
+struct Ends<'a>(&'a [[u32; LANES]; 2], usize);
+
+impl<'a> Ends<'a> {
+    #[inline(always)]
+    fn of<T, S: Simd>(simd: S, batch: &'a Batch<T>, count: usize) -> Self {
+        let highest: u32x8<S> =
+            u32x8::load_array_ref(simd, &batch.rows[0]).max(u32x8::load_array_ref(simd, &batch.rows[1]));
+        assert!(highest.simd_lt(u32x8::splat(simd, count as u32)).all_true(), "a batch has a row that its tile lacks");
+        Self(&batch.rows, count)
+    }
+
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    fn row(&self, end: usize, lane: usize) -> usize {
+        let row: usize = self.0[end][lane] as usize;
+        // SAFETY: `of` found every row below the count cut to 32 bits, and the borrow keeps them as they were.
+        unsafe { std::hint::assert_unchecked(row < self.1) };
+        row
+    }
+}
+
 pub(super) type Impulses<T> = [Eight<T>; 3];
 
 /// What eight contacts see of their bodies.
@@ -53,10 +75,11 @@ pub(super) fn gather<T: Real, S: Simd>(
     normal: Vectors<T::Wide<S>>,
     rows: &[Eight<T>],
 ) -> Gathered<T::Wide<S>> {
-    let signs: T::Wide<S> = first_body_signs::<T, S>(simd);
+    let (signs, ends): (T::Wide<S>, Ends<'_>) = (first_body_signs::<T, S>(simd), Ends::of(simd, batch, rows.len()));
     let mut sums: [T::Wide<S>; LANES] = [signs; LANES];
     for (lane, sum) in sums.iter_mut().enumerate() {
-        *sum = rows[batch.rows[0][lane] as usize].load(simd) * signs + rows[batch.rows[1][lane] as usize].load(simd);
+        // A product with ±1 is exact, so fusing it or not gives the same bits.
+        *sum = rows[ends.row(0, lane)].load(simd).mul_add(signs, rows[ends.row(1, lane)].load(simd));
     }
     let [vx, vy, vz, sx, sy, sz, step_mass, true_mass] = T::transpose(simd, sums);
     Gathered { velocity: Vectors([vx, vy, vz]) - Vectors([sx, sy, sz]).cross(normal), step_mass, true_mass }
@@ -75,12 +98,12 @@ fn scatter<T: Real, S: Simd>(
     let (Vectors([px, py, pz]), Vectors([lx, ly, lz])) = (impulse, impulse.cross(normal));
     let zero: T::Wide<S> = splat::<T, S>(simd, 0.0);
     let spin: T::Wide<S> = splat::<T, S>(simd, SPIN_MOBILITY);
-    let signs: T::Wide<S> = first_body_signs::<T, S>(simd);
+    let (signs, ends): (T::Wide<S>, Ends<'_>) = (first_body_signs::<T, S>(simd), Ends::of(simd, batch, rows.len()));
     let changes: [T::Wide<S>; LANES] = T::transpose(simd, [px, py, pz, lx * spin, ly * spin, lz * spin, zero, zero]);
     for (lane, &change) in changes.iter().enumerate() {
-        let first: &mut Eight<T> = &mut rows[batch.rows[0][lane] as usize];
-        first.store::<S>(first.load(simd) + change * signs * first.0[mass]);
-        let second: &mut Eight<T> = &mut rows[batch.rows[1][lane] as usize];
+        let first: &mut Eight<T> = &mut rows[ends.row(0, lane)];
+        first.store::<S>((change * first.0[mass]).mul_add(signs, first.load(simd)));
+        let second: &mut Eight<T> = &mut rows[ends.row(1, lane)];
         second.store::<S>(second.load(simd) + change * second.0[mass]);
     }
 }
@@ -93,6 +116,32 @@ fn first_body_signs<T: Real, S: Simd>(simd: S) -> T::Wide<S> {
 
 /// The most batches in a run.
 pub(super) const RUN: usize = 16;
+
+/// The batches of some runs. Unlike `flatten`, this is sure to be inlined into a kernel.
+pub(super) struct Batches<'a> {
+    run: Range<u32>,
+    later: std::slice::Iter<'a, Range<u32>>,
+}
+
+impl<'a> Batches<'a> {
+    /// None of the runs may be empty.
+    #[inline(always)]
+    pub(super) fn of(runs: &'a [Range<u32>]) -> Self {
+        Self { run: 0..0, later: runs.iter() }
+    }
+}
+
+impl Iterator for Batches<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        if self.run.is_empty() {
+            self.run = self.later.next()?.clone();
+        }
+        self.run.next().map(|index| index as usize)
+    }
+}
 
 /// A batch between the stages of a sweep.
 #[derive(Clone, Copy)]
@@ -111,10 +160,12 @@ struct Staged<W> {
 /// Takes one projected step from the `current` impulses, and writes the new ones over the `previous`.
 ///
 /// `rows` hold the extrapolated velocities, and are updated. A `JACOBI` sweep reads `frozen` instead. The totals are the
-/// travel and alignment, and the squared change, of [`Progress`](ccp_solvers::backend::Progress).
+/// travel and alignment, and the squared change, of [`Progress`](ccp_solvers::backend::Progress). Each batch
+/// gets a bit in `unsettled` for each such lane.
 ///
 /// The batches of a run share no moving body, so each stage is done for the whole run before the next. One batch from
-/// end to end is a chain of dependent operations too long for the CPU to overlap with the next.
+/// end to end is a chain of dependent operations too long for the CPU to overlap with the next. Memory would stand idle
+/// in most stages, so they fetch the next run.
 #[inline(always)]
 pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
     simd: S,
@@ -122,11 +173,14 @@ pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
     (batches, runs): (&[Batch<T>], &[Range<u32>]),
     (current, previous): (&[Impulses<T>], &mut [Impulses<T>]),
     (frozen, rows): (&[Eight<T>], &mut [Eight<T>]),
+    unsettled: &mut [u8],
 ) -> Totals {
+    // With a copy, the compiler sees that no store changes it.
+    let stride: Stride = *stride;
     let [zero, one]: [T::Wide<S>; 2] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
     let (by_mass, constant) = (splat::<T, S>(simd, stride.by_mass), splat::<T, S>(simd, stride.constant));
     let (anisotropy, isotropy) = (splat::<T, S>(simd, stride.anisotropy), splat::<T, S>(simd, 1.0 / stride.anisotropy));
-    let (weight, momentum) = (splat::<T, S>(simd, stride.weight), splat::<T, S>(simd, stride.momentum));
+    let (weight, settled) = (splat::<T, S>(simd, stride.weight), splat::<T, S>(simd, stride.settled));
     let [mut travel, mut alignment, mut change]: [T::Wide<S>; 3] = [zero; 3];
     let nothing = Vectors([zero; 3]);
     let mut staged: [Staged<T::Wide<S>>; RUN] =
@@ -134,8 +188,8 @@ pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
             RUN];
 
     for visit in 0..runs.len() {
-        let run: &Range<u32> = &runs[if stride.order == Order::Backward { runs.len() - 1 - visit } else { visit }];
-        let run: Range<usize> = run.start as usize..run.end as usize;
+        let run: Range<usize> = stride.run(runs, visit);
+        let unsettled: &mut [u8] = &mut unsettled[run.clone()];
         let staged: &mut [Staged<T::Wide<S>>] = &mut staged[..run.len()];
         let (batches, current, previous) = (&batches[run.clone()], &current[run.clone()], &mut previous[run]);
 
@@ -147,8 +201,10 @@ pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
             stage.step = one / stage.stiffness;
         }
         for (index, stage) in staged.iter_mut().enumerate() {
+            prefetch(&current[index], RUN);
+            prefetch(&previous[index], RUN);
             let (normal, old) = (Vectors::load(simd, &batches[index].normal), Vectors::load(simd, &current[index]));
-            let start = old + (old - Vectors::load(simd, &previous[index])) * momentum;
+            let start = stride.start(simd, old, &previous[index]);
             let (start_along, approach, across) = (start.dot(normal), stage.vector.dot(normal), stage.step * isotropy);
             stage.start = (start, start_along);
             stage.vector = start - stage.vector * across - normal * (start_along - approach * across);
@@ -167,14 +223,19 @@ pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
                 - normal * ((stage.along - start_along) * (anisotropy - one) * stage.stiffness);
             travel += correction.dot(stage.vector);
             alignment += correction.dot(new - Vectors::load(simd, &current[index]));
-            change = change.max(correction.dot(correction));
-            if stride.blend != 1.0 {
-                stage.vector = stage.vector * splat::<T, S>(simd, stride.blend);
+            if let Some(blend) = stride.blend::<T, S>(simd, unsettled[index]) {
+                stage.vector = stage.vector * blend;
                 new = start + stage.vector;
+            }
+            let squared: T::Wide<S> = correction.dot(correction);
+            change = change.max(squared);
+            if !stride.in_place {
+                unsettled[index] = above::<T, S>(squared, settled);
             }
             new.store::<T, S>(&mut previous[index]);
         }
         for (stage, batch) in staged.iter().zip(batches) {
+            prefetch(batch, RUN);
             let mass: usize = if JACOBI { TRUE_MASS } else { STEP_MASS };
             scatter(simd, batch, Vectors::load(simd, &batch.normal), stage.vector, mass, rows);
         }

@@ -1,9 +1,13 @@
 //! A sweep as the kernels' constants.
 
+use std::ops::Range;
+
 use ccp_solvers::Law;
 use ccp_solvers::backend::{Length, Order, Sweep};
+use fearless_simd::{Select, Simd, SimdBase, SimdMask};
 
-use super::round::{MEAN_MOBILITY, TANGENT_MOBILITY};
+use super::round::{Impulses, MEAN_MOBILITY, TANGENT_MOBILITY};
+use super::wide::{Real, Vectors, splat};
 
 /// Between spheres, the inverse step lengths are (w′ `by_mass` + `constant`) times 1 along the normal and `anisotropy`
 /// across it.
@@ -19,6 +23,10 @@ pub(super) struct Stride {
     pub(super) momentum: f64,
     pub(super) blend: f64,
     pub(super) order: Order,
+    /// The squared change above which a contact is unsettled.
+    pub(super) settled: f64,
+    /// Whether the step starts from the impulses that it overwrites, with no momentum.
+    pub(super) in_place: bool,
 }
 
 impl Stride {
@@ -37,6 +45,38 @@ impl Stride {
             momentum: sweep.momentum,
             blend: sweep.blend,
             order: sweep.order,
+            settled: sweep.settled * sweep.settled,
+            in_place: false,
         }
+    }
+
+    /// The `visit`th of `runs` in the order of the sweep.
+    #[inline(always)]
+    pub(super) fn run(&self, runs: &[Range<u32>], visit: usize) -> Range<usize> {
+        let run: &Range<u32> = &runs[if self.order == Order::Backward { runs.len() - 1 - visit } else { visit }];
+        run.start as usize..run.end as usize
+    }
+
+    /// The share of its step that each lane takes, unless that is all. In place, only the `unsettled` take any.
+    #[inline(always)]
+    pub(super) fn blend<T: Real, S: Simd>(&self, simd: S, unsettled: u8) -> Option<T::Wide<S>> {
+        let blend: T::Wide<S> = splat::<T, S>(simd, self.blend);
+        if self.in_place {
+            let lanes = <T::Wide<S> as SimdBase<S>>::Mask::from_bitmask(simd, unsettled.into());
+            return Some(lanes.select(blend, splat::<T, S>(simd, 0.0)));
+        }
+        (self.blend != 1.0).then_some(blend)
+    }
+
+    /// The impulses that the step starts from, given the current ones and those that it overwrites.
+    #[inline(always)]
+    pub(super) fn start<T: Real, S: Simd>(
+        &self,
+        simd: S,
+        current: Vectors<T::Wide<S>>,
+        overwritten: &Impulses<T>,
+    ) -> Vectors<T::Wide<S>> {
+        let other = Vectors::load(simd, overwritten);
+        if self.in_place { other } else { current + (current - other) * splat::<T, S>(simd, self.momentum) }
     }
 }

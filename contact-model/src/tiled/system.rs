@@ -34,7 +34,6 @@ enum Store {
 #[derive(Clone, Debug)]
 pub struct System {
     store: Store,
-    mail: Vec<Kick>,
     level: Level,
 }
 
@@ -57,7 +56,7 @@ macro_rules! with_passes {
 impl System {
     /// An empty system whose kernels use `simd`.
     pub fn new(simd: SimdLevel) -> Self {
-        Self { store: Store::Double(Arrays::default()), mail: Vec::new(), level: simd.level() }
+        Self { store: Store::Double(Arrays::default()), level: simd.level() }
     }
 
     /// Loads the problem and the warm start that `source` describes.
@@ -87,7 +86,7 @@ impl System {
     }
 
     /// The impulse on the second body of one of a tile's contacts, in the world frame.
-    #[inline]
+    #[inline(always)]
     pub fn impulse(&self, tile: usize, contact: usize) -> [f64; 3] {
         match &self.store {
             Store::Single(arrays) => arrays.tiles[tile].impulse(contact, arrays.mass_unit),
@@ -110,7 +109,7 @@ impl System {
     /// If `bodies` does not hold one item for each of them.
     pub fn kicks(&mut self, layout: &Layout, ranks: &dyn Ranks, bodies: &mut [Kick]) {
         assert_eq!(bodies.len(), layout.tiling().bodies, "each body needs one kick");
-        with_passes!(self, layout, ranks, passes => passes.kicks(&mut self.mail, bodies));
+        with_passes!(self, layout, ranks, mut passes => passes.kicks(bodies));
     }
 }
 

@@ -5,14 +5,17 @@
 
 use std::ops::Range;
 
-use ccp_solvers::backend::Order;
-use fearless_simd::{Level, Simd};
+use ccp_solvers::Law;
+use ccp_solvers::backend::{Length, Order, Sweep};
+use fearless_simd::{Level, Simd, SimdBase};
 
-use super::Totals;
 use super::general::Contacts;
+use super::room::copy;
 use super::round::{self, Impulses, STEP_MASS, TRUE_MASS};
 use super::stride::Stride;
+use super::unrest::Unrest;
 use super::wide::{Eight, Real, splat};
+use super::{Totals, measures};
 use crate::simd::dispatch;
 use crate::turning::SPIN_MOBILITY;
 
@@ -23,9 +26,26 @@ pub(super) enum Splitting {
     None,
     /// That of the tile's copy, which also takes the tile's impulses.
     ByTile,
+    /// As `ByTile`, with [heavier](BOLDNESS) copies.
+    Boldly,
     /// That of a copy for each contact, which makes a Jacobi sweep converge.
     ByContact,
 }
+
+impl Splitting {
+    pub(super) fn of(sweep: &Sweep) -> Self {
+        match (sweep.order, sweep.length) {
+            (Order::Simultaneous, Length::Safe) => Self::ByContact,
+            (Order::Simultaneous, _) => Self::None,
+            (_, Length::Safe) => Self::Boldly,
+            _ => Self::ByTile,
+        }
+    }
+}
+
+/// The copies of a body may weigh this much more than it does. Their tiles seldom push it the same way, and if all do,
+/// sweeps with momentum stand an overshoot of up to 4/3.
+const BOLDNESS: f64 = 1.2;
 
 /// The iterates: impulses, and the velocities that they give.
 #[derive(Clone, Debug, Default)]
@@ -38,9 +58,9 @@ pub(super) struct Point<T> {
 
 impl<T: Real> Point<T> {
     pub(super) fn copy_from(&mut self, other: &Self) {
-        self.impulses.clone_from(&other.impulses);
-        self.rolls.clone_from(&other.rolls);
-        self.rows.clone_from(&other.rows);
+        copy(&mut self.impulses, &other.impulses);
+        copy(&mut self.rolls, &other.rolls);
+        copy(&mut self.rows, &other.rows);
     }
 }
 
@@ -56,8 +76,23 @@ pub(super) struct Split<T> {
     pub(super) sources: Range<u32>,
     /// The body's contacts in all tiles.
     pub(super) degree: u32,
-    /// The part of them that is in this tile.
+    /// This copy's share of the body. It goes as the root of its contacts, so that a lone one is not slowed too much.
     pub(super) share: T,
+    /// The part of the body's mass that the copy has in a sweep.
+    pub(super) weight: T,
+}
+
+impl<T: Real> Split<T> {
+    /// The row with the changes of all its copies, in tile order.
+    #[inline(always)]
+    pub(super) fn merged<S: Simd>(&self, simd: S, sources: &[u32], inbox: &[Eight<T>]) -> Eight<T> {
+        let (slots, mut row) =
+            (&sources[self.sources.start as usize..self.sources.end as usize], self.start.load(simd));
+        for &slot in slots {
+            row += inbox[slot as usize].load(simd);
+        }
+        Eight(row.to_array())
+    }
 }
 
 /// Only members with contacts have rows. Row 0 is for the idle lanes that fill up batches.
@@ -81,21 +116,17 @@ pub(super) struct Tile<T> {
     pub(super) splits: Vec<Split<T>>,
     pub(super) sources: Vec<u32>,
     pub(super) unmerged: bool,
+    pub(super) unrest: Unrest<T>,
     pub(super) totals: Totals,
 }
 
 impl<T: Real> Tile<T> {
     /// Gives every split row the changes of all its copies, in tile order.
-    pub(super) fn merge(&mut self, inbox: &[Eight<T>]) {
-        if !std::mem::take(&mut self.unmerged) {
-            return;
-        }
-        for split in &self.splits {
-            let mut row: Eight<T> = split.start;
-            for &slot in &self.sources[split.sources.start as usize..split.sources.end as usize] {
-                row = row.zip(inbox[slot as usize], T::add);
-            }
-            self.current.rows[split.row as usize] = row;
+    pub(super) fn merge(&mut self, level: Level, inbox: &[Eight<T>]) {
+        if std::mem::take(&mut self.unmerged) {
+            dispatch!(level, simd => for split in &self.splits {
+                self.current.rows[split.row as usize] = split.merged(simd, &self.sources, inbox);
+            });
         }
     }
 
@@ -107,28 +138,43 @@ impl<T: Real> Tile<T> {
     pub(super) fn sweep(&mut self, level: Level, stride: &Stride, outbox: &mut [Eight<T>]) {
         let jacobi: bool = stride.order == Order::Simultaneous;
         dispatch!(level, simd => self.extrapolate(simd, stride.momentum));
-        let (round, Self { contacts, current, previous, frozen, splits, .. }) = (self.is_round(), &mut *self);
-        splits.iter_mut().for_each(|split| split.start = previous.rows[split.row as usize]);
-        if jacobi {
-            frozen.clone_from(&previous.rows);
-        }
-        self.totals = if round {
-            let batches = (&contacts.batches[..], &contacts.runs[..]);
-            let impulses = (&current.impulses[..], &mut previous.impulses[..]);
-            let rows = (&frozen[..], &mut previous.rows[..]);
-            if jacobi {
-                dispatch!(level, simd => round::sweep::<T, _, true>(simd, stride, batches, impulses, rows))
-            } else {
-                dispatch!(level, simd => round::sweep::<T, _, false>(simd, stride, batches, impulses, rows))
-            }
-        } else {
-            dispatch!(level, simd => contacts.sweep(simd, stride, (current, previous), jacobi.then_some(frozen)))
-        };
         std::mem::swap(&mut self.current, &mut self.previous);
-        self.post(!jacobi, outbox);
+        if jacobi {
+            copy(&mut self.frozen, &self.current.rows);
+        }
+        self.totals = self.step(level, stride, false);
+        self.totals.sums[2] = dispatch!(level, _simd => self.unrest.count()) as f64;
+        self.post(level, !jacobi, outbox);
     }
 
-    /// Writes the extrapolated rows over the previous ones.
+    /// Runs a kernel that writes the current point, over all batches or only `some`: those of the unrest.
+    pub(super) fn step(&mut self, level: Level, stride: &Stride, some: bool) -> Totals {
+        let (round, Self { contacts, current, previous, frozen, unrest, .. }) = (self.is_round(), self);
+        let (runs, unsettled) = (if some { &unrest.runs } else { &contacts.runs }, &mut unrest.lanes[..]);
+        let jacobi: bool = stride.order == Order::Simultaneous;
+        if !round {
+            let (points, frozen) = ((&*previous, current), jacobi.then_some(&frozen[..]));
+            return dispatch!(level, simd => contacts.sweep(simd, stride, runs, points, frozen, unsettled));
+        }
+        let batches = (&contacts.batches[..], &runs[..]);
+        let impulses = (&previous.impulses[..], &mut current.impulses[..]);
+        let rows = (&frozen[..], &mut current.rows[..]);
+        if jacobi {
+            dispatch!(level, simd => round::sweep::<T, _, true>(simd, stride, batches, impulses, rows, unsettled))
+        } else {
+            dispatch!(level, simd => round::sweep::<T, _, false>(simd, stride, batches, impulses, rows, unsettled))
+        }
+    }
+
+    /// Measures the squared velocity residuals of all batches or only `some`, and marks those above `settled`.
+    pub(super) fn measure(&mut self, level: Level, law: Law, settled: f64, some: bool) -> Totals {
+        let Self { contacts, current, unrest, .. } = self;
+        let (runs, marks) =
+            (if some { &unrest.runs } else { &contacts.runs }, (settled, &mut unrest.lanes[..], &mut unrest.worst[..]));
+        dispatch!(level, simd => measures::velocity_residual(simd, law, contacts, current, runs, marks))
+    }
+
+    /// Writes the extrapolated rows over the previous ones, and makes them the start of the pass.
     #[inline(always)]
     fn extrapolate<S: Simd>(&mut self, simd: S, momentum: f64) {
         let momentum: T::Wide<S> = splat::<T, S>(simd, momentum);
@@ -136,12 +182,13 @@ impl<T: Real> Tile<T> {
             let row: T::Wide<S> = current.load(simd);
             previous.store::<S>(row + (row - previous.load(simd)) * momentum);
         }
+        self.splits.iter_mut().for_each(|split| split.start = self.previous.rows[split.row as usize]);
     }
 
     /// Sets the current rows to the free ones plus the effect of this tile's impulses.
     pub(super) fn apply_impulses(&mut self, level: Level) {
         let (round, Self { contacts, current, free, .. }) = (self.is_round(), self);
-        current.rows.clone_from(free);
+        copy(&mut current.rows, free);
         if round {
             dispatch!(level, simd => round::apply(simd, &contacts.batches, &current.impulses, &mut current.rows));
         } else {
@@ -153,17 +200,16 @@ impl<T: Real> Tile<T> {
     pub(super) fn restate(&mut self, level: Level, outbox: &mut [Eight<T>]) {
         self.splits.iter_mut().for_each(|split| split.start = self.free[split.row as usize]);
         self.apply_impulses(level);
-        self.post(false, outbox);
+        self.post(level, false, outbox);
     }
 
     /// Mails the changes of the split rows. A copy with a share of the mass has moved too far by that factor.
-    #[inline(always)]
-    fn post(&mut self, by_share: bool, outbox: &mut [Eight<T>]) {
-        for split in &self.splits {
-            let share: T = if by_share { split.share } else { T::narrow(1.0) };
+    pub(super) fn post(&mut self, level: Level, by_weight: bool, outbox: &mut [Eight<T>]) {
+        dispatch!(level, _simd => for split in &self.splits {
+            let share: T = if by_weight { split.weight } else { T::narrow(1.0) };
             outbox[split.slot as usize] =
                 self.current.rows[split.row as usize].zip(split.start, |now, start| (now - start) * share);
-        }
+        });
         self.unmerged = true;
     }
 
@@ -195,11 +241,13 @@ impl<T: Real> Tile<T> {
             let copies: u32 = if splitting == Splitting::ByContact { degree.max(1) } else { 1 };
             row.0[STEP_MASS] = row.0[TRUE_MASS] * T::narrow(f64::from(copies));
         }
-        for split in &self.splits {
+        let boldness: f64 = if splitting == Splitting::Boldly { BOLDNESS } else { 1.0 };
+        for split in &mut self.splits {
             let row: &mut [T; 8] = &mut self.free[split.row as usize].0;
+            split.weight = T::narrow((split.share.widen() * boldness).min(1.0));
             row[STEP_MASS] = match splitting {
                 Splitting::None => row[TRUE_MASS],
-                Splitting::ByTile => row[TRUE_MASS] / split.share,
+                Splitting::ByTile | Splitting::Boldly => row[TRUE_MASS] / split.weight,
                 Splitting::ByContact => row[TRUE_MASS] * T::narrow(f64::from(split.degree)),
             };
         }

@@ -3,7 +3,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, SimdBase, SimdFloat, SimdFloatElement, f32x8, f64x8};
+use fearless_simd::{Simd, SimdBase, SimdFloat, SimdFloatElement, SimdMask, f32x8, f64x8};
 
 use super::transpose;
 use crate::Matrix;
@@ -29,6 +29,15 @@ pub(super) trait Real: SimdFloatElement + Pod + Send + Sync {
 
     fn narrow(value: f64) -> Self;
     fn widen(self) -> f64;
+
+    #[inline(always)]
+    fn widen_all<S: Simd>(simd: S, lanes: Self::Wide<S>) -> f64x8<S> {
+        let [a, b, c, d, e, f, g, h]: [Self; LANES] = lanes.to_array();
+        f64x8::load_array(
+            simd,
+            [a.widen(), b.widen(), c.widen(), d.widen(), e.widen(), f.widen(), g.widen(), h.widen()],
+        )
+    }
 
     fn transpose<S: Simd>(simd: S, rows: [Self::Wide<S>; LANES]) -> [Self::Wide<S>; LANES];
 }
@@ -187,11 +196,6 @@ impl<T: Real> Maps<T> {
     pub(super) fn set(&mut self, lane: usize, matrix: &Matrix) {
         self.0.iter_mut().zip(matrix).for_each(|(row, &values)| set_lane(row, lane, values));
     }
-
-    #[inline(always)]
-    pub(super) fn get(&self, lane: usize) -> Matrix {
-        self.0.each_ref().map(|row| get_lane(row, lane))
-    }
 }
 
 #[inline(always)]
@@ -213,4 +217,10 @@ pub(super) fn sum<T: Real, S: Simd>(lanes: T::Wide<S>) -> f64 {
 #[inline(always)]
 pub(super) fn largest<T: Real, S: Simd>(lanes: T::Wide<S>) -> f64 {
     lanes.to_array().iter().fold(0.0, |largest, lane| lane.widen().max(largest))
+}
+
+/// A bit for each lane that is above `limit`.
+#[inline(always)]
+pub(super) fn above<T: Real, S: Simd>(lanes: T::Wide<S>, limit: T::Wide<S>) -> u8 {
+    lanes.simd_gt(limit).to_bitmask() as u8
 }

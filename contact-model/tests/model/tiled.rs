@@ -1,5 +1,6 @@
+use ccp_solvers::backend::{Length, Order, Sweep};
 use ccp_solvers::{Law, Method, Report, Settings, Stopping, iterate, solve};
-use contact_model::tiled::{Constraint, Kick, Member, OneRank, Precision};
+use contact_model::tiled::{Constraint, Kick, Member, OneRank, Precision, Source, System};
 use contact_model::{Assembly, Contact, Inertia, RigidBody, SimdLevel};
 use proptest::prelude::*;
 
@@ -89,6 +90,54 @@ proptest! {
             }
         }
     }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(12))]
+
+    #[test]
+    fn settling_reports_the_whole_residual_and_sweeps_go_on_from_it(seed: u64, tile_size in 8_usize..150, coulomb: bool) {
+        let (pile, law) = (Pile::new(5, tile_size, seed), if coulomb { Law::Coulomb } else { Law::Relaxed });
+        let mut system = pile.system(SimdLevel::best(), Precision::Double);
+        let mut backend = system.backend(&pile.layout, &OneRank);
+        let mut sweep = Sweep::new(Order::Forward, Length::Safe, law);
+        (sweep.momentum, sweep.settled) = (0.5, 1e-3);
+        let unsettled: Vec<_> = (0..5).map(|_| backend.sweep(&sweep).unsettled).collect();
+        prop_assert!(unsettled.iter().all(|&share| share > 0.0 && share <= 1.0), "{unsettled:?}");
+
+        let residual = (0..2000).map(|_| backend.settle(&sweep).unwrap()).find(|&residual| residual <= 1e-3);
+        prop_assert_eq!(residual, Some(backend.velocity_residual(law)));
+
+        // The momentum from before must still move impulses and velocities alike, or this ends elsewhere.
+        sweep.law = Law::Relaxed;
+        prop_assert!((0..100_000).any(|_| backend.sweep(&sweep).change < 1e-11));
+        drop(backend);
+        let mut kicks = vec![Kick::default(); pile.bodies.len() - 1];
+        system.kicks(&pile.layout, &OneRank, &mut kicks);
+        let (_, velocities) = reference(&pile, &settings(Method::Apgd, 1e-11, 100_000));
+        prop_assert!(difference(&pile, &kicks, &velocities) < 1e-8);
+    }
+}
+
+#[test]
+fn settling_leaves_alone_the_contacts_that_are_far_from_any_unsettled_one() {
+    let pile = Pile::new(12, 500, 3);
+    let mut sweep = Sweep::new(Order::Forward, Length::Safe, Law::Relaxed);
+    let mut system = pile.system(SimdLevel::best(), Precision::Double);
+    let mut backend = system.backend(&pile.layout, &OneRank);
+    assert_eq!(backend.settle(&sweep), None, "there has been no sweep to go on from");
+    for _ in 0..20 {
+        backend.sweep(&sweep);
+    }
+    sweep.settled = 0.8 * backend.velocity_residual(Law::Relaxed);
+    drop(backend);
+    let first_tile =
+        |system: &System| -> Vec<_> { (0..pile.pairs(0).count()).map(|at| system.impulse(0, at)).collect() };
+    let before = first_tile(&system);
+    let residual = system.backend(&pile.layout, &OneRank).settle(&sweep).unwrap();
+    assert!(residual <= sweep.settled, "{residual}");
+    let changed = before.iter().zip(first_tile(&system)).filter(|(old, new)| *old != new).count();
+    assert!(changed < before.len() / 50, "{changed} of {}", before.len());
 }
 
 #[test]
