@@ -79,7 +79,7 @@ impl Census {
     pub(crate) fn tile_size(&self) -> usize {
         // Other shapes have several times the contacts, and each costs several times as much.
         let aim: u64 =
-            if self.has_shapes { (self.count / 8).clamp(512, 2048) } else { (self.count / 64).clamp(2048, 4096) };
+            if self.has_shapes { (self.count / 8).clamp(512, 2048) } else { (self.count / 32).clamp(2048, 16_384) };
         let least: u64 = self.count.div_ceil(aim).max(1);
         let granule: u64 = (least.next_power_of_two() / 8).max(2).min(least);
         self.count.div_ceil((least + granule / 2) / granule * granule).max(1) as usize

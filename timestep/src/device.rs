@@ -50,8 +50,11 @@ pub(crate) fn solve(
     slacks: &[Vec<f64>],
     solver: &ccp_solvers::Settings,
 ) -> Result<Option<Report>, StepError> {
-    let State { gpu: Some(gpu), world, bodies, motion, neighbours, profile, .. } = state else { return Ok(None) };
-    let problem = Problem { tiles: &neighbours.tiles, bodies, motion, world, goal: task.goal, step: task.step, slacks };
+    let State { gpu: Some(gpu), world, bodies, motion, neighbours, census, profile, .. } = state else {
+        return Ok(None);
+    };
+    let problem =
+        Problem { tiles: &neighbours.tiles, bodies, motion, world, census, goal: task.goal, step: task.step, slacks };
     let name = |tile: usize, member: usize| -> usize {
         match problem.tiles[tile].side(member as u32) {
             Side::Body(body) => body,

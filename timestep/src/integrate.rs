@@ -1,4 +1,4 @@
-//! Applies a solved step to the bodies and walls, and measures its energy.
+//! Starts a step with the free motion, and applies the solved one to the bodies and walls.
 
 use contact_model::rotate;
 use rayon::prelude::*;
@@ -6,12 +6,19 @@ use rayon::prelude::*;
 use crate::Bodies;
 use crate::bodies::Twist;
 use crate::motion::{GRAIN, Swing};
+use crate::profile::Phase;
 use crate::ranks::sum_tiles;
 use crate::state::State;
 use crate::vector::{add, scale, squared};
 
 /// A solid sphere's moment of inertia over m r².
 const SPHERE_INERTIA: f64 = 0.4;
+
+/// Sets everything moving as if nothing touched.
+pub(crate) fn predict(State { motion, bodies, world, census, profile, .. }: &mut State, step: f64) {
+    motion.predict(bodies, world, step, census);
+    profile.lap(Phase::Integrate);
+}
 
 /// Moves own bodies and ghosts along their paths, and turns those that are not spheres, which keep their momentum.
 pub(crate) fn advance_poses(State { bodies, motion, .. }: &mut State) {
@@ -35,7 +42,7 @@ pub(crate) fn integrate(state: &mut State, step: f64) -> f64 {
     let tiles = (twists.par_chunks_mut(size), orientations.par_chunks_mut(size)).into_par_iter();
     let energies = tiles.enumerate().map(|(tile, (twists, orientations))| {
         let mut doubled: f64 = 0.0;
-        for ((twist, orientation), body) in twists.iter_mut().zip(orientations).zip(tile * size..) {
+        for ((twist, orientation), body) in twists.iter_mut().zip(&*orientations).zip(tile * size..) {
             let (inverse_mass, radius): (f64, f64) = (matter[body].inverse_mass, balls[body].radius);
             if inverse_mass == 0.0 {
                 continue;
@@ -47,11 +54,16 @@ pub(crate) fn integrate(state: &mut State, step: f64) -> f64 {
                 (spin, solid.tumbler.doubled_energy(end, solid.tumbler.carry(spin, start, end)))
             } else {
                 let spin = add(free.spin, scale(kick.angular, inverse_mass / (SPHERE_INERTIA * radius)));
-                *orientation = rotate(*orientation, spin, step);
                 (spin, SPHERE_INERTIA * radius * radius * squared(spin))
             };
             *twist = Twist { velocity: add(free.velocity, scale(kick.linear, inverse_mass)), spin };
             doubled += (squared(twist.velocity) + turning) / inverse_mass;
+        }
+        // A loop of its own is short enough for the CPU to overlap several bodies.
+        for ((orientation, twist), matter) in orientations.iter_mut().zip(&*twists).zip(&matter[tile * size..]) {
+            if matter.shaped == 0 && matter.inverse_mass > 0.0 {
+                *orientation = rotate(*orientation, twist.spin, step);
+            }
         }
         [0.5 * doubled]
     });

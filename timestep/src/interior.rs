@@ -7,7 +7,7 @@ use partition::Group;
 use crate::contacts::Problem;
 use crate::neighbours::Side;
 use crate::profile::Phase;
-use crate::ranks::Link;
+use crate::ranks::Peers;
 use crate::resolve::Task;
 use crate::solve::Effort;
 use crate::state::State;
@@ -65,7 +65,7 @@ pub(crate) fn solve(
     solver.max_iterations = effort.left();
     solver.tolerance *= if state.settings.tolerance.is_none() { TIGHTER } else { 1.0 };
 
-    let ranks = Link(&state.group);
+    let ranks = Peers(&state.group);
     let source = Problem { slacks, ..Problem::of(state, task.goal, task.step) };
     let mut factors = Factors::new(&state.neighbours.layout, &source, &ranks);
     let (impulses, report): (Vec<Vector>, Report) = match solve_factors(state, &mut factors, &solver) {
@@ -133,7 +133,7 @@ impl Stepper {
         }
         let mut problem: Option<GlobalProblem> = None;
         let report: StepReport = self.watch_step(step, &mut |state, task| {
-            let (source, ranks) = (Problem::of(state, task.goal, task.step), Link(&state.group));
+            let (source, ranks) = (Problem::of(state, task.goal, task.step), Peers(&state.group));
             let factors = Factors::new(&state.neighbours.layout, &source, &ranks);
             problem = assemble(state, &factors).ok().filter(|_| state.group.rank() == 0);
         })?;

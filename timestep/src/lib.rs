@@ -12,6 +12,7 @@ mod forces;
 mod forms;
 mod integrate;
 mod interior;
+mod lanes;
 mod links;
 mod motion;
 mod neighbours;

@@ -1,5 +1,7 @@
 //! Where the bodies are heading during a step, as far as it has been solved.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use contact_model::Turning;
 use contact_model::tiled::{Kick, Member};
@@ -52,21 +54,15 @@ impl Motion {
     pub(crate) fn predict(&mut self, bodies: &Bodies, world: &World, step: f64, census: &Census) {
         let least_radius: f64 = if census.count > 0 { census.smallest_radius } else { 0.0 };
         self.walls = world.walls.iter().map(|wall| Course::predict(wall, world.gravity, step, least_radius)).collect();
-        let columns = (&bodies.twists, &bodies.matter).into_par_iter().enumerate().with_min_len(GRAIN);
-        let free = columns.map(|(body, (twist, matter))| {
-            let [force, torque]: [Vector; 2] = bodies.load(body);
-            let time: f64 = if matter.inverse_mass > 0.0 { step } else { 0.0 };
-            let acceleration: Vector = add(world.gravity, scale(force, matter.inverse_mass));
-            let mut free = Twist { velocity: add(twist.velocity, scale(acceleration, time)), spin: twist.spin };
-            if torque != [0.0; 3] {
-                let sphere = Turning::sphere(bodies.balls[body].radius);
-                let turning: Turning =
-                    bodies.solid(body).map_or(sphere, |solid| solid.turning_at(bodies.orientations[body]));
-                free.spin = add(free.spin, turning.spin_from_impulse(scale(torque, step), matter.inverse_mass));
+        self.free.resize(bodies.len(), Twist::default());
+        self.travel.resize(bodies.len(), [0.0; 3]);
+        let chunks = (self.free.par_chunks_mut(GRAIN), self.travel.par_chunks_mut(GRAIN)).into_par_iter();
+        chunks.enumerate().for_each(|(chunk, (free, travel))| {
+            for ((free, travel), body) in free.iter_mut().zip(travel).zip(chunk * GRAIN..) {
+                *free = free_twist(bodies, body, world.gravity, step);
+                *travel = scale(free.velocity, step);
             }
-            (free, scale(free.velocity, step))
         });
-        free.unzip_into_vecs(&mut self.free, &mut self.travel);
         self.solved = false;
         self.swing(bodies, step);
     }
@@ -135,21 +131,31 @@ impl Motion {
 
     /// Updates the paths of own bodies from their kicks, and those of the walls from their velocities.
     pub(crate) fn follow_kicks(&mut self, bodies: &Bodies, step: f64) {
-        let columns = (&mut self.travel, &self.free, &self.kicks, &bodies.matter).into_par_iter().with_min_len(GRAIN);
-        columns.for_each(|(travel, free, kick, matter)| {
-            *travel = scale(add(free.velocity, scale(kick.linear, matter.inverse_mass)), step);
-        });
+        self.travel.par_chunks_mut(GRAIN).zip(self.kicks.par_chunks(GRAIN)).enumerate().for_each(
+            |(chunk, (travel, kicks))| {
+                let bodies = self.free[chunk * GRAIN..].iter().zip(&bodies.matter[chunk * GRAIN..]);
+                for ((travel, kick), (free, matter)) in travel.iter_mut().zip(kicks).zip(bodies) {
+                    *travel = scale(add(free.velocity, scale(kick.linear, matter.inverse_mass)), step);
+                }
+            },
+        );
         self.walls.iter_mut().for_each(Course::follow_twist);
         self.solved = true;
         self.swing(bodies, step);
     }
 
-    /// Whether an own body's motion is small enough to go on with.
-    #[inline]
-    pub(crate) fn is_sound(&self, index: usize) -> bool {
-        let turning: f64 = if self.solved { squared(self.kicks[index].angular) } else { 0.0 };
-        let swung: f64 = self.swings.get(index).map_or(0.0, |swing| squared(swing.turn));
-        squared(self.travel[index]) + squared(self.free[index].velocity) + turning + swung < LARGEST * LARGEST
+    /// Whether the motion of some own bodies is small enough to go on with.
+    pub(crate) fn are_sound(&self, bodies: Range<usize>) -> bool {
+        let small = |all: bool, vector: Vector| -> bool { all & (squared(vector) < LARGEST * LARGEST) };
+        let mut sound: bool = self.travel[bodies.clone()].iter().copied().fold(true, small);
+        if !self.swings.is_empty() {
+            sound = self.swings[bodies.clone()].iter().map(|swing| swing.turn).fold(sound, small);
+        }
+        if self.solved {
+            self.kicks[bodies].iter().map(|kick| kick.angular).fold(sound, small)
+        } else {
+            self.free[bodies].iter().map(|free| free.velocity).fold(sound, small)
+        }
     }
 
     pub(crate) fn migrate(&mut self, group: &Group, migration: &Migration, bodies: &Bodies) {
@@ -163,6 +169,21 @@ impl Motion {
             self.kicks = migration.apply(group, &self.kicks);
         }
     }
+}
+
+/// A body's velocities after `step` with no contacts.
+#[inline(always)]
+fn free_twist(bodies: &Bodies, body: usize, gravity: Vector, step: f64) -> Twist {
+    let (Twist { velocity, mut spin }, inverse_mass): (Twist, f64) =
+        (bodies.twists[body], bodies.matter[body].inverse_mass);
+    let [force, torque]: [Vector; 2] = bodies.load(body);
+    if torque != [0.0; 3] {
+        let sphere = Turning::sphere(bodies.balls[body].radius);
+        let turning: Turning = bodies.solid(body).map_or(sphere, |solid| solid.turning_at(bodies.orientations[body]));
+        spin = add(spin, turning.spin_from_impulse(scale(torque, step), inverse_mass));
+    }
+    let time: f64 = if inverse_mass > 0.0 { step } else { 0.0 };
+    Twist { velocity: add(velocity, scale(add(gravity, scale(force, inverse_mass)), time)), spin }
 }
 
 /// Replaces what follows the first `count` items of `column` by the ghosts' values.

@@ -6,7 +6,9 @@ use contact_model::tiled::Precision;
 use rayon::prelude::*;
 
 use crate::census::Census;
+use crate::contacts::Goal;
 use crate::ranks::largest_of;
+use crate::resolve::Task;
 use crate::state::State;
 use crate::vector::{Vector, add, greater, lesser, scale, squared, sub};
 use crate::{Drive, Settings};
@@ -38,10 +40,30 @@ const TRAVEL_PARTS: f64 = 64.0;
 /// The least residual that `f32` reaches reliably, over the largest velocity in the problem.
 const SINGLE_RESOLUTION: f64 = 1e-5;
 
+/// How a step is to be taken.
+pub(crate) struct Plan {
+    pub(crate) substeps: u64,
+    /// That of each substep.
+    pub(crate) task: Task,
+    pub(crate) rebound_threshold: f64,
+}
+
+impl Plan {
+    /// Plans a step that has `spent` some of its iterations already.
+    pub(crate) fn new(state: &State, step: f64, spent: u64) -> Self {
+        let (State { census, settings, .. }, pace) = (state, Pace::measure(state, step));
+        let substeps: u64 = pace.substeps(census, settings).min(settings.max_iterations - spent);
+        let step: f64 = step / substeps as f64;
+        let tolerance: f64 = settings.tolerance.unwrap_or_else(|| pace.tolerance(census, settings, step));
+        let task = Task { goal: Goal::Motion, step, speed: pace.speed(), solver: settings.solver(tolerance) };
+        Self { substeps, task, rebound_threshold: pace.rebound_threshold(census, step, tolerance) }
+    }
+}
+
 /// The state at the start of a step.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Pace {
+struct Pace {
     /// The largest squared speed of a centre, that of a rim, and the largest squared acceleration.
     largest: [f64; 3],
     travel_parts: u64,
@@ -50,7 +72,7 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
-    pub(crate) fn measure(state: &State, step: f64) -> Self {
+    fn measure(state: &State, step: f64) -> Self {
         let (bodies, per_tolerance) = (&state.bodies, 1.0 / overlap_tolerance(&state.census, &state.settings, step));
         let of_tile = |tile: usize| -> Self {
             let mut pace = Self::zeroed();
@@ -107,7 +129,7 @@ impl Pace {
     }
 
     /// One, unless many bodies travel several radii. Each substep needs an iteration.
-    pub(crate) fn substeps(&self, census: &Census, settings: &Settings) -> u64 {
+    fn substeps(&self, census: &Census, settings: &Settings) -> u64 {
         if census.count < FEW || settings.margin.is_some() {
             return 1;
         }
@@ -118,7 +140,7 @@ impl Pace {
     /// The default tolerance: small enough for the overlap limit, and small beside the speeds that matter.
     ///
     /// Those are the speed of falling by a radius or, with little gravity, a tenth of the fastest body's.
-    pub(crate) fn tolerance(&self, census: &Census, settings: &Settings, step: f64) -> f64 {
+    fn tolerance(&self, census: &Census, settings: &Settings, step: f64) -> f64 {
         let for_overlap: f64 = overlap_tolerance(census, settings, step);
         let falling: f64 = (self.largest[2].sqrt() * census.smallest_radius).sqrt();
         let speed: f64 = falling.max(0.1 * self.speed());
@@ -135,13 +157,13 @@ impl Pace {
     ///
     /// It is above what a resting contact gains in a step or owes to the tolerance, and a slower impact could not lift a
     /// body by the default overlap limit.
-    pub(crate) fn rebound_threshold(&self, census: &Census, step: f64, tolerance: f64) -> f64 {
+    fn rebound_threshold(&self, census: &Census, step: f64, tolerance: f64) -> f64 {
         let acceleration: f64 = self.largest[2].sqrt();
         (0.02 * acceleration * census.smallest_radius).sqrt().max(2.0 * acceleration * step).max(4.0 * tolerance)
     }
 
     /// The largest speed of a centre, a rim or a wall.
-    pub(crate) fn speed(&self) -> f64 {
+    fn speed(&self) -> f64 {
         self.largest[0].max(self.largest[1]).sqrt()
     }
 }

@@ -9,7 +9,7 @@ use crate::error::NAMED;
 const SWEEP_CHANNEL: u16 = 1;
 
 /// A group as the ranks of a tiled system.
-pub(crate) struct Link<'a>(pub(crate) &'a Group);
+pub(crate) struct Peers<'a>(pub(crate) &'a Group);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -18,7 +18,7 @@ struct ExactTotals {
     largest: [f64; 3],
 }
 
-impl Ranks for Link<'_> {
+impl Ranks for Peers<'_> {
     fn send(&self, peer: usize, bytes: &[u8]) {
         self.0.send(peer, SWEEP_CHANNEL, bytes);
     }

@@ -8,7 +8,7 @@ use crate::contacts::Problem;
 use crate::neighbours::Tile;
 use crate::pace::precision;
 use crate::profile::Phase;
-use crate::ranks::Link;
+use crate::ranks::Peers;
 use crate::resolve::Task;
 use crate::state::State;
 use crate::vector::{Vector, scale};
@@ -78,7 +78,7 @@ pub(crate) fn solve(
             |tile, at| gpu.rolling_impulse(tile, at),
         );
     } else {
-        system.kicks(&neighbours.layout, &Link(group), &mut motion.kicks);
+        system.kicks(&neighbours.layout, &Peers(group), &mut motion.kicks);
         let rolling = |tile: usize, at: usize| system.rolling_impulse(tile, at);
         set_forces(tiles, bodies, task.step, |tile, at| system.impulse(tile, at), rolling);
     }
@@ -94,9 +94,10 @@ fn solve_on_cpu(state: &mut State, task: &Task, slacks: &[Vec<f64>], effort: &mu
     let left: u64 = effort.left();
     effort.solver.max_iterations = if precision == Precision::Double { left } else { left.min(SINGLE_PATIENCE) };
 
-    let State { group, world, bodies, motion, neighbours, system, profile, .. } = state;
-    let (layout, ranks) = (&neighbours.layout, Link(group));
-    let problem = Problem { tiles: &neighbours.tiles, bodies, motion, world, goal: task.goal, step: task.step, slacks };
+    let State { group, world, bodies, motion, neighbours, system, profile, census, .. } = state;
+    let (layout, ranks) = (&neighbours.layout, Peers(group));
+    let problem =
+        Problem { tiles: &neighbours.tiles, bodies, motion, world, census, goal: task.goal, step: task.step, slacks };
     system.assemble(layout, &problem, precision, &ranks);
     profile.lap(Phase::Assemble);
 

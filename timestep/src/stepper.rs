@@ -3,17 +3,17 @@
 use contact_model::SimdLevel;
 use partition::Group;
 
-use crate::contacts::{Goal, lift};
+use crate::contacts::lift;
 use crate::forces::contact_forces;
-use crate::integrate::integrate;
-use crate::pace::Pace;
+use crate::integrate::{integrate, predict};
+use crate::pace::Plan;
 use crate::profile::Phase;
 use crate::rebound::rebound;
 use crate::resolve::{Outcome, Task, resolve};
 use crate::state::State;
 use crate::{
-    Bodies, ContactForce, Law, Profile, Settings, SetupError, Snapshots, StepError, StepReport, WallLoad, World,
-    separate, setup, walls,
+    Bodies, ContactForce, Profile, Settings, SetupError, Snapshots, StepError, StepReport, World, separate, setup,
+    walls,
 };
 
 /// Moves bodies through time, on the current rayon pool.
@@ -58,46 +58,29 @@ impl Stepper {
         }
         let state: &mut State = &mut self.state;
         state.profile.start();
-        let budget: u64 = state.settings.max_iterations;
-        let walls: Vec<WallLoad> = vec![WallLoad::default(); state.world.walls.len()];
-        let mut report = StepReport { bodies: state.census.count, converged: true, walls, ..StepReport::default() };
+        let mut report: StepReport = StepReport::begin(state);
 
         self.separating = self.separating && separate::is_needed(state);
-        if self.separating && budget > 1 {
-            let outcome: Outcome = separate::separate(state, step, budget / 2)?;
+        if self.separating && state.settings.max_iterations > 1 {
+            let outcome: Outcome = separate::separate(state, step, state.settings.max_iterations / 2)?;
             (report.iterations, report.converged) = (outcome.iterations, outcome.converged);
         }
 
-        let pace = Pace::measure(state, step);
-        let substeps: u64 = pace.substeps(&state.census, &state.settings).min(budget - report.iterations);
-        let step: f64 = step / substeps as f64;
-        let tolerance: f64 =
-            state.settings.tolerance.unwrap_or_else(|| pace.tolerance(&state.census, &state.settings, step));
-        let mut task = Task { goal: Goal::Motion, step, speed: pace.speed(), solver: state.settings.solver(tolerance) };
+        let Plan { substeps, mut task, rebound_threshold } = Plan::new(state, step, report.iterations);
         for later in (0..substeps).rev() {
-            task.solver.max_iterations = budget - report.iterations - later;
-            state.motion.predict(&state.bodies, &state.world, step, &state.census);
-            state.profile.lap(Phase::Integrate);
+            task.solver.max_iterations = state.settings.max_iterations - report.iterations - later;
+            predict(state, task.step);
             let mut outcome: Outcome = resolve(state, &task)?;
             if later == 0 {
                 watch(state, &task);
             }
-            if state.settings.law == Law::Relaxed {
-                report.lift = report.lift.max(lift(state));
-            }
-            rebound(state, &task, pace.rebound_threshold(&state.census, step, tolerance), &mut outcome)?;
-            for (mean, load) in report.walls.iter_mut().zip(walls::loads(state)) {
-                *mean = mean.plus(&load, 1.0 / substeps as f64);
-            }
-            report.kinetic_energy = integrate(state, step);
-            report.iterations += outcome.iterations;
-            report.converged &= outcome.converged;
-            (report.residual, report.max_overlap) = (report.residual.max(outcome.residual), outcome.deepest_overlap);
+            report.lift = report.lift.max(lift(state));
+            rebound(state, &task, rebound_threshold, &mut outcome)?;
+            report.add_substep(&outcome, &walls::loads(state), substeps);
+            report.kinetic_energy = integrate(state, task.step);
         }
 
-        report.contacts = state.group.sum(state.neighbours.tiles.iter().map(|tile| tile.contact_count() as u64).sum());
-        report.inner_iterations = std::mem::take(&mut state.inner_iterations);
-        report.candidates = state.neighbours.candidates;
+        report.finish(state);
         state.profile.lap(Phase::Integrate);
         Ok(report)
     }

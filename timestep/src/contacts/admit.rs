@@ -1,86 +1,77 @@
 //! Picks the candidates that the solver must know of: those whose paths come close, and those that bore a load.
-//!
-//! Under the relaxed law a contact pushes sliding bodies apart from a distance, so the faster two bodies pass each other,
-//! the closer they must come to count. [`verify`](super::verify) catches the pairs that this guess misses.
 
 use bytemuck::Zeroable;
-use collide::{Ball, Touch};
+use collide::Touch;
+use fearless_simd::{Level, Simd, SimdBase, dispatch};
 use rayon::prelude::*;
 
-use super::{Contact, FAST, Paths, sphere_touch};
+use super::movers::Movers;
+use super::{Contact, Paths, sphere_touch, taken_up};
+use crate::lanes::{Four, LANES, columns, four, records};
 use crate::links;
 use crate::motion::refresh_ghosts;
 use crate::neighbours::{Side, Tile};
 use crate::state::State;
-use crate::vector::{Vector, add, greater, lesser, squared, sub};
-
-/// How close any slow pair must come, in radii.
-pub(crate) const MARGIN: f64 = 0.04;
-/// Bodies that travel together may be stopped one after the other, so this share of their travel is added,
-const CAUTION: f64 = 0.5;
-/// up to this many radii,
-const MOST_CAUTION: f64 = 0.3;
-/// while their relative travel is below this many.
-const CALM: f64 = 0.3;
-
-/// How close a slow pair must come, given its squared relative travel and the travel of its faster body.
-#[inline(always)]
-pub(crate) fn margin(radius: f64, relative: f64, absolute: f64) -> f64 {
-    let caution: f64 = lesser(CAUTION * absolute, MOST_CAUTION * radius);
-    MARGIN * radius + if relative < CALM * CALM * radius * radius { caution } else { 0.0 }
-}
-
-/// Whether two spheres come close enough for a contact, given their relative travel and that of the faster.
-#[inline(always)]
-pub(crate) fn comes_close(own: Ball, other: Ball, travel: Vector, farthest: f64, fixed: Option<f64>) -> bool {
-    let (radius, relative): (f64, f64) = (lesser(own.radius, other.radius), squared(travel));
-    if relative > FAST * FAST * radius * radius {
-        return collide::swept_gap(own, other, travel) <= 0.0;
-    }
-    let start: Vector = sub(other.centre, own.centre);
-    let reach: f64 = own.radius + other.radius + fixed.unwrap_or(margin(radius, relative, farthest));
-    lesser(squared(start), squared(add(start, travel))) <= reach * reach
-}
-
-/// The part of its gap that a contact with this warm start leaves alone.
-///
-/// A gap within `play` of zero is the last solves' error. Closing it again, on top of a warm start, would feed the slow
-/// motions of a pile that no solve to a tolerance reaches, and keep it swaying.
-#[inline(always)]
-pub(crate) fn taken_up(gap: f64, force: Vector, play: f64) -> f64 {
-    let play: f64 = if (force[0] != 0.0) | (force[1] != 0.0) | (force[2] != 0.0) { play } else { 0.0 };
-    greater(lesser(gap, play), -play)
-}
-
-/// A member, gathered for the scan over the candidates.
-#[derive(Clone, Copy)]
-struct Mover {
-    ball: Ball,
-    travel: Vector,
-    distance: f64,
-}
+use crate::vector::{Number, greater, lesser, squared, sub};
 
 /// With `keep`, lists the candidates that are close or contacts already; without, those that are close and not yet.
-fn choose(tile: &Tile, paths: Paths<'_>, fixed: Option<f64>, keep: bool) -> Vec<u32> {
-    let mover = |&body: &u32| -> Mover {
-        let travel: Vector = paths.travel(body as usize);
-        Mover { ball: paths.balls[body as usize], travel, distance: squared(travel).sqrt() }
-    };
-    if tile.pairs.is_empty() {
-        return Vec::new();
-    }
-    let movers: Vec<Mover> = tile.bodies.iter().map(mover).collect();
-    let mut chosen: Vec<u32> = vec![0; tile.pairs.len() + 1];
-    let mut count: usize = 0;
-    for (candidate, (&[own, other], &place)) in tile.pairs.iter().zip(&tile.places).enumerate() {
-        let (a, b): (&Mover, &Mover) = (&movers[own as usize], &movers[other as usize]);
-        let close: bool = comes_close(a.ball, b.ball, sub(b.travel, a.travel), greater(a.distance, b.distance), fixed);
+fn choose(tile: &Tile, movers: &Movers, fixed: Option<f64>, keep: bool) -> Vec<u32> {
+    let close: Vec<[bool; LANES]> = dispatch!(Level::new(), simd => movers.close(simd, &tile.pairs, fixed));
+    let (mut chosen, mut count): (Vec<u32>, usize) = (vec![0; tile.pairs.len() + 1], 0);
+    for ((&close, &place), candidate) in close.as_flattened().iter().zip(&tile.places).zip(0..) {
         // About half are chosen, at random, so this must not branch.
-        chosen[count] = candidate as u32;
+        chosen[count] = candidate;
         count += usize::from(if keep { close | (place != 0) } else { close & (place == 0) });
     }
     chosen.truncate(count);
     chosen
+}
+
+/// Lists each contact's force and allowance by its place, and gives up the places of those that have neither.
+fn memories(Tile { contacts, places, .. }: &mut Tile, warm: bool) -> Vec<[f64; 4]> {
+    let mut memories: Vec<[f64; 4]> = Vec::with_capacity(contacts.len() + 1);
+    memories.push([0.0; 4]);
+    let places: &mut [u32] = places;
+    memories.extend(contacts.iter().map(move |contact| {
+        let place: &mut u32 = &mut places[contact.candidate as usize];
+        *place = std::hint::select_unpredictable(contact.is_remembered(), *place, 0);
+        let [x, y, z]: [f64; 3] = if warm { contact.force } else { [0.0; 3] };
+        [x, y, z, contact.allowance]
+    }));
+    memories
+}
+
+/// Makes the `chosen` candidates the tile's contacts. Returns the square of the largest acceleration by a warm start.
+#[inline(always)]
+fn renew<S: Simd>(simd: S, tile: &mut Tile, movers: &Movers, chosen: &[u32], memories: &[[f64; 4]], play: f64) -> f64 {
+    let room: usize = chosen.len().next_multiple_of(LANES);
+    if tile.contacts.capacity() < room {
+        tile.contacts = Vec::new();
+        tile.contacts.reserve_exact(room + room / 16);
+    }
+    tile.contacts.resize(room, Contact::zeroed());
+    let (pairs, places): (&[[u32; 2]], &[u32]) = (&tile.pairs, &tile.places);
+    let mut strongest: Four<S> = Four::splat(simd, 0.0);
+    for (contacts, first) in tile.contacts.as_chunks_mut::<LANES>().0.iter_mut().zip((0..).step_by(LANES)) {
+        let candidates @ [a, b, c, d]: [u32; LANES] = four(chosen, first);
+        let pair = |candidate: u32| -> [u32; 2] { pairs[candidate as usize] };
+        let memory = |candidate: u32| -> &[f64; 4] { &memories[places[candidate as usize] as usize] };
+        let (pairs, memories) =
+            (movers.pairs(simd, [pair(a), pair(b), pair(c), pair(d)]), [memory(a), memory(b), memory(c), memory(d)]);
+        let ([nx, ny, nz, gap], [fx, fy, fz, allowance]) = (pairs.touches(simd), columns(simd, memories));
+        let allowance: Four<S> = lesser(allowance, greater(-gap, gap.constant(0.0)));
+        let gap: Four<S> = gap - taken_up(gap + allowance, [fx, fy, fz], play);
+        strongest = greater(squared([fx, fy, fz]) * pairs.mobility() * pairs.mobility(), strongest);
+        let (touches, allowances) = (records(simd, [nx, ny, nz, gap]), allowance.to_array());
+        for (lane, contact) in contacts.iter_mut().enumerate() {
+            let ([normal @ .., gap], [force @ .., _]) = (touches[lane], *memories[lane]);
+            *contact =
+                Contact { normal, gap, force, allowance: allowances[lane], candidate: candidates[lane], flags: 0 };
+        }
+    }
+    tile.contacts.truncate(chosen.len());
+    chosen.iter().zip(1..).for_each(|(&candidate, place)| tile.places[candidate as usize] = place);
+    strongest.to_array().into_iter().fold(0.0, greater)
 }
 
 #[inline(always)]
@@ -99,26 +90,10 @@ pub(crate) fn admit(state: &mut State, warm: bool, play: f64) -> f64 {
     let (moving, tiles) = Paths::of(state);
     let paths = Paths { travel: if fixed.is_some() { &[] } else { moving.travel }, ..moving };
     let of_tile = |tile: &mut Tile| -> f64 {
-        for contact in &tile.contacts {
-            tile.places[contact.candidate as usize] *= u32::from(contact.is_remembered());
-        }
-        let chosen: Vec<u32> = choose(tile, paths, fixed, true);
-        let mut contacts: Vec<Contact> = Vec::with_capacity(chosen.len() + chosen.len() / 8);
-        let (unknown, mut strongest): (Contact, f64) = (Contact::zeroed(), 0.0);
-        for candidate in chosen {
-            let place: usize = (tile.places[candidate as usize] as usize).wrapping_sub(1);
-            let (old, mut new): (&Contact, Contact) =
-                (tile.contacts.get(place).unwrap_or(&unknown), contact(tile, paths, candidate));
-            new.allowance = lesser(old.allowance, greater(-new.gap, 0.0));
-            new.force = if warm { old.force } else { [0.0; 3] };
-            new.gap -= taken_up(new.gap + new.allowance, new.force, play);
-            let (own, other): (usize, usize) = tile.pair_bodies(candidate);
-            let mobility: f64 = paths.bodies.matter[own].inverse_mass + paths.bodies.matter[other].inverse_mass;
-            strongest = greater(squared(new.force) * mobility * mobility, strongest);
-            contacts.push(new);
-            tile.places[candidate as usize] = contacts.len() as u32;
-        }
-        tile.contacts = contacts;
+        let (mut movers, memories): (Movers, Vec<[f64; 4]>) = (Movers::of(tile, paths), memories(tile, warm));
+        let chosen: Vec<u32> = choose(tile, &movers, fixed, true);
+        movers.weigh(tile, paths);
+        let strongest: f64 = dispatch!(Level::new(), simd => renew(simd, tile, &movers, &chosen, &memories, play));
         greater(links::admit(tile, moving, warm, play), strongest)
     };
     let strongest: f64 = tiles.par_iter_mut().with_max_len(1).map(of_tile).reduce(|| 0.0, greater);
@@ -130,7 +105,7 @@ pub(crate) fn admit_more(state: &mut State) -> bool {
     let limit: f64 = state.settings.max_overlap;
     let (paths, tiles) = Paths::of(state);
     let of_tile = |tile: &mut Tile| -> bool {
-        let chosen: Vec<u32> = choose(tile, paths, None, false);
+        let chosen: Vec<u32> = choose(tile, &Movers::of(tile, paths), None, false);
         tile.contacts.reserve_exact(chosen.len());
         for &candidate in &chosen {
             tile.contacts.push(contact(tile, paths, candidate));

@@ -1,13 +1,16 @@
 //! The contacts of a step: which candidates become one, what the solver is told of them, and whether that sufficed.
 
 mod admit;
+mod margin;
+mod movers;
 mod problem;
 mod verify;
 
 use bytemuck::{Pod, Zeroable};
 use collide::{Ball, Touch};
 
-pub(crate) use admit::{MARGIN, admit, admit_more, comes_close, inherit_overlaps, margin, taken_up};
+pub(crate) use admit::{admit, admit_more, inherit_overlaps};
+pub(crate) use margin::{MARGIN, comes_close, margin, taken_up};
 pub(crate) use problem::{Goal, Problem};
 pub(crate) use verify::{INITIAL_SHARE, UNSOLVED_SHARE, Verdict, lift, verify};
 
@@ -35,10 +38,21 @@ pub(crate) struct Contact {
 }
 
 impl Contact {
+    #[inline]
+    pub(crate) fn is_loaded(&self) -> bool {
+        self.force_bits() << 1 != 0
+    }
+
+    /// A quarter of all contacts bear nothing, at random, and comparing bits takes no branch.
+    #[inline]
+    fn force_bits(&self) -> u64 {
+        self.force[0].to_bits() | self.force[1].to_bits() | self.force[2].to_bits()
+    }
+
     /// Whether the next step needs to know of it.
     #[inline]
     pub(crate) fn is_remembered(&self) -> bool {
-        (self.force[0] != 0.0) | (self.force[1] != 0.0) | (self.force[2] != 0.0) | (self.allowance > 0.0)
+        (self.force_bits() | self.allowance.to_bits()) << 1 != 0
     }
 
     /// The same contact, seen from its other side.

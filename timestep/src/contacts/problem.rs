@@ -5,6 +5,7 @@ use contact_model::{Matrix, Surface, Turning};
 
 use super::{Contact, smaller_radius};
 use crate::bodies::Twist;
+use crate::census::Census;
 use crate::links::Point;
 use crate::motion::Motion;
 use crate::neighbours::{Side, Tile};
@@ -44,6 +45,7 @@ pub(crate) struct Problem<'a> {
     pub(crate) bodies: &'a Bodies,
     pub(crate) motion: &'a Motion,
     pub(crate) world: &'a World,
+    pub(crate) census: &'a Census,
     pub(crate) goal: Goal,
     pub(crate) step: f64,
     /// For each tile, the slack of each contact and point, if those do not follow from the gaps.
@@ -52,8 +54,8 @@ pub(crate) struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     pub(crate) fn of(state: &'a State, goal: Goal, step: f64) -> Self {
-        let State { neighbours, bodies, motion, world, .. } = state;
-        Self { tiles: &neighbours.tiles, bodies, motion, world, goal, step, slacks: &[] }
+        let State { neighbours, bodies, motion, world, census, .. } = state;
+        Self { tiles: &neighbours.tiles, bodies, motion, world, census, goal, step, slacks: &[] }
     }
 
     #[inline(always)]
@@ -111,18 +113,33 @@ impl<'a> Problem<'a> {
         radius * bodies.radius(other) / (radius + bodies.radius(other))
     }
 
+    /// The friction of every contact, if it is the same for all.
+    fn common_friction(&self) -> Option<f64> {
+        if self.goal != Goal::Motion {
+            return Some(0.0);
+        }
+        let mut all = self.world.materials.surfaces().map(|surface| surface.friction);
+        all.next().filter(|&first| all.all(|friction| friction == first))
+    }
+
+    /// Most contacts need nothing of their bodies, which are far apart in memory.
     #[inline(always)]
-    fn plain_constraint(&self, tile: &Tile, contact: &Contact) -> Constraint {
-        let (own, other): (usize, usize) = tile.pair_bodies(contact.candidate);
-        let room: f64 =
-            self.goal.room(contact.gap, contact.allowance, smaller_radius(&self.bodies.balls, (own, other)));
-        let friction: f64 = self.surface((own, Side::Body(other))).friction;
-        let mut constraint = Constraint::new(tile.pair(contact), contact.normal, room * (1.0 / self.step), friction);
+    fn plain_constraint(&self, tile: &Tile, contact: &Contact, members: [u32; 2], friction: Option<f64>) -> Constraint {
+        let mut room: f64 = contact.gap + contact.allowance;
+        if self.goal != Goal::Motion || room < -RECOVERY * self.census.smallest_radius {
+            let radius: f64 = smaller_radius(&self.bodies.balls, tile.pair_bodies(contact.candidate));
+            room = self.goal.room(contact.gap, contact.allowance, radius);
+        }
+        let friction: f64 = friction.unwrap_or_else(
+            #[inline(always)]
+            || self.surface(tile.sides(members)).friction,
+        );
+        let mut constraint = Constraint::new(members, contact.normal, room * (1.0 / self.step), friction);
         constraint.impulse = scale(contact.force, self.step);
         constraint
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn constraint(&self, tile: &Tile, point: &Point) -> Constraint {
         let sides: (usize, Side) = tile.sides(point.link.members);
         let mut constraint =
@@ -199,23 +216,55 @@ impl Source for Problem<'_> {
 
     #[inline(always)]
     fn contacts(&self, index: usize) -> impl Iterator<Item = Constraint> {
-        let (tile, mut slacks) = (&self.tiles[index], self.slacks.get(index).map_or(&[][..], Vec::as_slice).iter());
-        let plain = tile.contacts.iter().map(
-            #[inline(always)]
-            move |contact| self.plain_constraint(tile, contact),
-        );
-        plain.chain(tile.points.iter().map(move |point| self.constraint(tile, point))).map(
-            #[inline(always)]
-            move |mut constraint| {
-                constraint.slack = slacks.next().copied().unwrap_or(constraint.slack);
-                constraint
-            },
-        )
+        let slacks: &[f64] = self.slacks.get(index).map_or(&[], Vec::as_slice);
+        Constraints { problem: self, tile: &self.tiles[index], friction: self.common_friction(), slacks, place: 0 }
     }
 
     fn levers(&self, tile: usize) -> Option<impl Iterator<Item = Levers>> {
         let tile: &Tile = &self.tiles[tile];
         let round: bool = tile.points.iter().all(|point| self.is_round(tile, point));
         (!round).then(|| tile.all_points(&self.bodies.balls).map(move |point| self.levers_of(tile, &point)))
+    }
+}
+
+/// One tile's contacts. Unlike a chain of adapters, this is sure to be inlined into the loop that loads them.
+struct Constraints<'a> {
+    problem: &'a Problem<'a>,
+    tile: &'a Tile,
+    friction: Option<f64>,
+    slacks: &'a [f64],
+    place: usize,
+}
+
+impl Iterator for Constraints<'_> {
+    type Item = Constraint;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Constraint> {
+        let Self { problem, tile, friction, slacks, place } = *self;
+        let mut constraint: Constraint = match tile.contacts.get(place) {
+            Some(contact) => problem.plain_constraint(tile, contact, tile.pair(contact), friction),
+            None => problem.constraint(tile, tile.points.get(place - tile.contacts.len())?),
+        };
+        constraint.slack = slacks.get(place).copied().unwrap_or(constraint.slack);
+        self.place += 1;
+        Some(constraint)
+    }
+
+    #[inline(always)]
+    fn fold<B, F: FnMut(B, Constraint) -> B>(mut self, mut all: B, mut visit: F) -> B {
+        if self.slacks.is_empty() && self.place == 0 {
+            let (problem, tile, friction): (Problem<'_>, &Tile, Option<f64>) =
+                (*self.problem, self.tile, self.friction);
+            let pairs: &[[u32; 2]] = &tile.pairs;
+            for contact in &tile.contacts {
+                all = visit(all, problem.plain_constraint(tile, contact, pairs[contact.candidate as usize], friction));
+            }
+            self.place = tile.contacts.len();
+        }
+        for constraint in self {
+            all = visit(all, constraint);
+        }
+        all
     }
 }

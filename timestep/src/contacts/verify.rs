@@ -1,9 +1,14 @@
 //! Measures the overlaps that the solved paths would leave, among all candidates.
 
+use std::hint::select_unpredictable;
+
 use collide::Ball;
+use fearless_simd::{Level, SimdBase, SimdFloat, dispatch};
 use rayon::prelude::*;
 
-use super::{Contact, FAST, Paths, smaller_radius};
+use super::{FAST, Paths, smaller_radius};
+use crate::Law;
+use crate::lanes::{LANES, among, columns, four, less};
 use crate::links;
 use crate::neighbours::Tile;
 use crate::ranks::largest_of;
@@ -42,17 +47,20 @@ pub(crate) fn verify(state: &State) -> Verdict {
     Verdict { deepest, missed: missed > 0.0, breached: breached > 0.0, past_limit: past_limit > 0.0 }
 }
 
-/// The widest gap that the paths leave at a contact that presses, in radii.
+/// The widest gap that the paths leave at a contact that presses, in radii. Only the relaxed law makes one.
 pub(crate) fn lift(state: &State) -> f64 {
+    if state.settings.law != Law::Relaxed {
+        return 0.0;
+    }
     let paths = Paths::new(state);
     let of_tile = |tile: &Tile| -> f64 {
         let mut widest: f64 = links::lift(tile, paths);
-        for &Contact { normal, gap, force, candidate, .. } in &tile.contacts {
-            let (own, other): (usize, usize) = tile.pair_bodies(candidate);
-            let end: f64 = gap + dot(normal, sub(paths.travel(other), paths.travel(own)));
-            let radius: f64 = smaller_radius(paths.balls, (own, other));
-            if (end > widest * radius) & (force != [0.0; 3]) {
-                widest = end / radius;
+        for contact in &tile.contacts {
+            let (own, other): (usize, usize) = tile.pair_bodies(contact.candidate);
+            let end: f64 = contact.gap + dot(contact.normal, sub(paths.travel[other], paths.travel[own]));
+            let end: f64 = f64::from_bits(select_unpredictable(contact.is_loaded(), end.to_bits(), 0));
+            if end > widest * state.census.smallest_radius {
+                widest = greater(end / smaller_radius(paths.balls, (own, other)), widest);
             }
         }
         widest
@@ -62,13 +70,13 @@ pub(crate) fn lift(state: &State) -> f64 {
 
 fn verify_tile(tile: &Tile, paths: Paths<'_>, limit: f64) -> Verdict {
     let (mut farthest, mut smallest): (f64, f64) = (0.0, f64::MAX);
-    let end = |&body: &u32| -> Ball {
+    let end = |&body: &u32| -> [f64; 4] {
         let (Ball { centre, radius }, travel): (Ball, Vector) =
             (paths.balls[body as usize], paths.travel(body as usize));
         (farthest, smallest) = (greater(squared(travel), farthest), lesser(radius, smallest));
-        Ball { centre: add(centre, travel), radius }
+        bytemuck::cast(Ball { centre: add(centre, travel), radius })
     };
-    let ends: Vec<Ball> = tile.bodies.iter().map(end).collect();
+    let ends: Vec<[f64; 4]> = tile.bodies.iter().map(end).collect();
     let mut verdict = Verdict::default();
     let mut judge = |candidate: usize, depth: f64, radius: f64| -> f64 {
         verdict.deepest = greater(depth / radius, verdict.deepest);
@@ -87,14 +95,22 @@ fn verify_tile(tile: &Tile, paths: Paths<'_>, limit: f64) -> Verdict {
 
     // Few pairs are deeper than any before them, or near the limit, so few need a square root.
     let mut notable: f64 = 0.0;
-    for (candidate, &[own, other]) in tile.pairs.iter().enumerate() {
-        let (a, b): (&Ball, &Ball) = (&ends[own as usize], &ends[other as usize]);
-        let (radius, distance): (f64, f64) = (lesser(a.radius, b.radius), squared(sub(b.centre, a.centre)));
-        let reach: f64 = a.radius + b.radius - notable * radius;
-        if distance < reach * reach {
-            notable = ROUNDING * judge(candidate, a.radius + b.radius - distance.sqrt(), radius);
+    dispatch!(Level::new(), simd => for first in (0..tile.pairs.len()).step_by(LANES) {
+        let pairs: [[u32; 2]; LANES] = four(&tile.pairs, first);
+        let side = |end: usize| -> [&[f64; 4]; LANES] {
+            [&ends[pairs[0][end] as usize], &ends[pairs[1][end] as usize], &ends[pairs[2][end] as usize], &ends[pairs[3][end] as usize]]
+        };
+        let ([a @ .., a_radius], [b @ .., b_radius]) = (columns(simd, side(0)), columns(simd, side(1)));
+        let (radius, touching, distance) = (lesser(a_radius, b_radius), a_radius + b_radius, squared(sub(b, a)));
+        let reach = touching - radius * notable;
+        let deeper: u32 = less(distance, reach * reach);
+        if deeper != 0 {
+            let (depths, radii): ([f64; LANES], [f64; LANES]) = ((touching - distance.sqrt()).to_array(), radius.to_array());
+            for lane in among(deeper).filter(|lane| first + lane < tile.pairs.len()) {
+                notable = ROUNDING * judge(first + lane, depths[lane], radii[lane]);
+            }
         }
-    }
+    });
     let passes_through: bool = 4.0 * farthest >= FAST * FAST * smallest * smallest && tunnels(tile, paths, limit);
     verdict.missed |= passes_through;
     verdict.past_limit |= passes_through | verdict.breached;

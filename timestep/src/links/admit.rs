@@ -1,21 +1,12 @@
 //! Finds the links' points for a step, and adds to them as the paths become known.
 
 use super::Point;
-use super::audit::Finding;
+use super::additions::Additions;
 use super::pair::{self, Pair, Reach, Scratch};
 use super::tangle::is_tangle;
-use crate::contacts::{COHESION_RANGE, MARGIN, Paths, taken_up};
+use crate::contacts::{COHESION_RANGE, Paths, taken_up};
 use crate::neighbours::Tile;
-use crate::vector::{dot, greater, lesser, squared, sub};
-
-/// A point is new to its link unless one is known whose normal has at least this cosine with its own,
-const ALIKE: f64 = 0.9;
-/// that lies within this many radii of it, if a side is not a sphere,
-const NEARBY: f64 = 0.25;
-/// and whose gap ends no wider than its own by this share of the overlap limit.
-const NO_BETTER: f64 = 0.1;
-/// Where stopping every point from closing is not enough, an overlap is pushed back to this share of the limit.
-const LAST_RESORT: f64 = 0.5;
+use crate::vector::{greater, lesser, squared, sub};
 
 /// Replaces the tile's points by those of this step, which take over the forces of the last ones if `warm`.
 ///
@@ -90,55 +81,13 @@ fn take_over(pair: &Pair<'_>, old: &[Point], new: &mut [Point], taken: &mut Vec<
 
 /// Adds the points that the paths now call for. Returns whether there were any.
 pub(crate) fn admit_more(tile: &mut Tile, paths: Paths<'_>, limit: f64) -> bool {
-    let (mut scratch, mut found, mut added): (Scratch, Vec<Point>, Vec<Point>) = Default::default();
+    let mut search = Additions::new(limit);
     pair::for_each(tile, paths, |pair, known| {
-        if is_tangle(known) {
-            return;
-        }
-        let first: usize = added.len();
-        let mut add_news = |found: &mut Vec<Point>| -> bool {
-            for mut point in found.drain(..) {
-                let worth: f64 = pair.end_gap(&point) + NO_BETTER * limit * pair.radius;
-                let covers = |other: &Point| {
-                    dot(other.normal, point.normal) > ALIKE
-                        && (pair.is_round()
-                            || squared(sub(other.arms[0], point.arms[0])) < NEARBY * NEARBY * pair.radius * pair.radius)
-                        && pair.end_gap(other) <= worth
-                };
-                if !known.iter().chain(&added[first..]).any(covers) {
-                    point.allowance = lesser(allowance(known), greater(-point.gap, 0.0));
-                    added.push(point);
-                }
-            }
-            added.len() > first
-        };
-        let missed = |scratch: &mut Scratch| -> bool { Finding::of(pair, known, limit, limit, scratch).missed };
-        if pair.is_round() {
-            pair.find(Reach::Paths, &mut scratch, &mut found);
-            if !add_news(&mut found) && pair.wall.is_some() && missed(&mut scratch) {
-                pair.find_at_end(&mut scratch, &mut found);
-                add_news(&mut found);
-            }
-        } else if known.is_empty() && pair.stir() > MARGIN * pair.radius || missed(&mut scratch) {
-            pair.find(Reach::Paths, &mut scratch, &mut found);
-            if add_news(&mut found) || !missed(&mut scratch) {
-                return;
-            }
-            let cut: bool = pair.moments().any(|time| {
-                pair.find_solid_at(time, &mut scratch, &mut found);
-                add_news(&mut found)
-            });
-            if !cut {
-                pair.find_solid_excess(
-                    allowance(known).max(LAST_RESORT * limit * pair.radius),
-                    &mut scratch,
-                    &mut found,
-                );
-                add_news(&mut found);
-            }
+        if !is_tangle(known) {
+            search.look_at(pair, known);
         }
     });
-    merge(tile, added)
+    merge(tile, search.added)
 }
 
 /// Makes the present overlaps of the links that `is_new` picks by their members into initial ones.

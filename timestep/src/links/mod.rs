@@ -4,6 +4,7 @@
 //! are not both spheres. It may have any number of contacts, its *points*, which are found afresh in each step.
 //! Keeping them apart leaves the plain pairs of spheres their small records and their tight loops.
 
+mod additions;
 mod admit;
 mod audit;
 mod pair;

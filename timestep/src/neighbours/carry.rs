@@ -2,6 +2,8 @@
 //!
 //! When a body crosses a periodic face, its plain contacts may become points, and its points plain contacts.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use partition::Migration;
 use rayon::prelude::*;
@@ -236,22 +238,53 @@ pub(super) fn unpack(state: &mut State, Parcels(contacts, points): Parcels) -> b
 
 /// Returns whether a contact that bore a load has no candidate.
 fn place_contacts(tile: &mut Tile, first: u64, bundles: &[Vec<CarriedContact>], ids: &[u64]) -> bool {
-    let mut found: [Vec<Option<&Contact>>; 2] = [vec![None; tile.pairs.len()], Vec::new()];
-    let (mut counts, mut dropped): ([usize; 2], bool) = ([0; 2], false);
-    for CarriedContact { owner, other, contact } in bundles.iter().flatten() {
-        let list: usize = (contact.flags & PARKED) as usize;
-        found[list].resize(tile.pairs.len(), None);
-        match tile.find_candidate((owner - first) as u32, |body| ids[body] == *other) {
-            Some(candidate) => (found[list][candidate], counts[list]) = (Some(contact), counts[list] + 1),
-            None => dropped |= list == 0 && contact.force != [0.0; 3],
+    let others: Vec<u64> = tile.pairs.iter().map(|&[_, other]| ids[tile.bodies[other as usize] as usize]).collect();
+    let (mut found, mut dropped): ([Vec<(u32, &Contact)>; 2], bool) = Default::default();
+    found[0].reserve(bundles.iter().map(Vec::len).sum());
+    for bundle in bundles {
+        for CarriedContact { owner, other, contact } in bundle {
+            let list: usize = (contact.flags & PARKED) as usize;
+            match find(&others, tile.candidates((owner - first) as u32), *other) {
+                Some(candidate) => found[list].push((candidate as u32, contact)),
+                None => dropped |= list == 0 && contact.is_loaded(),
+            }
         }
     }
-    [tile.contacts, tile.parked.0] = [0, 1].map(|list| {
-        let mut contacts: Vec<Contact> = Vec::with_capacity(counts[list] + counts[list] / 8);
-        let found = found[list].iter().zip(0..);
-        contacts.extend(found.filter_map(|(contact, candidate)| Some(Contact { candidate, flags: 0, ..*(*contact)? })));
-        contacts
-    });
-    tile.index_contacts();
+    tile.places.clear();
+    tile.places.reserve_exact(tile.pairs.len());
+    tile.places.resize(tile.pairs.len(), 0);
+    if !found[1].is_empty() {
+        tile.parked.0 = in_order(&found[1], &mut tile.places);
+        tile.places.fill(0);
+    }
+    tile.contacts = in_order(&found[0], &mut tile.places);
     dropped
+}
+
+/// Where `id` is in a range of `ids`. The usual few are compared without a branch.
+#[inline(always)]
+fn find(ids: &[u64], range: Range<usize>, id: u64) -> Option<usize> {
+    let offset: usize = match ids[range.start..].first_chunk::<8>() {
+        Some(few) if range.len() <= few.len() => (0..few.len())
+            .fold(0_u32, |hits, offset| hits | u32::from(few[offset] == id) << offset)
+            .trailing_zeros() as usize,
+        _ => ids[range.clone()].iter().position(|&other| other == id)?,
+    };
+    (offset < range.len()).then_some(range.start + offset)
+}
+
+/// Sorts contacts by their candidates, and sets the `places` of those, which were all 0.
+fn in_order(found: &[(u32, &Contact)], places: &mut [u32]) -> Vec<Contact> {
+    found.iter().for_each(|&(candidate, _)| places[candidate as usize] = 1);
+    let mut count: u32 = 0;
+    for place in places.iter_mut() {
+        count += *place;
+        *place *= count;
+    }
+    let mut contacts: Vec<Contact> = Vec::with_capacity(count as usize + count as usize / 16);
+    contacts.resize(count as usize, Contact::zeroed());
+    for &(candidate, contact) in found {
+        contacts[places[candidate as usize] as usize - 1] = Contact { candidate, flags: 0, ..*contact };
+    }
+    contacts
 }

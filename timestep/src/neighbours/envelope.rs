@@ -3,6 +3,8 @@
 //! A new envelope is centred on the end of the path, and wider than the body by the path's length and a skin. It holds
 //! this step, the next at the same speed, and any inelastic deflection in this one.
 
+use std::ops::Range;
+
 use collide::Ball;
 use rayon::prelude::*;
 
@@ -12,6 +14,10 @@ use crate::vector::{Vector, add, greater, lesser, squared, sub};
 
 /// The least skin, in radii.
 const SKIN: f64 = 0.15;
+/// That of spheres, whose idle candidates cost less than searching more often,
+const SPHERES_SKIN: f64 = 0.3;
+/// up to this many, beyond which their memory matters more.
+const FEW_SPHERES: u64 = 50_000;
 /// Any body may be struck by the fastest, so it gets room for this share of that one's travel,
 const STRUCK: f64 = 0.5;
 /// up to this many radii.
@@ -42,11 +48,16 @@ fn stray(centre: Vector, body: &Ball, travel: Vector) -> f64 {
 pub(super) fn survey(state: &State) -> [bool; 2] {
     let State { bodies, motion, .. } = state;
     let padding: f64 = padding(state);
-    let columns = (&bodies.envelopes, &bodies.balls, &motion.travel).into_par_iter().enumerate().with_min_len(GRAIN);
-    let flags = columns.map(|(index, (envelope, body, &travel))| {
-        let room: f64 = envelope.radius - body.radius - padding;
-        let escaped: bool = (room < 0.0) | (stray(envelope.centre, body, travel) > room * room);
-        u8::from(escaped) | u8::from(!motion.is_sound(index)) << 1
+    let flags = bodies.envelopes.par_chunks(GRAIN).enumerate().map(|(chunk, envelopes)| {
+        let own: Range<usize> = chunk * GRAIN..chunk * GRAIN + envelopes.len();
+        let mut escaped: bool = false;
+        for ((envelope, body), &travel) in
+            envelopes.iter().zip(&bodies.balls[own.clone()]).zip(&motion.travel[own.clone()])
+        {
+            let room: f64 = envelope.radius - body.radius - padding;
+            escaped |= (room < 0.0) | (stray(envelope.centre, body, travel) > room * room);
+        }
+        u8::from(escaped) | u8::from(!motion.are_sound(own)) << 1
     });
     let flags: u8 = state.group.all_reduce(flags.reduce(|| 0, |a, b| a | b), |a, b| a | b);
     [flags & 1 != 0, flags & 2 != 0]
@@ -54,14 +65,15 @@ pub(super) fn survey(state: &State) -> [bool; 2] {
 
 pub(super) fn renew(state: &mut State, renewal: Renewal) {
     let padding: f64 = padding(state);
-    let State { bodies, motion, group, .. } = state;
+    let State { bodies, motion, group, census, .. } = state;
+    let least_skin: f64 = if census.has_shapes || census.count > FEW_SPHERES { SKIN } else { SPHERES_SKIN };
     let travels = motion.travel[..bodies.len()].par_iter().with_min_len(GRAIN);
     let farthest: f64 = group.max(travels.map(|&travel| squared(travel)).reduce(|| 0.0, greater)).sqrt();
     let columns = (&mut bodies.envelopes, &bodies.balls, &motion.travel).into_par_iter().with_min_len(GRAIN);
     columns.for_each(|(envelope, body, &travel)| {
         let struck: f64 = lesser(STRUCK * farthest, MOST_STRUCK * body.radius);
         // The last term outweighs rounding far from the origin.
-        let skin: f64 = SKIN * body.radius + padding + 1e-15 * squared(body.centre).sqrt();
+        let skin: f64 = least_skin * body.radius + padding + 1e-15 * squared(body.centre).sqrt();
         if renewal == Renewal::Fit {
             let reach: f64 = greater(struck, 1.01 * squared(travel).sqrt());
             *envelope = Ball { centre: add(body.centre, travel), radius: body.radius + reach + skin };

@@ -41,7 +41,7 @@ pub(crate) struct Neighbours {
     pub(crate) layout: Layout,
     pub(crate) halo: Halo,
     partition: Partition,
-    /// The global index of each own body and ghost.
+    /// The global index of each own body and ghost, if there are several ranks.
     positions: Vec<u64>,
     /// The candidates on all ranks.
     pub(crate) candidates: u64,
@@ -79,7 +79,7 @@ impl Neighbours {
 pub(crate) fn cover_paths(state: &mut State, renewal: Renewal) -> Result<bool, StepError> {
     let [escaped, unsound]: [bool; 2] = envelope::survey(state);
     if unsound {
-        let unsound = (0..state.bodies.len()).filter(|&index| !state.motion.is_sound(index));
+        let unsound = (0..state.bodies.len()).filter(|&index| !state.motion.are_sound(index..index + 1));
         return Err(StepError::Diverged {
             bodies: least_ids(&state.group, unsound.map(|index| state.bodies.ids[index])),
         });
@@ -127,7 +127,9 @@ pub(crate) fn rebuild(state: &mut State, former: Option<Former>) -> Result<bool,
     let mut tiling = Tiling::new(state.bodies.len(), size);
     tiling.first = first / size as u64;
     state.neighbours.positions.clear();
-    state.neighbours.positions.extend(first..first + state.bodies.len() as u64);
+    if state.group.size() > 1 {
+        state.neighbours.positions.extend(first..first + state.bodies.len() as u64);
+    }
     state.profile.lap(Phase::Migrate);
 
     if let Err(crowded) = search::find_candidates(state, &grid, tiling) {

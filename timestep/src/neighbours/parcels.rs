@@ -26,19 +26,27 @@ impl<T: Addressed> Packer<T> {
         Self { size: size as u64, bundles: Vec::new(), last: 0, expected }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, record: T) {
-        let holds = |(tile, _): &(u64, Vec<T>)| record.owner().wrapping_sub(tile * self.size) < self.size;
-        if !self.bundles.get(self.last).is_some_and(holds) {
-            // Looking no further back keeps a shuffled input linear, at the price of more bundles.
-            let recent: usize = self.bundles.len().saturating_sub(32);
-            self.last =
-                self.bundles[recent..].iter().rposition(holds).map_or(self.bundles.len(), |place| recent + place);
-            if self.last == self.bundles.len() {
-                self.bundles.push((record.owner() / self.size, Vec::with_capacity(std::mem::take(&mut self.expected))));
-            }
+        if !self.bundles.get(self.last).is_some_and(|bundle| self.holds(bundle, record.owner())) {
+            self.turn_to(record.owner());
         }
         self.bundles[self.last].1.push(record);
+    }
+
+    #[inline(always)]
+    fn holds(&self, (tile, _): &(u64, Vec<T>), owner: u64) -> bool {
+        owner.wrapping_sub(tile * self.size) < self.size
+    }
+
+    fn turn_to(&mut self, owner: u64) {
+        // Looking no further back keeps a shuffled input linear, at the price of more bundles.
+        let recent: usize = self.bundles.len().saturating_sub(32);
+        let known: Option<usize> = self.bundles[recent..].iter().rposition(|bundle| self.holds(bundle, owner));
+        self.last = known.map_or(self.bundles.len(), |place| recent + place);
+        if known.is_none() {
+            self.bundles.push((owner / self.size, Vec::with_capacity(std::mem::take(&mut self.expected))));
+        }
     }
 }
 

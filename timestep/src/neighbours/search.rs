@@ -132,6 +132,7 @@ impl Search<'_> {
             });
         }
         tile.links.sort_unstable();
+        tile.pairs.shrink_to(tile.pairs.len() + tile.pairs.len() / 8);
     }
 
     /// Counts more pairs, and returns whether there are too many.

@@ -1,5 +1,7 @@
 //! One tile's candidates and contacts.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
 use collide::Ball;
 
@@ -79,11 +81,10 @@ impl Tile {
         }
     }
 
-    /// The plain candidate between an own member and the body that `is_other` picks.
+    /// The plain candidates of an own member.
     #[inline]
-    pub(super) fn find_candidate(&self, member: u32, is_other: impl Fn(usize) -> bool) -> Option<usize> {
-        let mut candidates = self.starts[member as usize] as usize..self.starts[member as usize + 1] as usize;
-        candidates.find(|&candidate| is_other(self.bodies[self.pairs[candidate][1] as usize] as usize))
+    pub(super) fn candidates(&self, member: u32) -> Range<usize> {
+        self.starts[member as usize] as usize..self.starts[member as usize + 1] as usize
     }
 
     /// The link between an own member and this image of the body that `is_other` picks.
