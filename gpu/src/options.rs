@@ -21,7 +21,7 @@ pub struct Options {
     pub adapter: Option<String>,
     /// By default `f64` where the adapter has it.
     pub precision: Option<Precision>,
-    /// The most bytes to allocate, for a card that is shared.
+    /// The most bytes to allocate for problems, on a card that is shared.
     pub memory: Option<u64>,
     /// The most bytes in one buffer, if that is to be less than the adapter allows.
     pub largest_buffer: Option<u64>,
