@@ -119,6 +119,8 @@ pub struct Burst {
     pub symmetric: bool,
     /// Whether β follows Nesterov's sequence.
     pub accelerated: bool,
+    /// The θ that it starts from. A restart sets θ to 1.
+    pub theta: f64,
     /// Whether that sequence restarts when momentum leads uphill or in circles.
     pub restart: bool,
     /// The search for a uniform step length, if the sweeps are trials.

@@ -4,14 +4,15 @@ use super::bursts;
 use super::momentum::Momentum;
 use super::monitor::Monitor;
 use super::stragglers::{self, Stragglers};
-use crate::backend::{Backend, Length, Order, Progress, Sweep};
+use crate::backend::{Backend, Burst, Length, Order, Progress, Sweep};
 use crate::{Report, Settings};
 
 pub(super) fn solve(backend: &mut dyn Backend, settings: &Settings, mut monitor: Monitor<'_>) -> Report {
     let mut momentum = Momentum::new(settings.restart).with_head_start();
     let plain =
         Sweep { settled: stragglers::settled(settings), ..Sweep::new(Order::Forward, Length::Safe, settings.law) };
-    if let Some(report) = bursts::solve(backend, bursts::of(plain, settings), &mut monitor) {
+    let burst = Burst { theta: momentum.theta(), ..bursts::of(plain, settings) };
+    if let Some(report) = bursts::solve(backend, burst, &mut monitor) {
         return report;
     }
     let mut stragglers = Stragglers::default();

@@ -11,6 +11,7 @@ pub(super) fn of(sweep: Sweep, settings: &Settings) -> Burst {
         resumes: false,
         symmetric: settings.method == Method::Pgs && settings.symmetric,
         accelerated: matches!(settings.method, Method::Auto | Method::Apgd),
+        theta: 1.0,
         restart: settings.restart,
         search: None,
         iterations: settings.max_iterations,

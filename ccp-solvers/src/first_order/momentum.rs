@@ -37,6 +37,10 @@ impl Momentum {
         Self { theta: 0.4, ..self }
     }
 
+    pub(super) fn theta(&self) -> f64 {
+        self.theta
+    }
+
     /// β for the next sweep.
     pub(super) fn beta(&self) -> f64 {
         self.beta.min(self.ceiling)

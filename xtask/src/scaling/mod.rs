@@ -127,17 +127,17 @@ fn write_report(lab: &mut Lab) -> Result<()> {
     report::write(&lab.out, [TITLE, PREFACE], &sections, &lab.notes)
 }
 
-/// With MPI if this machine can build it.
+/// For a GPU too, and with MPI if this machine can build it.
 fn build() -> Result<PathBuf> {
     let example: [&str; 4] = ["--package", "granular-timestep", "--example", traffic::EXAMPLE];
     let with = |features: &str| cargo::build_release(&[&example[..], &["--features", features]].concat());
     if process::output(Command::new("mpicc").arg("--version")).is_ok() {
-        match with("granular-sim/mpi") {
+        match with("granular-sim/gpu,granular-sim/mpi") {
             Ok(binary) => return Ok(binary),
             Err(_) => eprintln!("warning: building without MPI; docs/cluster.md says what it needs"),
         }
     }
-    with("")
+    with("granular-sim/gpu")
 }
 
 fn open(options: &Options, binary: PathBuf) -> Result<Lab> {
