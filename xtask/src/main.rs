@@ -3,6 +3,7 @@
 mod cargo;
 mod compare;
 mod files;
+mod interruption;
 mod machine;
 mod plot;
 mod process;

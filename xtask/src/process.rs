@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use crate::interruption::Guard;
 use crate::machine::kernel_bytes;
 use crate::{Result, files};
 
@@ -16,8 +17,7 @@ use crate::{Result, files};
 const TICK: f64 = 0.01;
 /// A program is looked at after each hundredth of its time so far, within these bounds.
 const POLL: [Duration; 2] = [Duration::from_millis(3), Duration::from_millis(200)];
-
-pub const CROWDED: &str = "the machine was busy, so wall times are too long";
+const GRACE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -48,10 +48,24 @@ impl Usage {
     }
 
     /// Whether a program that could use this many cores lost much time in waiting for them.
-    pub fn was_crowded(&self, cores: usize) -> bool {
+    fn was_crowded(&self, cores: usize) -> bool {
         let spared: f64 = self.spare_cores.map_or(1.0, |spare| spare / cores as f64);
         let served: f64 = if cores == 1 { self.busy_seconds() } else { spared * self.wall_seconds };
         self.wall_seconds > 1.1 * served + 0.1
+    }
+
+    /// A wall time that the program measured, less its share of any waiting. That is known only for one core.
+    pub fn fair(&self, seconds: f64, cores: usize) -> f64 {
+        if cores == 1 && self.was_crowded(1) { seconds * self.busy_seconds() / self.wall_seconds } else { seconds }
+    }
+
+    /// What a reader of [`fair`](Self::fair) times must know.
+    pub fn caveat(&self, cores: usize) -> Option<&'static str> {
+        let effect: &str = match cores {
+            1 => "scaled to processor time on a busy machine",
+            _ => "the machine was busy, so the times are too long",
+        };
+        self.was_crowded(cores).then_some(effect)
     }
 }
 
@@ -70,12 +84,16 @@ pub fn watch(command: &mut Command, log: &Path, limits: Limits) -> Result<(Endin
     let file: File = File::options().append(true).open(log)?;
     let (start, reaped_before): (Instant, Option<f64>) = (Instant::now(), reaped_seconds());
     let idle_before: Option<f64> = idle_seconds();
+    let guard = Guard::new();
     let spawned = command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file).spawn();
     let mut child: Child = spawned.map_err(|error| cannot_run(command, &error))?;
     let (mut usage, mut passed): (Usage, Option<Ending>) = (Usage::default(), None);
     let status: ExitStatus = loop {
         if let Some(status) = child.try_wait()? {
             break status;
+        }
+        if guard.is_signalled() {
+            break stop(&mut child)?;
         }
         usage = Usage {
             wall_seconds: start.elapsed().as_secs_f64(),
@@ -101,6 +119,16 @@ pub fn watch(command: &mut Command, log: &Path, limits: Limits) -> Result<(Endin
         None => Ending::Failed(complaint(&String::from_utf8_lossy(&fs::read(log)?), status)),
     };
     Ok((ending, usage))
+}
+
+/// A launcher that has had the same Ctrl-C needs a moment to end its ranks.
+fn stop(child: &mut Child) -> std::io::Result<ExitStatus> {
+    let start = Instant::now();
+    while start.elapsed() < GRACE && child.try_wait()?.is_none() {
+        std::thread::sleep(POLL[1]);
+    }
+    child.kill()?;
+    child.wait()
 }
 
 /// Runs a program that must succeed, and returns what it printed.
@@ -170,6 +198,7 @@ mod tests {
         assert_eq!(usage.busy_seconds(), 2.0);
         assert_eq!(Usage { cpu_seconds: Some(240.0), ..usage }.busy_seconds(), 60.0);
         assert_eq!([1, 2, 3, 4].map(|cores| usage.was_crowded(cores)), [true, false, false, true]);
+        assert_eq!([1, 4].map(|cores| usage.fair(30.0, cores)), [1.0, 30.0]);
     }
 
     #[test]

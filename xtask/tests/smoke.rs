@@ -1,6 +1,6 @@
 //! The experiments from end to end, at tiny sizes.
 //!
-//! They run the program and the example that an earlier `cargo test --workspace --features granular-sim/mpi` left
+//! Most run the program and the example that an earlier `cargo test --workspace --features granular-sim/mpi` left
 //! beside `xtask`, since cargo cannot be told to build those for them. So they are ignored unless asked for.
 #![cfg(unix)]
 
@@ -136,15 +136,44 @@ printf 'Loop time of 101\nOutput | 1\n'
 fn compare_judges_the_peers_that_it_finds_and_names_the_others() {
     let folder = tempfile::tempdir().unwrap();
     let (out, mock) = (folder.path().join("out"), folder.path().join("lmp"));
-    fs::write(&mock, MOCK_LAMMPS).unwrap();
-    fs::set_permissions(&mock, fs::Permissions::from_mode(0o755)).unwrap();
+    write_script(&mock, MOCK_LAMMPS);
     let mut compare = task("compare", &out);
     let said = said(compare.args(["--only=lammps", "--only=clarabel", "--spheres=2"]).env("PATH", folder.path()));
     assert!(said.contains("Left out Clarabel: cannot run python3"), "{said}");
 
     let [ours, theirs] = ["granular-sim", "LAMMPS"].map(|program| rows(&out, "settling.csv", &[("program", program)]));
-    let figures = ["seconds", "worst_overlap", "final_overlap", "mean_height"].map(|name| column(&theirs, name)[0]);
-    assert_eq!(figures, [100.0, 0.1, 0.0, 0.035]);
+    let figures = ["worst_overlap", "final_overlap", "mean_height"].map(|name| column(&theirs, name)[0]);
+    assert_eq!(figures, [0.1, 0.0, 0.035]);
+    assert_eq!(column(&theirs, "seconds") == [100.0], theirs[0]["remark"].is_empty(), "{theirs:?}");
     assert!(column(&ours, "worst_overlap")[0] <= 0.01 && (0.0099..0.021).contains(&column(&ours, "mean_height")[0]));
     assert!(fs::read_to_string(out.join("report.html")).unwrap().contains("Clarabel: cannot run"));
+}
+
+/// A program whose runs heed no signal. It says its process id to the test through a pipe.
+const DEAF_PROGRAM: &str = r#"#!/bin/sh
+[ "$1" = run ] || exit 0
+trap '' INT TERM
+echo $$ > "$0.pipe"
+exec sleep 600
+"#;
+
+#[test]
+fn an_interrupted_sweep_leaves_nothing_running() {
+    let folder = tempfile::tempdir().unwrap();
+    let (program, pipe) = (folder.path().join("program"), folder.path().join("program.pipe"));
+    write_script(&program, DEAF_PROGRAM);
+    said(Command::new("mkfifo").arg(&pipe));
+    let mut sweep = Command::new(env!("CARGO_BIN_EXE_xtask"));
+    sweep.args(["scaling", "--only=tiles", "--launcher=true", "--binary"]).arg(&program).current_dir(&folder);
+    let mut sweep = sweep.spawn().unwrap();
+    let child = fs::read_to_string(pipe).unwrap();
+    let signal = |name: &str, id: &str| Command::new("sh").args(["-c", "kill -s $0 $1", name, id]).output().unwrap();
+    signal("TERM", &sweep.id().to_string());
+    assert_eq!(sweep.wait().unwrap().code(), Some(130));
+    assert!(!signal("0", child.trim()).status.success(), "the run goes on");
+}
+
+fn write_script(path: &Path, text: &str) {
+    fs::write(path, text).unwrap();
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }

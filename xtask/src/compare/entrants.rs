@@ -29,7 +29,7 @@ pub fn ours(arena: &Arena, scene: &Scene) -> Result<Film> {
     };
     let frames: Vec<Vec<Pose>> = run.frames()?.into_iter().map(read).collect::<Result<_>>()?;
     files::remove(&run.folder.join("frames"))?;
-    Ok(Film { seconds: run.summary.seconds, usage, frames })
+    Ok(Film { seconds: usage.fair(run.summary.seconds, 1), usage, frames })
 }
 
 /// Runs our program, with these keys of `[output]`.
@@ -75,7 +75,7 @@ pub fn theirs(arena: &Arena, name: &str, scene: &Scene, rival: &Rival, start: &[
     let frames: Vec<Vec<Pose>> =
         frames(&files::read(&path)?, start.len()).map_err(|cause| format!("{}: {cause}", path.display()))?;
     files::remove(&path)?;
-    Ok(Film { seconds: seconds.ok_or("its log gives no time")?, usage, frames })
+    Ok(Film { seconds: usage.fair(seconds.ok_or("its log gives no time")?, 1), usage, frames })
 }
 
 pub fn last_number(log: &str) -> Option<f64> {

@@ -19,8 +19,8 @@ use crate::report::{self, Notes, Section};
 use crate::{Result, cargo, files, process};
 
 const TITLE: &str = "Beside other programs";
-const PREFACE: &str = "Every program has one core and the same input. Times are wall times, without start-up and \
-    files. No program's own word is taken for its accuracy: one independent judge measures all.";
+const PREFACE: &str = "Every program has one core and the same input. Times are wall times unless marked, without \
+    start-up and files. No program's own word is taken for its accuracy: one independent judge measures all.";
 const FILES: [&str; 4] = ["settling.csv", "bricks.csv", "relaxed.csv", "coulomb.csv"];
 
 #[derive(clap::Args)]

@@ -5,7 +5,6 @@ use super::entrants::{self, Film};
 use super::overlap::{self, Pose, Shape};
 use super::peers::Peer;
 use crate::Result;
-use crate::process::CROWDED;
 use crate::report::Section;
 use crate::table::Table;
 use crate::wording::{count, number, percent, rough};
@@ -121,7 +120,7 @@ pub fn race(arena: &mut Arena, scene: &Scene) -> Result<Option<Section>> {
             shown.extend([rough(film.seconds), rough(ratio), percent(worst), percent(last), format!("{height:.4}")]);
         }
         let remark: String = match film {
-            Ok(film) => if film.usage.was_crowded(1) { CROWDED } else { "" }.to_owned(),
+            Ok(film) => film.usage.caveat(1).unwrap_or_default().to_owned(),
             Err(cause) => format!("failed: {cause}"),
         };
         table.push_remarked(shown, &remark);

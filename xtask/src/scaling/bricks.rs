@@ -58,7 +58,7 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
             let mut row: Vec<String> = vec![bricks.to_string(), device.to_owned(), threads.to_string(), published];
             if let Ok(measured) = &outcome {
                 let summary: &Summary = &measured.run.summary;
-                let pace: f64 = summary.seconds / summary.time;
+                let pace: f64 = measured.stepping() / summary.time;
                 shown.extend([rough(pace), rough(measured.iterations()), percent(summary.max_overlap)]);
                 row.extend([number(pace), measured.cpu_seconds()]);
                 row.extend([end, measured.contacts, measured.iterations(), summary.max_overlap].map(number));

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::process::{CROWDED, Ending, Usage};
+use crate::process::{Ending, Usage};
 use crate::simulator::Run;
 use crate::wording::{number, rough};
 
@@ -99,7 +99,16 @@ impl Measured {
 
     fn phases(&self, names: &[&str]) -> f64 {
         let seconds: f64 = names.iter().filter_map(|&name| self.run.summary.phases.get(name)).sum();
-        seconds / self.run.summary.steps as f64
+        self.fair(seconds) / self.run.summary.steps as f64
+    }
+
+    /// The seconds of all steps.
+    pub fn stepping(&self) -> f64 {
+        self.fair(self.run.summary.seconds)
+    }
+
+    fn fair(&self, seconds: f64) -> f64 {
+        self.record.usage.fair(seconds, self.record.job.ranks * self.record.job.threads)
     }
 
     /// The whole process's, as a CSV cell.
@@ -120,7 +129,7 @@ impl Measured {
         } else if !self.measures_speed() {
             Some("not a speed measurement: more threads than cores")
         } else {
-            (!on_a_cluster && usage.was_crowded(job.ranks * job.threads)).then_some(CROWDED)
+            usage.caveat(job.ranks * job.threads).filter(|_| !on_a_cluster)
         }
     }
 

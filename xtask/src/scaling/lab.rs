@@ -1,7 +1,7 @@
 //! Runs jobs within the limits, and remembers them, so that a sweep can go on where it stopped.
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
@@ -51,10 +51,11 @@ impl Lab {
 
     /// The job's result from before, or else from now.
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
+        let claim: Option<File> = if self.may_start(job.ranks) { claim(&self.folder(&job.name))? } else { None };
         if let Some(outcome) = self.recall(job)? {
             return Ok(outcome);
         }
-        if !self.may_start(job.ranks) {
+        if claim.is_none() {
             return Ok(Err(NotRun::NotReached));
         }
         let mut command: Command = match &self.launcher {
@@ -147,6 +148,24 @@ impl Lab {
     }
 }
 
+/// Keeps other sweeps away from a job for as long as the file is open. There is none if one of them has the job.
+fn claim(folder: &Path) -> Result<Option<File>> {
+    files::make_folder(folder)?;
+    let path: PathBuf = folder.join("lock");
+    let file: File = File::create(&path).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    // Some clusters' file systems have no locks.
+    Ok((!matches!(file.try_lock(), Err(TryLockError::WouldBlock))).then_some(file))
+}
+
 fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
+}
+
+#[test]
+fn one_sweep_at_a_time_has_a_job() {
+    let folder = tempfile::tempdir().unwrap();
+    let first = claim(folder.path()).unwrap().unwrap();
+    assert!(claim(folder.path()).unwrap().is_none());
+    first.unlock().unwrap();
+    assert!(claim(folder.path()).unwrap().is_some());
 }

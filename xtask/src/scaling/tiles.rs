@@ -73,7 +73,7 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
 
 fn show(section: &mut Section, by_tiles: &[(Split, Outcome)], by_threads: &[(Split, Outcome)]) -> Result<()> {
     let seconds = |outcome: &Outcome| -> Option<f64> {
-        outcome.as_ref().ok().filter(|measured| measured.measures_speed()).map(|measured| measured.run.summary.seconds)
+        outcome.as_ref().ok().filter(|measured| measured.measures_speed()).map(Measured::stepping)
     };
     let least: f64 = by_tiles.iter().filter_map(|(_, outcome)| seconds(outcome)).fold(f64::INFINITY, f64::min);
     let over_least = |outcome: &Outcome| -> Option<f64> { Some(seconds(outcome)? / least) };
@@ -87,11 +87,11 @@ fn show(section: &mut Section, by_tiles: &[(Split, Outcome)], by_threads: &[(Spl
         for ((threads, tiles), outcome) in runs {
             let mut shown: Vec<String> = vec![threads.to_string(), tiles.to_string()];
             let mut row: Vec<String> = [&[varied.to_owned()], &shown[..]].concat();
-            if let Ok(measured @ Measured { contacts, run, .. }) = outcome {
+            if let Ok(measured @ Measured { contacts, .. }) = outcome {
                 shown.extend(
-                    [rough(*contacts), rough(run.summary.seconds)].into_iter().chain(ratio(outcome).map(rough)),
+                    [rough(*contacts), rough(measured.stepping())].into_iter().chain(ratio(outcome).map(rough)),
                 );
-                row.extend([number(*contacts), number(run.summary.seconds), measured.cpu_seconds()]);
+                row.extend([number(*contacts), number(measured.stepping()), measured.cpu_seconds()]);
                 row.extend(ratio(outcome).map(number));
             }
             // With no tolerance a step cannot converge, which is not worth a remark.
