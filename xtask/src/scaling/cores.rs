@@ -18,7 +18,7 @@ pub const LARGEST_CORES: usize = 512;
 const STRONG_DIFFERENCES: &str = "The paper's figures cover 1 to 128 million spheres on 4 to 256 cores. It reports \
     that both times fall as fast as cores are added. It uses four cores of each node, so a core has far more memory \
     bandwidth than in a full one. It searches for contacts in every step, where we keep neighbour lists while they \
-    last.";
+    last. We share the work in tiles of thousands of spheres, so a small scene scales poorly.";
 
 /// Spheres and cores.
 pub type Point = (u64, usize);

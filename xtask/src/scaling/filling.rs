@@ -35,7 +35,7 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
     // With no count of steps, each method takes the whole fill.
     let (sizes, end, steps): (&[u64], f64, Option<u32>) = match lab.scale {
         Scale::Smoke => (&[20], 0.3, Some(1)),
-        Scale::Quick => (&[50, 100, 200], 3.0, Some(2)),
+        Scale::Quick => (&[25, 50, 100], 3.0, Some(2)),
         Scale::Full => (&[100, 200, 400, 800], 3.0, Some(3)),
         Scale::Paper => (&[50, 100, 200, 400], 3.0, None),
     };

@@ -174,7 +174,7 @@ impl NotRun {
             Self::TooLong(seconds) => format!("passes {} minutes", rough(seconds / 60.0)),
             Self::TooLarge => "passes the memory".to_owned(),
             Self::Harder(easier) => format!("an easier one {}", easier.reason()),
-            Self::NotReached => "no machine time yet".to_owned(),
+            Self::NotReached => "the sweep has not reached it".to_owned(),
             Self::LeftOut(lack) => lack.clone(),
             Self::Failed(cause) => format!("failed: {cause}"),
         }

@@ -41,8 +41,9 @@ pub struct Options {
     /// Threads for the runs whose subject is not their number [default: all cores]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
-    /// Give up a single solve after this long
+    /// Give up a single solve after this long, which with --quick is half a minute unless given
     #[arg(long, value_name = "MINUTES", default_value = "15", value_parser = positive)]
+    #[arg(default_value_if("quick", "true", "0.5"))]
     pub limit: f64,
     /// Give up a run that needs more memory [default: three quarters of this machine's]
     #[arg(long, value_name = "GB", value_parser = positive)]
