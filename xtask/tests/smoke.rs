@@ -66,6 +66,9 @@ fn scaling_writes_every_file_and_goes_on_where_it_stopped() {
     assert!(inner("pdip-spike") < inner("pdip"));
     let bricks = rows(out, "bricks.csv", &[("device", "cpu")]);
     assert!(column(&bricks, "max_overlap")[0] <= 0.01 && column(&bricks, "contacts")[0] >= 400.0, "{bricks:?}");
+    let gpu = &rows(out, "bricks.csv", &[("device", "gpu")])[0];
+    let is_card = gpu["adapter"].starts_with("gpu: ") && !gpu["adapter"].contains("llvmpipe");
+    assert!(is_card || gpu["remark"].starts_with("not run") && gpu["seconds_per_second"].is_empty(), "{gpu:?}");
 
     assert!(fs::read(out.join("partition.png")).unwrap().starts_with(b"\x89PNG"));
     let report = fs::read_to_string(out.join("report.html")).unwrap();

@@ -1,5 +1,6 @@
 //! Tasora et al., Table 1: a brick wall falls, on the CPU and on a GPU.
 
+use std::path::Path;
 use std::process::{Command, Output};
 
 use super::Scale;
@@ -27,7 +28,8 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
     };
     let mut devices: Vec<(&str, usize)> = vec![("cpu", 1), ("cpu", lab.threads), ("gpu", lab.threads)];
     devices.dedup();
-    let no_gpu: Option<NotRun> = lack_of_gpu(lab).map(|lack| lab.leave_out("bricks on a GPU", &lack));
+    let lack: Option<String> = lab.lack_of_gpu.get_or_init(|| lack_of_gpu(&lab.binary)).clone();
+    let no_gpu: Option<NotRun> = lack.map(|lack| lab.leave_out("bricks on a GPU", &lack));
 
     let mut data = Table::with_columns(
         "bricks,device,threads,published_seconds_per_second,seconds_per_second,cpu_seconds,simulated_seconds,contacts,\
@@ -90,12 +92,12 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
 }
 
 /// A software adapter runs on the CPU, so its time is not a GPU's.
-fn lack_of_gpu(lab: &Lab) -> Option<String> {
+fn lack_of_gpu(binary: &Path) -> Option<String> {
     let arguments: [&str; 5] = ["check", "--example", "bricks", "--set", "solver.device=gpu"];
-    match process::output(Command::new(&lab.binary).args(arguments)) {
-        Ok(Output { stderr, .. }) => {
-            String::from_utf8_lossy(&stderr).contains("software").then(|| "the only adapter is software".to_owned())
-        }
+    match process::output(Command::new(binary).args(arguments)) {
+        Ok(Output { stderr, .. }) => String::from_utf8_lossy(&stderr)
+            .contains("software")
+            .then(|| "the adapter is a software one, and no GPU".to_owned()),
         Err(cause) => Some(format!("no GPU: {cause}")),
     }
 }

@@ -1,5 +1,6 @@
 //! Runs jobs within the limits, and remembers them, so that a sweep can go on where it stopped.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -36,6 +37,8 @@ pub struct Lab {
     pub notes: Notes,
     /// The jobs whose results an earlier build may have made.
     pub older_than_program: BTreeSet<String>,
+    /// Why there is no GPU, if there is none, once the program has been asked.
+    pub lack_of_gpu: OnceCell<Option<String>>,
 }
 
 impl Lab {

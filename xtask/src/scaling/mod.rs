@@ -18,6 +18,7 @@ mod table2;
 mod tiles;
 mod traffic;
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -127,7 +128,7 @@ fn write_report(lab: &mut Lab) -> Result<()> {
     report::write(&lab.out, [TITLE, PREFACE], &sections, &lab.notes)
 }
 
-/// For a GPU too, and with MPI if this machine can build it.
+/// With the GPU back end, and with MPI if this machine can build it.
 fn build() -> Result<PathBuf> {
     let example: [&str; 4] = ["--package", "granular-timestep", "--example", traffic::EXAMPLE];
     let with = |features: &str| cargo::build_release(&[&example[..], &["--features", features]].concat());
@@ -158,6 +159,7 @@ fn open(options: &Options, binary: PathBuf) -> Result<Lab> {
         only_ranks: options.ranks.map(usize::from),
         notes: Notes::default(),
         older_than_program: BTreeSet::new(),
+        lack_of_gpu: OnceCell::new(),
     })
 }
 
