@@ -29,7 +29,7 @@ const DIFFERENCES: [&str; 3] = [
      tighter on energies. Our default's residual is a velocity, and its tolerance follows the scene.",
     "Their APGD needs only a quarter more iterations for three more digits, which suggests that most went on a slow \
      start. Ours takes its first step length from the largest diagonal entry, and its counts grow with the digits. \
-     Without a restart its residual stops falling after a thousand iterations or so, and may rise again, so the \
+     Without a restart its residual stops falling after some thousands of iterations, and may rise again, so the \
      tightest demands are not met. The saved step matters as much as the tolerance, and the earlier version's figures \
      are means over steps that it does not name.",
     "Their SCIP starts from a feasible point of an enlarged problem, and the paper gives no centring rule. Ours \
