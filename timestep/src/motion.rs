@@ -95,9 +95,10 @@ impl Motion {
     /// How a body turns under an impulse, at the start of the step.
     #[inline(always)]
     pub(crate) fn turning(&self, bodies: &Bodies, body: usize) -> Turning {
-        bodies
-            .solid(body)
-            .map_or(Turning::sphere(bodies.balls[body].radius), |solid| solid.turning_at(self.swings[body].start))
+        match bodies.solid(body) {
+            Some(solid) => solid.turning_at(self.swings[body].start),
+            None => Turning::sphere(bodies.balls[body].radius),
+        }
     }
 
     /// The part of a body's free spin that its member does not hold: all of it, unless it is a sphere.

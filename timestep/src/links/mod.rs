@@ -88,11 +88,13 @@ struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    /// The points of a link, which comes no earlier than the last that was asked for.
-    #[inline]
+    /// The points of a link, which comes after the last that was asked for.
+    #[inline(always)]
     fn seek(&mut self, link: Link) -> &'a [Point] {
         let key: (u32, Link) = link.order(self.bodies);
-        self.rest = &self.rest[self.rest.iter().take_while(|point| point.link.order(self.bodies) < key).count()..];
-        &self.rest[..self.rest.iter().take_while(|point| point.link == link).count()]
+        let earlier = |point: &&Point| -> bool { point.link != link && point.link.order(self.bodies) < key };
+        self.rest = &self.rest[self.rest.iter().take_while(earlier).count()..];
+        let count: usize = self.rest.iter().take_while(|point| point.link == link).count();
+        self.rest.split_off(..count).unwrap_or_default()
     }
 }

@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 use collide::{Ball, ContactPoint, Domain, Obstacle, Touch};
 
 use super::{Cursor, Link, Point};
+use crate::Bodies;
 use crate::contacts::Paths;
 use crate::forms::Solid;
 use crate::motion::Swing;
@@ -90,24 +91,27 @@ impl Pair<'_> {
     }
 }
 
+/// A member that is a body, with the radius that overlaps are measured in and its inverse mass.
+#[inline(always)]
+fn side<'a>(tile: &Tile, paths: Paths<'a>, member: u32) -> (Mover<'a>, f64, f64) {
+    let (bodies, body): (&Bodies, usize) = (paths.bodies, tile.bodies[member as usize] as usize);
+    let (id, solid): (u64, Option<&Solid>) = (bodies.ids[body], bodies.solid(body));
+    let Swing { start, end, turn } =
+        if solid.is_some() { paths.motion.swings[body] } else { Swing::still([1.0, 0.0, 0.0, 0.0]) };
+    let mover =
+        Mover { id, solid, orientations: [start, end], ball: paths.balls[body], travel: paths.travel(body), turn };
+    (mover, solid.map_or(mover.ball.radius, |solid| solid.radius), bodies.matter[body].inverse_mass)
+}
+
 /// Calls `visit` with each of the tile's links, in order, and its present points.
 #[inline]
 pub(super) fn for_each<'a>(tile: &'a Tile, paths: Paths<'a>, mut visit: impl FnMut(&Pair<'a>, &'a [Point])) {
     let mut cursor = Cursor { rest: &tile.points, bodies: tile.bodies.len() };
     let domain: &Domain = &paths.world.domain;
-    let (bodies, has_margin) = (paths.bodies, paths.margin.is_none());
-    let side = |member: u32| -> (Mover<'a>, f64, f64) {
-        let body: usize = tile.bodies[member as usize] as usize;
-        let (id, solid): (u64, Option<&Solid>) = (bodies.ids[body], bodies.solid(body));
-        let Swing { start, end, turn } =
-            if solid.is_some() { paths.motion.swings[body] } else { Swing::still([1.0, 0.0, 0.0, 0.0]) };
-        let mover =
-            Mover { id, solid, orientations: [start, end], ball: paths.balls[body], travel: paths.travel(body), turn };
-        (mover, solid.map_or(mover.ball.radius, |solid| solid.radius), bodies.matter[body].inverse_mass)
-    };
+    let has_margin: bool = paths.margin.is_none();
     for &link in &tile.links {
         let ((own, own_radius, own_mobility), (mut other, radius, mobility)) =
-            (side(link.members[0]), side(link.members[1]));
+            (side(tile, paths, link.members[0]), side(tile, paths, link.members[1]));
         if link.image != [0; 3] {
             other.ball.centre = add(other.ball.centre, domain.shift(link.image));
         }
@@ -126,7 +130,7 @@ pub(super) fn for_each<'a>(tile: &'a Tile, paths: Paths<'a>, mut visit: impl FnM
         };
         for &member in near {
             let ((mut own, radius, mobility), link) =
-                (side(member), Link { members: [member, other_member], image: [0; 3] });
+                (side(tile, paths, member), Link { members: [member, other_member], image: [0; 3] });
             own.ball.centre = domain.wrap(own.ball.centre).0;
             let wall: Option<(&Obstacle, &Course)> = Some((&wall.obstacle, course));
             visit(&Pair { link, own, other, wall, domain, radius, mobility, has_margin }, cursor.seek(link));
