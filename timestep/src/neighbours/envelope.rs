@@ -1,7 +1,7 @@
 //! The balls that bodies' paths must stay in.
 //!
-//! A new envelope is centred on the end of the path, and wider than the body by the path's length and a skin. It holds
-//! this step, the next at the same speed, and any inelastic deflection in this one.
+//! A new envelope is centred on the end of the path or beyond, and wider than the body by the way there and a skin. It
+//! holds this step, the next at the same speed, and an inelastic deflection in this one.
 
 use std::ops::Range;
 
@@ -10,14 +10,16 @@ use rayon::prelude::*;
 
 use crate::motion::GRAIN;
 use crate::state::State;
-use crate::vector::{Vector, add, greater, lesser, squared, sub};
+use crate::vector::{Vector, add, greater, lesser, scale, squared, sub};
 
 /// The least skin, in radii.
 const SKIN: f64 = 0.15;
-/// That of spheres, whose idle candidates cost less than searching more often,
-const SPHERES_SKIN: f64 = 0.3;
-/// up to this many, beyond which their memory matters more.
-const FEW_SPHERES: u64 = 50_000;
+/// The idle candidates of spheres cost less than searching more often, so they get this skin,
+const SPHERES_SKIN: f64 = 0.2;
+/// and an envelope whose centre is as far again ahead of them, up to this many radii,
+const MOST_AHEAD: f64 = 0.5;
+/// unless there are so many that their memory matters more.
+const MANY_SPHERES: u64 = 50_000;
 /// Any body may be struck by the fastest, so it gets room for this share of that one's travel,
 const STRUCK: f64 = 0.5;
 /// up to this many radii.
@@ -66,7 +68,8 @@ pub(super) fn survey(state: &State) -> [bool; 2] {
 pub(super) fn renew(state: &mut State, renewal: Renewal) {
     let padding: f64 = padding(state);
     let State { bodies, motion, group, census, .. } = state;
-    let least_skin: f64 = if census.has_shapes || census.count > FEW_SPHERES { SKIN } else { SPHERES_SKIN };
+    let frugal: bool = census.has_shapes || census.count > MANY_SPHERES;
+    let (least_skin, most_ahead): (f64, f64) = if frugal { (SKIN, 0.0) } else { (SPHERES_SKIN, MOST_AHEAD) };
     let travels = motion.travel[..bodies.len()].par_iter().with_min_len(GRAIN);
     let farthest: f64 = group.max(travels.map(|&travel| squared(travel)).reduce(|| 0.0, greater)).sqrt();
     let columns = (&mut bodies.envelopes, &bodies.balls, &motion.travel).into_par_iter().with_min_len(GRAIN);
@@ -75,8 +78,10 @@ pub(super) fn renew(state: &mut State, renewal: Renewal) {
         // The last term outweighs rounding far from the origin.
         let skin: f64 = least_skin * body.radius + padding + 1e-15 * squared(body.centre).sqrt();
         if renewal == Renewal::Fit {
-            let reach: f64 = greater(struck, 1.01 * squared(travel).sqrt());
-            *envelope = Ball { centre: add(body.centre, travel), radius: body.radius + reach + skin };
+            let length: f64 = squared(travel).sqrt();
+            let stretch: f64 = 1.0 + most_ahead * body.radius / greater(length, MOST_AHEAD * body.radius);
+            let reach: f64 = greater(struck, 1.01 * stretch * length);
+            *envelope = Ball { centre: add(body.centre, scale(travel, stretch)), radius: body.radius + reach + skin };
         } else {
             envelope.radius =
                 greater(envelope.radius, body.radius + 1.25 * stray(envelope.centre, body, travel).sqrt() + skin);
