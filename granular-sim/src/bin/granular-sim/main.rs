@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod console;
+mod heap;
 mod launch;
 mod signals;
 mod solve;
@@ -14,6 +15,7 @@ use granular_sim::{Error, ErrorKind};
 use crate::launch::Launch;
 
 fn main() -> ExitCode {
+    heap::tune();
     // Kept to the end: a rank that left before rank 0 had spoken would have the launcher kill the message.
     let launch: Launch = match Launch::join() {
         Ok(launch) => launch,
