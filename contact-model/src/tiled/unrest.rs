@@ -129,8 +129,8 @@ impl<T: Real> Tile<T> {
     }
 
     /// Merges, and sweeps where that or the last pass has left unrest: anywhere, if the tile was merged. The totals are
-    /// the batches that it measured again and those that it has, and the sum and the largest of the squared residuals
-    /// that it found first.
+    /// the batches that it measured again, those that it has, and the sum of all squared residuals, which keeps any NaN;
+    /// and the largest that it found first.
     pub(super) fn settle(
         &mut self,
         level: Level,
@@ -158,10 +158,11 @@ impl<T: Real> Tile<T> {
             unrest.runs.clone_from(&contacts.runs);
         }
 
-        let (batches, mut first): (usize, Option<Totals>) = (self.contacts.batches.len(), None);
+        let (batches, mut all, mut first): (usize, f64, Option<f64>) = (self.contacts.batches.len(), 0.0, None);
         for pass in 1.. {
             let residuals: Totals = self.measure(level, law, stride.settled, true);
-            first.get_or_insert(residuals);
+            all += residuals.sums[0];
+            first.get_or_insert(residuals.largest[0]);
             if residuals.largest[0] <= stride.settled {
                 break;
             }
@@ -172,8 +173,8 @@ impl<T: Real> Tile<T> {
             }
             measured += self.unrest.schedule(&self.contacts.runs);
         }
-        let Totals { sums: [all, ..], largest } = first.unwrap_or_default();
-        self.totals = Totals { sums: [measured as f64, batches as f64, all], largest };
+        self.totals =
+            Totals { sums: [measured as f64, batches as f64, all], largest: [first.unwrap_or(0.0), 0.0, 0.0] };
         self.post(level, true, outbox);
     }
 
