@@ -181,10 +181,10 @@ impl<T: Real> Tile<T> {
     /// Turns x⁻ into x − x⁻, which lasts while x changes, or turns that back. The tile must be merged.
     pub(super) fn reflect_previous(&mut self, level: Level) {
         let (Point { impulses, rolls, rows }, current) = (&mut self.previous, &self.current);
-        let parts: [(&mut [Eight<T>], &[Eight<T>]); 3] = [
+        let parts: [(&mut [Eight<T>], _); 3] = [
             (impulses.as_flattened_mut(), current.impulses.as_flattened()),
             (rolls.as_flattened_mut(), current.rolls.as_flattened()),
-            (rows, &current.rows),
+            (rows, &current.rows[..]),
         ];
         dispatch!(level, _simd => for (previous, current) in parts {
             previous.iter_mut().zip(current).for_each(|(previous, current)| *previous = current.zip(*previous, T::sub));
