@@ -8,7 +8,7 @@ use harness::*;
 
 const GPU: &str = "--set solver.device=gpu";
 const TOLERANCE: f64 = 1e-5;
-/// The errors of contacts add up through a pile, so two solves may differ by a tolerance for each layer of the deepest.
+/// The errors of contacts add up through a pile, so a solve may be off by a tolerance for each layer of the deepest.
 const DEPTH: f64 = 20.0;
 
 /// Each body's velocity, and its spin times its radius.
@@ -31,8 +31,12 @@ fn assert_a_step_agrees((step, end, common): (f64, f64, &str), walls: &str, bodi
     desk.write("scene.toml", scene(step, step, &format!("{walls}[[bodies]]\nfile = 'before/final.csv'\n")));
     for (index, (flags, tolerance)) in variants.iter().enumerate() {
         let (cpu, gpu) = (format!("cpu{index}"), format!("gpu{index}"));
-        let flags = format!("--set solver.tolerance={tolerance} --set solver.max_iterations=100000 {common} {flags}");
-        desk.run(&cpu, &flags.replace("--set solver.precision=single", ""));
+        let to = |tolerance| {
+            format!("--set solver.tolerance={tolerance} --set solver.max_iterations=100000 {common} {flags}")
+        };
+        // The reference is solved further, so that its own error does not count against the GPU.
+        desk.run(&cpu, &to(tolerance / 10.0).replace("--set solver.precision=single", ""));
+        let flags = to(*tolerance);
         desk.run(&gpu, &format!("{flags} {GPU}"));
         let (before, want, got) = (velocities(&desk, "before"), velocities(&desk, &cpu), velocities(&desk, &gpu));
         let distance = largest(got.iter().zip(&want).map(|(a, b)| a - b));
