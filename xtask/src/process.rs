@@ -121,14 +121,23 @@ pub fn watch(command: &mut Command, log: &Path, limits: Limits) -> Result<(Endin
     Ok((ending, usage))
 }
 
-/// A launcher that has had the same Ctrl-C needs a moment to end its ranks.
+/// A launcher must end its ranks itself. It may have had the same Ctrl-C, and a second signal would cut that short.
 fn stop(child: &mut Child) -> std::io::Result<ExitStatus> {
+    if !ends_soon(child)? {
+        #[cfg(unix)]
+        rustix::process::kill_process(rustix::process::Pid::from_child(child), rustix::process::Signal::TERM)?;
+        ends_soon(child)?;
+    }
+    child.kill()?;
+    child.wait()
+}
+
+fn ends_soon(child: &mut Child) -> std::io::Result<bool> {
     let start = Instant::now();
     while start.elapsed() < GRACE && child.try_wait()?.is_none() {
         std::thread::sleep(POLL[1]);
     }
-    child.kill()?;
-    child.wait()
+    Ok(child.try_wait()?.is_some())
 }
 
 /// Runs a program that must succeed, and returns what it printed.

@@ -82,6 +82,31 @@ fn scaling_writes_every_file_and_goes_on_where_it_stopped() {
     fs::remove_file(out.join("runs/fall-4000-0.025-auto-on-2/record.json")).unwrap();
     assert_eq!(scaling(&[]).matches("Running ").count(), 1);
     assert_eq!(fs::read(out.join("table2.csv")).unwrap(), before);
+    fs::remove_dir_all(out.join("runs/filling-20-1-pgj/out")).unwrap();
+    assert_eq!(scaling(&[]), "Running filling-20-1-pgj\n".to_owned() + &scaling(&[]));
+
+    // The report keeps each experiment as it was run, whatever sizes and threads a later command has.
+    let results = || fs::read_to_string(out.join("results.md")).unwrap();
+    let before = results();
+    said(task("scaling", out).args(["--budget=0", "--threads=3"]));
+    assert_eq!(results(), before);
+    let refused = task("scaling", out).args(["--smoke", "--only=partition", "--ranks=3"]).output().unwrap();
+    assert!(String::from_utf8(refused.stderr).unwrap().contains("--ranks is 3, but the chosen experiments run on 4"));
+}
+
+#[test]
+#[ignore = "needs the program"]
+fn the_report_marks_crowded_threads_and_those_that_stand_in_for_ranks() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path();
+    let threads = std::thread::available_parallelism().unwrap().get() + 1;
+    let mut scaling = task("scaling", out);
+    scaling.args(["--smoke", "--only=strong", "--only=table1", &format!("--threads={threads}")]);
+    said(scaling.env("PATH", out));
+    said(task("scaling", out).arg("--budget=0"));
+    let results = fs::read_to_string(out.join("results.md")).unwrap();
+    assert!(results.contains(&format!("later version; threads: {threads}")) && results.contains('†'), "{results}");
+    assert!(rows(out, "strong.csv", &[("cores", "2")])[0]["remark"].starts_with("threads stand in for ranks"));
 }
 
 fn check_table1(out: &Path) {
@@ -152,12 +177,34 @@ fn compare_judges_the_peers_that_it_finds_and_names_the_others() {
     assert!(fs::read_to_string(out.join("report.html")).unwrap().contains("Clarabel: cannot run"));
 }
 
-/// A program whose runs heed no signal. It says its process id to the test through a pipe.
+const FAILING_PROGRAM: &str = r#"#!/bin/sh
+[ "$1" = run ] || exit 0
+echo 'error: no room'
+exit 1
+"#;
+
+#[test]
+fn a_failure_stays_in_the_report_and_is_tried_once_in_each_sweep() {
+    let folder = tempfile::tempdir().unwrap();
+    let (program, out) = (folder.path().join("program"), folder.path().join("out"));
+    write_script(&program, FAILING_PROGRAM);
+    let sweep = |budget: &str| {
+        let mut sweep = Command::new(env!("CARGO_BIN_EXE_xtask"));
+        sweep.args(["scaling", "--smoke", "--only=table1", "--launcher=true", budget, "--binary"]).arg(&program);
+        let output = sweep.arg("--out").arg(&out).output().unwrap();
+        (output.status.success(), String::from_utf8(output.stderr).unwrap().matches("Running ").count())
+    };
+    // Every cell needs the fall of its version of the paper.
+    assert_eq!([sweep("--budget=10"), sweep("--budget=10"), sweep("--budget=0")], [(false, 2), (false, 2), (true, 0)]);
+    assert!(rows(&out, "table1.csv", &[])[0]["remark"].starts_with("not run: failed: no room"));
+}
+
+/// A program whose runs only note a request to end. It says its process id to the test through a pipe.
 const DEAF_PROGRAM: &str = r#"#!/bin/sh
 [ "$1" = run ] || exit 0
-trap '' INT TERM
+trap 'touch "$0.asked"' TERM
 echo $$ > "$0.pipe"
-exec sleep 600
+while :; do sleep 0.1; done
 "#;
 
 #[test]
@@ -174,6 +221,7 @@ fn an_interrupted_sweep_leaves_nothing_running() {
     signal("TERM", &sweep.id().to_string());
     assert_eq!(sweep.wait().unwrap().code(), Some(130));
     assert!(!signal("0", child.trim()).status.success(), "the run goes on");
+    assert!(folder.path().join("program.asked").exists(), "a launcher would have had no chance to end its ranks");
 }
 
 fn write_script(path: &Path, text: &str) {

@@ -15,12 +15,21 @@ pub struct Notes {
     pub machines: BTreeSet<String>,
     pub left_out: BTreeSet<String>,
     pub failed: BTreeSet<String>,
+    /// The runs that an earlier build may have made.
+    pub older_than_program: BTreeSet<String>,
 }
 
 impl Notes {
+    fn age(&self) -> Option<String> {
+        let count: usize = self.older_than_program.len();
+        (count > 0)
+            .then(|| format!("{count} results in the folder runs are older than the program; remove them to rerun"))
+    }
+
     /// Ends a task. What was left out is only said, but a failure is an error.
     pub fn conclude(&self, out: &Path) -> Result<()> {
         self.left_out.iter().for_each(|note| eprintln!("Left out {note}"));
+        self.age().inspect(|age| eprintln!("warning: {age}"));
         println!("{}", out.join("report.html").display());
         let failed: Vec<&str> = self.failed.iter().map(String::as_str).collect();
         if failed.is_empty() { Ok(()) } else { Err(format!("these failed: {}", failed.join(", ")).into()) }
@@ -43,6 +52,7 @@ pub fn write(out: &Path, [title, preface]: [&str; 2], sections: &[Section], note
         markdown += &format!("Hardware: {machine}\n\n");
     }
     page += &(warning("Left out", &notes.left_out) + &warning("Failed", &notes.failed));
+    page.extend(notes.age().map(|age| format!("<div class=warning>{age}.</div>\n")));
     for section in sections {
         page += &section.html()?;
         markdown += &section.markdown();
@@ -65,7 +75,7 @@ fn a_users_words_stay_text() {
     section.table(hostile, table);
     section.text(hostile);
     let words = || BTreeSet::from([hostile.to_owned()]);
-    let notes = Notes { machines: words(), left_out: words(), failed: words() };
+    let notes = Notes { machines: words(), left_out: words(), failed: words(), older_than_program: words() };
     write(folder.path(), ["title", "preface"], &[section], &notes).unwrap();
     let page = files::read(&folder.path().join("report.html")).unwrap();
     assert_eq!(page.matches("&lt;b onclick=&quot;x&quot;&gt;&amp;").count(), 6, "{page}");

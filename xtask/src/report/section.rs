@@ -15,6 +15,8 @@ pub struct Section {
     blocks: Vec<Block>,
     /// The CSV files, by name.
     data: Vec<(&'static str, Table)>,
+    /// The plots with nothing to show, whose files from before must go.
+    empty_plots: Vec<&'static str>,
 }
 
 enum Block {
@@ -26,7 +28,7 @@ enum Block {
 
 impl Section {
     pub fn new(title: &'static str) -> Self {
-        Self { title, blocks: Vec::new(), data: Vec::new() }
+        Self { title, blocks: Vec::new(), data: Vec::new(), empty_plots: Vec::new() }
     }
 
     pub fn text(&mut self, paragraph: impl Into<String>) {
@@ -44,7 +46,9 @@ impl Section {
     /// Panels with nothing to show are left out, and so is a plot with none.
     pub fn plot(&mut self, file: &'static str, title: &str, panels: impl IntoIterator<Item = Panel>) -> Result<()> {
         let panels: Vec<Panel> = panels.into_iter().filter(|panel| !panel.is_empty()).collect();
-        if !panels.is_empty() {
+        if panels.is_empty() {
+            self.empty_plots.push(file);
+        } else {
             self.blocks.push(Block::Plot { file, svg: plot::figure(title, &panels)? });
         }
         Ok(())
@@ -58,6 +62,7 @@ impl Section {
     /// Writes the CSV and SVG files.
     pub fn write(&self, out: &Path) -> Result<()> {
         self.data.iter().try_for_each(|(file, table)| table.write(&out.join(file)))?;
+        self.empty_plots.iter().try_for_each(|file| files::remove(&out.join(file)))?;
         self.blocks.iter().try_for_each(|block| match block {
             Block::Plot { file, svg } => files::write(&out.join(file), svg),
             _ => Ok(()),

@@ -21,12 +21,12 @@ const DIFFERENCES: &str = "Their times are from 2008, on one core and on a GeFor
     faster than the number of bricks.";
 
 pub fn run(lab: &mut Lab) -> Result<Section> {
-    let (sizes, end): (&[u64], f64) = match lab.scale {
+    let (sizes, end): (&[u64], f64) = match lab.plan.scale {
         Scale::Smoke => (&[100], 0.05),
         Scale::Quick => (&[1000, 2000, 8000], 0.2),
         Scale::Full | Scale::Paper => (&[1000, 2000, 8000], 3.0),
     };
-    let mut devices: Vec<(&str, usize)> = vec![("cpu", 1), ("cpu", lab.threads), ("gpu", lab.threads)];
+    let mut devices: Vec<(&str, usize)> = vec![("cpu", 1), ("cpu", lab.plan.threads), ("gpu", lab.plan.threads)];
     devices.dedup();
     let lack: Option<String> = lab.lack_of_gpu.get_or_init(|| lack_of_gpu(&lab.binary)).clone();
     let no_gpu: Option<NotRun> = lack.map(|lack| lab.leave_out("bricks on a GPU", &lack));

@@ -15,6 +15,13 @@ pub const METHODS: [(&str, &str); 2] = [("apgd", "APGD"), ("auto", "Our default"
 /// The paper's spheres for each core, in weak scaling and in its largest run.
 pub const PAPER_LOAD: u64 = 500_000;
 pub const LARGEST_CORES: usize = 512;
+/// APGD's in the paper's scaling runs, and in its largest.
+const TOLERANCE: f64 = 1e-2;
+const LARGEST_TOLERANCE: f64 = 5e-2;
+/// More than any of these runs takes.
+const BYTES_A_SPHERE: f64 = 3e3;
+/// Strong scaling begins on one core, which must get through the shares of this many at most.
+const MOST_SHARES: usize = 8;
 const STRONG_DIFFERENCES: &str = "The paper's figures cover 1 to 128 million spheres on 4 to 256 cores. It reports \
     that both times fall as fast as cores are added. It uses four cores of each node, so a core has far more memory \
     bandwidth than in a full one. It searches for contacts in every step, where we keep neighbour lists while they \
@@ -29,13 +36,40 @@ pub struct Sample {
     pub outcome: Outcome,
 }
 
+impl Sample {
+    /// Then its times compare with no other's.
+    fn is_looser(&self) -> bool {
+        self.method.0 == "apgd" && tolerance(self.point) != TOLERANCE
+    }
+
+    /// What sets it apart from the others, and then what `more` says of its result.
+    pub fn remark(&self, more: fn(&Measured) -> String) -> String {
+        let measured: &Measured = match &self.outcome {
+            Ok(measured) => measured,
+            Err(not_run) => return not_run.to_string(),
+        };
+        let remarks: [Option<String>; 3] = [
+            self.is_looser().then(|| format!("to a tolerance of {LARGEST_TOLERANCE}, as published")),
+            (measured.record.job.ranks < self.point.1).then(|| "threads stand in for ranks".to_owned()),
+            Some(more(measured)).filter(|remark| !remark.is_empty()),
+        ];
+        remarks.into_iter().flatten().collect::<Vec<String>>().join("; ")
+    }
+}
+
+fn tolerance((spheres, _): Point) -> f64 {
+    if spheres == PAPER_LOAD * LARGEST_CORES as u64 { LARGEST_TOLERANCE } else { TOLERANCE }
+}
+
 /// Doubling, up to the machine's cores but at least to four, so that there are always ranks with several neighbours.
 fn core_counts(lab: &Lab) -> Vec<usize> {
-    let most: usize = match lab.scale {
+    let most: usize = match lab.plan.scale {
         Scale::Smoke => 2,
         Scale::Quick => 4,
-        // A core's share takes well under 100 MB.
-        Scale::Full | Scale::Paper => lab.cores.min((lab.cell_limits.bytes / 1e8) as usize).max(4),
+        Scale::Full | Scale::Paper => {
+            let share: f64 = BYTES_A_SPHERE * load_and_end(lab.plan.scale).0 as f64;
+            lab.plan.cores.min((lab.plan.bytes / share) as usize).max(4)
+        }
     };
     (0..=most.ilog2()).map(|power| 1 << power).collect()
 }
@@ -45,7 +79,7 @@ fn load_and_end(scale: Scale) -> (u64, f64) {
     match scale {
         Scale::Smoke => (2000, 0.025),
         Scale::Quick => (4000, 0.15),
-        Scale::Full => (16_000, 0.25),
+        Scale::Full => (100_000, 0.25),
         Scale::Paper => (PAPER_LOAD, 0.25),
     }
 }
@@ -63,10 +97,13 @@ pub fn paper_weak() -> Vec<Point> {
 
 pub fn strong(lab: &mut Lab) -> Result<Section> {
     let counts: Vec<usize> = core_counts(lab);
-    let real: usize = counts.iter().copied().filter(|&cores| cores <= lab.cores).max().unwrap_or(1);
-    let spheres: u64 = load_and_end(lab.scale).0 * real.max(2) as u64;
-    let points: Vec<Point> =
-        if lab.scale == Scale::Paper { paper_strong() } else { counts.iter().map(|&cores| (spheres, cores)).collect() };
+    let real: usize = counts.iter().copied().filter(|&cores| cores <= lab.plan.cores).max().unwrap_or(1);
+    let spheres: u64 = load_and_end(lab.plan.scale).0 * real.clamp(2, MOST_SHARES) as u64;
+    let points: Vec<Point> = if lab.plan.scale == Scale::Paper {
+        paper_strong()
+    } else {
+        counts.iter().map(|&cores| (spheres, cores)).collect()
+    };
     let samples: Vec<Sample> = measure(lab, &points)?;
 
     let mut section = Section::new("De et al., figures 4 and 5: strong scaling");
@@ -75,7 +112,7 @@ pub fn strong(lab: &mut Lab) -> Result<Section> {
          later version's tolerance of 0.01 in metres. Times are means over the steps. Detection is migration, ghosts, \
          the search and the check of the paths; resolution is assembly and the solve. Each core is a rank, or a \
          thread where there is no MPI.",
-        load_and_end(lab.scale).1
+        load_and_end(lab.plan.scale).1
     ));
     show(&mut section, &samples, ["strong.csv", "strong.svg", "Strong scaling"], |(spheres, _)| spheres)?;
     section.text(STRONG_DIFFERENCES);
@@ -83,8 +120,8 @@ pub fn strong(lab: &mut Lab) -> Result<Section> {
 }
 
 pub fn weak(lab: &mut Lab) -> Result<Section> {
-    let load: u64 = load_and_end(lab.scale).0;
-    let points: Vec<Point> = match lab.scale {
+    let load: u64 = load_and_end(lab.plan.scale).0;
+    let points: Vec<Point> = match lab.plan.scale {
         Scale::Paper => paper_weak(),
         _ => core_counts(lab).into_iter().map(|cores| (load * cores as u64, cores)).collect(),
     };
@@ -98,26 +135,27 @@ pub fn weak(lab: &mut Lab) -> Result<Section> {
 }
 
 fn measure(lab: &mut Lab, points: &[Point]) -> Result<Vec<Sample>> {
-    let end: f64 = load_and_end(lab.scale).1;
+    let end: f64 = load_and_end(lab.plan.scale).1;
     let mut samples: Vec<Sample> = Vec::new();
     for (method, &point @ (spheres, cores)) in METHODS.into_iter().flat_map(|m| points.iter().map(move |p| (m, p))) {
         let name: String = format!("fall-{spheres}-{end}-{}-on-{cores}", method.0);
-        let tolerance: f64 = if spheres >= PAPER_LOAD * LARGEST_CORES as u64 { 5e-2 } else { 1e-2 };
-        let published: String = sedimentation::as_published("apgd", "published-mean", tolerance, 100_000, METRES);
+        let published: String =
+            sedimentation::as_published("apgd", "published-mean", tolerance(point), 100_000, METRES);
         let on_threads: Job = Job::new(name, SCALING_BOX.filled(spheres, LONG_STEP, end), cores)
             .set((method.0 == "apgd").then_some(published));
         let on_ranks = Job { ranks: cores, threads: 1, ..on_threads.clone() };
-        let outcome: Outcome = match (lab.recall(&on_ranks)?, lab.launcher.clone()) {
-            (Some(outcome), _) => outcome,
-            _ if lab.scale == Scale::Paper && lab.may_start(cores) && cores > lab.cores => {
-                Err(lab.leave_out(&on_ranks.name, &format!("it needs {cores} cores, and --cores is {}", lab.cores)))
-            }
-            (None, Err(lack)) if lab.scale != Scale::Paper => {
-                lab.leave_out("scaling on ranks, for which threads stand in", &lack);
-                lab.run(&on_threads)?
-            }
-            _ => lab.run(&on_ranks)?,
-        };
+        let outcome: Outcome =
+            match (lab.recall(&on_ranks)?, lab.launcher.clone()) {
+                (Some(outcome), _) => outcome,
+                _ if lab.plan.scale == Scale::Paper && lab.may_start(cores) && cores > lab.plan.cores => Err(lab
+                    .leave_out(&on_ranks.name, &format!("it needs {cores} cores, and --cores is {}", lab.plan.cores))),
+                (None, Err(lack)) if lab.plan.scale != Scale::Paper => {
+                    lab.leave_out("scaling on ranks, for which threads stand in", &lack);
+                    lab.run(&on_threads)?
+                }
+                _ if !lab.may_start(cores) => lab.recall(&on_threads)?.unwrap_or(Err(NotRun::NotReached)),
+                _ => lab.run(&on_ranks)?,
+            };
         samples.push(Sample { method, point, outcome });
     }
     Ok(samples)
@@ -146,7 +184,7 @@ fn show(section: &mut Section, all: &[Sample], names: [&'static str; 3], family:
                 let waiting: f64 = run.summary.waiting / run.summary.seconds;
                 row.extend([measured.iterations(), *contacts, waiting, run.summary.imbalance].map(number));
             }
-            let remark: String = outcome.as_ref().map_or_else(NotRun::to_string, Measured::remark);
+            let remark: String = sample.remark(Measured::remark);
             table.push_remarked(shown, &remark);
             data.push_remarked(row, &remark);
         }
@@ -160,9 +198,10 @@ fn show(section: &mut Section, all: &[Sample], names: [&'static str; 3], family:
     section.plot(svg, title, panels)
 }
 
-/// Those of detection and of resolution, if they are speed measurements.
+/// Those of detection and of resolution, if they are speed measurements of the same solve as the others'.
 fn times(sample: &Sample) -> Option<[f64; 2]> {
-    let measured: &Measured = sample.outcome.as_ref().ok().filter(|measured| measured.measures_speed())?;
+    let measured: &Measured =
+        sample.outcome.as_ref().ok().filter(|measured| measured.measures_speed() && !sample.is_looser())?;
     Some([measured.detection(), measured.resolution()])
 }
 

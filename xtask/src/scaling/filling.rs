@@ -33,7 +33,7 @@ const DIFFERENCES: &str = "Their figures are only in plots. They conclude that P
 
 pub fn run(lab: &mut Lab) -> Result<Section> {
     // With no count of steps, each method takes the whole fill.
-    let (sizes, end, steps): (&[u64], f64, Option<u32>) = match lab.scale {
+    let (sizes, end, steps): (&[u64], f64, Option<u32>) = match lab.plan.scale {
         Scale::Smoke => (&[20], 0.3, Some(1)),
         Scale::Quick => (&[25, 50, 100], 3.0, Some(2)),
         Scale::Full => (&[100, 200, 400, 800], 3.0, Some(3)),
@@ -41,18 +41,18 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
     };
     let mut results: Vec<Vec<Outcome>> = vec![Vec::new(); METHODS.len()];
     for &spheres in sizes {
-        let bucket: Job = bucket(spheres, lab.threads);
+        let bucket: Job = bucket(spheres, lab.plan.threads);
         let filling: Job = bucket.clone().set([pour(spheres, end), format!("time.end={end}")]).purpose(Purpose::State);
         let filled: Outcome = lab.run(&filling)?;
-        let start: Job = steps.map_or(filling.purpose(Purpose::Measurement), |steps| {
+        let start: Job = steps.map_or(filling, |steps| {
             let bodies: String =
                 format!("bodies=[{{ material = \"glass\", file = \"{}\" }}]", bucket.output("final.csv"));
-            bucket.set([bodies, format!("time.end={}", f64::from(steps) * STEP)]).purpose(Purpose::Cell)
+            bucket.set([bodies, format!("time.end={}", f64::from(steps) * STEP)])
         });
         for ((name, _, keys), smaller) in METHODS.into_iter().zip(&mut results) {
             let name: String =
                 format!("filling-{spheres}-{}-{name}", steps.map_or("all".to_owned(), |n| n.to_string()));
-            let job: Job = Job { name, ..start.clone() }.set([format!(
+            let job: Job = Job { name, purpose: Purpose::Cell, ..start.clone() }.set([format!(
                 "solver={{ {keys}, tolerance = {TOLERANCE}, warm_start = false, margin = {}, max_overlap = 2 }}",
                 0.1 * RADIUS
             )]);
@@ -104,7 +104,7 @@ fn show(section: &mut Section, sizes: &[u64], results: &[Vec<Outcome>]) -> Resul
     let mut data = Table::with_columns(
         "method,spheres,contacts,iterations,inner_iterations,resolution_seconds,cpu_seconds,steps,threads,remark",
     );
-    let mut table = Table::with_columns("Method,Spheres,Contacts,Iterations,Inner iterations,Seconds,");
+    let mut table = Table::with_columns("Method,Spheres,Contacts,Iterations,Inner iterations,Seconds,Threads,");
     let mut panels: [Panel; 2] =
         ["Iterations a step", "Seconds a step"].map(|label| Panel::new("Spheres", label).logarithmic(true, true));
     for ((name, title, _), outcomes) in METHODS.into_iter().zip(results) {
@@ -115,7 +115,7 @@ fn show(section: &mut Section, sizes: &[u64], results: &[Vec<Outcome>]) -> Resul
             if let Ok(measured @ Measured { run, contacts, .. }) = outcome {
                 let inner: f64 = run.summary.inner_iterations as f64 / run.summary.steps as f64;
                 let figures: [f64; 4] = [*contacts, measured.iterations(), inner, measured.resolution()];
-                shown.extend(figures.map(rough));
+                shown.extend(figures.map(rough).into_iter().chain([run.summary.threads.to_string()]));
                 row.extend(figures.map(number));
                 row.extend([measured.cpu_seconds(), run.summary.steps.to_string(), run.summary.threads.to_string()]);
                 curves[0].push([spheres as f64, measured.iterations()]);

@@ -1,6 +1,7 @@
 //! One run of the program, and what came of it.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +68,9 @@ pub struct Record {
     /// Then `usage` is only the launcher's.
     #[serde(default)]
     pub on_a_cluster: bool,
+    /// The files that must still be in its output folder.
+    #[serde(default)]
+    pub outputs: Vec<PathBuf>,
 }
 
 pub type Outcome = Result<Measured, NotRun>;
@@ -82,6 +86,17 @@ pub struct Measured {
 }
 
 impl Measured {
+    pub fn read(out: &Path, record: Record) -> crate::Result<Self> {
+        let run: Run = Run::open(out)?;
+        let steps: Vec<[f64; 2]> = run.table("steps.csv")?.numbers(["contacts", "residual"])?;
+        let expected: u64 = run.summary.steps;
+        let Some(&[_, residual]) = steps.last().filter(|_| steps.len() as u64 == expected) else {
+            return Err(format!("{} has {} of {expected} steps", out.join("steps.csv").display(), steps.len()).into());
+        };
+        let contacts: f64 = steps.iter().map(|[contacts, _]| contacts).sum::<f64>() / steps.len() as f64;
+        Ok(Self { run, record, contacts, residual })
+    }
+
     /// In a step, as a mean.
     pub fn iterations(&self) -> f64 {
         self.run.summary.iterations as f64 / self.run.summary.steps as f64

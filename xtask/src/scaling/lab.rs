@@ -10,10 +10,10 @@ use std::time::SystemTime;
 use super::Scale;
 use super::job::{Job, Measured, NotRun, Outcome, Purpose, Record};
 use super::launcher::Launcher;
+use super::plan::Plan;
 use crate::machine::Machine;
 use crate::process::{self, Ending, Limits, Usage};
 use crate::report::Notes;
-use crate::simulator::Run;
 use crate::{Result, files};
 
 pub struct Lab {
@@ -21,22 +21,19 @@ pub struct Lab {
     /// Or why there is none.
     pub launcher: std::result::Result<Launcher, String>,
     pub out: PathBuf,
-    pub scale: Scale,
+    pub plan: Plan,
     pub machine: Machine,
-    /// Those that the launcher can reach.
-    pub cores: usize,
-    /// For jobs whose subject is not the number of threads.
-    pub threads: usize,
-    pub cell_limits: Limits,
+    /// The seconds after which a cell is given up.
+    pub limit: f64,
     /// The seconds of machine time that are left.
     pub budget: f64,
     /// If not, results are only read.
     pub working: bool,
     /// If set, jobs on other numbers of ranks are only read.
     pub only_ranks: Option<usize>,
+    /// The numbers of ranks of the jobs that were looked for while working.
+    pub asked_ranks: BTreeSet<usize>,
     pub notes: Notes,
-    /// The jobs whose results an earlier build may have made.
-    pub older_than_program: BTreeSet<String>,
     /// Why there is no GPU, if there is none, once the program has been asked.
     pub lack_of_gpu: OnceCell<Option<String>>,
 }
@@ -63,7 +60,7 @@ impl Lab {
         }
         let mut command: Command = match &self.launcher {
             _ if job.ranks == 1 => Command::new(&self.binary),
-            Ok(launcher) => launcher.command(job.ranks, self.cores, &self.binary),
+            Ok(launcher) => launcher.command(job.ranks, self.plan.cores, &self.binary),
             Err(lack) => return Ok(Err(self.leave_out(&job.name, &lack.clone()))),
         };
         let folder: PathBuf = self.folder(&job.name);
@@ -76,24 +73,29 @@ impl Lab {
         // Killing a launcher could leave its ranks running.
         let limits: Limits = match job.purpose {
             _ if job.ranks > 1 => Limits::NONE,
-            Purpose::Cell => Limits { seconds: self.cell_limits.seconds.min(self.budget), ..self.cell_limits },
-            _ => Limits { seconds: self.budget, ..self.cell_limits },
+            Purpose::Cell => Limits { seconds: self.limit.min(self.budget), ..self.limits() },
+            _ => self.limits(),
         };
         let (ending, usage): (Ending, Usage) = self.watch(&job.name, &mut command, limits)?;
-        match ending {
-            Ending::Failed(cause) => return Ok(Err(NotRun::Failed(cause))),
-            Ending::OutOfTime if self.budget <= 0.0 => return Ok(Err(NotRun::NotReached)),
-            _ => {}
+        if ending == Ending::OutOfTime && self.budget <= 0.0 {
+            return Ok(Err(NotRun::NotReached));
         }
         files::remove(&out.join("checkpoint"))?;
         if job.purpose != Purpose::State {
             files::remove(&out.join("final.csv"))?;
         }
-        let cores: usize = if job.ranks > 1 { self.cores } else { self.machine.cores };
-        let on_a_cluster: bool = job.ranks > 1 && (self.scale == Scale::Paper || cores > self.machine.cores);
-        let record = Record { job: job.clone(), ending, usage, machine: self.machine.describe(), cores, on_a_cluster };
+        let cores: usize = if job.ranks > 1 { self.plan.cores } else { self.machine.cores };
+        let on_a_cluster: bool = job.ranks > 1 && (self.plan.scale == Scale::Paper || cores > self.machine.cores);
+        let (job, machine): (Job, String) = (job.clone(), self.machine.describe());
+        let outputs: Vec<PathBuf> = if ending == Ending::Finished { needed_outputs(&job, &out)? } else { Vec::new() };
+        let record = Record { job, ending, usage, machine, cores, on_a_cluster, outputs };
         files::write(&folder.join("record.json"), serde_json::to_string_pretty(&record)?)?;
         self.read(record)
+    }
+
+    /// For a run that only the budget and the memory bound.
+    pub fn limits(&self) -> Limits {
+        Limits { seconds: self.budget, bytes: self.plan.bytes }
     }
 
     pub fn may_start(&self, ranks: usize) -> bool {
@@ -113,25 +115,31 @@ impl Lab {
         Ok((ending, usage))
     }
 
-    /// The result from before, unless it was of another job or ended at a limit that has since been raised.
+    /// The result from before, unless it was of another job or has lost a file. If the job may start, a failure in an
+    /// earlier sweep does not count either, nor a limit that has since been raised.
     pub fn recall(&mut self, job: &Job) -> Result<Option<Outcome>> {
-        let path: PathBuf = self.folder(&job.name).join("record.json");
+        self.asked_ranks.extend(self.working.then_some(job.ranks));
+        let folder: PathBuf = self.folder(&job.name);
+        let path: PathBuf = folder.join("record.json");
         if !path.exists() {
             return Ok(None);
         }
         let record: Record = serde_json::from_str(&files::read(&path)?)
             .map_err(|error| format!("{}: {error}; remove it to run the job again", path.display()))?;
         let stands: bool = match record.ending {
-            Ending::OutOfTime => record.usage.busy_seconds() >= 0.99 * self.cell_limits.seconds,
-            Ending::OutOfMemory => record.usage.peak_bytes.is_some_and(|bytes| bytes > self.cell_limits.bytes),
-            _ => true,
+            Ending::OutOfTime => record.usage.busy_seconds() >= 0.99 * self.limit,
+            Ending::OutOfMemory => record.usage.peak_bytes.is_some_and(|bytes| bytes > self.plan.bytes),
+            Ending::Failed(_) => self.notes.failed.contains(&job.name),
+            Ending::Finished => true,
         };
+        let is_whole: bool = record.outputs.iter().all(|file| folder.join("out").join(file).exists());
         // Threads change no result, and every table gives them. Where they are the subject, they are in the name.
-        if record.job != (Job { threads: record.job.threads, ..job.clone() }) || !stands && self.may_start(job.ranks) {
+        let is_same: bool = record.job == Job { threads: record.job.threads, ..job.clone() };
+        if !is_same || !is_whole || !stands && self.may_start(job.ranks) {
             return Ok(None);
         }
         if modified(&path) < modified(&self.binary) {
-            self.older_than_program.insert(job.name.clone());
+            self.notes.older_than_program.insert(job.name.clone());
         }
         self.read(record).map(Some)
     }
@@ -143,12 +151,23 @@ impl Lab {
             Ending::OutOfMemory => return Ok(Err(NotRun::TooLarge)),
             Ending::Failed(cause) => return Ok(Err(NotRun::Failed(cause))),
         }
-        let run: Run = Run::open(&self.folder(&record.job.name).join("out"))?;
-        let steps: Vec<[f64; 2]> = run.table("steps.csv")?.numbers(["contacts", "residual"])?;
-        let contacts: f64 = steps.iter().map(|[contacts, _]| contacts).sum::<f64>() / steps.len() as f64;
-        self.notes.machines.insert(format!("{}, {}", record.machine, run.summary.simd));
-        Ok(Ok(Measured { run, record, contacts, residual: steps[steps.len() - 1][1] }))
+        let folder: PathBuf = self.folder(&record.job.name);
+        let measured: Measured = Measured::read(&folder.join("out"), record)
+            .map_err(|error| format!("{error}; remove {} to run the job again", folder.display()))?;
+        self.notes.machines.insert(format!("{}, {}", measured.record.machine, measured.run.summary.simd));
+        Ok(Ok(measured))
     }
+}
+
+/// The files in `out` that the report or another job may read.
+fn needed_outputs(job: &Job, out: &Path) -> Result<Vec<PathBuf>> {
+    let mut outputs: Vec<PathBuf> = vec!["summary.json".into(), "steps.csv".into()];
+    outputs.extend((job.purpose == Purpose::State).then(|| "final.csv".into()));
+    if out.join("frames").exists() {
+        let frames: Vec<PathBuf> = files::list(&out.join("frames"), "csv")?;
+        outputs.extend(frames.iter().filter_map(|frame| Some(frame.strip_prefix(out).ok()?.to_owned())));
+    }
+    Ok(outputs)
 }
 
 /// Keeps other sweeps away from a job for as long as the file is open. There is none if one of them has the job.

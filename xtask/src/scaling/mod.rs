@@ -10,6 +10,7 @@ mod lab;
 mod launcher;
 mod options;
 mod partition;
+mod plan;
 mod projection;
 mod sedimentation;
 mod slurm;
@@ -24,20 +25,21 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
 
 use self::lab::Lab;
 use self::launcher::Launcher;
 pub use self::options::Options;
+use self::plan::Plan;
 use crate::machine::Machine;
-use crate::process::{self, Limits};
 use crate::report::{self, Notes, Section};
-use crate::{Result, cargo};
+use crate::{Result, cargo, process};
 
 const TITLE: &str = "The papers' experiments";
 const PREFACE: &str = "Each experiment runs the published algorithm with the published stopping rule, and states what \
     had to be assumed. Nothing is tuned to match, so the published figures stand beside ours and are not targets.";
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 pub enum Scale {
     Smoke,
     Quick,
@@ -107,24 +109,34 @@ pub fn run(options: &Options) -> Result<()> {
         return slurm::write(options, &binary);
     }
     let mut lab: Lab = open(options, binary)?;
+    let plan: Plan = lab.plan;
     for experiment in options.selected() {
-        lab.working = true;
-        experiment.run(&mut lab)?.write(&options.out)?;
-        write_report(&mut lab)?;
+        if lab.budget > 0.0 {
+            (lab.plan, lab.working) = (plan, true);
+            plan.keep(&options.out, &experiment.name())?;
+            experiment.run(&mut lab)?;
+        }
+        write_report(&mut lab, options, plan)?;
     }
 
-    if !lab.older_than_program.is_empty() {
-        let (count, runs): (usize, PathBuf) = (lab.older_than_program.len(), options.out.join("runs"));
-        eprintln!("warning: {count} results in {} are older than the program; remove them to rerun", runs.display());
+    if let Some(ranks) = lab.only_ranks.filter(|ranks| lab.budget > 0.0 && !lab.asked_ranks.contains(ranks)) {
+        let others: Vec<String> = lab.asked_ranks.iter().map(usize::to_string).collect();
+        return Err(format!("--ranks is {ranks}, but the chosen experiments run on {}", others.join(", ")).into());
     }
     lab.notes.conclude(&options.out)
 }
 
-/// The report has every result in the folder, whichever command made it.
-fn write_report(lab: &mut Lab) -> Result<()> {
+/// The report has every experiment in the folder as it was last run, and by `plan` those that are chosen and not begun.
+fn write_report(lab: &mut Lab, options: &Options, plan: Plan) -> Result<()> {
     lab.working = false;
-    let sections: Vec<Section> =
-        Experiment::SHOWN.into_iter().map(|experiment| experiment.run(lab)).collect::<Result<_>>()?;
+    let mut sections: Vec<Section> = Vec::new();
+    for experiment in Experiment::SHOWN {
+        if let Some(plan) = Plan::kept(&lab.out, &experiment.name())?.or(options.selects(experiment).then_some(plan)) {
+            lab.plan = plan;
+            sections.push(experiment.run(lab)?);
+        }
+    }
+    sections.iter().try_for_each(|section| section.write(&lab.out))?;
     report::write(&lab.out, [TITLE, PREFACE], &sections, &lab.notes)
 }
 
@@ -144,21 +156,23 @@ fn build() -> Result<PathBuf> {
 fn open(options: &Options, binary: PathBuf) -> Result<Lab> {
     let machine = Machine::this();
     let cores: usize = options.cores.map_or(machine.cores, usize::from);
+    if cores > machine.cores && options.launcher.is_none() {
+        return Err(format!("--cores is {cores}, but this machine has {}; add --launcher", machine.cores).into());
+    }
+    let threads: usize = options.threads.map_or(machine.cores, usize::from);
     let bytes: f64 = options.memory.map_or(0.75 * machine.memory, |gigabytes| 1e9 * gigabytes);
     Ok(Lab {
         launcher: find_launcher(options, cores, &binary)?,
         binary,
         out: options.out.clone(),
-        scale: options.scale(),
-        cores,
-        threads: options.threads.map_or(machine.cores, usize::from),
+        plan: Plan { scale: options.scale(), cores, local_cores: machine.cores, threads, bytes },
         machine,
-        cell_limits: Limits { seconds: 60.0 * options.limit, bytes },
+        limit: 60.0 * options.limit,
         budget: options.budget.map_or(f64::INFINITY, |minutes| 60.0 * minutes),
         working: false,
         only_ranks: options.ranks.map(usize::from),
+        asked_ranks: BTreeSet::new(),
         notes: Notes::default(),
-        older_than_program: BTreeSet::new(),
         lack_of_gpu: OnceCell::new(),
     })
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::launcher::Launcher;
+use super::plan::MOST_CORES;
 use super::{Experiment, Scale};
 
 #[derive(clap::Args)]
@@ -33,17 +34,17 @@ pub struct Options {
     #[arg(long, group = "cluster", requires = "paper", conflicts_with_all = ["quick", "smoke"])]
     pub slurm: bool,
     /// The cores that the launcher can reach [default: this machine's]
-    #[arg(long, value_name = "N", conflicts_with = "slurm")]
+    #[arg(long, value_name = "N", conflicts_with = "slurm", value_parser = core_count)]
     pub cores: Option<NonZeroUsize>,
     /// Make only the runs on this many ranks
     #[arg(long, value_name = "N", conflicts_with = "slurm")]
     pub ranks: Option<NonZeroUsize>,
     /// Threads for the runs whose subject is not their number [default: all cores]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = core_count)]
     pub threads: Option<NonZeroUsize>,
-    /// Give up a single solve after this long, which with --quick is half a minute unless given
+    /// Give up a single solve after this long, which unless given is half a minute with --quick and 2 hours with --paper
     #[arg(long, value_name = "MINUTES", default_value = "15", value_parser = positive)]
-    #[arg(default_value_if("quick", "true", "0.5"))]
+    #[arg(default_value_ifs([("quick", "true", "0.5"), ("paper", "true", "120")]))]
     pub limit: f64,
     /// Give up a run that needs more memory [default: three quarters of this machine's]
     #[arg(long, value_name = "GB", value_parser = positive)]
@@ -69,6 +70,11 @@ impl Options {
     pub fn selected(&self) -> impl Iterator<Item = Experiment> {
         Experiment::value_variants().iter().copied().filter(|&experiment| self.selects(experiment))
     }
+}
+
+fn core_count(text: &str) -> Result<NonZeroUsize, String> {
+    let count: Option<NonZeroUsize> = text.parse().ok();
+    count.filter(|count| count.get() <= MOST_CORES).ok_or(format!("it must be a whole number from 1 to {MOST_CORES}"))
 }
 
 fn non_negative(text: &str) -> Result<f64, &'static str> {

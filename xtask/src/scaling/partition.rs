@@ -11,7 +11,7 @@ use crate::wording::count;
 use crate::{Result, files, process};
 
 pub fn run(lab: &mut Lab) -> Result<Section> {
-    let (spheres, side): (u64, f64) = if lab.scale == Scale::Smoke { (5000, 50.0) } else { (40_000, 100.0) };
+    let (spheres, side): (u64, f64) = if lab.plan.scale == Scale::Smoke { (5000, 50.0) } else { (40_000, 100.0) };
     let mut section = Section::new("De et al., figure 2: spheres on four ranks");
     section.text(format!(
         "{} spheres of unit radius fill a third of a box of {side} × {side} × {}, and are coloured by rank. As in the \

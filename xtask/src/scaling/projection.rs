@@ -26,7 +26,9 @@ const FORMULA: &str = "detection = Iₙ d n + α M + β G B, and resolution = K 
     µs a message, β = 1 ns a byte, and no overlap of messages with work. K is the most in the paper's Table II for \
     APGD, and for our default it is what the rates' run took.";
 const CAUTION: &str = "It leaves out cores that compete for memory, noise from the system and the network, and the \
-    growth of our default's iterations with the size. The paper's cores were also slower than most are today.";
+    growth of our default's iterations with the size. The paper's cores were also slower than most are today. \
+    Table II is at a tolerance of 0.01 and the largest run at 0.05, whose iterations the paper does not give, so K is \
+    likely too high for APGD.";
 
 /// What one core does.
 struct Rates {
@@ -52,7 +54,7 @@ fn project(rates: &Rates, traffic: &Traffic) -> [f64; 2] {
 
 /// `traffic` is that of the most ranks measured.
 pub fn show(lab: &mut Lab, section: &mut Section, traffic: Option<(usize, Traffic)>) -> Result<()> {
-    let spheres: u64 = table1::sizes(lab.scale).iter().copied().max().unwrap_or_default();
+    let spheres: u64 = table1::sizes(lab.plan.scale).iter().copied().max().unwrap_or_default();
     let mut data = Table::with_columns(
         "method,sphere_detection_ns,contact_iteration_ns,iterations,detection_seconds,resolution_seconds,remark",
     );
@@ -86,7 +88,7 @@ pub fn show(lab: &mut Lab, section: &mut Section, traffic: Option<(usize, Traffi
 
 /// A few steps from the middle of the fall, on one core.
 fn rate_run(lab: &mut Lab, spheres: u64, method: &str) -> Result<Outcome> {
-    if let Err(lack) = lab.run(&sedimentation::saving(spheres, LONG_STEP, lab.threads))? {
+    if let Err(lack) = lab.run(&sedimentation::saving(spheres, LONG_STEP, lab.plan.threads))? {
         return Ok(Err(lack.inherited()));
     }
     let scene: String = sedimentation::from_saved(spheres, LONG_STEP, SAVED_TIMES[1], METRES, RATE_STEPS);

@@ -5,6 +5,7 @@ use std::path::{self, Path, PathBuf};
 
 use super::cores::{self, LARGEST_CORES};
 use super::launcher::Launcher;
+use super::tiles::PUBLISHED_THREADS;
 use super::{Experiment, Options};
 use crate::{Result, files};
 
@@ -12,6 +13,8 @@ use crate::{Result, files};
 const RANKS_A_NODE: usize = 4;
 /// The most that any of the papers used on one node.
 const THREADS: usize = 16;
+/// What a run on one node may take. Its script asks for a third more, so that it is marked and not killed.
+const GIGABYTES: f64 = 24.0;
 
 struct Script {
     name: String,
@@ -27,11 +30,11 @@ pub fn write(options: &Options, binary: &Path) -> Result<()> {
     common.push("--paper".to_owned());
     common.extend([format!("--out={}", text(&out)?), format!("--binary={}", text(&path::absolute(binary)?)?)]);
     common.extend([format!("--launcher={launcher}"), format!("--limit={}", options.limit)]);
-    common.extend(options.memory.map(|gigabytes| format!("--memory={gigabytes}")));
 
     let mut scripts: Vec<Script> = scripts(options);
     let resources: String = "--ntasks=1 --time=00:10:00".to_owned();
-    scripts.push(Script { name: "report".to_owned(), resources, arguments: vec!["--budget=0".to_owned()] });
+    let arguments: Vec<String> = options.selected().map(|one| only(&one)).chain(["--budget=0".to_owned()]).collect();
+    scripts.push(Script { name: "report".to_owned(), resources, arguments });
     for Script { name, resources, arguments } in &scripts {
         let command: String = shlex::try_join(common.iter().chain(arguments).map(String::as_str))?;
         let directives: String = resources.split(' ').map(|resource| format!("#SBATCH {resource}\n")).collect();
@@ -46,22 +49,25 @@ pub fn write(options: &Options, binary: &Path) -> Result<()> {
 
 /// No two scripts make the same run, so all may run at once.
 fn scripts(options: &Options) -> Vec<Script> {
-    let only = |experiment: &Experiment| format!("--only={}", experiment.name());
     let on_ranks = |ranks: usize, experiments: &[Experiment]| -> Script {
-        let nodes: usize = ranks.div_ceil(if ranks == LARGEST_CORES { 2 * RANKS_A_NODE } else { RANKS_A_NODE });
+        let a_node: usize = if ranks == LARGEST_CORES { 2 * RANKS_A_NODE } else { RANKS_A_NODE };
+        let places: String = format!("--nodes={} --ntasks={ranks} --ntasks-per-node={a_node}", ranks.div_ceil(a_node));
         let selection = [format!("--cores={ranks}"), format!("--ranks={ranks}")];
         Script {
             name: format!("{}-{ranks}", if experiments == [Experiment::Partition] { "partition" } else { "scaling" }),
-            resources: format!("--nodes={nodes} --ntasks={ranks} --mem-per-cpu=2G --time=12:00:00"),
+            resources: format!("{places} --mem-per-cpu=2G --time=12:00:00"),
             arguments: experiments.iter().map(only).chain(selection).collect(),
         }
     };
-    let threads: usize = options.threads.map_or(THREADS, usize::from);
+    let (threads, gigabytes): (usize, f64) =
+        (options.threads.map_or(THREADS, usize::from), options.memory.unwrap_or(GIGABYTES));
     let on_a_node = |experiments: &[Experiment]| -> Script {
-        let selection = [format!("--threads={threads}"), "--ranks=1".to_owned()];
+        let selection = [format!("--threads={threads}"), format!("--memory={gigabytes}"), "--ranks=1".to_owned()];
+        let cpus: usize = if experiments == [Experiment::Tiles] { threads.max(PUBLISHED_THREADS) } else { threads };
+        let asked: f64 = (gigabytes * 4.0 / 3.0).ceil();
         Script {
             name: experiments[0].name(),
-            resources: format!("--ntasks=1 --cpus-per-task={threads} --mem=32G --time=24:00:00"),
+            resources: format!("--ntasks=1 --cpus-per-task={cpus} --mem={asked}G --time=24:00:00"),
             arguments: experiments.iter().map(only).chain(selection).collect(),
         }
     };
@@ -81,6 +87,10 @@ fn scripts(options: &Options) -> Vec<Script> {
         scripts.extend(counts.into_iter().map(|ranks| on_ranks(ranks, &experiments)));
     }
     scripts
+}
+
+fn only(experiment: &Experiment) -> String {
+    format!("--only={}", experiment.name())
 }
 
 fn text(path: &Path) -> Result<String> {
@@ -103,7 +113,7 @@ mod tests {
         write(&options, Path::new("/my program")).unwrap();
 
         let script = files::read(&out.join("slurm/scaling-512.sbatch")).unwrap();
-        assert!(script.contains("#SBATCH --nodes=64\n#SBATCH --ntasks=512\n"), "{script}");
+        assert!(script.contains("#SBATCH --nodes=64\n#SBATCH --ntasks=512\n#SBATCH --ntasks-per-node=8\n"), "{script}");
         let echo = script.replacen("\nexec ", "\nprintf '%s\\0' ", 1);
         let said = crate::process::output(std::process::Command::new("sh").args(["-c", &echo]).current_dir(&folder));
         let said = String::from_utf8(said.unwrap().stdout).unwrap();

@@ -1,7 +1,7 @@
 //! De et al., Table II: the iterations and contacts of the weak scaling runs.
 
 use super::cores::{METHODS, Sample};
-use super::job::{Measured, NotRun};
+use super::job::Measured;
 use crate::Result;
 use crate::plot::Panel;
 use crate::report::Section;
@@ -27,14 +27,14 @@ const DIFFERENCES: &str = "The paper finds detection nearly constant, and resolu
 pub fn show(section: &mut Section, samples: &[Sample]) -> Result<()> {
     let mut data = Table::with_columns("source,method,cores,spheres,contacts,iterations,remark");
     let mut table = Table::with_columns(",Cores,Spheres,Contacts a sphere,Iterations a step,");
-    for Sample { method, point: (spheres, cores), outcome } in samples {
+    for sample @ Sample { method, point: (spheres, cores), outcome } in samples {
         let mut shown: Vec<String> = vec![method.1.to_owned(), cores.to_string(), count(*spheres)];
         let mut row: Vec<String> = vec!["ours".to_owned(), method.0.to_owned(), cores.to_string(), spheres.to_string()];
         if let Ok(measured) = outcome {
             shown.extend([measured.contacts / *spheres as f64, measured.iterations()].map(rough));
             row.extend([measured.contacts, measured.iterations()].map(number));
         }
-        let remark: String = outcome.as_ref().map_or_else(NotRun::to_string, Measured::unconverged);
+        let remark: String = sample.remark(Measured::unconverged);
         table.push_remarked(shown, &remark);
         data.push_remarked(row, &remark);
     }

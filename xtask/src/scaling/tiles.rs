@@ -10,7 +10,7 @@ use crate::table::Table;
 use crate::wording::{count, number, rough};
 
 const STEPS: u32 = 10;
-const PUBLISHED_THREADS: usize = 12;
+pub const PUBLISHED_THREADS: usize = 12;
 /// With 12 threads their runtime times the threads grew by about 5%.
 const PUBLISHED_EFFICIENCY: f64 = 1.0 / 1.05;
 const DIFFERENCES: &str = "They found the least time at about two tiles a thread, with at most 6% more contacts, and a \
@@ -25,19 +25,19 @@ type Split = (usize, usize);
 type Ratio<'a> = dyn Fn(&Outcome) -> Option<f64> + 'a;
 
 pub fn run(lab: &mut Lab) -> Result<Section> {
-    let (spheres, iterations): (usize, u32) = match lab.scale {
+    let (spheres, iterations): (usize, u32) = match lab.plan.scale {
         Scale::Smoke => (1250, 10),
         Scale::Quick => (20_000, 100),
         Scale::Full | Scale::Paper => (20_000, 2000),
     };
-    let most: usize = if lab.scale == Scale::Paper { PUBLISHED_THREADS } else { lab.machine.cores };
+    let most: usize = if lab.plan.scale == Scale::Paper { PUBLISHED_THREADS } else { lab.plan.local_cores };
     let by_tiles: Vec<Split> = [1, 2, 4, 16, 64].into_iter().map(|each| (most, each * most)).collect();
     let fewer = [1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128].into_iter().filter(|&threads| threads < most);
     let by_threads: Vec<Split> = fewer.chain([most]).map(|threads| (threads, 2 * threads)).collect();
 
     let corner: String = format!("[{}, 22, 5.1]", 88.0 * spheres as f64 / 20_000.0);
     let scene: Job =
-        Job::new(format!("bed-{spheres}"), include_str!("../../scenes/tiles.toml").to_owned(), lab.threads)
+        Job::new(format!("bed-{spheres}"), include_str!("../../scenes/tiles.toml").to_owned(), lab.plan.threads)
             .set([format!("walls[0].container.max={corner}")]);
     let fill: String = format!("bodies[0].fill={{ min = [0, 0, 0], max = {corner}, count = {spheres} }}");
     let bed: Outcome = lab.run(&scene.clone().set([fill]).purpose(Purpose::State))?;

@@ -33,11 +33,11 @@ pub struct Traffic {
 }
 
 pub fn run(lab: &mut Lab) -> Result<Section> {
-    let (counts, load): (&[usize], u64) = match lab.scale {
+    let (counts, load): (&[usize], u64) = match lab.plan.scale {
         Scale::Smoke => (&[2, 8], 500),
         Scale::Quick => (&[2, 8, 32, 128], 1000),
         // A sphere takes up to 2 kB here.
-        _ => (&[2, 8, 32, 128, 512], if lab.cell_limits.bytes > 6e9 { 4000 } else { 1000 }),
+        _ => (&[2, 8, 32, 128, 512], if lab.plan.bytes > 6e9 { 4000 } else { 1000 }),
     };
     let mut data = Table::with_columns(
         "ranks,spheres_mean,spheres_max,contacts_mean,contacts_max,ghosts_mean,ghosts_max,neighbours_mean,\
@@ -103,7 +103,7 @@ fn measure(lab: &mut Lab, ranks: usize, load: u64) -> Result<std::result::Result
         if !lab.may_start(1) {
             return Ok(Err(NotRun::NotReached));
         }
-        let limits = Limits { seconds: lab.budget, ..lab.cell_limits };
+        let limits: Limits = lab.limits();
         match lab.watch(&name, Command::new(program).args([ranks.to_string(), load.to_string()]), limits)?.0 {
             Ending::Finished => files::write(&result, files::read(&lab.folder(&name).join("log.txt"))?)?,
             Ending::OutOfTime => return Ok(Err(NotRun::NotReached)),

@@ -16,14 +16,15 @@ use crate::report::Section;
 
 const METHOD: &str = "Nor does it say which step was measured. We save the fall at 0.1, 0.2 and 0.3 s, and solve the \
     next step of each; a cell gives those three in that order. The later version works in metres, with steps of 1 ms \
-    and the mean complementarity gap. The earlier works in centimetres, with steps of 2.5 ms and the largest gap. Each \
-    is run in both units here, with kilograms or grams. A saved step has no forces, so our default starts cold too. \
-    Our SCIP solves its Newton systems by conjugate gradients where theirs factors them; the last table shows what \
-    that changes.";
+    and the mean complementarity gap. The earlier works in centimetres, with steps of 2.5 ms and the largest gap, and \
+    its APGD gives up at a step length below 1e-9. Each is run in both units here, with kilograms or grams. A saved \
+    step has no forces, so our default starts cold too. Our SCIP solves its Newton systems by conjugate gradients \
+    where theirs factors them; the last table shows what that changes.";
 const LEGEND: &str = "A star marks a solve that did not converge. \"limit\" is one that was not run because it, or an \
     easier one, passes the limit of time or memory. A dash is one that the sweep has not reached. Seconds are those of \
-    the whole run, reading and writing included; the CSV file also has the solve alone.";
-const DIFFERENCES: [&str; 3] = [
+    the whole run, reading and writing included; the CSV file also has the solve alone. A dagger marks \
+    seconds that are not a speed measurement, since the run had more threads than free cores.";
+const DIFFERENCES: [&str; 4] = [
     "The published rule takes the largest of an impulse, a velocity and an energy, so the same number is a different \
      demand in other units. In centimetres and grams it is 100 times tighter on velocities and ten million times \
      tighter on energies. Our default's residual is a velocity, and its tolerance follows the scene.",
@@ -32,6 +33,10 @@ const DIFFERENCES: [&str; 3] = [
      Without a restart its residual stops falling after some thousands of iterations, and may rise again, so the \
      tightest demands are not met. The saved step matters as much as the tolerance, and the earlier version's figures \
      are means over steps that it does not name.",
+    "The earlier version's APGD fails to converge by giving up on its step length, so its counts include solves that \
+     stopped early. At our masses no exact search shortens a step that far. One that compares objectives can, by \
+     cancellation, which is the likely cause. Ours tests the same inequality in a form that does not cancel, and so \
+     goes on to the iteration limit.",
     "Their SCIP starts from a feasible point of an enlarged problem, and the paper gives no centring rule. Ours \
      starts from an infeasible point at the problem's own scale, and aims at a fifth of the gap in each iteration. As \
      in the later version, its count grows by a few iterations a digit and hardly with the size.",
@@ -46,7 +51,7 @@ pub fn sizes(scale: Scale) -> &'static [u64] {
 }
 
 pub fn run(lab: &mut Lab) -> Result<Section> {
-    let sizes: &[u64] = sizes(lab.scale);
+    let sizes: &[u64] = sizes(lab.plan.scale);
     let rows: Vec<Row> = [&LATER, &EARLIER].into_iter().flat_map(Row::all).collect();
     let mut cells: Vec<Cell> =
         sizes.iter().flat_map(|&spheres| rows.iter().flat_map(move |row| row.cells(spheres))).collect();
@@ -72,14 +77,14 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
 }
 
 fn solve(lab: &mut Lab, cell: &Cell, expected_seconds: f64) -> Result<Outcome> {
-    let job: Job = cell.job(lab.threads);
+    let job: Job = cell.job(lab.plan.threads);
     if let Some(outcome) = lab.recall(&job)? {
         return Ok(outcome);
     }
     if expected_seconds > lab.budget {
         return Ok(Err(NotRun::NotReached));
     }
-    match lab.run(&sedimentation::saving(cell.spheres, cell.row.version.step, lab.threads))? {
+    match lab.run(&sedimentation::saving(cell.spheres, cell.row.version.step, lab.plan.threads))? {
         Ok(_) => lab.run(&job),
         Err(lack) => Ok(Err(lack.inherited())),
     }

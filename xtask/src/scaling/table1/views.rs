@@ -1,5 +1,7 @@
 //! The solved cells as tables and plots.
 
+use std::collections::BTreeSet;
+
 use super::cell::{Cell, LATER, Method, Row, SCIP, Version};
 use super::published;
 use crate::plot::Panel;
@@ -24,7 +26,8 @@ impl Results {
     pub fn add_grids(&self, section: &mut Section, version: &'static Version) {
         let name: &str = version.name;
         let iterations = |run: &Measured| format!("{}{}", iteration_count(run), if converged(run) { "" } else { "*" });
-        let seconds = |run: &Measured| rough(run.record.usage.busy_seconds());
+        let threads: BTreeSet<u64> = self.outcomes.iter().flatten().map(|run| run.run.summary.threads).collect();
+        let threads: String = threads.iter().map(u64::to_string).collect::<Vec<String>>().join(" or ");
         let residuals = |outcomes: [&Outcome; 3]| -> String {
             let runs: Vec<&Measured> = outcomes.into_iter().flatten().collect();
             let worst: Option<f64> = runs.iter().map(|run| run.residual).reduce(f64::max);
@@ -32,7 +35,10 @@ impl Results {
             worst.map_or_else(|| "not run".to_owned(), |worst| format!("{}; {met} of {}", rough(worst), runs.len()))
         };
         section.table(format!("Our iterations, {name} version"), self.grid(version, |all| each(all, iterations)));
-        section.table(format!("Our seconds, {name} version"), self.grid(version, |all| each(all, seconds)));
+        section.table(
+            format!("Our seconds, {name} version; threads: {threads}"),
+            self.grid(version, |all| each(all, seconds)),
+        );
         section.table(format!("Our worst residual and share converged, {name} version"), self.grid(version, residuals));
     }
 
@@ -53,7 +59,7 @@ impl Results {
         for cell in Cell::by_linear_solver(self.sizes[0]) {
             let mut shown: Vec<String> = vec![cell.row.method.linear_solver().unwrap_or_default().to_owned()];
             if let Ok(run) = self.of(&cell) {
-                shown.extend([iteration_count(run), rough(run.residual), rough(run.record.usage.busy_seconds())]);
+                shown.extend([iteration_count(run), rough(run.residual), seconds(run)]);
             }
             table.push_remarked(shown, self.of(&cell).as_ref().err().map(NotRun::to_string).unwrap_or_default());
         }
@@ -104,6 +110,12 @@ impl Results {
 
 fn converged(measured: &Measured) -> bool {
     measured.run.summary.unconverged_steps == 0
+}
+
+/// On one thread they are processor time, which other programs do not spoil.
+fn seconds(measured: &Measured) -> String {
+    let spoilt: bool = measured.record.job.threads > 1 && measured.caveat().is_some();
+    format!("{}{}", rough(measured.record.usage.busy_seconds()), if spoilt { "†" } else { "" })
 }
 
 fn iteration_count(measured: &Measured) -> String {
