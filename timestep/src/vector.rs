@@ -2,6 +2,8 @@
 
 use std::ops::{Add, Mul, Sub};
 
+pub(crate) use collide::vector::cross;
+
 pub(crate) type Vector = [f64; 3];
 
 /// An `f64`, or [`Four`](crate::lanes::Four) of them. A formula gives the same bits with either.
@@ -55,11 +57,6 @@ pub(crate) fn scale<N: Number>(a: [N; 3], factor: f64) -> [N; 3] {
 #[inline(always)]
 pub(crate) fn dot<N: Number>(a: [N; 3], b: [N; 3]) -> N {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-#[inline(always)]
-pub(crate) fn cross(a: Vector, b: Vector) -> Vector {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
 #[inline(always)]

@@ -30,7 +30,7 @@ pub(super) struct Unrest<T> {
     due: Vec<u16>,
     /// Where each row's `places` start, and where the last one's end. Empty until it is needed.
     starts: Vec<u32>,
-    /// The bit of `due` for each contact of each row that moves.
+    /// The bit of `due` for each lane of each row. Row 0 has the idle lanes.
     places: Vec<u32>,
 }
 

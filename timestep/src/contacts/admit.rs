@@ -1,6 +1,5 @@
 //! Picks the candidates that the solver must know of: those whose paths come close, and those that bore a load.
 
-use bytemuck::Zeroable;
 use collide::Touch;
 use fearless_simd::{Level, Simd, SimdBase, dispatch};
 use rayon::prelude::*;
@@ -44,12 +43,7 @@ fn memories(Tile { contacts, places, .. }: &mut Tile, warm: bool) -> Vec<[f64; 4
 /// Makes the `chosen` candidates the tile's contacts. Returns the square of the largest acceleration by a warm start.
 #[inline(always)]
 fn renew<S: Simd>(simd: S, tile: &mut Tile, movers: &Movers, chosen: &[u32], memories: &[[f64; 4]], play: f64) -> f64 {
-    let room: usize = chosen.len().next_multiple_of(LANES);
-    if tile.contacts.capacity() < room {
-        tile.contacts = Vec::new();
-        tile.contacts.reserve_exact(room + room / 16);
-    }
-    tile.contacts.resize(room, Contact::zeroed());
+    Contact::make_room(&mut tile.contacts, chosen.len().next_multiple_of(LANES));
     let (pairs, places): (&[[u32; 2]], &[u32]) = (&tile.pairs, &tile.places);
     let mut strongest: Four<S> = Four::splat(simd, 0.0);
     for (contacts, first) in tile.contacts.as_chunks_mut::<LANES>().0.iter_mut().zip((0..).step_by(LANES)) {

@@ -38,6 +38,16 @@ pub(crate) struct Contact {
 }
 
 impl Contact {
+    /// Makes `contacts` that long, with any contents. A tile's grow by a sixteenth, since doubling would waste memory.
+    #[inline]
+    pub(crate) fn make_room(contacts: &mut Vec<Self>, count: usize) {
+        if contacts.capacity() < count {
+            *contacts = Vec::new();
+            contacts.reserve_exact(count + count / 16);
+        }
+        contacts.resize(count, Self::zeroed());
+    }
+
     #[inline]
     pub(crate) fn is_loaded(&self) -> bool {
         self.force_bits() << 1 != 0

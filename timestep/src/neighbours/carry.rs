@@ -281,8 +281,8 @@ fn in_order(found: &[(u32, &Contact)], places: &mut [u32]) -> Vec<Contact> {
         count += *place;
         *place *= count;
     }
-    let mut contacts: Vec<Contact> = Vec::with_capacity(count as usize + count as usize / 16);
-    contacts.resize(count as usize, Contact::zeroed());
+    let mut contacts: Vec<Contact> = Vec::new();
+    Contact::make_room(&mut contacts, count as usize);
     for &(candidate, contact) in found {
         contacts[places[candidate as usize] as usize - 1] = Contact { candidate, flags: 0, ..*contact };
     }
