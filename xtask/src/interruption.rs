@@ -1,4 +1,4 @@
-//! Holds Ctrl-C and SIGTERM back while a program runs, so that it is never left running on its own.
+//! Never leaves a program running on its own: Ctrl-C and SIGTERM are held back until it has been stopped.
 //!
 //! `granular-sim` finishes its step before it heeds a signal, and one step here can take a quarter of an hour.
 
@@ -45,4 +45,15 @@ impl Drop for Guard {
             std::process::exit(130);
         }
     }
+}
+
+/// SIGKILL cannot be held back, and a run that outlived it would write over the same run of the next sweep.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+pub fn end_with_this_thread(command: &mut std::process::Command) {
+    use rustix::process::{Signal, set_parent_process_death_signal};
+    use std::os::unix::process::CommandExt;
+
+    // SAFETY: between fork and exec this makes one system call, and neither allocates nor locks.
+    unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?)) };
 }

@@ -85,6 +85,8 @@ pub fn watch(command: &mut Command, log: &Path, limits: Limits) -> Result<(Endin
     let (start, reaped_before): (Instant, Option<f64>) = (Instant::now(), reaped_seconds());
     let idle_before: Option<f64> = idle_seconds();
     let guard = Guard::new();
+    #[cfg(target_os = "linux")]
+    crate::interruption::end_with_this_thread(command);
     let spawned = command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file).spawn();
     let mut child: Child = spawned.map_err(|error| cannot_run(command, &error))?;
     let (mut usage, mut passed): (Usage, Option<Ending>) = (Usage::default(), None);

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command};
 
 type Row = BTreeMap<String, String>;
 
@@ -207,21 +207,46 @@ echo $$ > "$0.pipe"
 while :; do sleep 0.1; done
 "#;
 
-#[test]
-fn an_interrupted_sweep_leaves_nothing_running() {
-    let folder = tempfile::tempdir().unwrap();
-    let (program, pipe) = (folder.path().join("program"), folder.path().join("program.pipe"));
+/// The sweep, and the process id of its run.
+fn deaf_sweep(folder: &Path) -> (Child, String) {
+    let (program, pipe) = (folder.join("program"), folder.join("program.pipe"));
     write_script(&program, DEAF_PROGRAM);
     said(Command::new("mkfifo").arg(&pipe));
     let mut sweep = Command::new(env!("CARGO_BIN_EXE_xtask"));
-    sweep.args(["scaling", "--only=tiles", "--launcher=true", "--binary"]).arg(&program).current_dir(&folder);
-    let mut sweep = sweep.spawn().unwrap();
-    let child = fs::read_to_string(pipe).unwrap();
-    let signal = |name: &str, id: &str| Command::new("sh").args(["-c", "kill -s $0 $1", name, id]).output().unwrap();
+    sweep.args(["scaling", "--only=tiles", "--launcher=true", "--binary"]).arg(&program).current_dir(folder);
+    (sweep.spawn().unwrap(), fs::read_to_string(pipe).unwrap().trim().to_owned())
+}
+
+fn signal(name: &str, id: &str) -> bool {
+    Command::new("sh").args(["-c", "kill -s $0 $1", name, id]).output().unwrap().status.success()
+}
+
+#[test]
+fn an_interrupted_sweep_leaves_nothing_running() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut sweep, run) = deaf_sweep(folder.path());
     signal("TERM", &sweep.id().to_string());
     assert_eq!(sweep.wait().unwrap().code(), Some(130));
-    assert!(!signal("0", child.trim()).status.success(), "the run goes on");
+    assert!(!signal("0", &run), "the run goes on");
     assert!(folder.path().join("program.asked").exists(), "a launcher would have had no chance to end its ranks");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_killed_sweep_leaves_nothing_running() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut sweep, run) = deaf_sweep(folder.path());
+    sweep.kill().unwrap();
+    sweep.wait().unwrap();
+    // In a container nobody may wait for an orphan, which then stays a zombie.
+    let ended = (0..600).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        fs::read_to_string(format!("/proc/{run}/status")).ok().is_none_or(|status| status.contains("zombie"))
+    });
+    if !ended {
+        signal("KILL", &run);
+        panic!("the run goes on");
+    }
 }
 
 fn write_script(path: &Path, text: &str) {
