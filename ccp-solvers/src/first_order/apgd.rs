@@ -11,7 +11,8 @@ use crate::{Report, Settings, Status, Stopping};
 
 /// The step length below which the earlier version of the paper gives up.
 const PUBLISHED_SHORTEST_STEP: f64 = 1e-9;
-/// L shrinks by this after each step, so that the search can find a longer one again.
+/// L shrinks by this after each step, so that the search can find a longer one again. That needs restarts: Nesterov's
+/// bound holds only for steps that never grow, and with β near 1 each overlong one excites modes that no longer decay.
 const RELAXATION: f64 = 0.97;
 /// How far L may leave the largest diagonal entry. Beyond that, only rounding moves it.
 const RANGE: f64 = 1e9;
@@ -22,7 +23,8 @@ pub(super) fn solve(backend: &mut dyn Backend, settings: &Settings, mut monitor:
     let mut lipschitz: f64 = 2.0 * diagonal;
     let gives_up: bool = monitor.observes() && settings.stopping == Stopping::PublishedMax;
     let shortest_step: f64 = if gives_up { PUBLISHED_SHORTEST_STEP } else { 0.0 };
-    let search = Search { relaxation: RELAXATION, least: diagonal / RANGE, most: RANGE * diagonal, shortest_step };
+    let relaxation: f64 = if settings.restart { RELAXATION } else { 1.0 };
+    let search = Search { relaxation, least: diagonal / RANGE, most: RANGE * diagonal, shortest_step };
     let trial = |lipschitz: f64| -> Sweep {
         Sweep { trial: true, ..Sweep::new(Order::Simultaneous, Length::Uniform(1.0 / lipschitz), settings.law) }
     };

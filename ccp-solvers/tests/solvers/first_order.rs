@@ -89,6 +89,18 @@ fn no_tolerance_takes_exactly_the_iterations_asked_for() {
 }
 
 #[test]
+fn apgd_without_restarts_keeps_converging() {
+    let mut settings = settings(Method::Apgd, Law::Relaxed, 1e-7);
+    (settings.restart, settings.max_iterations) = (false, 20_000);
+    for seed in 1..4 {
+        let pile = Pile::new([4, 4, 4], &[0.25], seed);
+        let solution = solve(&pile.factors(), &settings).unwrap();
+        assert!(solution.report.converged(), "{:?} after {}", solution.report.residual, solution.report.iterations);
+        assert_obeys(Law::Relaxed, &solution.impulses, &solution.velocities, &pile.friction, 1e-5);
+    }
+}
+
+#[test]
 fn too_long_a_jacobi_step_is_not_called_converged() {
     let mut settings = settings(Method::Pgj, Law::Relaxed, 1e-8);
     (settings.omega, settings.max_iterations) = (Some(4.0), 2000);

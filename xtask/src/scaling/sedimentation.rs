@@ -5,9 +5,9 @@ use super::job::Job;
 pub const PAPER: &str = "De, Corona, Jayakumar and Veerapaneni, Scalable Solvers for Cone Complementarity Problems in \
     Frictional Multibody Dynamics";
 pub const ASSUMPTIONS: &str = "The paper gives no friction, density, margin or warm start. We take μ = 0.25, 2,500 \
-    kg/m³, every pair within a tenth of a radius, and no warm start. APGD has no restart, and no overlap limit adds to \
-    the published stopping rule. Our default method runs with none of these solver settings, and keeps overlaps within \
-    1% of a radius.";
+    kg/m³, every pair within a tenth of a radius, and no warm start. APGD has no restart, and its line search only \
+    shortens the step, as Nesterov's bound requires. No overlap limit adds to the published stopping rule. Our default \
+    method runs with none of these solver settings, and keeps overlaps within 1% of a radius.";
 /// The times of the saved steps: the first layers have landed, half the bed has, and all has.
 pub const SAVED_TIMES: [f64; 3] = [0.1, 0.2, 0.3];
 pub const LONG_STEP: f64 = 2.5e-3;
