@@ -29,7 +29,8 @@ const METHODS: [(&str, &str, &str); 6] = [
 const DIFFERENCES: &str = "Their figures are only in plots. They conclude that PDIP needs far fewer iterations than \
     the gradient methods, that each costs far more, and that SPIKE makes it four times as fast. Their SPIKE ran on a \
     GPU. On a CPU its band is dear to factor, and grows with the bucket's cross-section, so a sparse Cholesky factor \
-    is shown as well.";
+    is shown as well. With no preconditioner, the last Newton systems are too ill-conditioned for the 2,000 \
+    iterations that BiCGStab(2) is allowed, and PDIP may stall short of the tolerance.";
 
 pub fn run(lab: &mut Lab) -> Result<Section> {
     // With no count of steps, each method takes the whole fill.

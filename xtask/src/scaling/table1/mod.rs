@@ -30,9 +30,9 @@ const DIFFERENCES: [&str; 4] = [
      tighter on energies. Our default's residual is a velocity, and its tolerance follows the scene.",
     "Their APGD needs only a quarter more iterations for three more digits, which suggests that most went on a slow \
      start. Ours takes its first step length from the largest diagonal entry, and its counts grow with the digits. \
-     Without a restart they double or treble for each, so the tightest demands can pass the iteration limit. The saved \
-     step matters as much as the tolerance, and the earlier version's figures are means over steps that it does not \
-     name.",
+     Without a restart each takes about three times as many, so the tightest demands can pass the iteration limit. \
+     The saved step matters as much as the tolerance, and the earlier version's figures are means over steps that it \
+     does not name.",
     "The earlier version's APGD fails to converge by giving up on its step length, so its counts include solves that \
      stopped early. At our masses no exact search shortens a step that far. One that compares objectives can, by \
      cancellation, which is the likely cause. Ours tests the same inequality in a form that does not cancel, and so \
