@@ -74,7 +74,8 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
          s, in steps of 1 ms. The slides' text gives no sizes, friction or tolerance. We take spheres of radius 1 cm, \
          μ = 0.25, a bed half as deep as it is wide, every pair within 1 mm and no warm start. Every method runs to \
          the same largest velocity error, {TOLERANCE} m/s, in at most 10,000 iterations, and is measured over \
-         {measured}. PDIP solves its Newton systems by BiCGStab(2) unless it says otherwise."
+         {measured}. PDIP solves its Newton systems by BiCGStab(2) unless it says otherwise. The slides do not \
+         define their APGD, so unlike in Table I it has its default restarts."
     ));
     show(&mut section, sizes, &results)?;
     section.text(DIFFERENCES);
