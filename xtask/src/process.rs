@@ -47,16 +47,20 @@ impl Usage {
         self.wall_seconds.min(self.cpu_seconds.unwrap_or(f64::INFINITY))
     }
 
-    /// Whether a program that could use this many cores lost much time in waiting for them.
+    /// Whether a program that could use this many cores lost much time in waiting for them. A wait for the disk is
+    /// not that: it leaves a core spare, and lies outside the times that the programs report.
     fn was_crowded(&self, cores: usize) -> bool {
-        let spared: f64 = self.spare_cores.map_or(1.0, |spare| spare / cores as f64);
-        let served: f64 = if cores == 1 { self.busy_seconds() } else { spared * self.wall_seconds };
-        self.wall_seconds > 1.1 * served + 0.1
+        self.wall_seconds > 1.1 * self.served_seconds(cores) + 0.1
+    }
+
+    /// The time for which this many cores were to be had.
+    fn served_seconds(&self, cores: usize) -> f64 {
+        self.wall_seconds * self.spare_cores.map_or(1.0, |spare| spare / cores as f64)
     }
 
     /// A wall time that the program measured, less its share of any waiting. That is known only for one core.
     pub fn fair(&self, seconds: f64, cores: usize) -> f64 {
-        if cores == 1 && self.was_crowded(1) { seconds * self.busy_seconds() / self.wall_seconds } else { seconds }
+        if cores == 1 && self.was_crowded(1) { seconds * self.served_seconds(1) / self.wall_seconds } else { seconds }
     }
 
     /// What a reader of [`fair`](Self::fair) times must know.
@@ -173,16 +177,19 @@ fn reaped_seconds() -> Option<f64> {
     stat_seconds("self", 16)
 }
 
-/// The time that all cores together have had nothing to do.
+/// The time that all cores together have had nothing to do, or only a disk to wait for.
 fn idle_seconds() -> Option<f64> {
-    fs::read_to_string("/proc/uptime").ok()?.split_whitespace().nth(1)?.parse().ok()
+    sum_of_ticks(fs::read_to_string("/proc/stat").ok()?.split_whitespace().skip(4).take(2))
 }
 
 /// The sum of a user time and the system time after it, which `field` numbers as proc(5) does.
 fn stat_seconds(process: &str, field: usize) -> Option<f64> {
     let text: String = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
     // The second field is a name in brackets, which may hold anything.
-    let times = text.rsplit_once(')')?.1.split_whitespace().skip(field - 3).take(2);
+    sum_of_ticks(text.rsplit_once(')')?.1.split_whitespace().skip(field - 3).take(2))
+}
+
+fn sum_of_ticks<'a>(times: impl Iterator<Item = &'a str>) -> Option<f64> {
     times.map(|ticks| Some(TICK * ticks.parse::<f64>().ok()?)).sum()
 }
 
@@ -204,12 +211,19 @@ mod tests {
     }
 
     #[test]
-    fn a_wait_is_told_and_not_charged() {
-        let usage = Usage { wall_seconds: 60.0, cpu_seconds: Some(2.0), peak_bytes: None, spare_cores: Some(2.9) };
-        assert_eq!(usage.busy_seconds(), 2.0);
+    fn a_wait_for_a_core_is_told_and_not_charged() {
+        let usage = Usage { wall_seconds: 60.0, cpu_seconds: Some(15.0), peak_bytes: None, spare_cores: Some(0.25) };
+        assert_eq!(usage.busy_seconds(), 15.0);
         assert_eq!(Usage { cpu_seconds: Some(240.0), ..usage }.busy_seconds(), 60.0);
-        assert_eq!([1, 2, 3, 4].map(|cores| usage.was_crowded(cores)), [true, false, false, true]);
-        assert_eq!([1, 4].map(|cores| usage.fair(30.0, cores)), [1.0, 30.0]);
+        assert_eq!([1, 4].map(|cores| usage.fair(30.0, cores)), [7.5, 30.0]);
+        let roomier = Usage { spare_cores: Some(2.9), ..usage };
+        assert_eq!([1, 2, 3, 4].map(|cores| roomier.was_crowded(cores)), [false, false, false, true]);
+    }
+
+    #[test]
+    fn a_wait_for_the_disk_shortens_no_time() {
+        let usage = Usage { wall_seconds: 2.0, cpu_seconds: Some(1.0), peak_bytes: None, spare_cores: Some(1.0) };
+        assert_eq!((usage.fair(0.6, 1), usage.caveat(1)), (0.6, None));
     }
 
     #[test]
