@@ -12,6 +12,8 @@ pub struct Body {
     pub shape: Shape,
     /// Its number in the world's [`Materials`](crate::Materials).
     pub material: usize,
+    /// Its own mass over volume, in place of its material's.
+    pub density: Option<f64>,
     /// Its centre of mass.
     pub position: [f64; 3],
     /// The quaternion (w, x, y, z) that turns its own frame into the world's.
@@ -35,6 +37,7 @@ impl Body {
             id,
             shape,
             material,
+            density: None,
             position,
             orientation: [1.0, 0.0, 0.0, 0.0],
             velocity: [0.0; 3],

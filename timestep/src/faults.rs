@@ -33,7 +33,8 @@ impl Bodies {
         let Some(material) = world.materials.get(body.material) else {
             return Some(format!("there is no material {}", body.material));
         };
-        let (radius, mass): (f64, f64) = (self.balls[index].radius, material.density * body.shape.volume());
+        let density: f64 = body.density.unwrap_or(material.density);
+        let (radius, mass): (f64, f64) = (self.balls[index].radius, density * body.shape.volume());
         if ![radius, mass].iter().all(|size| (1.0 / LARGEST..LARGEST).contains(size)) {
             return Some(format!(
                 "its radius is {radius:e} and its mass {mass:e}; both must lie between 1e-100 and 1e100"
@@ -62,6 +63,7 @@ impl Bodies {
         self.domain = world.domain;
         let inverse_mass = |index: usize| -> f64 {
             let density: f64 = world.materials.get(self.material(index)).map_or(f64::NAN, |material| material.density);
+            let density: f64 = self.density(index).unwrap_or(density);
             if self.matter[index].inverse_mass > 0.0 { 1.0 / (density * self.shape(index).volume()) } else { 0.0 }
         };
         let inverse_masses: Vec<f64> = (0..self.len()).into_par_iter().map(inverse_mass).collect();

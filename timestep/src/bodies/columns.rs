@@ -12,6 +12,9 @@ use crate::vector::{Vector, lesser};
 /// The envelope of a body that has not been in a search yet.
 pub(crate) const NO_ENVELOPE: Ball = Ball { centre: [0.0; 3], radius: -1.0 };
 
+/// The density of a body that takes its material's.
+pub(super) const NO_DENSITY: f64 = f64::NEG_INFINITY;
+
 /// Numbers up to this size can be squared and summed without overflow.
 pub(crate) const LARGEST: f64 = 1e100;
 
@@ -47,6 +50,16 @@ impl Bodies {
     pub(crate) fn set_load(&mut self, body: usize, load: [Vector; 2]) {
         self.loads.resize(self.loads.len().max(body + 1), [[0.0; 3]; 2]);
         self.loads[body] = load;
+    }
+
+    /// The body's own, if it has one.
+    pub(crate) fn density(&self, body: usize) -> Option<f64> {
+        self.densities.get(body).copied().filter(|&density| density != NO_DENSITY)
+    }
+
+    pub(crate) fn set_density(&mut self, body: usize, density: f64) {
+        self.densities.resize(self.densities.len().max(body + 1), NO_DENSITY);
+        self.densities[body] = density;
     }
 
     /// The radius of the sphere of equal volume.

@@ -29,6 +29,8 @@ pub struct Bodies {
     pub(crate) orientations: Vec<[f64; 4]>,
     /// The force and the torque, as far as the last body that has either.
     pub(crate) loads: Vec<[Vector; 2]>,
+    /// Their own, as far as the last body that has one.
+    pub(crate) densities: Vec<f64>,
     /// The contacts of snapshots, by body index, until a stepper takes them.
     pub(crate) memories: Memories,
     /// The cell that positions are reported in. A body may lie outside it until its neighbours are next searched for.
@@ -85,6 +87,9 @@ impl Bodies {
         if [body.force, body.torque] != [[0.0; 3]; 2] {
             self.set_load(index, [body.force, body.torque]);
         }
+        if let Some(density) = body.density {
+            self.set_density(index, density);
+        }
         contacts.into_iter().for_each(|contact| self.memories.push(index as u32, contact));
     }
 
@@ -124,6 +129,7 @@ impl Bodies {
             id: self.id(index),
             shape: self.shape(index),
             material: self.matter[index].material as usize,
+            density: self.density(index),
             position: self.balls[index].centre,
             orientation: self.orientations[index],
             velocity: self.twists[index].velocity,

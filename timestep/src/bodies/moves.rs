@@ -3,6 +3,7 @@
 use partition::{Group, Migration};
 
 use super::Bodies;
+use super::columns::NO_DENSITY;
 
 impl Bodies {
     /// Drops the bodies that are `leaving`, and appends the `arrivals`.
@@ -22,6 +23,8 @@ impl Bodies {
         splice(&mut self.orientations, leaving, arrivals.orientations);
         splice(&mut self.loads, leaving, Vec::new());
         (staying as usize..).zip(arrivals.loads).for_each(|(body, load)| self.set_load(body, load));
+        splice(&mut self.densities, leaving, Vec::new());
+        (staying as usize..).zip(arrivals.densities).for_each(|(body, density)| self.set_density(body, density));
         self.memories = arrivals.memories.shifted(staying);
     }
 
@@ -39,6 +42,10 @@ impl Bodies {
         if group.any(!self.loads.is_empty()) {
             self.loads.resize(self.len(), [[0.0; 3]; 2]);
             self.loads = migration.apply(group, &self.loads);
+        }
+        if group.any(!self.densities.is_empty()) {
+            self.densities.resize(self.len(), NO_DENSITY);
+            self.densities = migration.apply(group, &self.densities);
         }
         self.ids = migration.apply(group, &self.ids);
         self.balls = migration.apply(group, &self.balls);
