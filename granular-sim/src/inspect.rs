@@ -1,6 +1,6 @@
 //! Says what a particle or mesh file holds, as a scene would read it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::bounds::Bounds;
 use crate::error::{Error, Result};
-use crate::input::{About, FrameChoice, Particle, ParticleFile, ReadOptions};
+use crate::input::{About, Cell, FrameChoice, Particle, ParticleFile, ReadOptions, vtu};
 use crate::limits::MOST_MATERIALS;
 use crate::mesh_file::{self, Triangle};
 use crate::wording::{excerpt, short};
@@ -19,7 +19,7 @@ use crate::wording::{excerpt, short};
 pub struct Inspection {
     /// `particles` or `mesh`.
     pub kind: &'static str,
-    /// `table`, `lammps-data`, `lammps-dump`, `stl-ascii`, `stl-binary` or `obj`.
+    /// `table`, `lammps-data`, `lammps-dump`, `vtk-frame`, `stl-ascii`, `stl-binary` or `obj`.
     pub format: &'static str,
     /// The number of particles, or of triangles once polygons are split.
     pub count: u64,
@@ -48,10 +48,16 @@ pub struct Inspection {
     /// The timestep of the frame that is described.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timestep: Option<u64>,
-    /// The corners of a LAMMPS file's box.
+    /// The corners of the file's box, before any tilt.
     #[serde(rename = "box", skip_serializing_if = "Option::is_none")]
     pub cell: Option<[[f64; 3]; 2]>,
-    /// The axes along which a dump's box is periodic.
+    /// The three edge vectors of a box that is tilted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tilted: Option<[[f64; 3]; 3]>,
+    /// The number of clumps that the particles form, if any have a clump's number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clumps: Option<u64>,
+    /// The axes along which the box is periodic.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub periodic: Vec<&'static str>,
     /// What a scene would warn of, or would have to settle.
@@ -69,7 +75,7 @@ pub struct InspectOptions {
 /// Reads a particle or mesh file, and describes it.
 pub fn inspect(path: impl AsRef<Path>, options: &InspectOptions) -> Result<Inspection, Error> {
     let (path, frame): (&Path, Option<i64>) = (path.as_ref(), options.frame);
-    match mesh_file::Format::of(path)? {
+    match if vtu::is_vtk(path) { None } else { mesh_file::Format::of(path)? } {
         Some(_) if frame.is_some() => Err(Error::refused(format!("{} is a mesh, and has no frames", path.display()))),
         Some(format) => Ok(of_mesh(format.name(), &mesh_file::read(path)?)),
         None => of_particles(path, frame.map(FrameChoice::Index)),
@@ -85,18 +91,26 @@ fn of_mesh(format: &'static str, triangles: &[Triangle]) -> Inspection {
 fn of_particles(path: &Path, frame: Option<FrameChoice>) -> Result<Inspection> {
     let mut file = ParticleFile::open(path, &ReadOptions { frame, lenient: true, ..ReadOptions::default() })?;
     let (mut found, mut bounds): (Inspection, Bounds) = (Inspection::default(), Bounds::EMPTY);
-    let mut add = |Particle { position, radius, kind, .. }: Particle<'_>| {
+    let mut clumps = HashSet::new();
+    let mut add = |Particle { position, radius, kind, label, clump, .. }: Particle<'_>| {
+        clumps.extend(clump);
         found.count += 1;
         bounds.include(position, 0.0);
         found.radius_min = radius.map(|radius| radius.min(found.radius_min.unwrap_or(radius)));
         found.radius_max = radius.map(|radius| radius.max(found.radius_max.unwrap_or(radius)));
-        if let Some(kind) = kind.filter(|&kind| found.types.len() < MOST_MATERIALS || found.types.contains_key(kind)) {
+        if let Some(kind) =
+            label.or(kind).filter(|&kind| found.types.len() < MOST_MATERIALS || found.types.contains_key(kind))
+        {
             *found.types.entry(kind.to_owned()).or_default() += 1;
         }
         Ok(())
     };
     while file.next(&mut add)?.is_some() {}
-    let About { format, columns, frames, cell, periodic, warnings, .. } = file.about();
+    let About { format, columns, frames, cell, mut warnings, .. } = file.about();
+    let (periodic, tilted) = (cell.map_or([false; 3], |cell| cell.periodic), cell.filter(Cell::is_tilted));
+    if tilted.is_some() {
+        warnings.push(format!("{}: its box is tilted, and a scene's periodic cell cannot be", path.display()));
+    }
     Ok(Inspection {
         kind: "particles",
         format,
@@ -105,7 +119,9 @@ fn of_particles(path: &Path, frame: Option<FrameChoice>) -> Result<Inspection> {
         columns: columns.iter().map(|column| column.name()).collect(),
         frames: frames.map(|(count, _)| count),
         timestep: frames.map(|(_, timestep)| timestep),
-        cell,
+        cell: cell.and_then(|cell| cell.corners()),
+        tilted: tilted.map(|cell| cell.edges),
+        clumps: Some(clumps.len() as u64).filter(|&count| count > 0),
         periodic: AXES.into_iter().zip(periodic).filter_map(|(axis, periodic)| periodic.then_some(axis)).collect(),
         warnings,
         ..found
@@ -123,8 +139,10 @@ impl fmt::Display for Inspection {
             let wraps: &str = if self.periodic.contains(&AXES[axis]) { " (periodic)" } else { "" };
             format!("{} {}{wraps}", AXES[axis], span(low[axis], high[axis]))
         };
-        let rows: [(&str, Option<String>); 10] = [
+        let vector = |edge: [f64; 3]| format!("({})", edge.map(short).join(", "));
+        let rows = [
             (if self.kind == "mesh" { "triangles" } else { "particles" }, Some(self.count.to_string())),
+            ("clumps", self.clumps.map(|count| count.to_string())),
             ("x", Some(span(self.min[0], self.max[0]))),
             ("y", Some(span(self.min[1], self.max[1]))),
             ("z", Some(span(self.min[2], self.max[2]))),
@@ -133,6 +151,7 @@ impl fmt::Display for Inspection {
             ("columns", listed(self.columns.iter().map(|&name| name.to_owned()).collect())),
             ("types", listed(types.collect())),
             ("box", self.cell.and_then(|cell| listed((0..3).map(|axis| side(cell, axis)).collect()))),
+            ("tilted", self.tilted.map(|edges| format!("with the edges {}", edges.map(vector).join(", ")))),
             ("frames", self.frames.zip(self.timestep).map(|(count, step)| format!("{count}; this is timestep {step}"))),
         ];
         write!(out, "format     {}", self.format)?;

@@ -20,6 +20,8 @@ pub(crate) const LONGEST_ROW: usize = 1 << 20;
 pub(crate) const MOST_TRIANGLES: usize = 50_000_000;
 /// Of one face. Splitting a concave one can take the square of this.
 pub(crate) const MOST_CORNERS: usize = 10_000;
+/// Of one file. A stepper looks each new one up among all before it.
+pub(crate) const MOST_CLUMP_SHAPES: usize = 50_000;
 /// In pixels. The largest picture needs 2 GB.
 pub(crate) const PICTURE_SIDES: RangeInclusive<u32> = 160..=8192;
 /// What a body of a settled bed costs, with its contacts.

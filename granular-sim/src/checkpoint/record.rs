@@ -7,6 +7,7 @@
 //! | by the kind | the shape: kind 0 is a sphere, and has its radius (8); a box (1), capsule (2), hull (3) or clump (4) has the three numbers of its code (8 × 3) |
 //! | 8 × 13 | position, orientation, velocity, spin |
 //! | 8 × 3 each | force and torque, each if flagged |
+//! | 8 | the body's own density, if flagged |
 //! | 8 × 4 | the envelope's centre and radius, if flagged |
 //! | 45 or more each | a contact: flags (1), partner (8), feature (4), force (8 × 3), allowance (8), then torque (8 × 3) if flagged, and arms (8 × 6) and image (4 × 3) if flagged |
 
@@ -19,6 +20,7 @@ const FIXED: u8 = 1;
 const HAS_FORCE: u8 = 2;
 const HAS_ENVELOPE: u8 = 4;
 const HAS_TORQUE: u8 = 8;
+const HAS_DENSITY: u8 = 16;
 const PARTNER_BODY: u8 = 0;
 const PARTNER_WALL: u8 = 1;
 const PLACED: u8 = 2;
@@ -28,11 +30,12 @@ pub(super) fn encode(snapshot: &BodySnapshot, catalogue: &Catalogue, out: &mut V
     let floats = |out: &mut Vec<u8>, values: &[f64]| values.iter().for_each(|value| out.extend(value.to_le_bytes()));
     let body: &Body = &snapshot.body;
     let [force, torque]: [&[f64]; 2] = [&body.force, &body.torque].map(unless_zero);
-    let flags: [(bool, u8); 4] = [
+    let flags: [(bool, u8); 5] = [
         (body.fixed, FIXED),
         (!force.is_empty(), HAS_FORCE),
         (snapshot.envelope.is_some(), HAS_ENVELOPE),
         (!torque.is_empty(), HAS_TORQUE),
+        (body.density.is_some(), HAS_DENSITY),
     ];
     out.extend(body.id.to_le_bytes());
     out.extend((body.material as u32).to_le_bytes());
@@ -47,6 +50,7 @@ pub(super) fn encode(snapshot: &BodySnapshot, catalogue: &Catalogue, out: &mut V
         &body.spin,
         force,
         torque,
+        body.density.as_slice(),
     ] {
         floats(out, part);
     }
@@ -80,7 +84,7 @@ fn unless_zero(vector: &[f64; 3]) -> &[f64] {
 pub(super) fn decode(bytes: &mut &[u8], catalogue: &Catalogue) -> Option<BodySnapshot> {
     let id = u64::from_le_bytes(take(bytes)?);
     let (material, contacts) = (u32::from_le_bytes(take(bytes)?), u32::from_le_bytes(take(bytes)?));
-    let [kind, flags @ ..16] = take(bytes)? else { return None };
+    let [kind, flags @ ..32] = take(bytes)? else { return None };
     let shape: Shape = match kind {
         SPHERE => Shape::sphere(floats::<1>(bytes)?[0]),
         _ => catalogue.shape(ShapeCode { kind: kind.into(), sizes: floats(bytes)? }, 0.0).ok()?,
@@ -89,6 +93,9 @@ pub(super) fn decode(bytes: &mut &[u8], catalogue: &Catalogue) -> Option<BodySna
     (body.orientation, body.velocity, body.spin) = (floats(bytes)?, floats(bytes)?, floats(bytes)?);
     body.fixed = flags & FIXED != 0;
     (body.force, body.torque) = (flagged(bytes, flags & HAS_FORCE)?, flagged(bytes, flags & HAS_TORQUE)?);
+    if flags & HAS_DENSITY != 0 {
+        body.density = Some(floats::<1>(bytes)?[0]);
+    }
     let mut snapshot = BodySnapshot::new(body);
     if flags & HAS_ENVELOPE != 0 {
         let [x, y, z, radius] = floats(bytes)?;

@@ -75,7 +75,7 @@ impl<'a> Drains<'a> {
         let mut sums: Vec<[ExactSum; 2]> = vec![Default::default(); tallies.len()];
         for (body, sink) in removed.iter().filter_map(|body| Some((body, self.sink_of(body)?))) {
             sums[sink][0].add(1.0);
-            sums[sink][1].add(self.scene.density(body.material) * body.shape.volume());
+            sums[sink][1].add(self.scene.density_of(body) * body.shape.volume());
         }
         group.all_reduce_each(sums.as_flattened_mut(), ExactSum::merge);
         for (tally, [count, mass]) in tallies.iter_mut().zip(sums) {

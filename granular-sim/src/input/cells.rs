@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use super::numbers::parse;
+use crate::text::require_unicode;
+
 const COMMENT_MARKS: [&str; 5] = ["#", "%", "//", "!", "```"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,12 +32,25 @@ fn is_space(byte: u8) -> bool {
     byte == b' ' || byte == b'\t'
 }
 
-/// The text of `line` if it is a comment. A spreadsheet's `#N/A` is a bad cell, not a comment.
+/// The text of `line` if it begins as a comment does. A spreadsheet's `#N/A` is a bad cell, not a comment.
 pub(super) fn comment(line: &str) -> Option<&str> {
     const FAULTS: [&str; 7] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"];
-    let line: &str = line.trim_start();
-    let text: &str = COMMENT_MARKS.iter().find_map(|mark| line.strip_prefix(mark))?;
-    (!FAULTS.iter().any(|fault| line.starts_with(fault))).then_some(text)
+    let line = line.trim_start();
+    let mark = COMMENT_MARKS.iter().find(|&mark| line.starts_with(mark))?;
+    (!FAULTS.iter().any(|fault| line.starts_with(fault))).then(|| line.trim_start_matches(mark))
+}
+
+/// Where the cell at the start of `rest` ends, given a `#` in it at `first`. After a space, a `#` begins a remark if it
+/// follows a number or stands alone; `stone #57` is a name.
+fn end_past_hash(rest: &str, first: usize, separator: Separator) -> usize {
+    let bytes = rest.as_bytes();
+    let begins_remark = |at: usize| {
+        let stands_alone = bytes.get(at + 1).is_some_and(|&next| is_space(next) && !separator.is(next));
+        at > 0 && is_space(bytes[at - 1]) && (stands_alone || at == first && parse(rest[..at].trim()).is_some())
+    };
+    (first..bytes.len())
+        .find(|&at| separator.is(bytes[at]) || bytes[at] == b'#' && begins_remark(at))
+        .unwrap_or(bytes.len())
 }
 
 /// The cells of one row, without their quotes and padding. Reused from row to row.
@@ -59,7 +75,7 @@ impl Cells {
         let mut rest: &str = line;
         loop {
             rest = rest.trim_start_matches(padding);
-            if separator == Separator::Spaces && (rest.is_empty() || rest.starts_with('#')) {
+            if separator == Separator::Spaces && (rest.is_empty() || rest.starts_with('#') && !self.spans.is_empty()) {
                 return true;
             }
             let start: usize = self.text.len();
@@ -68,8 +84,8 @@ impl Cells {
                 rest = after;
             }
             let bytes: &[u8] = rest.as_bytes();
-            let remark = |at: usize| bytes[at] == b'#' && at > 0 && is_space(bytes[at - 1]);
-            let end: usize = (0..bytes.len()).find(|&at| separator.is(bytes[at]) || remark(at)).unwrap_or(bytes.len());
+            let end = bytes.iter().position(|&byte| separator.is(byte) || byte == b'#').unwrap_or(bytes.len());
+            let end = if bytes.get(end) == Some(&b'#') { end_past_hash(rest, end, separator) } else { end };
             self.text.push_str(&rest[..end]);
             self.spans.push(start..self.text.len());
             if !bytes.get(end).is_some_and(|&byte| separator.is(byte)) {
@@ -88,6 +104,10 @@ impl Cells {
             self.text.push('"');
             rest = more;
         }
+    }
+
+    pub(super) fn require_unicode(&self) -> Result<(), String> {
+        if self.text.is_ascii() { Ok(()) } else { self.iter().try_for_each(require_unicode) }
     }
 
     pub fn len(&self) -> usize {

@@ -1,4 +1,4 @@
-//! What a column can hold, and the names and units that it goes by.
+//! What a column can hold, and the names that it goes by.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Column {
@@ -20,37 +20,63 @@ pub(crate) enum Column {
     Id,
     Material,
     Type,
+    /// LAMMPS's name for a type.
+    TypeLabel,
     Shape,
+    Density,
+    Mass,
+    /// The number of a sphere's clump. Below 0 it is loose.
+    Clump,
+    /// The same as LAMMPS counts, where 0 is loose too.
+    Molecule,
+    /// Any measure of an ellipsoid or a superquadric. This and the next are known only so as to be refused.
+    Aspherical,
+    AngularMomentum,
 }
 
 use Column::*;
 
-/// Each unit of length, with the power of ten that makes it metres.
-const LENGTHS: [(&[&str], i32); 6] = [
-    (&["m", "metre", "metres", "meter", "meters"], 0),
-    (&["dm"], -1),
-    (&["cm"], -2),
-    (&["mm"], -3),
-    (&["um", "µm", "μm", "micron", "microns"], -6),
-    (&["nm"], -9),
+/// How the columns of ellipsoids and superquadrics begin, in OVITO, LIGGGHTS and LAMMPS's usual computes.
+const ASPHERICAL_STEMS: [&str; 7] =
+    ["asphericalshape", "superquadric", "blockiness", "semiaxis", "semiaxes", "halfaxis", "cshape"];
+/// What may stand before or after the letter of an axis in a coordinate's name.
+const COORDINATE_WORDS: [&str; 13] = [
+    "c",
+    "0",
+    "pos",
+    "position",
+    "centre",
+    "center",
+    "centroid",
+    "coord",
+    "coords",
+    "coordinate",
+    "com",
+    "loc",
+    "location",
 ];
 
 impl Column {
-    pub const ALL: [Self; 19] =
-        [X, Y, Z, Radius, Diameter, Vx, Vy, Vz, Wx, Wy, Wz, Qw, Qx, Qy, Qz, Id, Material, Type, Shape];
+    /// Those that can be read, and that a scene's `columns` can name.
+    pub const ALL: [Self; 24] = [
+        X, Y, Z, Radius, Diameter, Vx, Vy, Vz, Wx, Wy, Wz, Qw, Qx, Qy, Qz, Id, Material, Type, TypeLabel, Shape,
+        Density, Mass, Clump, Molecule,
+    ];
     pub const POSITION: [Self; 3] = [X, Y, Z];
     pub const VELOCITY: [Self; 3] = [Vx, Vy, Vz];
     pub const SPIN: [Self; 3] = [Wx, Wy, Wz];
     pub const ORIENTATION: [Self; 4] = [Qw, Qx, Qy, Qz];
     /// What a scene's `ignore` can name.
-    pub const OPTIONAL_GROUPS: [(&str, &[Self]); 7] = [
+    pub const OPTIONAL_GROUPS: [(&str, &[Self]); 9] = [
         ("id", &[Id]),
         ("radius", &[Radius, Diameter]),
         ("velocity", &Self::VELOCITY),
-        ("spin", &Self::SPIN),
+        ("spin", &[Wx, Wy, Wz, AngularMomentum]),
         ("orientation", &Self::ORIENTATION),
         ("material", &[Material]),
-        ("shape", &[Shape]),
+        ("shape", &[Shape, Aspherical]),
+        ("density", &[Density, Mass]),
+        ("clump", &[Clump, Molecule]),
     ];
 
     pub fn name(self) -> &'static str {
@@ -63,33 +89,57 @@ impl Column {
             X => &["x", "posx", "xpos", "positionx", "xposition", "centrex", "centerx", "points0"],
             Y => &["y", "posy", "ypos", "positiony", "yposition", "centrey", "centery", "points1"],
             Z => &["z", "posz", "zpos", "positionz", "zposition", "centrez", "centerz", "points2"],
-            Radius => &["radius", "r", "rad", "radii"],
-            Diameter => &["diameter", "d", "dia", "diam"],
-            Vx => &["vx", "velx", "velocityx", "xvelocity", "velocity0"],
-            Vy => &["vy", "vely", "velocityy", "yvelocity", "velocity1"],
-            Vz => &["vz", "velz", "velocityz", "zvelocity", "velocity2"],
-            Wx => &["wx", "omegax", "spinx", "spin0"],
-            Wy => &["wy", "omegay", "spiny", "spin1"],
-            Wz => &["wz", "omegaz", "spinz", "spin2"],
-            Qw => &["qw", "quatw", "orientation0"],
-            Qx => &["qx", "quati", "orientation1"],
-            Qy => &["qy", "quatj", "orientation2"],
-            Qz => &["qz", "quatk", "orientation3"],
-            Id => &["id", "particleid", "bodyid"],
+            Radius => &["radius", "r", "rad", "radii", "particleradius"],
+            Diameter => &["diameter", "d", "dia", "diam", "particlediameter"],
+            Vx => &["vx", "velx", "xvel", "velocityx", "xvelocity", "velocity0", "v0"],
+            Vy => &["vy", "vely", "yvel", "velocityy", "yvelocity", "velocity1", "v1"],
+            Vz => &["vz", "velz", "zvel", "velocityz", "zvelocity", "velocity2", "v2"],
+            Wx => &["wx", "omegax", "omega0", "spinx", "spin0", "angvelx", "angularvelocityx", "angularvelocity0"],
+            Wy => &["wy", "omegay", "omega1", "spiny", "spin1", "angvely", "angularvelocityy", "angularvelocity1"],
+            Wz => &["wz", "omegaz", "omega2", "spinz", "spin2", "angvelz", "angularvelocityz", "angularvelocity2"],
+            Qw => &["qw", "quatw", "orientationw", "orientation0"],
+            Qx => &["qx", "quati", "quatx", "orientationx", "orientation1"],
+            Qy => &["qy", "quatj", "quaty", "orientationy", "orientation2"],
+            Qz => &["qz", "quatk", "quatz", "orientationz", "orientation3"],
+            Id => &["id", "particleid", "bodyid", "particleidentifier"],
             Material => &["material"],
             Type => &["type", "atomtype", "particletype", "matid"],
+            TypeLabel => &["typelabel"],
             Shape => &["shape"],
+            Density => &["density", "particledensity"],
+            Mass => &["mass", "particlemass"],
+            Clump => &["clump", "clumpid", "idmultisphere"],
+            Molecule => &["mol", "molid", "molecule", "moleculeid", "moleculeidentifier"],
+            Aspherical => &["shapex", "shapey", "shapez", "shape1", "block1", "block2", "cdiameter1"],
+            AngularMomentum => &[
+                "angmomx",
+                "angmomy",
+                "angmomz",
+                "angmom0",
+                "angularmomentumx",
+                "angularmomentumy",
+                "angularmomentumz",
+                "angularmomentum0",
+            ],
         }
-    }
-
-    /// The column with just this name, in lower case.
-    pub(super) fn exactly(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|column| column.names().contains(&name))
     }
 
     /// The column with this name in lower case, whatever its spaces and punctuation.
     pub fn named(text: &str) -> Option<Self> {
-        Self::exactly(&text.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>())
+        let name = letters(text);
+        let mut known = Self::ALL.into_iter().chain([Aspherical, AngularMomentum]);
+        let by_stem = || ASPHERICAL_STEMS.iter().any(|stem| name.starts_with(stem)).then_some(Aspherical);
+        known.find(|column| column.names().contains(&name.as_str())).or_else(by_stem)
+    }
+
+    /// The column that a name such as `xc` stands for, in a table that has no plainer name for it.
+    pub(super) fn loosely_named(text: &str) -> Option<Self> {
+        let name = letters(text);
+        let is_along = |axis: &Self| {
+            let rest = [name.strip_prefix(axis.name()), name.strip_suffix(axis.name())];
+            rest.into_iter().flatten().any(|word| COORDINATE_WORDS.contains(&word))
+        };
+        Self::POSITION.into_iter().find(is_along).or((name == "rho").then_some(Density))
     }
 
     pub(super) fn is_length(self) -> bool {
@@ -101,51 +151,15 @@ impl Column {
         self.is_length() || Self::VELOCITY.contains(&self)
     }
 
-    /// The power of ten that turns `unit` into SI, if it is a unit of this column.
-    pub(super) fn exponent(self, unit: &str) -> Option<i32> {
-        let length = |unit: &str| LENGTHS.iter().find(|(names, _)| names.contains(&unit)).map(|&(_, power)| power);
-        match self {
-            X | Y | Z | Radius | Diameter => length(unit),
-            Vx | Vy | Vz => length(unit.strip_suffix("/s")?),
-            Wx | Wy | Wz => matches!(unit, "rad/s" | "1/s").then_some(0),
-            Qw | Qx | Qy | Qz | Id | Material | Type | Shape => Some(0),
-        }
+    pub(super) fn weighs(self) -> bool {
+        matches!(self, Density | Mass)
+    }
+
+    pub(super) fn groups(self) -> bool {
+        matches!(self, Clump | Molecule)
     }
 }
 
-/// A cell of a header.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Heading {
-    pub column: Option<Column>,
-    pub unit: Option<String>,
-}
-
-impl Heading {
-    pub fn of(column: Option<Column>) -> Self {
-        Self { column, unit: None }
-    }
-
-    /// Reads `Radius`, `x (mm)`, `vx [m/s]`, `z/m` or `r_mm`.
-    pub fn parse(cell: &str) -> Self {
-        let cell: String = cell.to_lowercase();
-        if let Some(column) = Column::named(&cell) {
-            return Self { column: Some(column), unit: None };
-        }
-        if let Some((name, unit)) = cell.split_once(['(', '[']) {
-            return Self { column: Column::named(name), unit: bare_unit(unit) };
-        }
-        // Without brackets only a known unit counts: `x_error` is not x.
-        let with_unit = |(at, _): (usize, &str)| {
-            let (column, unit) = (Column::named(&cell[..at])?, cell[at + 1..].trim().replace('_', "/"));
-            (column.scales() || Column::SPIN.contains(&column)).then(|| column.exponent(&unit))??;
-            Some(Self { column: Some(column), unit: Some(unit) })
-        };
-        cell.match_indices(['_', ' ', '/']).find_map(with_unit).unwrap_or_default()
-    }
-}
-
-/// A unit without its brackets, unless it is a blank or a dash.
-pub(super) fn bare_unit(text: &str) -> Option<String> {
-    let unit: &str = text.trim_matches(['(', ')', '[', ']', ' ']);
-    (!matches!(unit, "" | "-")).then(|| unit.to_lowercase())
+fn letters(text: &str) -> String {
+    text.chars().filter(|letter| letter.is_alphanumeric()).collect()
 }

@@ -3,28 +3,39 @@
 //! A format is known by its content, never by its name. Each is a [`Reader`]; [`ParticleFile`] picks one from the first
 //! lines. Nothing is guessed: what could mean two things is refused with its line.
 
+mod cell;
 mod cells;
+mod clumps;
 mod columns;
+mod heading;
 mod lammps;
 mod layout;
 mod numbers;
 mod preview;
 mod row;
+mod slots;
 mod table;
 #[cfg(test)]
 mod tests;
+mod titles;
+mod units;
+pub(crate) mod vtu;
+mod yade;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::cell::Cell;
 pub(crate) use self::cells::{Cells, Separator};
+pub(crate) use self::clumps::{Clump, Clumps, LOOSEN};
 pub(crate) use self::columns::Column;
 use self::numbers::Scale;
 pub(crate) use self::numbers::{groups_thousands, parse_finite};
 use self::preview::Preview;
+use self::units::System;
 use crate::error::{Error, Result};
 use crate::limits::{LARGEST_NUMBER, SMALLEST_SIZE};
 use crate::shapes::ShapeCode;
-use crate::wording::short;
+use crate::wording::{excerpt, short};
 
 /// What a scene says about a file.
 #[derive(Clone, Debug, Default)]
@@ -33,16 +44,27 @@ pub(crate) struct ReadOptions {
     pub columns: Option<Vec<Option<Column>>>,
     /// Columns to leave unread.
     pub ignore: Vec<Column>,
-    /// Multiplies lengths and velocities.
+    /// Multiplies lengths and velocities. It takes the place of a LAMMPS file's units.
     pub scale: Option<f64>,
     /// Of a dump; the last by default.
     pub frame: Option<FrameChoice>,
     /// How many bodies to read, instead of all.
     pub rows: Option<u64>,
-    /// Leaves out a velocity, spin or orientation that cannot be used, with a warning, instead of refusing it.
+    /// Leaves out a velocity, spin, orientation or shape that cannot be used, with a warning, instead of refusing it.
     pub lenient: bool,
     /// Accepts a table or a frame without a row.
     pub may_be_empty: bool,
+}
+
+impl ReadOptions {
+    /// Refuses what a scene would have to settle, or adds it to the `warnings` if lenient.
+    fn object(&self, cause: String, warnings: &mut Vec<String>) -> Result<(), String> {
+        if !self.lenient {
+            return Err(cause);
+        }
+        warnings.push(cause);
+        Ok(())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,9 +74,10 @@ pub(crate) enum FrameChoice {
     Timestep(u64),
 }
 
-/// One body of a file, in metres if the file has units. Its numbers are finite and its radius is positive.
-#[derive(Clone, Debug, PartialEq)]
+/// One body of a file, in SI if the file has units. Its numbers are finite and its radius is positive.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Particle<'a> {
+    /// In a VTK frame, its place among the bodies.
     pub line: u64,
     pub position: [f64; 3],
     pub id: Option<u64>,
@@ -67,8 +90,13 @@ pub(crate) struct Particle<'a> {
     pub material: Option<&'a str>,
     /// LAMMPS's type: a number or a label.
     pub kind: Option<&'a str>,
-    /// In the file's own units.
-    pub density: Option<f64>,
+    /// Another name for that type.
+    pub label: Option<&'a str>,
+    /// A fault in these two matters only if the material has no density.
+    pub density: Option<Result<f64, String>>,
+    pub mass: Option<Result<f64, String>>,
+    /// The number of the clump that it is a sphere of.
+    pub clump: Option<u64>,
 }
 
 /// What a file says besides its bodies.
@@ -81,10 +109,10 @@ pub(crate) struct About {
     pub count: Option<u64>,
     /// A dump's number of frames, and the timestep of the one that is read.
     pub frames: Option<(u64, u64)>,
-    /// The corners of the simulation box, unscaled.
-    pub cell: Option<[[f64; 3]; 2]>,
-    pub periodic: [bool; 3],
-    /// Whether the header's units have been converted to metres.
+    pub cell: Option<Cell>,
+    /// LAMMPS's name for the file's units.
+    pub units: Option<String>,
+    /// Whether the file's units have been converted to metres.
     pub converted: bool,
     pub warnings: Vec<String>,
 }
@@ -98,11 +126,29 @@ trait Reader {
     fn about(&self) -> About;
 }
 
+/// Whether the rows of a file have clump numbers. It reads no further than the first of them.
+pub(crate) fn numbers_clumps(path: &Path, options: &ReadOptions) -> Result<bool> {
+    if options.ignore.contains(&Column::Clump) || vtu::is_vtk(path) {
+        return Ok(false);
+    } else if let Some(columns) = &options.columns {
+        return Ok(columns.iter().flatten().any(|column| column.groups()));
+    }
+    let source = Preview::open(path)?;
+    if source.ahead.iter().any(|line| lammps::marks_dump(line)) || lammps::marks_data(source.ahead.iter()) {
+        return lammps::numbers_clumps(source);
+    }
+    Ok(table::Table::new(source, options)?.about().columns.iter().any(|column| column.groups()))
+}
+
 /// A file's bodies, in its order.
 pub(crate) struct ParticleFile {
     path: PathBuf,
     reader: Box<dyn Reader>,
+    /// At most one of these two is set.
+    system: Option<System>,
     scale: Option<Scale>,
+    /// What messages call the place of a body.
+    place: &'static str,
     wanted: Option<u64>,
     given: u64,
     ended: bool,
@@ -110,33 +156,39 @@ pub(crate) struct ParticleFile {
 
 impl ParticleFile {
     pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
-        let source = Preview::open(path)?;
-        let reader: Box<dyn Reader> = if source.ahead.iter().any(|line| lammps::marks_dump(line)) {
-            Box::new(lammps::Dump::new(source, options)?)
-        } else if options.frame.is_some() {
-            return Err(Error::refused(format!(
-                "{} is not a dump, so it has no frames to choose from",
-                path.display()
-            )));
-        } else if lammps::marks_data(source.ahead.iter()) {
-            Box::new(lammps::Data::new(source, options)?)
-        } else {
-            Box::new(table::Table::new(source, options)?)
+        let text = (!vtu::is_vtk(path)).then(|| Preview::open(path)).transpose()?;
+        let place = if text.is_some() { "line" } else { "point" };
+        let reader: Box<dyn Reader> = match text {
+            Some(source) if source.ahead.iter().any(|line| lammps::marks_dump(line)) => {
+                Box::new(lammps::Dump::new(source, options)?)
+            }
+            _ if options.frame.is_some() => {
+                let cause = "is not a dump, so it has no frames to choose from";
+                return Err(Error::refused(format!("{} {cause}", path.display())));
+            }
+            Some(source) if lammps::marks_data(source.ahead.iter()) => Box::new(lammps::Data::new(source, options)?),
+            Some(source) => Box::new(table::Table::new(source, options)?),
+            None => Box::new(vtu::Frame::new(path, options)?),
         };
-        let scale: Option<Scale> = options.scale.map(Scale::new);
-        Ok(Self { path: path.to_owned(), reader, scale, wanted: options.rows, given: 0, ended: false })
+        let scale = options.scale.map(Scale::new);
+        // A scale that makes metres of the file's lengths asks for SI too.
+        let is_wanted = |system: &System| scale.is_none_or(|scale| scale == Scale::Decades(system.length));
+        let system = reader.about().units.and_then(|name| System::named(&name)).filter(is_wanted);
+        let scale = scale.filter(|_| system.is_none());
+        Ok(Self { path: path.to_owned(), reader, system, scale, place, wanted: options.rows, given: 0, ended: false })
     }
 
     /// Calls `take` with the next body. At the end, gives `None`.
     pub fn next<T>(&mut self, take: impl FnOnce(Particle<'_>) -> Result<T, String>) -> Result<Option<T>> {
         if !self.ended
             && Some(self.given) != self.wanted
-            && let Some(particle) = self.reader.next()?
+            && let Some(mut particle) = self.reader.next()?
         {
             self.given += 1;
-            let line: u64 = particle.line;
-            let taken: Result<T, String> = scaled(particle, self.scale).and_then(take);
-            return taken.map(Some).map_err(|cause| Error::at_line(&self.path, line, cause));
+            let line = particle.line;
+            self.system.inspect(|system| system.convert(&mut particle));
+            let refuse = |cause| Error::refused(format!("{}, {} {line}: {cause}", self.path.display(), self.place));
+            return scaled(particle, self.scale).and_then(take).map(Some).map_err(refuse);
         }
         self.ended = true;
         self.reader.finish()?;
@@ -152,11 +204,24 @@ impl ParticleFile {
 
     /// The warnings are complete once every body has been read.
     pub fn about(&self) -> About {
-        let mut about: About = self.reader.about();
+        let mut about = self.reader.about();
         about.count = about.count.map(|count| count.min(self.wanted.unwrap_or(count)));
         if let Some(scale) = self.scale.filter(|_| about.converted) {
-            let factor: String = short(scale.apply(1.0));
+            let factor = short(scale.apply(1.0));
             about.warnings.push(format!("its header's units are converted to metres, and then scaled by {factor}"));
+        }
+        if let Some(units) =
+            about.units.as_deref().filter(|units| self.scale.is_none() && !["si", "lj"].contains(units))
+        {
+            let fate = match self.system {
+                Some(_) => "are converted to SI; `scale = 1` keeps them",
+                None => "are not converted; `scale` multiplies lengths",
+            };
+            about.warnings.push(format!("its units are `{}`, and {fate}", excerpt(units)));
+        }
+        about.converted |= self.system.is_some();
+        if let Some(scale) = self.scale.or(self.system.map(|system| Scale::Decades(system.length))) {
+            about.cell = about.cell.map(|cell| cell.scaled(|length| scale.apply(length)));
         }
         about.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", self.path.display()));
         about

@@ -64,7 +64,7 @@ pub(super) fn shift(value: f64, exponent: i32) -> f64 {
 }
 
 /// A factor. A power of ten only moves the decimal point.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Scale {
     Decades(i32),
     Factor(f64),

@@ -41,6 +41,11 @@ impl Preview {
         self.rest.number() - self.ahead.len() as u64
     }
 
+    /// Whether the file stops within the line read last.
+    pub fn stops_short(&self) -> bool {
+        self.ahead.is_empty() && self.rest.stops_short()
+    }
+
     pub fn append_to(&mut self, text: &mut String) -> Result<bool> {
         let Some(line) = self.ahead.pop_front() else { return self.rest.append_to(text) };
         text.push_str(&line);

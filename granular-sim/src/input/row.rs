@@ -1,9 +1,11 @@
 //! Turns the cells of a row into a body, whatever format they came from.
 
 use super::cells::Cells;
-use super::columns::{Column, Heading};
-use super::numbers::{DecimalMarks, parse_finite, parse_id, shift};
+use super::columns::Column;
+use super::heading::Heading;
+use super::numbers::{DecimalMarks, parse, parse_finite, parse_id, shift};
 use super::preview::Preview;
+use super::slots::{Slot, Slots};
 use super::{About, Particle, ReadOptions};
 use crate::error::Result;
 use crate::limits::SMALLEST_SIZE;
@@ -14,93 +16,80 @@ use crate::wording::excerpt;
 /// How far twice a radius may be from a diameter beside it, given that both were rounded.
 const SIZE_MISMATCH: f64 = 0.02;
 
-/// A column that is read.
-struct Slot {
-    column: Column,
-    cell: usize,
-    /// The power of ten that makes it SI.
-    exponent: i32,
-}
-
 pub(super) struct RowParser {
-    slots: Vec<Slot>,
+    slots: Slots,
     /// The number of cells in a row.
     width: usize,
     marks: DecimalMarks,
     lenient: bool,
-    warnings: Vec<String>,
     /// The first line with a quaternion of zero.
     unoriented: Option<u64>,
 }
 
 impl RowParser {
     /// Takes the scene's `columns` over the `headings`.
-    pub fn new(mut headings: Vec<Heading>, options: &ReadOptions) -> Result<Self, String> {
-        if let Some(columns) = &options.columns {
-            if columns.len() != headings.len() {
-                let (found, named): (usize, usize) = (headings.len(), columns.len());
-                return Err(format!("there are {found} columns, but the scene's `columns` names {named}"));
-            }
-            headings.iter_mut().zip(columns).for_each(|(heading, &column)| heading.column = column);
-        }
-        let (mut slots, mut warnings): (Vec<Slot>, Vec<String>) = (slots(&headings, &options.ignore)?, Vec::new());
-        let vectors: [(&str, &[Column]); 4] = [
-            ("", &Column::POSITION),
-            ("velocity", &Column::VELOCITY),
-            ("spin", &Column::SPIN),
-            ("orientation", &Column::ORIENTATION),
-        ];
-        for (vector, group) in vectors {
-            let has = |column: &Column| slots.iter().any(|slot| slot.column == *column);
-            let Some(missing) = group.iter().find(|column| !has(column)) else { continue };
-            let names: Vec<&str> = group.iter().map(|column| column.name()).collect();
-            let cause: String = format!("there is no column {}; {} go together", missing.name(), names.join(", "));
-            if vector.is_empty() {
-                return Err(cause);
-            } else if group.iter().any(has) {
-                let cause: String = format!("{cause}, and `ignore = [\"{vector}\"]` leaves them unread");
-                if !options.lenient {
-                    return Err(cause);
-                }
-                warnings.push(cause);
-                slots.retain(|slot| !group.contains(&slot.column));
-            }
-        }
-        let (width, lenient): (usize, bool) = (headings.len(), options.lenient);
-        Ok(Self { slots, width, marks: DecimalMarks::default(), lenient, warnings, unoriented: None })
+    pub fn new(headings: Vec<Heading>, options: &ReadOptions) -> Result<Self, String> {
+        let (width, lenient) = (headings.len(), options.lenient);
+        Ok(Self {
+            slots: Slots::new(headings, options)?,
+            width,
+            marks: DecimalMarks::default(),
+            lenient,
+            unoriented: None,
+        })
+    }
+
+    /// The number of cells in a row.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// What is read from the cell at `index`.
+    pub fn column(&self, index: usize) -> Option<Column> {
+        self.slots.read.iter().find(|slot| slot.cell == index).map(|slot| slot.column)
     }
 
     pub fn parse<'a>(&mut self, cells: &'a Cells, line: u64) -> Result<Particle<'a>, String> {
+        cells.require_unicode()?;
         if cells.len() < self.width {
             return Err(format!("the row is cut short: it has {} of {} cells", cells.len(), self.width));
         } else if cells.used() > self.width {
             return Err(format!("the row has {} cells, where {} are expected", cells.used(), self.width));
         }
-        let mut values: [Option<f64>; Column::ALL.len()] = [None; _];
-        let (mut id, mut material, mut kind): (Option<u64>, Option<&str>, Option<&str>) = (None, None, None);
-        let mut shape: Option<ShapeCode> = None;
-        for slot in &self.slots {
-            let cell: &str = cells.get(slot.cell);
+        let mut values = [None; Column::ALL.len()];
+        let mut particle = Particle { line, ..Particle::default() };
+        for slot in &self.slots.read {
+            let cell = cells.get(slot.cell);
             let refuse = |why: &str| match cell {
                 "" => format!("{} is empty", slot.column.name()),
                 _ => format!("{} is `{}`, {why}", slot.column.name(), excerpt(cell)),
             };
-            match slot.column {
-                Column::Id => id = Some(parse_id(cell).map_err(refuse)?),
-                Column::Shape => shape = Some(ShapeCode::parse(cell).ok_or_else(|| refuse(NO_SHAPE))?),
-                Column::Material => material = Some(cell).filter(|name| !name.is_empty()),
-                Column::Type => kind = Some(without_zero_decimals(cell)).filter(|name| !name.is_empty()),
-                column => {
-                    let value: f64 = shift(parse_finite(cell).map_err(|why| refuse(&why))?, slot.exponent);
-                    self.marks.note(cell, line);
-                    if matches!(column, Column::Radius | Column::Diameter) && value < SMALLEST_SIZE {
-                        return Err(refuse(if value > 0.0 { "which is too small" } else { "but it must be above 0" }));
-                    }
-                    values[column as usize] = Some(value);
+            let word = Some(cell).filter(|word| !word.is_empty());
+            let mut number = || {
+                let value = shift(parse_finite(cell).map_err(|why| refuse(&why))?, slot.exponent.clone()?);
+                let is_size = matches!(slot.column, Column::Radius | Column::Diameter) || slot.column.weighs();
+                if is_size && value < SMALLEST_SIZE {
+                    return Err(refuse(if value > 0.0 { "which is too small" } else { "but it must be above 0" }));
                 }
+                self.marks.note(cell, line);
+                Ok(value)
+            };
+            match slot.column {
+                Column::Id => particle.id = Some(parse_id(cell).map_err(refuse)?),
+                Column::Shape => particle.shape = Some(ShapeCode::parse(cell).ok_or_else(|| refuse(NO_SHAPE))?),
+                Column::Material => particle.material = word,
+                Column::Type => particle.kind = word.map(without_zero_decimals),
+                Column::TypeLabel => particle.label = word,
+                Column::Density => particle.density = word.map(|_| number()),
+                Column::Mass => particle.mass = word.map(|_| number()),
+                Column::Clump | Column::Molecule => {
+                    particle.clump = clump(cell, slot.column).ok_or_else(|| refuse(NO_CLUMP))?;
+                }
+                column => values[column as usize] = Some(number()?),
             }
         }
-        let orientation: Option<Option<[f64; 4]>> = gather(&values, Column::ORIENTATION).map(unit);
+        self.slots.repeats.iter().try_for_each(|[first, again]| require_agreement(cells, first, again))?;
+        let orientation = gather(&values, Column::ORIENTATION).map(unit);
         if orientation == Some(None) {
             if !self.lenient {
                 return Err(ZERO_QUATERNION.to_owned());
@@ -108,70 +97,58 @@ impl RowParser {
             self.unoriented.get_or_insert(line);
         }
         Ok(Particle {
-            line,
             position: gather(&values, Column::POSITION).unwrap_or_default(),
-            id,
             radius: radius(values[Column::Radius as usize], values[Column::Diameter as usize])?,
             velocity: gather(&values, Column::VELOCITY),
             spin: gather(&values, Column::SPIN),
             orientation: orientation.flatten(),
-            shape,
-            material,
-            kind,
-            density: None,
+            kind: particle.kind.or(particle.label),
+            ..particle
         })
     }
 
     /// Refuses a file whose rows, taken together, leave a number in doubt.
     pub fn finish(&self, source: &Preview) -> Result<()> {
         self.marks.doubt().map_or(Ok(()), |(line, cell)| {
-            let cause: String =
-                format!("the mark in `{cell}` may part decimals or thousands; write every number like 1250.5");
+            let cause = format!("the mark in `{cell}` may part decimals or thousands; write every number like 1250.5");
             Err(source.refuse(*line, cause))
         })
     }
 
     pub fn about(&self, format: &'static str) -> About {
-        let unoriented: Option<String> = self.unoriented.map(|line| format!("on line {line} {ZERO_QUATERNION}"));
+        let unoriented = self.unoriented.map(|line| format!("on line {line} {ZERO_QUATERNION}"));
         About {
             format,
-            columns: self.slots.iter().map(|slot| slot.column).collect(),
-            converted: self.slots.iter().any(|slot| slot.exponent != 0),
-            warnings: self.warnings.iter().cloned().chain(unoriented).collect(),
+            columns: self.slots.read.iter().map(|slot| slot.column).collect(),
+            converted: self.slots.read.iter().any(Slot::converts_length),
+            warnings: self.slots.warnings.iter().cloned().chain(unoriented).collect(),
             ..About::default()
         }
     }
 }
 
 const NO_SHAPE: &str = "not a shape such as `sphere` or `box:1:2:3`; `ignore = [\"shape\"]` leaves it unread";
+const NO_CLUMP: &str = "not the whole number of a clump; `ignore = [\"clump\"]` leaves it unread";
 const ZERO_QUATERNION: &str = "the quaternion is zero; `ignore = [\"orientation\"]` leaves it unread";
 
-fn slots(headings: &[Heading], ignore: &[Column]) -> Result<Vec<Slot>, String> {
-    let mut slots: Vec<Slot> = Vec::new();
-    let mut without_unit: Option<Column> = None;
-    for (cell, heading) in headings.iter().enumerate() {
-        let Some(column) = heading.column.filter(|column| !ignore.contains(column)) else { continue };
-        if let Some(twin) = slots.iter().find(|slot| slot.column == column) {
-            let (first, second, name) = (twin.cell + 1, cell + 1, column.name());
-            return Err(format!(
-                "columns {first} and {second} both give the {name}; pick one with `columns` in the scene"
-            ));
-        }
-        let exponent: i32 = match &heading.unit {
-            Some(unit) => column.exponent(unit).ok_or_else(|| {
-                let known: &str =
-                    "lengths may be in m, cm, mm, um or nm, velocities in those per s, and spins in rad/s";
-                format!("the unit `{}` of {} is not known; {known}", excerpt(unit), column.name())
-            })?,
-            None => 0,
-        };
-        without_unit = without_unit.or((heading.unit.is_none() && column.scales()).then_some(column));
-        slots.push(Slot { column, cell, exponent });
+/// The clump that `cell` names, if any. `None` if it is not a whole number.
+fn clump(cell: &str, column: Column) -> Option<Option<u64>> {
+    match parse_id(cell) {
+        Ok(number) => Some(Some(number).filter(|&number| number > 0 || column == Column::Clump)),
+        Err(_) => (cell.is_empty() || parse(cell).is_some_and(|number| number < 0.0)).then_some(None),
     }
-    if let (Some(bare), Some(scaled)) = (without_unit, slots.iter().find(|slot| slot.exponent != 0)) {
-        return Err(format!("{} is not in metres and {} has no unit; give it one", scaled.column.name(), bare.name()));
+}
+
+fn require_agreement(cells: &Cells, first: &Slot, again: &Slot) -> Result<(), String> {
+    let [one, other] = [first, again].map(|slot| cells.get(slot.cell));
+    let value = |slot: &Slot| Some(shift(parse(cells.get(slot.cell))?, slot.exponent.clone().ok()?));
+    if one == other && first.exponent == again.exponent || value(first).is_some_and(|one| Some(one) == value(again)) {
+        return Ok(());
     }
-    Ok(slots)
+    let (name, [one, other]) = (first.column.name(), [one, other].map(excerpt));
+    let cause =
+        format!("columns {} and {} both give the {name}, as `{one}` and `{other}`", first.cell + 1, again.cell + 1);
+    Err(format!("{cause}; pick one with `columns` in the scene"))
 }
 
 fn radius(radius: Option<f64>, diameter: Option<f64>) -> Result<Option<f64>, String> {

@@ -1,10 +1,12 @@
 //! CSV and plain columns: a body a row.
 
-use super::cells::{Cells, comment};
+use super::cells::{Cells, Separator, comment};
 use super::layout::Layout;
+use super::numbers::parse;
 use super::preview::Preview;
-use super::{About, Particle, ReadOptions, Reader};
+use super::{About, Column, Particle, ReadOptions, Reader};
 use crate::error::Result;
+use crate::wording::excerpt;
 
 /// How many lines a quoted cell may run over.
 const LONGEST_QUOTE: u64 = 50;
@@ -34,6 +36,38 @@ impl Table {
         })
     }
 
+    /// Whether a line that begins as a comment does is a row, like those of `#57 stone` and of a spreadsheet's `#####`.
+    fn is_marked_row(&mut self) -> Result<bool, String> {
+        let Layout { separator, parser, .. } = &self.layout;
+        self.cells.split(&self.text, *separator);
+        let (cells, width) = (&self.cells, parser.width());
+        let is_placed = |index: usize| {
+            !parser.column(index).is_some_and(|column| Column::POSITION.contains(&column))
+                || parse(cells.get(index)).is_some()
+        };
+        if !((cells.used()..=cells.len()).contains(&width) && (1..width).all(is_placed)) {
+            return Ok(false);
+        }
+        let first = cells.get(0);
+        let unmarked = comment(first).unwrap_or(first);
+        let (is_spaced, is_number) = (*separator == Separator::Spaces, parse(unmarked.trim()).is_some());
+        match parser.column(0) {
+            _ if unmarked.is_empty() => Ok(!is_spaced || first.len() > 2),
+            Some(Column::Material) if !is_spaced && !unmarked.starts_with(' ') => Ok(true),
+            Some(Column::Material) => Err(first),
+            // A row that was commented out.
+            _ if is_spaced && is_number => Ok(false),
+            Some(Column::Id | Column::Type | Column::TypeLabel | Column::Shape) | None => {
+                if is_number && unmarked.starts_with(' ') { Ok(false) } else { Err(first) }
+            }
+            Some(_) => Ok(!is_number && !is_spaced),
+        }
+        .map_err(|first| {
+            let cause = format!("`{}` may begin a row or a comment", excerpt(first));
+            format!("{cause}; put the cell in quotes to keep the row, or delete the line")
+        })
+    }
+
     /// Moves to the next row that holds anything. Returns false at the end.
     fn advance(&mut self) -> Result<bool> {
         loop {
@@ -41,10 +75,12 @@ impl Table {
             if !self.source.append_to(&mut self.text)? {
                 return Ok(false);
             }
-            if comment(&self.text).is_some() {
+            let line = self.source.number();
+            if comment(&self.text).is_some()
+                && !self.is_marked_row().map_err(|cause| self.source.refuse(line, cause))?
+            {
                 continue;
             }
-            let line: u64 = self.source.number();
             while !self.cells.split(&self.text, self.layout.separator) {
                 self.text.push('\n');
                 if !self.source.append_to(&mut self.text)? || self.source.number() > line + LONGEST_QUOTE {
@@ -79,6 +115,6 @@ impl Reader for Table {
     }
 
     fn about(&self) -> About {
-        self.layout.parser.about("table")
+        About { cell: self.layout.cell, ..self.layout.parser.about("table") }
     }
 }

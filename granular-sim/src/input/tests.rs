@@ -59,6 +59,20 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
         "#format x_y_z_r_attrs\n0.5 -1.25 2 0.0041 7 7\n1 0 1500 0.02 7 7\n",
         "Radius[m]\tPosX[m] PosY[m] PosZ[m]\r\n 0.0041 0.5 -1.25 2\r\n 0.02 1 0 1500\r\n",
         "0.5 -1.25 2 0.0041 -1\n1 0 1500 0.02 -1\n",
+        "# radius xc yc zc\n0.0041 0.5 -1.25 2\n0.02 1 0 1500\n",
+        "## x_c y_c z_c diameter\n0.5 -1.25 2 0.0082\n1 0 1500 0.04\n",
+        "Xcoord [mm]  Ycoord [mm]  Zcoord [mm]  Diameter [mm]\n500 -1250 2000 8.2\n1000 0 1.5e6 40\n",
+        "xc,yc,zc,x,y,z,r\n9,9,9,0.5,-1.25,2,0.0041\n9,9,9,1,0,1500,0.02\n",
+        "# x y z r\n# m m m mm\n0.5 -1.25 2 4.1\n1 0 1500 20\n",
+        "x,y,z,r\n\n# Units: m,m,m,mm\n0.5,-1.25,2,4.1\n1,0,1500,20\n",
+        "# x y z r\n(m) (m) (m) (mm)\n0.5 -1.25 2 4.1\n1 0 1500 20\n",
+        "# Beads of 2 mm diameter\n# made by my script\n0.5 -1.25 2 0.0041\n1 0 1500 0.02\n",
+        "x,y,z,r,radius (mm)\n0.5,-1.25,2,0.0041,4.1\n1,0,1500,0.02,20\n",
+        "material,x,y,z,r\n#57 stone,0.5,-1.25,2,0.0041\n# a, b\nstone #8,1,0,1500,0.02 #last\n",
+        "Grain #,x,y,z,r\n1,0.5,-1.25,2,0.0041\n\"#2\",1,0,1500,0.02\n",
+        "x,y,z,r\n#9,9,9,9\n0.5,-1.25,2,0.0041\n# 9,9,9,9\n1,0,1500,0.02\n",
+        "id x y z r\n#3 9 9 9 9\n1 0.5 -1.25 2 0.0041\n# 9 9 9 9\n2 1 0 1500 0.02\n",
+        "x,y,z,r,mass (lb),density\n0.5,-1.25,2,0.0041,1,n/a\n1,0,1500,0.02,1,\n",
     ] {
         assert_eq!(read(text), Ok(CLEAN.to_vec()), "{text}");
     }
@@ -83,7 +97,24 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
         ("x;y;z;r\n1;2;3;4\n1,250;2;3;4\n", "line 3: the mark in `1,250` may part decimals or thousands"),
         ("x;y;z;r\n0,5;2;3;4\n1.250;2;3;4\n", "line 3: the mark in `1.250`"),
         ("x;y;z;r\n1,250;2;3;0,5\n0.5;2;3;4\n", "line 2: the mark in `1,250`"),
-        ("x,y,z,r,radius\n1,2,3,4,4\n", "line 1: columns 4 and 5 both give the radius"),
+        ("x,y,z,r,radius\n1,2,3,4,4\n1,2,3,4,5\n", "line 3: columns 4 and 5 both give the radius, as `4` and `5`"),
+        ("# Groesse Lage1 Lage2 Lage3\n1 2 3 4\n", "line 1: `# Groesse Lage1 Lage2 Lage3` does not name the columns"),
+        ("# size, then px py pz\n1 2 3 4\n", "line 1: `# size, then px py pz` does not name"),
+        ("# centres and diameters\n1 2 3 4\n", "line 1: `# centres and diameters` does not name"),
+        ("# column 1: radius\n# column 2: x\n1 2 3 4\n", "line 2: `# column 2: x` does not name"),
+        ("A [m] B [m] C [m] Size [m]\n1 2 3 4\n", "line 1: `A [m] B [m] C [m] Size [m]` does not name"),
+        ("# all lengths in mm\n1 2 3 4\n", "line 1: the lengths may be in `mm`"),
+        ("Units: inches\nx,y,z,r\n1,2,3,4\n", "line 1: the lengths may be in `inches`"),
+        ("x,y,z,r,unit\n1,2,3,4,cm\n", "line 2: the lengths may be in `cm`"),
+        ("id r x y z\nmm m m m\n1 2 3 4 5\n", "line 2: there are 4 units for 5 columns"),
+        ("0.5 0 0 0.1 1\n2.5 0 0 0.1 1\n4.5 0 0 0.1 2\n", "line 1: 5 columns without names are ambiguous"),
+        ("0.1 0 0 5 1\n0.1 1 0 5 1\n0.1 2 0 5 2\n0.1 3 0 5 2\n", "line 1: 5 columns without names are ambiguous"),
+        ("##PERIODIC:: 1 1\n1 2 3 4\n", "line 1: `##PERIODIC:: 1 1` does not give the three lengths"),
+        ("x,y,z,r\n1,2,3,4\n########,2,3,4\n", "line 3: x is `########`"),
+        ("#### 2 3 4\n1 2 3 4\n", "line 1: x is `####`"),
+        ("name,x,y,z,r\n#7,1,2,3,4\n", "line 2: `#7` may begin a row or a comment"),
+        ("id,x,y,z,r\n#7,1,2,3,4\n", "line 2: `#7` may begin a row or a comment"),
+        ("x,y,z,r,clump\n1,2,3,4,0.5\n", "line 2: clump is `0.5`, not the whole number"),
         ("x,y,z,r,d\n1,2,3,4,8\n1,2,3,4,4\n", "line 3: the diameter 4 is not twice the radius 4"),
         ("x,y,z,r (mm)\n1,2,3,4\n", "radius is not in metres and x has no unit"),
         ("x (ell),y,z,r\n1,2,3,4\n", "the unit `ell` of x is not known"),
@@ -95,9 +126,53 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
         ("id,x,y,z,r\n1.5,1,2,3,4\n", "line 2: id is `1.5`"),
         ("x,y,z,r,qw,qx,qy,qz\n1,2,3,4,0,0,0,0\n", "line 2: the quaternion is zero"),
     ] {
-        let message = read(text).unwrap_err().to_string();
+        let message = read(text).expect_err(text).to_string();
         assert!(message.contains("f.csv, line") && message.contains(words), "`{message}` lacks `{words}`");
     }
+}
+
+#[test]
+fn bytes_that_are_not_unicode_pass_only_in_comments() {
+    let rows = b"0.5 -1.25 2 0.0041 # \xe4\n1 0 1500 0.02\n";
+    assert_eq!(
+        read_with([b"# Sch\xfcttung, 5 \xb5m\n", &rows[..]].concat(), &ReadOptions::default()),
+        Ok(CLEAN.to_vec())
+    );
+    for (bytes, line) in [
+        (&b"x (\xb5m),y (\xb5m),z (\xb5m)\n1,2,3\n"[..], 1),
+        (b"# x_\xb5m y_\xb5m z_\xb5m r_\xb5m\n1 2 3 4\n", 1),
+        (b"# in \xb5m\nx,y,z\n1,2,3\n", 1),
+        (b"x,y,z\n\xb5m,\xb5m,\xb5m\n1,2,3\n", 2),
+        (b"material,x,y,z\n#57 gr\xe8s,1,2,3\n", 2),
+    ] {
+        let message = read_with(bytes, &ReadOptions::default()).unwrap_err().to_string();
+        assert!(message.contains(&format!("line {line}: ")) && message.contains("save the file as UTF-8"), "{message}");
+    }
+}
+
+#[test]
+fn a_name_keeps_its_hash_sign() {
+    let text = "material,x,y,z\n#57 stone,0,0,0\nstone #8,0,0,0\n";
+    let (names, _) = read_all(text, &ReadOptions::default(), |body| body.material.unwrap().to_owned()).unwrap();
+    assert_eq!(names, ["#57 stone", "stone #8"]);
+}
+
+#[test]
+fn yades_packings_give_their_clumps_and_their_cell() {
+    let clumps = |text: &str| read_all(text, &ReadOptions::default(), |body| body.clump).unwrap();
+    assert_eq!(clumps("0 0 0 1 0\n2 0 0 1 0\n9 0 0 1 -1\n").0, [Some(0), Some(0), None]);
+    assert_eq!(clumps("0 0 0 1 0\n1 0 0 1 0\n5 0 0 1 1\n6 0 0 1 1\n").0, [0, 0, 1, 1].map(Some));
+    assert_eq!(clumps("#format x_y_z_r_clumpId\n0 0 0 1 4\n").0, [Some(4)]);
+    let (numbers, About { cell, .. }) = clumps("##PERIODIC:: 1 2 3\n0.5 0.5 0.5 0.1 7\n");
+    assert_eq!((numbers, cell.unwrap().periodic), (vec![Some(7)], [true; 3]));
+    assert_eq!(cell.unwrap().corners(), Some([[0.0; 3], [1.0, 2.0, 3.0]]));
+}
+
+#[test]
+fn a_huge_header_cell_takes_no_longer_than_its_length() {
+    // Trying each of its gaps as the start of a unit would take hours.
+    let text = format!("x,y,z,r,{}\n0.5,-1.25,2,0.0041,\n1,0,1500,0.02,\n", "a_b ".repeat(200_000));
+    assert_eq!(read(&text), Ok(CLEAN.to_vec()));
 }
 
 #[test]

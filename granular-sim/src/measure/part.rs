@@ -52,7 +52,7 @@ impl Part {
                 sums.volume.add(shared_volume(Ball { centre, radius }, region));
             }
             if !body.fixed && region.contains(position) {
-                let mass: f64 = scene.density(body.material) * body.shape.volume();
+                let mass: f64 = scene.density_of(&body) * body.shape.volume();
                 sums.mass.add(mass);
                 sums.momentum.iter_mut().zip(velocity).for_each(|(sum, part)| sum.add(mass * part));
                 sums.add_product(mass, velocity, velocity);

@@ -6,7 +6,7 @@ use std::str::SplitWhitespace;
 use super::{Triangle, add_face, corner};
 use crate::error::{Error, Result};
 use crate::limits::MOST_CORNERS;
-use crate::text::Lines;
+use crate::text::{Lines, blame};
 use crate::wording::excerpt;
 
 type Words<'a> = Peekable<SplitWhitespace<'a>>;
@@ -24,7 +24,7 @@ pub(super) fn read(mut lines: Lines) -> Result<Vec<Triangle>> {
     while lines.append_to(&mut line)? {
         line.make_ascii_lowercase();
         let taken: Result<(), String> = parser.take_line(&mut line.split_whitespace().peekable());
-        taken.map_err(|cause| Error::at_line(lines.path(), lines.number(), cause))?;
+        taken.map_err(|cause| Error::at_line(lines.path(), lines.number(), blame(&line, cause)))?;
         line.clear();
     }
     if parser.in_solid || parser.facet.is_some() {

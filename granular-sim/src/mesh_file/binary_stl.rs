@@ -7,7 +7,7 @@ use std::path::Path;
 use super::Triangle;
 use crate::error::{Error, Result};
 use crate::limits::{LARGEST_NUMBER, MOST_TRIANGLES};
-use crate::text::{is_text, require_ordinary_file};
+use crate::text::{SAVE_AS_TEXT, require_ordinary_file};
 
 const COUNT_AT: usize = 80;
 const HEADER: u64 = 84;
@@ -34,21 +34,24 @@ impl Start {
 pub(super) fn is_binary(path: &Path) -> Result<bool> {
     let start = Start::of(path)?;
     let fits = |count: u64| start.length == HEADER + RECORD * count || count == u64::from(u32::MAX);
-    Ok(start.count().is_some_and(fits) || !is_text(path, &start.bytes)?)
+    // Text in UTF-16 has zero bytes, but not two in a row.
+    let has_zeros = memchr::memmem::find(&start.bytes, &[0, 0]).is_some() && !start.bytes.starts_with(b"\xff\xfe");
+    Ok(start.count().is_some_and(fits) || has_zeros)
 }
 
 pub(super) fn read(path: &Path) -> Result<Vec<Triangle>> {
     let refuse = |byte: u64, cause: String| Error::refused(format!("{}, byte {byte}: {cause}", path.display()));
     let start = Start::of(path)?;
     let Some(count) = start.count() else {
-        return Err(refuse(start.length, "the file is not text, and ends within the header of a binary STL".into()));
+        let cause = "the file is not text, and ends within the header of a binary STL";
+        return Err(refuse(start.length, format!("{cause}; {SAVE_AS_TEXT}")));
     };
     // Some programs end the file with a line break or a little padding.
     let held: u64 = (start.length - HEADER) / RECORD;
     if held != count {
-        let fault: &str = if held < count { "it is cut short, or is no STL" } else { "its count is wrong" };
+        let fault = if held < count { "it is cut short" } else { "its count is wrong" };
         let cause: String = format!("as a binary STL the file claims {count} triangles, but has room for {held}");
-        return Err(refuse(COUNT_AT as u64, format!("{cause}; {fault}")));
+        return Err(refuse(COUNT_AT as u64, format!("{cause}; {fault}, or it is no STL: {SAVE_AS_TEXT}")));
     }
     if count > MOST_TRIANGLES as u64 {
         return Err(refuse(COUNT_AT as u64, format!("{count} triangles pass the limit of {MOST_TRIANGLES}")));

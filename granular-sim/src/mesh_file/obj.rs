@@ -3,7 +3,7 @@
 use super::{Triangle, add_face, corner};
 use crate::error::{Error, Result};
 use crate::limits::{LONGEST_ROW, MOST_TRIANGLES};
-use crate::text::Lines;
+use crate::text::{Lines, blame};
 use crate::wording::excerpt;
 
 /// Records that add no surface.
@@ -31,7 +31,7 @@ pub(super) fn read(mut lines: Lines) -> Result<Vec<Triangle>> {
             }
         }
         record.make_ascii_lowercase();
-        parser.take(&record).map_err(|cause| Error::at_line(lines.path(), line, cause))?;
+        parser.take(&record).map_err(|cause| Error::at_line(lines.path(), line, blame(&record, cause)))?;
         record.clear();
     }
     Ok(parser.triangles)

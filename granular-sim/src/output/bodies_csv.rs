@@ -22,7 +22,9 @@ pub(crate) fn write_bodies(
     shapes: Option<&Catalogue>,
     group: &Group,
 ) -> Result<()> {
-    let header: String = format!("{HEADER}{}\n", if shapes.is_some() { ",shape" } else { "" });
+    let weighed = scene.takes_densities_from_files();
+    let density = if weighed { ",density" } else { "" };
+    let header: String = format!("{HEADER}{}{density}\n", if shapes.is_some() { ",shape" } else { "" });
     let names: Vec<String> = scene.material_names.0.iter().map(|name| name_cell(name)).collect();
     let encode = |index: usize, row: &mut Vec<u8>| {
         let body: Body = bodies.get(index);
@@ -34,6 +36,9 @@ pub(crate) fn write_bodies(
         row.extend_from_slice(names[body.material].as_bytes());
         if let Some(catalogue) = shapes {
             row.extend_from_slice(format!("{},", catalogue.code(&body.shape)).as_bytes());
+        }
+        if weighed {
+            push_number(row, scene.density_of(&body));
         }
         end_row(row);
     };

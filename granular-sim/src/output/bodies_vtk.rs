@@ -8,13 +8,15 @@ use timestep::{Bodies, Body};
 use super::vtk::{Array, CHUNK, FLOAT, Grid, ID, Layout, array, floats};
 use crate::error::Result;
 use crate::funnel::id_order;
+use crate::scene::Scene;
 use crate::shapes::{Catalogue, ShapeCode};
 
 type Item = (Body, ShapeCode);
 
 const ACTIVE: &str = r#" Scalars="radius" Vectors="velocity""#;
-/// The last two are only for runs with shapes.
-static ARRAYS: [Array<Item>; 9] = [
+/// The first is only for runs that take densities from files, and the last two for runs with shapes.
+static ARRAYS: [Array<Item>; 10] = [
+    array("PointData", "density", FLOAT, 1, |(body, _), out| floats(body.density.as_slice(), out)),
     array("PointData", "id", ID, 1, |(body, _), out| out.extend(body.id.to_le_bytes())),
     array("PointData", "radius", FLOAT, 1, |(body, _), out| floats(&[body.shape.equivalent_radius()], out)),
     array("PointData", "velocity", FLOAT, 3, |(body, _), out| floats(&body.velocity, out)),
@@ -25,17 +27,27 @@ static ARRAYS: [Array<Item>; 9] = [
     array("PointData", "shape", ("UInt32", 4), 1, |(_, code), out| out.extend((code.kind as u32).to_le_bytes())),
     array("PointData", "size", FLOAT, 3, |(_, code), out| floats(&code.sizes, out)),
 ];
-static SPHERES: Layout<Item> = Layout { points: 1, active: ACTIVE, arrays: ARRAYS.split_at(7).0 };
-static SHAPES: Layout<Item> = Layout { points: 1, active: ACTIVE, arrays: &ARRAYS };
+const fn with_arrays(first: usize, end: usize) -> Layout<Item> {
+    Layout { points: 1, active: ACTIVE, arrays: ARRAYS.split_at(end).0.split_at(first).1 }
+}
 
-pub(super) fn layout(shapes: Option<&Catalogue>) -> &'static Layout<Item> {
-    if shapes.is_some() { &SHAPES } else { &SPHERES }
+pub(super) fn layout(scene: &Scene, shapes: Option<&Catalogue>) -> &'static Layout<Item> {
+    static LAYOUTS: [[Layout<Item>; 2]; 2] =
+        [[with_arrays(1, 8), with_arrays(1, 10)], [with_arrays(0, 8), with_arrays(0, 10)]];
+    &LAYOUTS[usize::from(scene.takes_densities_from_files())][usize::from(shapes.is_some())]
 }
 
 /// Writes this rank's bodies as a `.vtu` file, by ascending id.
-pub(super) fn write_piece(path: &Path, bodies: &Bodies, shapes: Option<&Catalogue>, time: f64) -> Result<()> {
-    let mut grid: Grid<Item> = Grid::create(path, layout(shapes), bodies.len() as u64, time)?;
-    let item = |body: Body| -> Item {
+pub(super) fn write_piece(
+    path: &Path,
+    bodies: &Bodies,
+    scene: &Scene,
+    shapes: Option<&Catalogue>,
+    time: f64,
+) -> Result<()> {
+    let mut grid: Grid<Item> = Grid::create(path, layout(scene, shapes), bodies.len() as u64, time)?;
+    let item = |mut body: Body| -> Item {
+        body.density = Some(scene.density_of(&body));
         let code: ShapeCode = shapes.map(|catalogue| catalogue.code(&body.shape)).unwrap_or_default();
         (body, code)
     };

@@ -9,11 +9,12 @@ use super::AtomicFile;
 use crate::bounds::Bounds;
 use crate::error::{Result, on_root};
 use crate::funnel::collect_by_id;
+use crate::scene::Scene;
 
 const COLUMNS: &str = "id type x y z radius vx vy vz omegax omegay omegaz quatw quati quatj quatk";
 
 /// Collective.
-pub(super) fn write(path: &Path, step: u64, stepper: &Stepper, group: &Group) -> Result<()> {
+pub(super) fn write(path: &Path, step: u64, scene: &Scene, stepper: &Stepper, group: &Group) -> Result<()> {
     let bodies: &Bodies = stepper.bodies();
     let (count, bounds): (u64, Bounds) = (group.sum(bodies.len() as u64), Bounds::of_bodies(bodies, group));
     let Bounds { min, max } = if count > 0 { bounds } else { Bounds { min: [0.0; 3], max: [1.0; 3] } };
@@ -21,8 +22,10 @@ pub(super) fn write(path: &Path, step: u64, stepper: &Stepper, group: &Group) ->
     let kinds: String = periods.map(|period| if period.is_some() { "pp" } else { "ss" }).join(" ");
     let ranges = (0..3).map(|axis| periods[axis].unwrap_or([min[axis], max[axis]]));
     let sides: String = ranges.map(|[low, high]| format!("{low:e} {high:e}\n")).collect();
+    let weighed = scene.takes_densities_from_files();
+    let density = if weighed { " density" } else { "" };
     let header: String = format!(
-        "ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{count}\nITEM: BOX BOUNDS {kinds}\n{sides}ITEM: ATOMS {COLUMNS}\n"
+        "ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{count}\nITEM: BOX BOUNDS {kinds}\n{sides}ITEM: ATOMS {COLUMNS}{density}\n"
     );
     let encode = |index: usize, row: &mut Vec<u8>| {
         let body: Body = bodies.get(index);
@@ -34,6 +37,10 @@ pub(super) fn write(path: &Path, step: u64, stepper: &Stepper, group: &Group) ->
         {
             row.push(b' ');
             row.extend_from_slice(zmij::Buffer::new().format(value).as_bytes());
+        }
+        if weighed {
+            row.push(b' ');
+            row.extend_from_slice(zmij::Buffer::new().format(scene.density_of(&body)).as_bytes());
         }
         row.push(b'\n');
     };

@@ -63,7 +63,7 @@ impl<'a> Frames<'a> {
                 self.add(Track::Bodies, step, "csv", |path| write_bodies(path, bodies, scene, shapes, group))
             }
             FrameFormat::Lammps => {
-                self.add(Track::Bodies, step, "dump", |path| dump::write(path, step, stepper, group))
+                self.add(Track::Bodies, step, "dump", |path| dump::write(path, step, scene, stepper, group))
             }
             FrameFormat::Fclib => Ok(()),
         })
@@ -114,19 +114,20 @@ impl<'a> Frames<'a> {
     }
 
     fn write_vtk(&mut self, step: u64, bodies: &Bodies) -> Result<()> {
-        let (group, time): (&Group, f64) = (self.group, self.scene.schedule.time(step));
+        let (scene, group, time) = (self.scene, self.group, self.scene.schedule.time(step));
         let shapes: Option<&Catalogue> = self.shapes;
         if let Some(catalogue) = shapes {
             self.add(Track::Shapes, step, "vtu", |path| surfaces_vtk::write(path, bodies, catalogue, time, group))?;
         }
         if group.size() == 1 {
-            return self.add(Track::Bodies, step, "vtu", |path| bodies_vtk::write_piece(path, bodies, shapes, time));
+            return self
+                .add(Track::Bodies, step, "vtu", |path| bodies_vtk::write_piece(path, bodies, scene, shapes, time));
         }
         let piece = |rank: usize| format!("{}/{}", Folder::frame_name(step), Folder::piece_name(rank));
         let ours: PathBuf = self.out.join(Folder::FRAMES).join(piece(group.rank()));
-        agree(group, bodies_vtk::write_piece(&ours, bodies, shapes, time))?;
+        agree(group, bodies_vtk::write_piece(&ours, bodies, scene, shapes, time))?;
         self.unsynced.push(ours);
-        let joined = || bodies_vtk::layout(shapes).joined((0..group.size()).map(piece), time);
+        let joined = || bodies_vtk::layout(scene, shapes).joined((0..group.size()).map(piece), time);
         let join = |path: &Path| on_root(group, || AtomicFile::write_all(path, joined().as_bytes())).map(drop);
         self.add(Track::Bodies, step, "pvtu", join)
     }

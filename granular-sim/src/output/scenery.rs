@@ -123,6 +123,15 @@ impl Scenery {
         json::write(&folder.join(Folder::SCENERY), &record)
     }
 
+    /// The names of the materials of the run that wrote `frame`. Empty if the frame has been moved away from it.
+    pub fn materials_beside(frame: &Path) -> Result<Vec<String>> {
+        let frames = frame.parent().filter(|folder| folder.ends_with(Folder::FRAMES));
+        match frames.map(|frames| frames.with_file_name(Folder::SCENERY)).filter(|path| path.is_file()) {
+            Some(path) => json::read_version(&path, VERSION).map(|record: Record| record.materials),
+            None => Ok(Vec::new()),
+        }
+    }
+
     pub fn read(folder: &Folder) -> Result<Self> {
         let path: PathBuf = folder.join(Folder::SCENERY);
         let refuse = |cause: String| Error::refused(format!("{} cannot be used: {cause}", path.display()));

@@ -3,8 +3,11 @@
 //! Ids count from 0 in the scene's order. A file may give its own; counting then goes on above the highest so far.
 //! A pour with a count has its ids set aside in its turn. Endless pours take turns with the ids above all others.
 
+mod cell;
+mod densities;
 mod file;
 mod misplaced;
+mod rows;
 #[cfg(test)]
 mod tests;
 mod types;

@@ -5,11 +5,16 @@ use timestep::Body;
 
 use super::*;
 
+mod clumps;
+
 const HEAD: &str = "time = { step = 1, end = 0 }
 materials.a = { density = 1, friction = 0 }
 materials.b = { density = 1, friction = 0 }
+materials.light = { friction = 0 }
 ";
 const ONE: &str = "[[bodies]]\nmaterial = 'a'\nsphere.radius = 1\nposition = [0, 0, -9]\n";
+const LIGHT: &str = "[[bodies]]\nmaterial = 'light'\nfile = 'f.csv'\n";
+const TILTED: &str = "0 9 xlo xhi\n0 9 ylo yhi\n0 9 zlo zhi\n2 0 0 xy xz yz\nAtoms";
 const FILE: &str = "[[bodies]]\nmaterial = 'a'\nfile = 'f.csv'\n";
 
 /// Each rank's bodies, and rank 0's warnings.
@@ -81,6 +86,73 @@ fn types_pick_materials_and_fix_bodies() {
 }
 
 #[test]
+fn a_type_goes_by_its_number_or_its_label() {
+    let labels = "Atom Type Labels\n1 sand\n2 steel\n3 glass\nAtoms";
+    let dump = "ITEM: NUMBER OF ATOMS\n3\nITEM: ATOMS type typelabel x y z radius\n1 sand 0 0 0 1\n2 steel 3 0 0 1\n\
+                3 glass 6 0 0 1\n";
+    for file in
+        [DATA.replace("Atoms", labels), DATA.replace("Atoms", labels).replace("\n2 2 2", "\n2 steel 2"), dump.into()]
+    {
+        for keys in ["types.steel = 'b'\nfixed_types = 3", "types.2 = 'b'\nfixed_types = 'glass'"] {
+            let facts: Vec<_> =
+                bodies(&[FILE, keys].concat(), &file).iter().map(|body| (body.material, body.fixed)).collect();
+            assert_eq!(facts, [(0, false), (1, false), (0, true)], "{file}");
+        }
+    }
+    assert_eq!(bodies(&format!("{FILE}types.steel = 'b'"), "typelabel,x,y,z,r\nsteel,0,0,0,1")[0].material, 1);
+}
+
+#[test]
+fn a_body_takes_its_files_density_or_mass_unless_its_material_has_a_density() {
+    let densities = |tables: &str, file: &str| bodies(tables, file).iter().map(|body| body.density).collect::<Vec<_>>();
+    assert_eq!(densities(&format!("{LIGHT}types.2 = 'a'"), DATA), [Some(1.0), None, Some(7.0)]);
+    assert_eq!(densities(LIGHT, "x,y,z,r,rho [g/cm³]\n0,0,0,1,2.65"), [Some(2650.0)]);
+    let brick = format!("{LIGHT}box.size = [1, 2, 4]");
+    assert_eq!(densities(&brick, "x,y,z,mass_g\n0,0,0,500"), [Some(0.0625)]);
+    let atomic = "\n2 atoms\nMasses\n1 16\n2 4\nAtoms # atomic\n1 2 0 0 0\n2 1 9 0 0\n";
+    assert_eq!(densities(&brick, atomic), [Some(0.5), Some(2.0)]);
+    let (_, warnings) = make(1, &format!("{LIGHT}scale = 0.01"), DATA).unwrap();
+    assert!(warnings[0].contains("used as they are written"), "{warnings:?}");
+}
+
+#[test]
+fn densities_stay_with_their_bodies_as_they_are_sorted_shared_and_removed() {
+    use timestep::{Material, Materials, Settings, Stepper, World};
+    let rows: String = (0..600).map(|id| format!("{},0,0,1,{},{}\n", id * 37 % 600 * 9, id + 1, id % 3)).collect();
+    let (shares, _) = make(3, &format!("{LIGHT}types.0 = 'a'"), &format!("x,y,z,r,density,type\n{rows}")).unwrap();
+    let mut materials = Materials::new();
+    for _ in 0..3 {
+        materials.add(Material::new(0.5, 0.0)).unwrap();
+    }
+    let ends = in_process(3, |group| {
+        let pushed = |mut body: Body| {
+            body.force = [1.0, 0.0, 0.0];
+            body
+        };
+        let (bodies, mut settings) = (shares[group.rank()].iter().cloned().map(pushed).collect(), Settings::default());
+        settings.tile_size = Some(64);
+        let mut stepper = Stepper::distributed(World::new(materials.clone()), bodies, settings, group).unwrap();
+        stepper.step(0.01).unwrap();
+        stepper.remove(|body| body.id % 2 == 0).unwrap();
+        stepper.step(0.01).unwrap();
+        stepper.bodies().iter().collect::<Vec<Body>>()
+    });
+    assert_eq!(ends.concat().len(), 300);
+    for body in ends.concat() {
+        let density = if body.id % 3 == 0 { 0.5 } else { body.id as f64 + 1.0 };
+        let momentum = density * 4.0 / 3.0 * std::f64::consts::PI * body.velocity[0];
+        assert!((momentum - 0.02).abs() < 1e-12, "{body:?}");
+    }
+}
+
+#[test]
+fn a_periodic_box_that_the_scene_lacks_is_warned_of() {
+    let warnings = |cell: &str| make(1, &[cell, FILE].concat(), "##PERIODIC:: 5 6 7\n1 1 1 1 -1\n").unwrap().1;
+    assert!(warnings("periodic = { x = [0, 5], y = [0, 7] }\n")[0].ends_with("need y = [0, 6] and z = [0, 7]"));
+    assert!(warnings("periodic = { x = [0, 5], y = [-1, 5], z = [0, 7] }\n").is_empty());
+}
+
+#[test]
 fn a_file_at_odds_with_its_scene_is_refused() {
     for (tables, file, words) in [
         ([ONE, FILE].concat(), "id,x,y,z,r\n0,0,0,0,1", "line 2: id 0 is taken by `bodies[0]`"),
@@ -89,11 +161,18 @@ fn a_file_at_odds_with_its_scene_is_refused() {
         (format!("{FILE}sphere.radius = 1"), "0 0 0 1", "both the file and the scene give the radius"),
         (FILE.into(), "x,y,z,r,material\n0,0,0,1,sand", "line 2: the material is \"sand\""),
         (FILE.replace("material = 'a'", ""), "0 0 0 1", "line 1: there is no material"),
-        (FILE.replace("f.csv", "absent.csv"), "", "s.toml, line 6: `bodies[0].file` names"),
+        (FILE.replace("f.csv", "absent.csv"), "", "s.toml, line 7: `bodies[0].file` names"),
         (FILE.replace("material = 'a'", "types.1 = 'a'"), DATA, "line 5: the type 2 has no material"),
         (format!("{FILE}fixed_types = [1]"), "0 0 0 1", "line 1: there is no type"),
         (format!("{FILE}frame = 0\ntimestep = 5"), "", "`bodies[0].timestep` cannot go with `frame`"),
         (format!("{ONE}scale = 2"), "", "`bodies[0].scale` goes only with `file`"),
+        (ONE.replace("'a'", "'light'"), "", "places bodies of the material \"light\", which has no `density`"),
+        (LIGHT.into(), "0 0 0 1", "line 1: there is no density or mass, and the material \"light\" has no"),
+        (LIGHT.into(), "x,y,z,r,density\n0,0,0,1,-2", "line 2: density is `-2`, but it must be above 0"),
+        (LIGHT.into(), "x,y,z,r,mass (lb)\n0,0,0,1,2", "line 2: the unit `lb` of mass is not known"),
+        (LIGHT.into(), "x_mm,y_mm,z_mm,r_mm,mass\n0,0,0,1,2", "line 2: x is not in metres and mass has no unit"),
+        (LIGHT.into(), "x,y,z,r,density,mass\n0,0,0,1,2,2", "line 2: the density is 2, but the mass makes it 0.477"),
+        (format!("periodic.y = [0, 9]\n{FILE}"), &DATA.replace("Atoms", TILTED), "has a tilted box"),
         ("bodies = []".into(), "", "holds no body"),
     ] {
         let message = make(2, &tables, file).unwrap_err().to_string();

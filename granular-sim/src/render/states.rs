@@ -61,15 +61,10 @@ fn is(file: &Path, format: &str) -> bool {
 }
 
 impl State {
-    pub fn for_each(&self, scenery: &Scenery, mut take: impl FnMut(Grain)) -> Result<()> {
+    pub fn for_each(&self, scenery: &Scenery, take: impl FnMut(Grain)) -> Result<()> {
         let catalogue = Catalogue::beside(&self.file)?;
-        if is(&self.file, "vtu") {
-            vtu::read(&self.file, 0, &catalogue, &mut take)
-        } else if is(&self.file, "pvtu") {
-            vtu::pieces(&self.file)?
-                .iter()
-                .enumerate()
-                .try_for_each(|(rank, piece)| vtu::read(piece, rank, &catalogue, &mut take))
+        if is(&self.file, "vtu") || is(&self.file, "pvtu") {
+            vtu::read(&self.file, &catalogue, take)
         } else {
             self.read_text(scenery, &catalogue, take)
         }

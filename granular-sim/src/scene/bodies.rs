@@ -127,7 +127,7 @@ pub(super) fn read(field: &Field<'_>, context: &mut Context<'_>, dice: Dice) -> 
         _ => {
             let given: bool = grains::KEYS.iter().any(|key| table.get(key).is_some());
             let shape: Option<Shape> = given.then(|| grains.one(&table)).transpose()?;
-            Source::File(FileSource::read(&table, origin.path(folder)?, shape, materials)?)
+            Source::File(FileSource::read(&table, origin.path(folder)?, shape, materials, domain)?)
         }
     };
     Ok(BodyEntry { source, common: common(&table)?, place: origin.place.clone() })

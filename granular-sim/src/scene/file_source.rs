@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use timestep::Shape;
+use timestep::{Domain, Shape};
 
 use super::field::{Field, Table};
 use super::materials::MaterialNames;
 use crate::error::Result;
-use crate::input::{Column, FrameChoice, ReadOptions};
+use crate::input::{Clumps, Column, FrameChoice, ReadOptions, numbers_clumps};
 use crate::shapes::Catalogue;
 
 /// Those that go only with `file`.
@@ -20,7 +20,9 @@ pub(crate) struct FileSource {
     pub options: ReadOptions,
     /// For a file without radii or shapes.
     pub shape: Option<Shape>,
-    /// What its `shape` column refers to. A fault matters only if it does.
+    /// Known as soon as the scene is, since its checkpoints and outputs refer to their shapes.
+    pub clumps: Option<Clumps>,
+    /// What its `shape` column refers to, and its clumps' shapes. A fault matters only if it does.
     pub catalogue: Result<Catalogue, String>,
     /// For rows that name none, and whose type has none.
     pub material: Option<usize>,
@@ -35,6 +37,7 @@ impl FileSource {
         path: PathBuf,
         shape: Option<Shape>,
         materials: &MaterialNames,
+        domain: &Domain,
     ) -> Result<Self> {
         let material_of = |(kind, field): (&str, Field<'_>)| Ok((kind.to_owned(), materials.read(&field)?));
         let types: BTreeMap<String, usize> =
@@ -43,11 +46,17 @@ impl FileSource {
         let fixed_types: BTreeSet<String> = table.list("fixed_types").iter().map(kind).collect::<Result<_>>()?;
         let mut options: ReadOptions = read_options(table)?;
         if types.is_empty() && fixed_types.is_empty() {
-            options.ignore.push(Column::Type);
+            options.ignore.extend([Column::Type, Column::TypeLabel]);
         }
         let material: Option<usize> = table.optional("material", |field| materials.read(field))?;
-        let catalogue: Result<Catalogue, String> = Catalogue::beside(&path).map_err(|cause| cause.to_string());
-        Ok(Self { path, options, shape, catalogue, material, types, fixed_types })
+        let mut catalogue = Catalogue::beside(&path).map_err(|cause| cause.to_string());
+        // A file that cannot be read is refused when its bodies are made.
+        let has_clumps = path.is_file() && numbers_clumps(&path, &options).unwrap_or(false);
+        let clumps = has_clumps.then(|| Clumps::read(&path, &options, shape.as_ref(), domain)).transpose()?;
+        if let (Ok(catalogue), Some(clumps)) = (&mut catalogue, &clumps) {
+            catalogue.extend(clumps.shapes());
+        }
+        Ok(Self { path, options, shape, clumps, catalogue, material, types, fixed_types })
     }
 }
 

@@ -68,7 +68,7 @@ fn space_time_materials_and_outputs_are_read() {
     let scene = load("machine");
     assert_eq!((scene.gravity, scene.seed), ([0.0, 1.0, -9.0], 7));
     assert_eq!(scene.material_names.0, ["sand", "steel"]);
-    assert_eq!([scene.density(0), scene.density(1)], [1500.0, 7800.0]);
+    assert_eq!([scene.density(0), scene.density(1)], [Some(1500.0), Some(7800.0)]);
     assert_eq!([surface(&scene, 0, 0), surface(&scene, 0, 1)], [[0.5, 0.3, 0.1, 2.0], [0.4, 0.2, 0.05, 1.0]]);
 
     let schedule = &scene.schedule;

@@ -40,7 +40,8 @@ pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames)> {
     for (name, field) in &entries {
         check_name(name, field)?;
         let table: Table<'_> = field.table(&[&["density"][..], &COEFFICIENTS].concat(), &[])?;
-        let mut material = Material::new(table.require("density")?.positive()?, table.require("friction")?.number()?);
+        let density = table.optional("density", Field::positive)?.unwrap_or(super::densities::FROM_FILE);
+        let mut material = Material::new(density, table.require("friction")?.number()?);
         material.surface = surface(&table, material.surface)?;
         materials.add(material).map_err(|error| field.place.refuse(format!("is refused: {error}")))?;
     }

@@ -1,6 +1,7 @@
 //! Reads and validates a scene. No body is made here: a scene only says where bodies come from.
 
 mod bodies;
+mod densities;
 mod document;
 mod examples;
 mod field;
@@ -91,7 +92,7 @@ impl Scene {
     pub fn load(path: impl AsRef<Path>, overrides: &[&str]) -> Result<Self, Error> {
         let path: &Path = path.as_ref();
         let (mut lines, mut text) = (Lines::open(path, LONGEST_SCENE)?, String::new());
-        while lines.append_to(&mut text)? {
+        while lines.append_toml_to(&mut text)? {
             text.push('\n');
             if text.len() > LONGEST_SCENE {
                 let cause: String = format!("a scene may be {LONGEST_SCENE} bytes long; put the bodies in a `file`");
@@ -167,6 +168,7 @@ impl Scene {
         };
         scene.catalogue = scene.bodies.iter().flat_map(|entry| entry.source.shapes()).collect();
         scene.pace_presses();
+        scene.require_densities()?;
         Ok(scene)
     }
 
@@ -205,10 +207,6 @@ impl Scene {
         let is_shaped = |shape: &Shape| !matches!(shape, Shape::Sphere { .. });
         let named: bool = self.bodies.iter().flat_map(|entry| entry.source.shapes()).any(is_shaped);
         named || group.any(bodies.iter().any(|body| is_shaped(&body.shape)))
-    }
-
-    pub(crate) fn density(&self, material: usize) -> f64 {
-        self.materials.get(material).map_or(0.0, |material| material.density)
     }
 
     /// The particle and mesh files, each with the place that names it.

@@ -1,10 +1,11 @@
 //! The hulls and clumps of a run, which its bodies are scaled copies of, and the file that lists them.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use collide::Ball;
 use serde::{Deserialize, Serialize};
-use timestep::{Shape, ShapeError};
+use timestep::Shape;
 
 use super::{BOX, CAPSULE, CLUMP, HULL, KINDS, SPHERE, ShapeCode};
 use crate::error::{Error, Result};
@@ -15,7 +16,11 @@ const VERSION: u32 = 1;
 
 /// Shapes at a scale of 1, numbered from 0.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Catalogue(Vec<Shape>);
+pub(crate) struct Catalogue {
+    originals: Vec<Shape>,
+    /// The bits of each one's volume, and its number. A file's clumps may all differ.
+    by_volume: BTreeSet<(u64, usize)>,
+}
 
 /// The file's content. These names are part of the format.
 #[derive(Serialize, Deserialize)]
@@ -35,13 +40,19 @@ enum Original {
 
 impl<'a> FromIterator<&'a Shape> for Catalogue {
     fn from_iter<I: IntoIterator<Item = &'a Shape>>(shapes: I) -> Self {
-        let mut originals: Vec<Shape> = Vec::new();
+        let mut catalogue = Self::default();
+        catalogue.extend(shapes);
+        catalogue
+    }
+}
+
+impl<'a> Extend<&'a Shape> for Catalogue {
+    fn extend<I: IntoIterator<Item = &'a Shape>>(&mut self, shapes: I) {
         for (original, _) in shapes.into_iter().filter_map(Shape::unscaled) {
-            if !originals.contains(&original) {
-                originals.push(original);
+            if self.number(&original).is_none() {
+                self.push(original);
             }
         }
-        Self(originals)
     }
 }
 
@@ -49,7 +60,18 @@ impl Catalogue {
     pub const FILE: &str = "shapes.json";
 
     pub fn originals(&self) -> &[Shape] {
-        &self.0
+        &self.originals
+    }
+
+    fn push(&mut self, original: Shape) {
+        self.by_volume.insert((original.volume().to_bits(), self.originals.len()));
+        self.originals.push(original);
+    }
+
+    fn number(&self, original: &Shape) -> Option<usize> {
+        let volume = original.volume().to_bits();
+        let mut alike = self.by_volume.range((volume, 0)..=(volume, usize::MAX)).map(|&(_, number)| number);
+        alike.find(|&number| self.originals[number] == *original)
     }
 
     /// # Panics
@@ -59,7 +81,7 @@ impl Catalogue {
             (Shape::Cuboid { size, .. }, _) => (BOX, *size),
             (Shape::Capsule { radius, length, .. }, _) => (CAPSULE, [*radius, *length, 0.0]),
             (_, Some((original, scale))) => {
-                let number: usize = self.0.iter().position(|known| *known == original).expect("the scene lists it");
+                let number: usize = self.number(&original).expect("the scene lists it");
                 (if matches!(shape, Shape::Hull { .. }) { HULL } else { CLUMP }, [scale, number as f64, 0.0])
             }
             _ => return ShapeCode::default(),
@@ -75,7 +97,7 @@ impl Catalogue {
         }
         let is_kind = |shape: &&Shape| matches!(shape, Shape::Hull { .. }) == (code.kind == HULL);
         let original =
-            || self.0.get(second as usize).filter(|_| second >= 0.0 && second.fract() == 0.0).filter(is_kind);
+            || self.originals.get(second as usize).filter(|_| second >= 0.0 && second.fract() == 0.0).filter(is_kind);
         match code.kind {
             SPHERE => Ok(Shape::sphere(radius)),
             BOX => Shape::cuboid(sizes).map_err(|cause| cause.to_string()),
@@ -97,13 +119,13 @@ impl Catalogue {
             Shape::Clump { clump, .. } => Some(Original::Clump(clump.balls().map(bytemuck::cast).collect())),
             _ => None,
         };
-        let record = Record { version: VERSION, shapes: self.0.iter().filter_map(original).collect() };
+        let record = Record { version: VERSION, shapes: self.originals.iter().filter_map(original).collect() };
         serde_json::to_vec(&record).expect("numbers and lists are JSON")
     }
 
     /// Writes nothing if there is nothing to list.
     pub fn write(&self, path: &Path) -> Result<()> {
-        if self.0.is_empty() { Ok(()) } else { AtomicFile::write_all(path, &self.to_json()) }
+        if self.originals.is_empty() { Ok(()) } else { AtomicFile::write_all(path, &self.to_json()) }
     }
 
     /// That of the run which wrote `file`, its final state or a frame. Empty if there is none.
@@ -121,11 +143,10 @@ impl Catalogue {
             Original::Hull(corners) => Shape::hull(corners),
             Original::Clump(balls) => Shape::clump(balls.into_iter().map(bytemuck::cast::<[f64; 4], Ball>)),
         };
-        shapes
-            .into_iter()
-            .map(shape)
-            .collect::<Result<_, ShapeError>>()
-            .map(Self)
-            .map_err(|cause| refuse(cause.to_string()))
+        let mut catalogue = Self::default();
+        for original in shapes {
+            catalogue.push(shape(original).map_err(|cause| refuse(cause.to_string()))?);
+        }
+        Ok(catalogue)
     }
 }

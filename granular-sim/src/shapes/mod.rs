@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod cover;
+mod templates;
 
 use std::fmt;
 
@@ -9,6 +10,7 @@ use bytemuck::{Pod, Zeroable};
 
 pub(crate) use self::catalogue::Catalogue;
 pub(crate) use self::cover::cover;
+pub(crate) use self::templates::Templates;
 use crate::input::parse_finite;
 
 /// The name of each kind, and how many numbers it has.

@@ -47,3 +47,77 @@ fn dumps_of_a_run_read_back_to_the_same_bits() {
     desk.run("first", "--overwrite --set time.end=0");
     assert!(!desk.path("first/frames").exists());
 }
+
+#[test]
+fn inspect_describes_a_tilted_box_and_clumps() {
+    let desk = Desk::new("");
+    let head = "ITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS xy xz yz pp pp pp\n0 5 1\n0 2 0\n0 3 0\n";
+    desk.write("bed", format!("{head}ITEM: ATOMS mol x y z radius\n7 1 1 1 0.1\n7 1.1 1 1 0.1\n"));
+    let bed = inspect(&desk, "bed", "its box is tilted");
+    assert_eq!((&bed["box"], &bed["clumps"]), (&json!([[0.0, 0.0, 0.0], [4.0, 2.0, 3.0]]), &json!(1)));
+    assert_eq!(bed["tilted"], json!([[4.0, 0.0, 0.0], [1.0, 2.0, 0.0], [0.0, 0.0, 3.0]]));
+}
+
+/// Two spheres and a clump of two that only touch, all of radius 0.01 and on the floor, of a material without a density.
+fn weighed_by_their_file() -> Desk {
+    let bodies = "materials.ore.friction = 0.5\n[[bodies]]\nfile = 'bed.csv'\nmaterial = 'ore'\n";
+    let output = "[output]\nevery = 0.02\nformats = ['vtk', 'csv', 'lammps']\n";
+    let desk = Desk::new(&scene(1e-3, 0.04, &[bodies, FLOOR, output].concat()));
+    let rows = ["0,0,7000,-1", "0.1,0,1000,-1", "0.2,0,3000,0", "0.22,0,3000,0"];
+    desk.write(
+        "bed.csv",
+        rows.iter().fold("x,y,density,clump,z,r\n".to_owned(), |text, row| text + row + ",0.01,0.01\n"),
+    );
+    desk
+}
+
+fn assert_weight(desk: &Desk, out: &str) {
+    let walls = desk.text(&format!("{out}/walls.csv"));
+    let column = walls.lines().next().unwrap().split(',').position(|name| name == "fz").unwrap();
+    let load: f64 = walls.lines().last().unwrap().split(',').nth(column).unwrap().parse().unwrap();
+    let weight = 14_000.0 * 4.0 / 3.0 * std::f64::consts::PI * 1e-6 * 9.81;
+    assert!((load / weight + 1.0).abs() < 0.01, "the floor of {out} bears {load}, not {weight}");
+}
+
+#[test]
+fn a_files_densities_and_clumps_last_through_a_checkpoint() {
+    let desk = weighed_by_their_file();
+    desk.run("whole", "");
+    assert_weight(&desk, "whole");
+    desk.run("halves", "--set time.end=0.02");
+    desk.run("halves", "--resume");
+    desk.assert_same_results("halves", "whole");
+}
+
+#[test]
+fn every_output_starts_another_run_with_the_same_masses() {
+    let desk = weighed_by_their_file();
+    desk.run("first", "");
+    let frame = "frames/frame-0000000040";
+    for file in ["final.csv".to_owned(), format!("{frame}.csv"), format!("{frame}.vtu")] {
+        desk.run("again", &format!("--overwrite --set time.end=0 --set bodies=[{{file='first/{file}'}}]"));
+        assert!(desk.read("again/final.csv") == desk.read("first/final.csv"), "{file}");
+    }
+    // A dump holds the sphere of a clump's volume, and so of its mass.
+    desk.run("dumped", &format!("--set bodies=[{{file='first/{frame}.dump',material='ore'}}]"));
+    assert_weight(&desk, "dumped");
+}
+
+#[test]
+fn a_vtk_frame_is_read_whole_or_in_pieces_and_refused_if_cut() {
+    let desk = Desk::new(&scene(2e-3, 0.02, &bed(50, 0.01, [0.2; 3])));
+    desk.run("first", "--set output={every=0.02,formats=['vtk']}");
+    let frame = desk.read("first/frames/frame-0000000010.vtu");
+    desk.write("moved", &frame);
+    let found = inspect(&desk, "moved", "");
+    assert_eq!((&found["format"], &found["types"]), (&json!("vtk-frame"), &json!({ "0": 50 })));
+    desk.run("again", "--set time.end=0 --set bodies=[{file='moved',material='m'}]");
+    assert!(desk.read("again/final.csv") == desk.read("first/final.csv"));
+
+    let pieces = "<Piece Source=\"moved\"/>\n".repeat(2);
+    desk.write("joined", format!("<VTKFile>\n<PUnstructuredGrid>\n{pieces}</PUnstructuredGrid>\n</VTKFile>\n"));
+    assert_eq!(inspect(&desk, "joined", "")["count"], 100);
+    desk.write("cut", &frame[..frame.len() / 2]);
+    desk.command("inspect cut").expect(2, "cut is cut short");
+    desk.command("inspect first/frames/walls/frame-0000000000.vtu").expect(2, "not a frame of bodies");
+}

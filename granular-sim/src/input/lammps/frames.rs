@@ -6,6 +6,7 @@ use super::miscount;
 use crate::error::Result;
 use crate::input::FrameChoice;
 use crate::input::preview::Preview;
+use crate::text::require_unicode;
 use crate::wording::{counted, excerpt};
 
 /// What a frame says before its rows.
@@ -36,11 +37,17 @@ enum Item {
 pub(super) struct Survey {
     pub chosen: Frame,
     pub frames: u64,
+    pub units: Option<String>,
     pub warnings: Vec<String>,
 }
 
 pub(crate) fn marks_dump(line: &str) -> bool {
     item(line).is_some_and(|(item, _)| matches!(item, Item::Timestep | Item::Count | Item::Atoms))
+}
+
+/// What follows `ITEM: ATOMS`, if that is what `line` is.
+pub(super) fn column_names(line: &str) -> Option<String> {
+    item(line).filter(|(item, _)| *item == Item::Atoms).map(|(_, names)| names)
 }
 
 /// The kind of an `ITEM:` line, and the words that follow its name, in lower case.
@@ -112,9 +119,7 @@ pub(super) fn survey(source: &mut Preview, choice: Option<FrameChoice>) -> Resul
         return Err(source.refuse(line, format!("{cause}{way_out}")));
     }
     let faulty: Option<String> = faulty.map(|(line, cause)| format!("in another frame, on line {line}, {cause}"));
-    let units: Option<String> = (units.filter(|units| !["si", "lj"].contains(&units.as_str())))
-        .map(|units| format!("its units are `{}`, and are not converted; `scale` multiplies lengths", excerpt(&units)));
-    Ok(Survey { chosen, frames, warnings: faulty.into_iter().chain(units).collect() })
+    Ok(Survey { chosen, frames, units, warnings: faulty.into_iter().collect() })
 }
 
 /// Hands each frame to `take`, and returns the dump's units if it names them.
@@ -124,6 +129,7 @@ fn scan(source: &mut Preview, mut take: impl FnMut(Frame)) -> Result<Option<Stri
     while source.next_content(&mut text)? {
         let line: u64 = source.number();
         if let Some((item, words)) = item(&text) {
+            require_unicode(&text).map_err(|cause| source.refuse(line, cause))?;
             if frame.columns.is_some() || (item == Item::Timestep && frame.timestep.is_some()) {
                 take(std::mem::take(&mut frame));
             }

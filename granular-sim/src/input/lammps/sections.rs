@@ -1,9 +1,13 @@
 //! The first pass over a data file: its header, and where its sections are.
 
+use std::collections::HashMap;
+
+use super::header::{ASPHERICAL_KINDS, Header};
 use super::{miscount, without_comment};
 use crate::error::Result;
-use crate::input::numbers::{parse_finite, parse_id};
+use crate::input::numbers::parse_finite;
 use crate::input::preview::Preview;
+use crate::text::require_unicode;
 use crate::wording::excerpt;
 
 /// The last word of the title of each section that says nothing about loose spheres.
@@ -25,16 +29,20 @@ pub(super) struct Section {
 pub(super) struct Outline {
     pub atoms: Section,
     pub velocities: Option<Section>,
-    pub types: Option<u64>,
-    pub bounds: [Option<[f64; 2]>; 3],
-    pub has_masses: bool,
+    pub header: Header,
+    /// The mass and the label of each type, by its number or its label as written.
+    pub masses: HashMap<String, Result<f64, String>>,
+    pub labels: HashMap<String, String>,
     /// The titles of sections that would have mattered to LAMMPS.
     pub skipped: Vec<String>,
-    /// The number of atoms, with its line.
-    claimed: Option<(u64, u64)>,
 }
 
-fn words(line: &str) -> Vec<String> {
+/// The comment after a section's title, in lower case.
+pub(super) fn hint(title: &str) -> String {
+    title.split_once('#').map_or(String::new(), |(_, hint)| hint.trim().to_lowercase())
+}
+
+pub(super) fn words(line: &str) -> Vec<String> {
     without_comment(line).split_whitespace().take(8).map(str::to_lowercase).collect()
 }
 
@@ -45,6 +53,7 @@ pub(crate) fn marks_data<'a>(lines: impl Iterator<Item = &'a String>) -> bool {
         match &words(line)[..] {
             [_, atoms] if atoms == "atoms" => seen[0] = true,
             [_, _, low, _] if low == "xlo" => seen[1] = true,
+            [_, _, _, edge] if edge == "avec" => seen[1] = true,
             [atoms] if atoms == "atoms" => seen[2] = true,
             _ => {}
         }
@@ -56,26 +65,28 @@ pub(crate) fn marks_data<'a>(lines: impl Iterator<Item = &'a String>) -> bool {
 pub(super) fn outline(source: &mut Preview) -> Result<Outline> {
     let (mut outline, mut text): (Outline, String) = Default::default();
     let mut open: Option<(String, Section)> = None;
+    outline.header.read_title(source.ahead.front().map_or("", String::as_str));
     while source.next_content(&mut text)? {
         let (line, code): (u64, &str) = (source.number(), without_comment(&text));
         // A title is words alone; a row, even one with a label, has a number.
         let is_title: bool = code.split_whitespace().all(|word| word.starts_with(char::is_alphabetic));
         match &mut open {
-            Some((_, section)) if !is_title => {
+            Some((title, section)) if !is_title => {
+                outline.read_type(title, code).map_err(|cause| source.refuse(line, cause))?;
                 section.width = if section.rows == 0 { code.split_whitespace().count() } else { section.width };
                 section.rows += 1;
             }
-            None if !is_title => outline.read_header(code, line).map_err(|cause| source.refuse(line, cause))?,
-            None if outline.claimed.is_none() && !code.eq_ignore_ascii_case("atoms") => {}
+            None if !is_title => outline.header.read(code, line).map_err(|cause| source.refuse(line, cause))?,
+            None if outline.header.atoms.is_none() && !code.eq_ignore_ascii_case("atoms") => {}
             _ => {
-                let hint: String = text.split_once('#').map_or(String::new(), |(_, hint)| hint.trim().to_lowercase());
-                let next: (String, Section) = (code.to_owned(), Section { title: line, hint, rows: 0, width: 0 });
+                let next: (String, Section) =
+                    (code.to_owned(), Section { title: line, hint: hint(&text), rows: 0, width: 0 });
                 open.replace(next).map_or(Ok(()), |(title, section)| outline.add(&title, section, source))?;
             }
         }
     }
     open.map_or(Ok(()), |(title, section)| outline.add(&title, section, source))?;
-    match outline.claimed {
+    match outline.header.atoms {
         Some((0, line)) => Err(source.refuse(line, "the count is 0 atoms, so the file holds no bodies")),
         Some(_) if outline.atoms.title > 0 => Ok(outline),
         Some((claimed, _)) => {
@@ -87,24 +98,22 @@ pub(super) fn outline(source: &mut Preview) -> Result<Outline> {
 }
 
 impl Outline {
-    fn read_header(&mut self, code: &str, line: u64) -> Result<(), String> {
-        let words: Vec<String> = words(code);
-        let wrong = || format!("`{}` has a number that cannot be read", excerpt(code));
-        match words.iter().map(String::as_str).collect::<Vec<&str>>()[..] {
-            [count, "atoms"] => match parse_id(count) {
-                Ok(count) => self.claimed = Some((count, line)),
-                // The first line is a title, and may be anything.
-                Err(_) if line == 1 => {}
-                Err(_) => return Err(wrong()),
-            },
-            [count, "atom", "types"] => self.types = Some(parse_id(count).map_err(|_| wrong())?),
-            [low, high, name, _] => {
-                if let Some(axis) = ["xlo", "ylo", "zlo"].iter().position(|&known| known == name) {
-                    let [Ok(low), Ok(high)] = [low, high].map(parse_finite) else { return Err(wrong()) };
-                    self.bounds[axis] = Some([low, high]);
-                }
-            }
-            _ => {}
+    /// Keeps a row of the section `title` if it describes a type.
+    fn read_type(&mut self, title: &str, code: &str) -> Result<(), String> {
+        let is_masses = title.eq_ignore_ascii_case("masses");
+        if !is_masses && !title.split_whitespace().map(str::to_lowercase).eq(["atom", "type", "labels"]) {
+            return Ok(());
+        }
+        require_unicode(code)?;
+        let mut words = code.split_whitespace();
+        let (kind, value) = (words.next().unwrap_or_default().to_owned(), words.next().unwrap_or_default());
+        if is_masses {
+            let fault =
+                || format!("the mass of the type {} is `{}`, not a number above 0", excerpt(&kind), excerpt(value));
+            let mass = parse_finite(value).ok().filter(|&mass| mass > 0.0).ok_or_else(fault);
+            self.masses.insert(kind, mass);
+        } else {
+            self.labels.insert(kind, value.to_owned());
         }
         Ok(())
     }
@@ -112,13 +121,17 @@ impl Outline {
     fn add(&mut self, title: &str, section: Section, source: &Preview) -> Result<()> {
         let name: String = title.to_lowercase();
         if !["atoms", "velocities"].contains(&name.as_str()) {
-            self.has_masses |= name == "masses";
-            if section.rows > 0 && !HARMLESS.iter().any(|ending| name.ends_with(ending)) && self.skipped.len() < 10 {
+            if section.rows > 0 && ASPHERICAL_KINDS.contains(&name.as_str()) {
+                self.header.aspherical.get_or_insert(section.title);
+            } else if section.rows > 0
+                && !HARMLESS.iter().any(|ending| name.ends_with(ending))
+                && self.skipped.len() < 10
+            {
                 self.skipped.push(excerpt(title));
             }
             return Ok(());
         }
-        let (claimed, line) = self.claimed.ok_or_else(|| source.refuse(section.title, NO_COUNT))?;
+        let (claimed, line) = self.header.atoms.ok_or_else(|| source.refuse(section.title, NO_COUNT))?;
         if let Some(cause) = miscount(claimed, section.rows, &format!("`{title}` on line {}", section.title)) {
             return Err(source.refuse(line, cause));
         }

@@ -20,17 +20,18 @@ pub(super) struct Velocities {
 }
 
 impl Velocities {
-    pub fn new(file: &Preview, section: &Section) -> Result<Self> {
+    /// With `needs_end`, the last column is used.
+    pub fn new(file: &Preview, section: &Section, needs_end: bool) -> Result<Self> {
         if ![4, 7].contains(&section.width) {
             let cause: String = format!("its rows have {} columns, not `id vx vy vz wx wy wz`", section.width);
             let way_out: &str = "`ignore = [\"velocity\", \"spin\"]` leaves them unread";
             return Err(file.refuse(section.title, format!("{cause}; {way_out}")));
         }
-        Ok(Self { rows: Rows::after(file, section.title, section.rows)?, width: section.width, early: HashMap::new() })
-    }
-
-    pub fn has_spins(&self) -> bool {
-        self.width == 7
+        Ok(Self {
+            rows: Rows::after(file, section.title, section.rows, needs_end)?,
+            width: section.width,
+            early: HashMap::new(),
+        })
     }
 
     pub fn take(&mut self, id: u64) -> Result<Option<Motion>> {
