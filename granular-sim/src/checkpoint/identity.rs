@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::output::Digest;
 use crate::scene::Scene;
+use crate::shapes::Catalogue;
 use crate::wording::excerpt;
 
 /// Keys that cannot change where the bodies go.
@@ -30,9 +31,11 @@ impl Identity {
             let digest: Digest = Digest::of_file(path, u64::MAX).map_err(|cause| Error::reading(path, cause))?;
             values.insert(place.key().to_owned(), format!("a file of {}", describe(digest)));
         }
-        if !scene.catalogue.originals().is_empty() {
+        // A file's digest stands for its clumps.
+        let named: Catalogue = scene.named_shapes().collect();
+        if !named.originals().is_empty() {
             let mut digest = Digest::default();
-            digest.add(&scene.catalogue.to_json());
+            digest.add(&named.to_json());
             values.insert("hulls and clumps".to_owned(), format!("a list of {}", describe(digest)));
         }
         let of_bodies = |key: &String| key.starts_with("bodies");

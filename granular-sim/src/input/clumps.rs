@@ -23,15 +23,24 @@ pub(crate) struct Clump {
     /// That of its first row.
     pub line: u64,
     /// The lowest of its spheres'.
-    pub id: Option<u64>,
+    id: Option<u64>,
     pub shape: Shape,
-    pub pose: Pose,
-    pub velocity: Option<[f64; 3]>,
-    pub spin: Option<[f64; 3]>,
+    pose: Pose,
+    velocity: Option<[f64; 3]>,
+    spin: Option<[f64; 3]>,
     /// The mean of its spheres' by volume.
-    pub density: Option<Result<f64, String>>,
+    density: Option<Result<f64, String>>,
     /// The sum of its spheres', if they have no density.
-    pub mass: Option<Result<f64, String>>,
+    mass: Option<Result<f64, String>>,
+}
+
+impl Clump {
+    /// As one row would give it, but for its shape, which its `number` stands for.
+    pub fn as_particle(&self, number: u64) -> Particle<'static> {
+        let Self { line, id, pose: Pose { position, orientation }, velocity, spin, density, mass, .. } = self.clone();
+        let (orientation, clump) = (Some(orientation), Some(number));
+        Particle { line, id, position, orientation, velocity, spin, density, mass, clump, ..Particle::default() }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

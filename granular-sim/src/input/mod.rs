@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::cell::Cell;
 pub(crate) use self::cells::{Cells, Separator};
-pub(crate) use self::clumps::{Clump, Clumps, LOOSEN};
+pub(crate) use self::clumps::{Clumps, LOOSEN};
 pub(crate) use self::columns::Column;
 use self::numbers::Scale;
 pub(crate) use self::numbers::{groups_thousands, parse_finite};

@@ -9,7 +9,7 @@ use super::Ledger;
 use super::densities::Densities;
 use super::types::Types;
 use crate::error::Result;
-use crate::input::{Clump, LOOSEN, Particle, ParticleFile};
+use crate::input::{LOOSEN, Particle, ParticleFile};
 use crate::output::csv_text;
 use crate::scene::{BodyEntry, FileSource, Scene};
 use crate::shapes::ShapeCode;
@@ -18,6 +18,7 @@ use crate::wording::{excerpt, short};
 const ROWS_PER_PARCEL: usize = 256;
 /// How far a radius may be from that of the shape beside it, given that both were rounded.
 const RADIUS_MISMATCH: f64 = 0.02;
+const NO_CLUMP: u64 = u64::MAX;
 pub(super) const RENUMBER: &str = "`ignore = [\"id\"]` numbers a file's bodies afresh";
 
 /// A row, with what the scene adds to it.
@@ -31,6 +32,8 @@ pub(super) struct Row {
     /// That of a sphere, or 0 for the shape that the scene gives.
     radius: f64,
     shape: ShapeCode,
+    /// The number of the file's clump that it is, or [`NO_CLUMP`].
+    clump: u64,
     /// The body's own, or 0 for its material's.
     density: f64,
     position: [f64; 3],
@@ -41,7 +44,7 @@ pub(super) struct Row {
 
 impl Row {
     pub fn body(&self, entry: &BodyEntry, source: &FileSource) -> Result<Body, String> {
-        let shape = shape_of(source, self.shape, self.radius)?;
+        let shape = shape_of(source, self.clump, self.shape, self.radius)?;
         let mut body = entry.common.body(self.id, shape, self.material as usize, self.position);
         (body.velocity, body.spin, body.orientation) = (self.velocity, self.spin, self.orientation);
         body.density = Some(self.density).filter(|&density| density > 0.0);
@@ -105,32 +108,17 @@ impl<'a> RowReader<'a> {
         let matter = self.matter(&particle)?;
         let Some(number) = particle.clump else { return self.row(&particle, matter).map(Some) };
         let clumps = self.source.clumps.as_ref().ok_or_else(|| format!("the first frame has no clumps; {LOOSEN}"))?;
-        let Some(clump) = clumps.numbered.get(&number) else { return self.row(&particle, matter).map(Some) };
+        let Some(clump) = clumps.numbered.get(&number) else {
+            return self.row(&Particle { clump: None, ..particle }, matter).map(Some);
+        };
         match self.clumps.insert(number, matter) {
-            None => self.row(&self.whole(clump, particle.line)?, matter).map(Some),
+            None => self.row(&clump.as_particle(number), matter).map(Some),
             Some(first) if first == matter => Ok(None),
             Some(_) => Err(format!(
                 "clump {number} has a sphere on line {} of another material, or that is not fixed alike; {LOOSEN}",
                 clump.line
             )),
         }
-    }
-
-    fn whole(&self, clump: &Clump, line: u64) -> Result<Particle<'static>, String> {
-        let Clump { id, shape, pose, velocity, spin, density, mass, .. } = clump.clone();
-        let (shape, orientation) = (Some(self.source.catalogue.as_ref()?.code(&shape)), Some(pose.orientation));
-        Ok(Particle {
-            line,
-            id,
-            position: pose.position,
-            shape,
-            orientation,
-            velocity,
-            spin,
-            density,
-            mass,
-            ..Particle::default()
-        })
     }
 
     /// The material of `particle`, and whether it is fixed.
@@ -161,7 +149,8 @@ impl<'a> RowReader<'a> {
         self.ledger.memory.admit(self.ledger.bodies + self.rows)?;
 
         let (radius, shape) = (particle.radius.unwrap_or(0.0), particle.shape.unwrap_or_default());
-        let volume = shape_of(self.source, shape, radius)?.volume();
+        let clump = particle.clump.unwrap_or(NO_CLUMP);
+        let volume = shape_of(self.source, clump, shape, radius)?.volume();
         let is_moot = fixed && self.scene.density(material).is_some();
         let density = if is_moot { None } else { self.densities.own(particle, volume, material)? };
         let (common, motion) =
@@ -173,6 +162,7 @@ impl<'a> RowReader<'a> {
             fixed: fixed.into(),
             radius,
             shape,
+            clump,
             density: density.unwrap_or(0.0),
             position: particle.position,
             velocity: motion(either("velocity", particle.velocity, common.velocity)?),
@@ -193,8 +183,10 @@ impl<'a> RowReader<'a> {
 }
 
 /// A row's shape. A `radius` beside one that is not a sphere must be that of equal volume.
-fn shape_of(source: &FileSource, code: ShapeCode, radius: f64) -> Result<Shape, String> {
-    if code.is_sphere() {
+fn shape_of(source: &FileSource, clump: u64, code: ShapeCode, radius: f64) -> Result<Shape, String> {
+    if let Some(clump) = source.clumps.as_ref().and_then(|clumps| clumps.numbered.get(&clump)) {
+        return Ok(clump.shape.clone());
+    } else if code.is_sphere() {
         return Ok(source.shape.clone().unwrap_or(Shape::sphere(radius)));
     }
     let shape: Shape = source.catalogue.as_ref()?.shape(code, radius)?;

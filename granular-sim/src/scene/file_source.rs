@@ -7,6 +7,7 @@ use timestep::{Domain, Shape};
 
 use super::field::{Field, Table};
 use super::materials::MaterialNames;
+use super::{Scene, Source};
 use crate::error::Result;
 use crate::input::{Clumps, Column, FrameChoice, ReadOptions, numbers_clumps};
 use crate::shapes::Catalogue;
@@ -22,7 +23,7 @@ pub(crate) struct FileSource {
     pub shape: Option<Shape>,
     /// Known as soon as the scene is, since its checkpoints and outputs refer to their shapes.
     pub clumps: Option<Clumps>,
-    /// What its `shape` column refers to, and its clumps' shapes. A fault matters only if it does.
+    /// What its `shape` column refers to. A fault matters only if it does.
     pub catalogue: Result<Catalogue, String>,
     /// For rows that name none, and whose type has none.
     pub material: Option<usize>,
@@ -49,14 +50,27 @@ impl FileSource {
             options.ignore.extend([Column::Type, Column::TypeLabel]);
         }
         let material: Option<usize> = table.optional("material", |field| materials.read(field))?;
-        let mut catalogue = Catalogue::beside(&path).map_err(|cause| cause.to_string());
+        let catalogue = Catalogue::beside(&path).map_err(|cause| cause.to_string());
         // A file that cannot be read is refused when its bodies are made.
         let has_clumps = path.is_file() && numbers_clumps(&path, &options).unwrap_or(false);
         let clumps = has_clumps.then(|| Clumps::read(&path, &options, shape.as_ref(), domain)).transpose()?;
-        if let (Ok(catalogue), Some(clumps)) = (&mut catalogue, &clumps) {
-            catalogue.extend(clumps.shapes());
-        }
         Ok(Self { path, options, shape, clumps, catalogue, material, types, fixed_types })
+    }
+}
+
+impl Scene {
+    /// Those that its keys give, or that a `shapes.json` beside one of its files lists.
+    pub(crate) fn named_shapes(&self) -> impl Iterator<Item = &Shape> {
+        self.bodies.iter().flat_map(|entry| entry.source.shapes())
+    }
+
+    /// They follow the named shapes in the catalogue, whose numbers thus do not depend on how a file is read.
+    pub(super) fn clumps_of_files(&self) -> impl Iterator<Item = &Shape> {
+        let clumps = self.bodies.iter().filter_map(|entry| match &entry.source {
+            Source::File(file) => file.clumps.as_ref(),
+            _ => None,
+        });
+        clumps.flat_map(Clumps::shapes)
     }
 }
 

@@ -166,7 +166,7 @@ impl Scene {
             warnings,
             values,
         };
-        scene.catalogue = scene.bodies.iter().flat_map(|entry| entry.source.shapes()).collect();
+        scene.catalogue = scene.named_shapes().chain(scene.clumps_of_files()).collect();
         scene.pace_presses();
         scene.require_densities()?;
         Ok(scene)

@@ -41,18 +41,12 @@ enum Original {
 impl<'a> FromIterator<&'a Shape> for Catalogue {
     fn from_iter<I: IntoIterator<Item = &'a Shape>>(shapes: I) -> Self {
         let mut catalogue = Self::default();
-        catalogue.extend(shapes);
-        catalogue
-    }
-}
-
-impl<'a> Extend<&'a Shape> for Catalogue {
-    fn extend<I: IntoIterator<Item = &'a Shape>>(&mut self, shapes: I) {
         for (original, _) in shapes.into_iter().filter_map(Shape::unscaled) {
-            if self.number(&original).is_none() {
-                self.push(original);
+            if catalogue.number(&original).is_none() {
+                catalogue.push(original);
             }
         }
+        catalogue
     }
 }
 
