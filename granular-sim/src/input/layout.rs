@@ -178,8 +178,13 @@ fn with_units_row(mut draft: Draft, lines: &[String]) -> Result<Draft, Fault> {
     };
     let known = draft.headings.iter().zip(&units).filter(|&pair| is_unit(pair)).count();
     let only_dashes = cells.used() > 0 && units.iter().all(Option::is_none);
-    let least = if comment(line).is_some() { 3 } else { 1 };
-    if !(only_dashes || known >= least) || cells.iter().any(|cell| parse(cell).is_some_and(|number| number != 1.0)) {
+    let [x, y, z] = Column::POSITION.map(|axis| {
+        draft.headings.iter().position(|heading| heading.column == Some(axis)).and_then(|at| units[at].as_deref())
+    });
+    // One word under all three coordinates is their unit, known or not.
+    let is_repeated = x.is_some_and(|unit| unit.contains(char::is_alphabetic)) && x == y && y == z;
+    let holds_units = if comment(line).is_some() { is_repeated || known >= 3 } else { only_dashes || known >= 1 };
+    if !holds_units || cells.iter().any(|cell| parse(cell).is_some_and(|number| number != 1.0)) {
         return Ok(draft);
     }
     // Between spaces a column without a unit leaves no trace, and those after it would slip.

@@ -106,6 +106,7 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
         ("# all lengths in mm\n1 2 3 4\n", "line 1: the lengths may be in `mm`"),
         ("Units: inches\nx,y,z,r\n1,2,3,4\n", "line 1: the lengths may be in `inches`"),
         ("x,y,z,r,unit\n1,2,3,4,cm\n", "line 2: the lengths may be in `cm`"),
+        ("# x y z r\n# [in] [in] [in] [in]\n1 2 3 4\n", "line 2: the unit `in` of x is not known"),
         ("id r x y z\nmm m m m\n1 2 3 4 5\n", "line 2: there are 4 units for 5 columns"),
         ("0.5 0 0 0.1 1\n2.5 0 0 0.1 1\n4.5 0 0 0.1 2\n", "line 1: 5 columns without names are ambiguous"),
         ("0.1 0 0 5 1\n0.1 1 0 5 1\n0.1 2 0 5 2\n0.1 3 0 5 2\n", "line 1: 5 columns without names are ambiguous"),

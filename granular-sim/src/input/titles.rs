@@ -11,7 +11,7 @@ const MOST_WORDS: usize = 200;
 /// Words of sentences, which a header does not have.
 const PROSE: &str =
     "a an the of for from by with on in at to and is are my our this packing bed spheres particles grains";
-const FOREIGN_LENGTHS: &str = "inch inches ft feet px pixel pixels voxel voxels cgs";
+const FOREIGN_LENGTHS: &str = "km inch inches ft feet px pixel pixels voxel voxels cgs";
 
 fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known == word)

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{About, Column, Particle, ReadOptions, Reader};
 use crate::error::{Error, Result};
-use crate::limits::LARGEST_NUMBER;
+use crate::limits::{LARGEST_ID, LARGEST_NUMBER};
 use crate::output::Scenery;
 use crate::scene::unit;
 use crate::shapes::ShapeCode;
@@ -194,6 +194,10 @@ impl Reader for Frame {
         };
         (self.given, self.kind) = (self.given + 1, material.to_string());
         let is_read = |column: Column| self.about.columns.contains(&column);
+        if is_read(Column::Id) && body.id > Some(LARGEST_ID) {
+            let cause = "has an id above 2^63 - 1; `ignore = [\"id\"]` numbers its bodies afresh";
+            return Err(Error::refused(format!("{} {cause}", self.piece.path.display())));
+        }
         Ok(Some(Particle {
             line: self.given,
             id: body.id.filter(|_| is_read(Column::Id)),

@@ -111,6 +111,9 @@ fn a_body_takes_its_files_density_or_mass_unless_its_material_has_a_density() {
     assert_eq!(densities(&brick, "x,y,z,mass_g\n0,0,0,500"), [Some(0.0625)]);
     let atomic = "\n2 atoms\nMasses\n1 16\n2 4\nAtoms # atomic\n1 2 0 0 0\n2 1 9 0 0\n";
     assert_eq!(densities(&brick, atomic), [Some(0.5), Some(2.0)]);
+    let hybrid = "\n1 atoms\nMasses\n1 16\nAtoms # hybrid\n1 1 0 0 0 2 5\n";
+    let unweighed = format!("{LIGHT}columns = ['id', 'type', 'x', 'y', 'z', 'diameter', 'skip']");
+    assert!(make(1, &unweighed, hybrid).unwrap_err().to_string().contains("there is no density or mass"));
     let (_, warnings) = make(1, &format!("{LIGHT}scale = 0.01"), DATA).unwrap();
     assert!(warnings[0].contains("used as they are written"), "{warnings:?}");
 }

@@ -46,7 +46,11 @@ impl Data {
         let refuse = |cause: String| source.refuse(outline.atoms.title, cause);
         let names = if options.columns.is_some() { Vec::new() } else { styles::columns(&outline).map_err(refuse)? };
         let named: Vec<Option<Column>> = (0..outline.atoms.width).map(|at| Column::named(names.get(at)?)).collect();
-        let kind = options.columns.as_ref().unwrap_or(&named).iter().position(|&column| column == Some(Column::Type));
+        let columns = options.columns.as_ref().unwrap_or(&named);
+        // Atoms that have a size have their own mass too, and LAMMPS then passes over that of their type.
+        let by_type = is_read(Column::Mass)
+            && !columns.iter().any(|column| matches!(column, Some(Column::Radius | Column::Diameter)));
+        let kind = columns.iter().position(|&column| column == Some(Column::Type));
         let parser = RowParser::new(named.into_iter().map(Heading::of).collect(), options).map_err(refuse)?;
 
         let (mut velocities, mut wanted) = (None, [false; 2]);
@@ -61,7 +65,7 @@ impl Data {
         }
         let needs_end = parser.column(parser.width().saturating_sub(1)).is_some();
         let rows = Rows::after(&source, outline.atoms.title, outline.atoms.rows, needs_end)?;
-        outline.masses.retain(|_, _| is_read(Column::Mass));
+        outline.masses.retain(|_, _| by_type);
         let numbers = outline.labels.iter().map(|(number, label)| (label.clone(), number.clone())).collect();
         Ok(Self { rows, parser, outline, numbers, names, kind, velocities, wanted, periodic: [false; 3], warnings })
     }

@@ -70,12 +70,17 @@ impl Rows {
         }
         let (line, code) = (self.source.number(), without_comment(&self.text));
         require_unicode(code).map_err(|cause| self.source.refuse(line, cause))?;
-        if self.needs_end && self.source.stops_short() && self.text.ends_with(code) {
+        if self.needs_end && self.source.stops_short() && self.text.ends_with(code) && !ends_in_exponent(code) {
             return Err(self.source.refuse(line, CUT_SHORT));
         }
         let whole = self.cells.split(code, Separator::Spaces);
         if whole { Ok(Some(line)) } else { Err(self.source.refuse(line, "a quote is never closed")) }
     }
+}
+
+/// Whether `text` ends like `2.5e-03`, which is whole.
+fn ends_in_exponent(text: &str) -> bool {
+    matches!(text.as_bytes(), [.., b'e' | b'E', b'+' | b'-', b'0'..=b'9', b'0'..=b'9'])
 }
 
 fn without_comment(line: &str) -> &str {

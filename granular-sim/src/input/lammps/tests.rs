@@ -72,6 +72,7 @@ fn every_form_of_data_file_and_dump_gives_the_same_bodies() {
         frame(0, "xu yu zu radius diameter", &["1 2 3 0.25 0.5", "0.5 1.5 2.5 0.125 0.25"]),
         frame(0, "xs ys zs radius", &scaled),
         frame(0, "xu yu z radius", PLAIN),
+        frame(0, "x y z radius", PLAIN).replace("0.125 \n", "1.25e-01"),
         frame(0, "x ys zu radius", &["1 0.5 3 0.25", "0.5 0.4375 2.5 0.125"]),
         frame(0, "type type x y z radius", &["1 1 1 2 3 0.25", "2 2 0.5 1.5 2.5 0.125"]),
         frame(0, "x y z radius fz", &["1 2 3 0.25 0", "0.5 1.5 2.5 0.125 0"]).trim_end().to_owned(),
