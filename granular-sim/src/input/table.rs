@@ -40,27 +40,30 @@ impl Table {
     fn is_marked_row(&mut self) -> Result<bool, String> {
         let Layout { separator, parser, .. } = &self.layout;
         self.cells.split(&self.text, *separator);
-        let (cells, width) = (&self.cells, parser.width());
-        let is_placed = |index: usize| {
-            !parser.column(index).is_some_and(|column| Column::POSITION.contains(&column))
-                || parse(cells.get(index)).is_some()
-        };
-        if !((cells.used()..=cells.len()).contains(&width) && (1..width).all(is_placed)) {
+        let (cells, width, is_spaced) = (&self.cells, parser.width(), *separator == Separator::Spaces);
+        let (first, column) = (cells.get(0), parser.column(0));
+        let fits = (cells.used()..=cells.len()).contains(&width);
+        let is_overflow = |cell: &str| cell.len() > 2 && cell.bytes().all(|byte| byte == b'#');
+        if is_overflow(first) {
+            let words = || self.text.split_whitespace();
+            let fits_spaced = || words().count() == width && words().any(|word| parse(word).is_some());
+            return Ok(if is_spaced { fits_spaced() } else { fits });
+        }
+        let is_named = column == Some(Column::Material);
+        if cells.iter().skip(1).filter_map(parse).count() < 2 || !(fits || is_named && !is_spaced) {
             return Ok(false);
         }
-        let first = cells.get(0);
         let unmarked = comment(first).unwrap_or(first);
-        let (is_spaced, is_number) = (*separator == Separator::Spaces, parse(unmarked.trim()).is_some());
-        match parser.column(0) {
-            _ if unmarked.is_empty() => Ok(!is_spaced || first.len() > 2),
-            Some(Column::Material) if !is_spaced && !unmarked.starts_with(' ') => Ok(true),
-            Some(Column::Material) => Err(first),
+        let (is_set_off, is_number) = (unmarked.starts_with(' '), parse(unmarked.trim()).is_some());
+        match column {
+            _ if unmarked.is_empty() => Ok(!is_spaced),
+            _ if is_named && !is_spaced && !is_set_off => Ok(true),
+            _ if is_named => Err(first),
             // A row that was commented out.
-            _ if is_spaced && is_number => Ok(false),
-            Some(Column::Id | Column::Type | Column::TypeLabel | Column::Shape) | None => {
-                if is_number && unmarked.starts_with(' ') { Ok(false) } else { Err(first) }
-            }
-            Some(_) => Ok(!is_number && !is_spaced),
+            _ if is_number && (is_spaced || is_set_off) => Ok(false),
+            Some(Column::Id) if is_set_off => Ok(false),
+            Some(Column::Id | Column::Type | Column::TypeLabel | Column::Shape) | None => Err(first),
+            Some(_) => Ok(!is_number && !is_spaced && !is_set_off),
         }
         .map_err(|first| {
             let cause = format!("`{}` may begin a row or a comment", excerpt(first));

@@ -11,6 +11,8 @@ const MOST_WORDS: usize = 200;
 /// Words of sentences, which a header does not have.
 const PROSE: &str =
     "a an the of for from by with on in at to and is are my our this packing bed spheres particles grains";
+/// How the words for a position begin.
+const POSITIONS: [&str; 5] = ["position", "centre", "center", "centroid", "coord"];
 const FOREIGN_LENGTHS: &str = "km inch inches ft feet px pixel pixels voxel voxels cgs";
 
 fn is_among(list: &str, word: &str) -> bool {
@@ -42,6 +44,8 @@ pub(super) fn may_name_columns(line: &str, width: usize) -> bool {
                 .is_some_and(|unit| units::length(unit.trim_start_matches(char::is_numeric)).is_some());
         is_among("diameter diameters diam dia", &words[at]) && !is_sized
     };
+    let mut after_radius = words.iter().skip_while(|word| Column::named(word) != Some(Column::Radius));
+    let puts_radius_first = after_radius.any(|word| POSITIONS.iter().any(|stem| word.starts_with(stem)));
     // As in a list with a line for each column: "2: x".
     let mut unnumbered = words.iter().filter(|word| !is_number(word) && !is_among("column col", word));
     let names_one = unnumbered.next().and_then(|word| Column::named(word)).is_some_and(Column::is_length)
@@ -58,7 +62,11 @@ pub(super) fn may_name_columns(line: &str, width: usize) -> bool {
         };
         names.len() == width && !names.iter().any(is_prose)
     };
-    words.iter().any(names_axes) || (0..words.len()).any(names_diameter) || names_one || Separator::ALL.iter().any(fits)
+    words.iter().any(names_axes)
+        || (0..words.len()).any(names_diameter)
+        || puts_radius_first
+        || names_one
+        || Separator::ALL.iter().any(fits)
 }
 
 /// A unit of length, other than the metre, that `line` declares. One after a number only measures that number.
