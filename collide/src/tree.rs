@@ -127,6 +127,23 @@ impl Tree {
         }
     }
 
+    /// Visits each pair of an own item and one of `other` whose leaves, like all the boxes around them, are `near`.
+    pub fn pairs(&self, other: &Self, near: impl Fn(&Extent, &Extent) -> bool, mut visit: impl FnMut(u32, u32)) {
+        let mut pending = vec![(&self.nodes[0], &other.nodes[0])];
+        while let Some((a, b)) = pending.pop() {
+            if !near(&a.extent, &b.extent) {
+                continue;
+            }
+            if a.count == 0 && (b.count > 0 || a.extent.area() >= b.extent.area()) {
+                pending.extend(self.children(a).map(|child| (child, b)));
+            } else if b.count == 0 {
+                pending.extend(other.children(b).map(|child| (a, child)));
+            } else {
+                self.items_of(a).iter().for_each(|&a| other.items_of(b).iter().for_each(|&b| visit(a, b)));
+            }
+        }
+    }
+
     /// Visits at least the items within `reach` of the path from `start` to `start + travel`.
     #[inline]
     pub fn along(&self, start: Vector, travel: Vector, reach: f64, visit: impl FnMut(u32)) {

@@ -10,6 +10,8 @@ pub struct Surface {
     pub restitution: f64,
     /// The largest torque against rolling, over the normal force and the reduced radius r₁ r₂ / (r₁ + r₂).
     pub rolling_friction: f64,
+    /// The same against spin about the normal. If unset, it is the rolling friction.
+    pub twisting_friction: Option<f64>,
     /// The force that pulls the two apart.
     pub cohesion: f64,
 }
@@ -17,30 +19,47 @@ pub struct Surface {
 impl Surface {
     /// A surface with this friction, and no restitution, rolling friction or cohesion.
     pub fn new(friction: f64) -> Self {
-        Self { friction, restitution: 0.0, rolling_friction: 0.0, cohesion: 0.0 }
+        Self { friction, restitution: 0.0, rolling_friction: 0.0, twisting_friction: None, cohesion: 0.0 }
+    }
+
+    /// The twisting friction in force.
+    #[inline]
+    pub fn twisting(&self) -> f64 {
+        self.twisting_friction.unwrap_or(self.rolling_friction)
+    }
+
+    /// Whether it resists rolling or twisting.
+    #[inline]
+    pub fn bears_torque(&self) -> bool {
+        self.rolling_friction > 0.0 || self.twisting() > 0.0
     }
 
     /// Whether friction is all that the solver must know of it.
     #[doc(hidden)]
     #[inline]
     pub fn is_plain(&self) -> bool {
-        self.rolling_friction == 0.0 && self.cohesion == 0.0
+        !self.bears_torque() && self.cohesion == 0.0
     }
 
-    fn smaller(&self, other: &Self) -> Self {
+    /// The smaller of each coefficient.
+    #[must_use]
+    pub fn smaller(&self, other: &Self) -> Self {
         Self {
             friction: self.friction.min(other.friction),
             restitution: self.restitution.min(other.restitution),
             rolling_friction: self.rolling_friction.min(other.rolling_friction),
+            twisting_friction: (self.twisting_friction.or(other.twisting_friction))
+                .map(|_| self.twisting().min(other.twisting())),
             cohesion: self.cohesion.min(other.cohesion),
         }
     }
 
     fn validate(&self) -> Result<(), MaterialError> {
-        let ranges: [(&'static str, f64, f64, &'static str); 4] = [
+        let ranges: [(&'static str, f64, f64, &'static str); 5] = [
             ("friction", self.friction, f64::MAX, "at least 0"),
             ("restitution", self.restitution, 1.0, "from 0 to 1"),
             ("rolling_friction", self.rolling_friction, f64::MAX, "at least 0"),
+            ("twisting_friction", self.twisting(), f64::MAX, "at least 0"),
             ("cohesion", self.cohesion, f64::MAX, "at least 0"),
         ];
         match ranges.into_iter().find(|&(_, value, most, _)| !(0.0..=most).contains(&value)) {

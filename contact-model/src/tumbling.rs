@@ -79,6 +79,13 @@ impl Tumbler {
         to.apply((after * if has > had { (had / has).sqrt() } else { 1.0 }).into())
     }
 
+    /// As [`carry`](Self::carry), with the same energy whatever way led there.
+    pub fn carry_energy(&self, spin: [f64; 3], from: [f64; 4], to: [f64; 4]) -> [f64; 3] {
+        let carried = self.carry(spin, from, to);
+        let ratio = self.doubled_energy(from, spin) / self.doubled_energy(to, carried);
+        if ratio.is_finite() { carried.map(|rate| rate * ratio.sqrt()) } else { carried }
+    }
+
     /// ωᵀ I ω, which is twice the energy.
     pub fn doubled_energy(&self, orientation: [f64; 4], spin: [f64; 3]) -> f64 {
         let own_spin: Vector3<f64> = Rotation::new(orientation).undo(spin).into();

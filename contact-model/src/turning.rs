@@ -58,6 +58,13 @@ impl Turning {
         self.spin_from_kick(times(&transposed(&self.0), impulse), inverse_mass)
     }
 
+    /// That of a free body about its centre of mass.
+    #[inline]
+    pub fn mobility(&self, inverse_mass: f64) -> crate::Mobility {
+        let scaled = self.0.map(|row| row.map(|entry| SPIN_MOBILITY * inverse_mass * entry));
+        crate::Mobility::free(inverse_mass, product(&scaled, &transposed(&self.0)))
+    }
+
     /// The map from the scaled spin to ω × `arm`.
     #[inline]
     pub fn lever(&self, [x, y, z]: [f64; 3]) -> Matrix {
@@ -71,6 +78,12 @@ impl Turning {
     pub fn roller(&self, normal: [f64; 3], radius: f64) -> Matrix {
         let along: [f64; 3] = times(&transposed(&self.0), normal);
         std::array::from_fn(|row| std::array::from_fn(|k| radius * (self.0[row][k] - normal[row] * along[k])))
+    }
+
+    /// The map from the scaled spin to `radius` times all of ω, for a contact that resists twisting too.
+    #[inline]
+    pub fn twister(&self, radius: f64) -> Matrix {
+        self.0.map(|row| row.map(|entry| radius * entry))
     }
 
     /// The lever of a body that slides along the unit vector `direction` and does nothing else.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use partition::Group;
-use timestep::Bodies;
+use timestep::{Bodies, Drive, Surface};
 
 use crate::error::Error;
 use crate::limits::BYTES_PER_BODY;
@@ -26,6 +26,8 @@ pub struct Overview {
     pub materials: Vec<(String, u64)>,
     /// The walls' names.
     pub walls: Vec<String>,
+    /// The surface between each two things that can meet: materials of bodies by their names, and walls as `wall NAME`.
+    pub pairs: Vec<([String; 2], Surface)>,
     /// The lower corner of the box around the bodies.
     pub min: [f64; 3],
     /// The upper corner of that box.
@@ -59,17 +61,20 @@ pub fn check(scene: &Scene, group: &Group) -> Result<Overview, Error> {
         ranges.iter_mut().zip(spans).for_each(|(range, span)| *range = merge(*range, span));
         counts[body.material] += 1;
     }
-    let mut poured: u64 = 0;
+    let (mut poured, mut used) = (0_u64, Vec::new());
     for (_, stock, pour) in scene.pours() {
+        used.push(stock.material);
         let spans = (0..3).map(|axis| [pour.region.min[axis], pour.region.max[axis]]).chain([stock.sizes.range()]);
         ranges.iter_mut().zip(spans).for_each(|(range, span)| *range = merge(*range, span));
         poured = poured.saturating_add(pour.due(scene.schedule.time(scene.schedule.steps)));
     }
     group.all_reduce_each(&mut ranges, merge);
     group.all_reduce_each(&mut counts, |a, b| a + b);
-    new_stepper(scene, scene.world(), bodies, None, group, &mut warnings)?;
+    new_stepper(scene, scene.world(), bodies, scene.settings.clone(), group, &mut warnings)?;
     let ([x, y, z, radius], total): (_, u64) = (ranges, counts.iter().sum());
+    used.extend((0..counts.len()).filter(|&material| counts[material] > 0));
     Ok(Overview {
+        pairs: pairs(scene, &used),
         bodies: total,
         poured,
         periodic: [0, 1, 2].map(|axis| scene.domain.period(axis)),
@@ -86,6 +91,23 @@ pub fn check(scene: &Scene, group: &Group) -> Result<Overview, Error> {
     })
 }
 
+/// Those among the `used` materials of bodies and the walls.
+fn pairs(scene: &Scene, used: &[usize]) -> Vec<([String; 2], Surface)> {
+    let grains = scene.material_names.0.iter().enumerate().filter(|(material, _)| used.contains(material));
+    let walls = scene
+        .walls
+        .iter()
+        .map(|named| (format!("wall {}", named.name), named.wall.material, named.wall.drive != Drive::Prescribed));
+    let sides: Vec<(String, usize, bool)> = grains.map(|(material, name)| (name.clone(), material, true)).collect();
+    let (count, sides, materials) = (sides.len(), [sides, walls.collect()].concat(), scene.world().materials);
+    let all = (0..sides.len())
+        .flat_map(|first| (first + usize::from(first >= count)..sides.len()).map(move |second| [first, second]));
+    all.map(|pair| pair.map(|side| &sides[side]))
+        .filter(|[a, b]| a.2 || b.2)
+        .map(|[a, b]| ([a.0.clone(), b.0.clone()], *materials.surface(a.1, b.1)))
+        .collect()
+}
+
 impl fmt::Display for Overview {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let used = self.materials.iter().filter(|(_, count)| *count > 0);
@@ -100,6 +122,13 @@ impl fmt::Display for Overview {
             writeln!(out, "{name}       {} to {}{cell}", short(self.min[axis]), short(self.max[axis]))?;
         }
         writeln!(out, "walls   {}", if self.walls.is_empty() { "none".to_owned() } else { self.walls.join(", ") })?;
+        for ([first, second], surface) in &self.pairs {
+            let Surface { friction, restitution, rolling_friction, cohesion, .. } = *surface;
+            let [friction, restitution, rolling, twisting, cohesion] =
+                [friction, restitution, rolling_friction, surface.twisting(), cohesion].map(short);
+            write!(out, "pair    {first} on {second}: friction {friction}, restitution {restitution}, ")?;
+            writeln!(out, "rolling_friction {rolling}, twisting_friction {twisting}, cohesion {cohesion}")?;
+        }
         writeln!(out, "steps   {} of {}", self.steps, short(self.step))?;
         writeln!(out, "frames  {}", self.frames)?;
         write!(out, "memory  about {}", bytes(self.memory as f64))

@@ -34,6 +34,7 @@ fn bed() -> Result<Stepper, Box<dyn Error>> {
     };
     let bodies: Bodies = (0..SIDE * SIDE * LAYERS).map(sphere).collect();
     let mut settings = Settings::default();
+    settings.law = timestep::Law::Relaxed;
     // The default method would skip settled contacts. This one moves the same bytes in every sweep.
     (settings.method, settings.tolerance, settings.max_iterations) = (Method::Pgs, Some(1e-5), SWEEPS);
     Ok(Stepper::new(world, bodies, settings)?)

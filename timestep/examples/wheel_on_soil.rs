@@ -6,8 +6,8 @@
 use std::f64::consts::TAU;
 
 use timestep::{
-    Bodies, Body, Domain, Drive, FreeWall, Law, Material, Materials, Mesh, Obstacle, Plane, Settings, Shape,
-    StepReport, Stepper, Wall, World,
+    Bodies, Body, Domain, Drive, FreeWall, Material, Materials, Mesh, Obstacle, Plane, Settings, Shape, StepReport,
+    Stepper, Wall, World,
 };
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -39,8 +39,7 @@ fn main() -> Result<()> {
     let mut world = World::new(materials);
     world.domain = Domain::default().with_period(1, 0.0, TRACK_WIDTH)?;
     world.walls.push(Wall::new(Obstacle::planes([Plane::new([0.0; 3], [0.0, 0.0, 1.0])?]), gravel));
-    let mut settings = Settings::default();
-    settings.law = Law::Coulomb;
+    let settings = Settings::default();
 
     let mut track = Track { sample: settle_sample(world.clone(), settings.clone(), gravel)?, first: 0 };
     let surface: f64 = track.surface();

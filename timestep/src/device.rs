@@ -47,14 +47,21 @@ pub(crate) fn open(settings: &Settings, group: &Group) -> Result<Option<gpu::Sol
 pub(crate) fn solve(
     state: &mut State,
     task: &Task,
-    slacks: &[Vec<f64>],
     solver: &ccp_solvers::Settings,
 ) -> Result<Option<Report>, StepError> {
     let State { gpu: Some(gpu), world, bodies, motion, neighbours, census, profile, .. } = state else {
         return Ok(None);
     };
-    let problem =
-        Problem { tiles: &neighbours.tiles, bodies, motion, world, census, goal: task.goal, step: task.step, slacks };
+    let problem = Problem {
+        tiles: &neighbours.tiles,
+        bodies,
+        motion,
+        world,
+        census,
+        goal: task.goal,
+        step: task.step,
+        first_tile: 0,
+    };
     let name = |tile: usize, member: usize| -> usize {
         match problem.tiles[tile].side(member as u32) {
             Side::Body(body) => body,

@@ -4,7 +4,7 @@ use crate::Partner;
 use crate::links::Point;
 use crate::neighbours::Tile;
 use crate::state::State;
-use crate::vector::add;
+use maths::vector::add;
 
 /// A contact that bore a load in the last step. Vectors are in the world frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,7 +26,7 @@ pub struct ContactForce {
     pub gap: f64,
     /// The force on the other side.
     pub force: [f64; 3],
-    /// The torque of rolling friction on the other side.
+    /// The torque of rolling and twisting friction on the other side.
     pub torque: [f64; 3],
 }
 
@@ -58,5 +58,5 @@ pub(crate) fn contact_forces(state: &State) -> impl Iterator<Item = ContactForce
     neighbours
         .tiles
         .iter()
-        .flat_map(move |tile| tile.all_points(&bodies.balls).filter(bears).map(move |point| describe(tile, point)))
+        .flat_map(move |tile| tile.whole_points(&bodies.balls).filter(bears).map(move |point| describe(tile, point)))
 }

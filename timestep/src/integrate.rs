@@ -9,7 +9,7 @@ use crate::motion::{GRAIN, Swing};
 use crate::profile::Phase;
 use crate::ranks::sum_tiles;
 use crate::state::State;
-use crate::vector::{add, scale, squared};
+use maths::vector::{add, scale, squared};
 
 /// A solid sphere's moment of inertia over m r².
 const SPHERE_INERTIA: f64 = 0.4;
@@ -20,23 +20,35 @@ pub(crate) fn predict(State { motion, bodies, world, census, profile, .. }: &mut
     profile.lap(Phase::Integrate);
 }
 
-/// Moves own bodies and ghosts along their paths, and turns those that are not spheres, which keep their momentum.
+/// Moves own bodies and ghosts along their paths, and turns those that are not spheres.
 pub(crate) fn advance_poses(State { bodies, motion, .. }: &mut State) {
     let columns = (&mut bodies.balls, &motion.travel).into_par_iter().with_min_len(GRAIN);
     columns.for_each(|(ball, &travel)| ball.centre = add(ball.centre, travel));
-    let columns = (&mut bodies.orientations, &mut bodies.twists, &bodies.solids, &motion.swings).into_par_iter();
-    columns.with_min_len(GRAIN / 8).for_each(|(orientation, twist, solid, &Swing { start, end, .. })| {
-        if let Some(solid) = solid.as_ref().filter(|_| start != end) {
-            (*orientation, twist.spin) = (end, solid.tumbler.carry(twist.spin, start, end));
+    let columns = (&mut bodies.orientations, &bodies.solids, &motion.swings).into_par_iter();
+    columns.with_min_len(GRAIN / 8).for_each(|(orientation, solid, &Swing { start, end, .. })| {
+        if solid.is_some() && start != end {
+            *orientation = end;
         }
     });
     motion.swings.iter_mut().for_each(|swing| *swing = Swing::still(swing.end));
+}
+
+/// Keeps the angular momentum of the bodies that are about to be turned without a step.
+pub(crate) fn carry_spins(State { bodies, motion, .. }: &mut State) {
+    for ((twist, solid), &Swing { start, end, .. }) in bodies.twists.iter_mut().zip(&bodies.solids).zip(&motion.swings)
+    {
+        if let Some(solid) = solid.as_ref().filter(|_| start != end) {
+            twist.spin = solid.tumbler.carry(twist.spin, start, end);
+        }
+    }
 }
 
 /// Gives the bodies their new velocities, and moves and turns them. Returns the kinetic energy.
 pub(crate) fn integrate(state: &mut State, step: f64) -> f64 {
     let State { group, bodies, motion, neighbours, world, .. } = state;
     motion.walls.iter().zip(&mut world.walls).for_each(|(course, wall)| course.apply(wall));
+    world.wall_contacts =
+        motion.bearings.iter().map(|bearing| bearing.contact).chain(motion.idle_bearings.iter().copied()).collect();
     let Bodies { twists, orientations, matter, balls, solids, .. } = bodies;
     let size: usize = neighbours.tiling().size;
     let tiles = (twists.par_chunks_mut(size), orientations.par_chunks_mut(size)).into_par_iter();
@@ -47,11 +59,20 @@ pub(crate) fn integrate(state: &mut State, step: f64) -> f64 {
             if inverse_mass == 0.0 {
                 continue;
             }
-            let (free, kick) = (&motion.free[body], &motion.kicks[body]);
+            let late =
+                motion.struck.get(body).filter(|struck| motion.impacted && struck.rounds > 0).map(|struck| struck.late);
+            let (free, kick) =
+                (late.map_or(motion.free[body], |late| motion.free[body].plus(&late, 1.0)), &motion.kicks[body]);
             let (spin, turning): (_, f64) = if let Some(Some(solid)) = solids.get(body) {
                 let spin = add(free.spin, solid.turning_at(*orientation).spin_from_kick(kick.angular, inverse_mass));
                 let Swing { start, end, .. } = motion.swings[body];
-                (spin, solid.tumbler.doubled_energy(end, solid.tumbler.carry(spin, start, end)))
+                // A body keeps its angular momentum as it turns. After an impact it has not turned with its final spin.
+                let spin = match late {
+                    _ if start == end => spin,
+                    Some(_) => solid.tumbler.carry_energy(spin, start, end),
+                    None => solid.tumbler.carry(spin, start, end),
+                };
+                (spin, solid.tumbler.doubled_energy(end, spin))
             } else {
                 let spin = add(free.spin, scale(kick.angular, inverse_mass / (SPHERE_INERTIA * radius)));
                 (spin, SPHERE_INERTIA * radius * radius * squared(spin))

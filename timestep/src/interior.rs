@@ -11,8 +11,8 @@ use crate::ranks::Peers;
 use crate::resolve::Task;
 use crate::solve::Effort;
 use crate::state::State;
-use crate::vector::{Vector, scale};
 use crate::{Settings, StepError, StepReport, Stepper, World};
+use maths::vector::{Vector, scale};
 
 /// The default tolerance over that of the sweeps. An interior point method stops with errors near its tolerance, where
 /// warm sweeps go on improving from step to step, and the digits cost it only a few iterations.
@@ -27,7 +27,7 @@ pub(crate) fn check(settings: &Settings, world: &World, group: &Group) -> Result
     }
     let Settings { method, linear_solver, preconditioner, .. } = *settings;
     if method.is_second_order() && has_rolling_friction(world) {
-        let rule: &str = "auto, pgj, pgs or apgd where a material has rolling friction";
+        let rule: &str = "auto, pgj, pgs or apgd where a material has rolling friction or twisting friction";
         return Err(SettingsError::new("method", name(Method::NAMES, method), rule));
     }
     if group.size() > 1 && preconditioner == Preconditioner::Spike {
@@ -41,7 +41,7 @@ pub(crate) fn check(settings: &Settings, world: &World, group: &Group) -> Result
 }
 
 fn has_rolling_friction(world: &World) -> bool {
-    world.materials.surfaces().any(|surface| surface.rolling_friction > 0.0)
+    world.materials.surfaces().any(|surface| surface.bears_torque())
 }
 
 fn is_iterative(linear_solver: LinearSolver) -> bool {
@@ -51,12 +51,7 @@ fn is_iterative(linear_solver: LinearSolver) -> bool {
 /// Sets the contacts' forces, if the task is for a second-order method.
 ///
 /// A problem that has no solution, or is not finite, is left to the sweeps, whose impulses show the bodies at fault.
-pub(crate) fn solve(
-    state: &mut State,
-    task: &Task,
-    slacks: &[Vec<f64>],
-    effort: &mut Effort,
-) -> Result<Option<Report>, StepError> {
+pub(crate) fn solve(state: &mut State, task: &Task, effort: &mut Effort) -> Result<Option<Report>, StepError> {
     if !effort.solver.method.is_second_order() {
         return Ok(None);
     }
@@ -66,9 +61,9 @@ pub(crate) fn solve(
     solver.tolerance *= if state.settings.tolerance.is_none() { TIGHTER } else { 1.0 };
 
     let ranks = Peers(&state.group);
-    let source = Problem { slacks, ..Problem::of(state, task.goal, task.step) };
+    let source = Problem::of(state, task.goal, task.step);
     let mut factors = Factors::new(&state.neighbours.layout, &source, &ranks);
-    let (impulses, report): (Vec<Vector>, Report) = match solve_factors(state, &mut factors, &solver) {
+    let (mut impulses, report): (Vec<Vector>, Report) = match solve_factors(state, &mut factors, &solver) {
         Err(SolveError::Settings(cause)) => return Err(StepError::Solver { cause }),
         Ok(Solution { impulses, report, .. }) if ![Status::Infeasible, Status::Diverged].contains(&report.status) => {
             (factors.impulses(&impulses), report)
@@ -79,6 +74,10 @@ pub(crate) fn solve(
             return Ok(None);
         }
     };
+    let first = source.tiles.first().map_or(0, |tile| tile.contact_count());
+    let of_walls = impulses.drain(first..first + source.tiles.first().map_or(0, |_| source.bearings(0).len()));
+    let of_walls: Vec<Vector> = of_walls.map(|impulse| scale(impulse, 1.0 / task.step)).collect();
+    crate::walls::bearings::set_forces(state, &of_walls);
     let forces = state.neighbours.tiles.iter_mut().flat_map(|tile| {
         let of_points = tile.points.iter_mut().map(|point| &mut point.force);
         tile.contacts.iter_mut().map(|contact| &mut contact.force).chain(of_points)

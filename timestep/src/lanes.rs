@@ -1,34 +1,10 @@
 //! Four pairs at a time. One pair's geometry is a chain of dependent operations too long for the CPU to overlap.
 
-use fearless_simd::{Select, Simd, SimdBase, SimdMask, f64x2, f64x4};
-
-use crate::vector::Number;
+use fearless_simd::{Simd, SimdBase, SimdMask, f64x2, f64x4};
 
 pub(crate) const LANES: usize = 4;
 
 pub(crate) type Four<S> = f64x4<S>;
-
-impl<S: Simd> Number for Four<S> {
-    #[inline(always)]
-    fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
-        self.simd_lt(other).select(then, otherwise)
-    }
-
-    #[inline(always)]
-    fn constant(self, value: f64) -> Self {
-        Self::splat(self.simd, value)
-    }
-
-    #[inline(always)]
-    fn lesser(self, other: Self) -> Self {
-        self.min(other)
-    }
-
-    #[inline(always)]
-    fn greater(self, other: Self) -> Self {
-        self.max(other)
-    }
-}
 
 /// The four items from `first` on. Past the end they repeat the last.
 #[inline(always)]

@@ -10,9 +10,11 @@ use rayon::prelude::*;
 
 use crate::bodies::{LARGEST, Twist};
 use crate::census::Census;
-use crate::vector::{Vector, add, scale, squared};
+use crate::impacts::Struck;
 use crate::walls::Course;
-use crate::{Bodies, World};
+use crate::walls::bearings::Bearing;
+use crate::{Bodies, WallContact, World};
+use maths::vector::{Vector, add, scale, squared};
 
 /// Bodies in the smallest piece of work that is worth a thread.
 pub(crate) const GRAIN: usize = 2048;
@@ -47,13 +49,20 @@ pub(crate) struct Motion {
     /// Whether it is a displacement that pushes initial overlaps apart.
     pub(crate) separating: bool,
     pub(crate) walls: Vec<Course>,
+    /// Of own bodies and then ghosts, if anything can rebound.
+    pub(crate) struck: Vec<Struck>,
+    /// Whether the step has had an impact on any rank.
+    pub(crate) impacted: bool,
+    /// The contacts between walls that are in the problem, and those along which neither wall yields.
+    pub(crate) bearings: Vec<Bearing>,
+    pub(crate) idle_bearings: Vec<WallContact>,
 }
 
 impl Motion {
     /// Lets the bodies and walls move for `step` as if nothing touched.
     pub(crate) fn predict(&mut self, bodies: &Bodies, world: &World, step: f64, census: &Census) {
         let least_radius: f64 = if census.count > 0 { census.smallest_radius } else { 0.0 };
-        self.walls = world.walls.iter().map(|wall| Course::predict(wall, world.gravity, step, least_radius)).collect();
+        self.walls = world.walls.iter().map(|wall| Course::predict(wall, world, step, least_radius)).collect();
         self.free.resize(bodies.len(), Twist::default());
         self.travel.resize(bodies.len(), [0.0; 3]);
         let chunks = (self.free.par_chunks_mut(GRAIN), self.travel.par_chunks_mut(GRAIN)).into_par_iter();
@@ -63,8 +72,33 @@ impl Motion {
                 *travel = scale(free.velocity, step);
             }
         });
-        self.solved = false;
+        self.begin();
         self.swing(bodies, step);
+    }
+
+    fn begin(&mut self) {
+        (self.solved, self.impacted) = (false, false);
+        self.struck.clear();
+        self.bearings.clear();
+        self.idle_bearings.clear();
+    }
+
+    /// Whether the contacts are this step's, and not the last one's.
+    pub(crate) fn is_under_way(&self) -> bool {
+        self.solved || self.impacted
+    }
+
+    /// Updates the paths of own bodies and of the walls from their free velocities, which impacts have changed.
+    pub(crate) fn follow_impacts(&mut self, bodies: &Bodies, world: &World, step: f64) {
+        let columns = (&mut self.travel, &self.free).into_par_iter().with_min_len(GRAIN);
+        columns.for_each(|(travel, free)| *travel = scale(free.velocity, step));
+        self.follow_walls(world);
+        self.impacted = true;
+        self.swing(bodies, step);
+    }
+
+    fn follow_walls(&mut self, world: &World) {
+        self.walls.iter_mut().zip(&world.walls).for_each(|(course, wall)| course.follow_twist(wall, &world.domain));
     }
 
     /// Sets how own bodies turn, from their free spins and their kicks so far.
@@ -113,12 +147,12 @@ impl Motion {
         self.swings.clear();
         self.swings
             .extend(bodies.orientations[..if bodies.shaped { count } else { 0 }].iter().copied().map(Swing::still));
-        self.walls = world.walls.iter().map(Course::rest).collect();
+        self.walls = world.walls.iter().map(|wall| Course::rest(wall, &world.domain)).collect();
         self.free.clear();
         self.free.resize(count, Twist::default());
         self.travel.clear();
         self.travel.resize(count, [0.0; 3]);
-        self.solved = false;
+        self.begin();
     }
 
     /// A body as the solver's member, with its free velocities.
@@ -131,7 +165,7 @@ impl Motion {
     }
 
     /// Updates the paths of own bodies from their kicks, and those of the walls from their velocities.
-    pub(crate) fn follow_kicks(&mut self, bodies: &Bodies, step: f64) {
+    pub(crate) fn follow_kicks(&mut self, bodies: &Bodies, world: &World, step: f64) {
         self.travel.par_chunks_mut(GRAIN).zip(self.kicks.par_chunks(GRAIN)).enumerate().for_each(
             |(chunk, (travel, kicks))| {
                 let bodies = self.free[chunk * GRAIN..].iter().zip(&bodies.matter[chunk * GRAIN..]);
@@ -140,7 +174,7 @@ impl Motion {
                 }
             },
         );
-        self.walls.iter_mut().for_each(Course::follow_twist);
+        self.follow_walls(world);
         self.solved = true;
         self.swing(bodies, step);
     }
@@ -166,6 +200,9 @@ impl Motion {
         }
         self.free = migration.apply(group, &self.free[..count]);
         self.travel = migration.apply(group, &self.travel[..count]);
+        if self.impacted {
+            self.struck = migration.apply(group, &self.struck[..count]);
+        }
         if self.solved {
             self.kicks = migration.apply(group, &self.kicks);
         }

@@ -10,13 +10,15 @@ use crate::contacts::Goal;
 use crate::ranks::largest_of;
 use crate::resolve::Task;
 use crate::state::State;
-use crate::vector::{Vector, add, greater, lesser, scale, squared, sub};
 use crate::{Drive, Settings};
+use maths::vector::{Vector, add, greater, lesser, scale, squared, sub};
 
 /// The share of the overlap limit that a residual may use up in one step.
 const OVERLAP_SHARE: f64 = 0.25;
 /// The share of a residual's travel in one step that is taken for play.
 const PLAY: f64 = 0.5;
+/// The widest play, over the travel of a residual that uses up [`OVERLAP_SHARE`].
+const MOST_PLAY: f64 = 2.0;
 /// The share of the scene's speed that a residual may be.
 const SPEED_SHARE: f64 = 0.015;
 /// Where all is calm, the tolerance falls with the mean speed: to this share of it, and this share of its usual value.
@@ -45,7 +47,6 @@ pub(crate) struct Plan {
     pub(crate) substeps: u64,
     /// That of each substep.
     pub(crate) task: Task,
-    pub(crate) rebound_threshold: f64,
 }
 
 impl Plan {
@@ -54,9 +55,12 @@ impl Plan {
         let (State { census, settings, .. }, pace) = (state, Pace::measure(state, step));
         let substeps: u64 = pace.substeps(census, settings).min(settings.max_iterations - spent);
         let step: f64 = step / substeps as f64;
-        let tolerance: f64 = settings.tolerance.unwrap_or_else(|| pace.tolerance(census, settings, step));
-        let task = Task { goal: Goal::Motion, step, speed: pace.speed(), solver: settings.solver(tolerance) };
-        Self { substeps, task, rebound_threshold: pace.rebound_threshold(census, step, tolerance) }
+        let [usual, tolerance] =
+            settings.tolerance.map_or_else(|| pace.tolerances(census, settings, step), |given| [given; 2]);
+        let play = play(census, settings, step, [usual, tolerance]);
+        let rebound_threshold = pace.rebound_threshold(census, step, tolerance);
+        let solver = settings.solver(tolerance);
+        Self { substeps, task: Task { goal: Goal::Motion, step, speed: pace.speed(), rebound_threshold, play, solver } }
     }
 }
 
@@ -137,10 +141,10 @@ impl Pace {
         ((mean / MEAN_TRAVEL).ceil() as u64).clamp(1, settings.max_iterations)
     }
 
-    /// The default tolerance: small enough for the overlap limit, and small beside the speeds that matter.
+    /// The usual tolerance, and the one for now. The usual one is small enough for the overlap limit, and small beside the speeds that matter.
     ///
     /// Those are the speed of falling by a radius or, with little gravity, a tenth of the fastest body's.
-    fn tolerance(&self, census: &Census, settings: &Settings, step: f64) -> f64 {
+    fn tolerances(&self, census: &Census, settings: &Settings, step: f64) -> [f64; 2] {
         let for_overlap: f64 = overlap_tolerance(census, settings, step);
         let falling: f64 = (self.largest[2].sqrt() * census.smallest_radius).sqrt();
         let speed: f64 = falling.max(0.1 * self.speed());
@@ -150,7 +154,7 @@ impl Pace {
         let mean_speed: f64 = self.stir_parts as f64 / STIR_PARTS / census.count.max(1) as f64 * for_overlap;
         let (of_mean, of_usual): (f64, f64) = if census.has_shapes { CALM_SHAPES } else { CALM_SPHERES };
         let enough: f64 = if census.has_shapes { 0.0 } else { WEIGHT_SHARE * self.largest[2].sqrt() * step };
-        (of_mean * mean_speed).max(enough).clamp(of_usual * tolerance, tolerance)
+        [tolerance, (of_mean * mean_speed).max(enough).clamp(of_usual * tolerance, tolerance)]
     }
 
     /// The speed of approach below which nothing rebounds.
@@ -173,10 +177,25 @@ pub(crate) fn overlap_tolerance(census: &Census, settings: &Settings, step: f64)
     OVERLAP_SHARE * settings.max_overlap * census.smallest_radius / step
 }
 
-/// The gap that a loaded contact leaves alone. The papers' margin and stopping rules have none.
-pub(crate) fn play(census: &Census, settings: &Settings, step: f64, tolerance: f64) -> f64 {
+/// The gap that a loaded contact leaves alone.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Play {
+    /// Where two sides touch at one point.
+    pub(crate) point: f64,
+    /// Where they touch at several, and a play is also an angle by which a stack can lean.
+    pub(crate) patch: f64,
+}
+
+/// The papers' margin and stopping rules have none.
+///
+/// Livelier steps leave many gaps at the edge of their play, where closing them would make a bed ring for ever. So the
+/// play of a point widens as the tolerance falls.
+fn play(census: &Census, settings: &Settings, step: f64, [usual, tolerance]: [f64; 2]) -> Play {
     let as_published: bool = settings.margin.is_some() || settings.stopping != Stopping::Velocity;
-    if as_published { 0.0 } else { PLAY * step * tolerance.min(overlap_tolerance(census, settings, step)) }
+    let most = overlap_tolerance(census, settings, step);
+    let widening = if tolerance < usual { usual / tolerance } else { 1.0 };
+    let (point, patch) = ((PLAY * usual.min(most) * widening).min(MOST_PLAY * most), PLAY * tolerance.min(most));
+    if as_published { Play::default() } else { Play { point: point * step, patch: patch * step } }
 }
 
 /// `f32` where it is worth having and resolves the tolerance among velocities up to `scale`.

@@ -9,14 +9,15 @@ pub(crate) enum Phase {
     Detect,
     WarmStart,
     Admit,
+    Impacts,
     Assemble,
     Solve,
     Verify,
     Integrate,
 }
 
-const NAMES: [&str; 9] =
-    ["migrate", "ghosts", "detect", "warm_start", "admit", "assemble", "solve", "verify", "integrate"];
+const NAMES: [&str; 10] =
+    ["migrate", "ghosts", "detect", "warm_start", "admit", "impacts", "assemble", "solve", "verify", "integrate"];
 
 /// The wall time that one rank has spent in each phase of its steps.
 #[derive(Clone, Debug, Default)]

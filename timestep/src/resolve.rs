@@ -7,11 +7,12 @@ use ccp_solvers::{Report, Status};
 
 use crate::contacts::{Goal, Verdict, admit, admit_more, verify};
 use crate::neighbours::{Renewal, cover_paths};
-use crate::pace::play;
+use crate::pace::Play;
 use crate::profile::Phase;
 use crate::solve::{Effort, press_on, solve};
 use crate::state::State;
-use crate::{StepError, wedge};
+use crate::walls::bearings;
+use crate::{StepError, impacts, wedge};
 
 /// The factor on the tolerance when meeting it was not enough for the overlap limit.
 const TIGHTENING: f64 = 0.25;
@@ -24,6 +25,9 @@ pub(crate) struct Task {
     pub(crate) step: f64,
     /// The largest speed of a body, a rim or a wall.
     pub(crate) speed: f64,
+    /// The speed of approach below which nothing rebounds.
+    pub(crate) rebound_threshold: f64,
+    pub(crate) play: Play,
     /// Its `max_iterations` are for all rounds together.
     pub(crate) solver: ccp_solvers::Settings,
 }
@@ -34,22 +38,25 @@ pub(crate) struct Outcome {
     pub(crate) residual: f64,
     pub(crate) converged: bool,
     pub(crate) deepest_overlap: f64,
-    /// The largest velocity in the problem.
-    pub(crate) speed: f64,
 }
 
 /// Turns the free motion in `state` into the constrained one, and leaves the forces in the contacts.
 pub(crate) fn resolve(state: &mut State, task: &Task) -> Result<Outcome, StepError> {
     cover_paths(state, Renewal::Fit)?;
     let warm: bool = task.goal == Goal::Motion && state.settings.warm_start;
-    let strongest: f64 = admit(state, warm, play(&state.census, &state.settings, task.step, task.solver.tolerance));
+    let strongest: f64 = admit(state, warm, task.play);
     state.profile.lap(Phase::Admit);
 
-    let mut effort = Effort::new(task, 0, task.speed.max(strongest * task.step));
+    if task.goal == Goal::Motion {
+        bearings::find(state, task);
+        impacts::strike(state, task)?;
+    }
+
+    let mut effort = Effort::new(task, task.speed.max(strongest * task.step));
     let (mut renewal, mut tightenings): (Renewal, u32) = (Renewal::Fit, 0);
     loop {
-        let report: Report = solve(state, task, &[], &mut effort)?;
-        state.motion.follow_kicks(&state.bodies, task.step);
+        let report: Report = solve(state, task, &mut effort)?;
+        state.motion.follow_kicks(&state.bodies, &state.world, task.step);
         state.profile.lap(Phase::Verify);
         let dropped: bool = cover_paths(state, renewal)?;
         if report.status == Status::Diverged {
@@ -69,7 +76,6 @@ pub(crate) fn resolve(state: &mut State, task: &Task) -> Result<Outcome, StepErr
                 residual: report.residual,
                 converged: sound,
                 deepest_overlap: deepest,
-                speed: effort.speed,
             };
             let suspect: bool = !report.converged() && (past_limit || task.goal != Goal::Motion);
             return if suspect { wedge::check(state, task).map(|()| outcome) } else { Ok(outcome) };

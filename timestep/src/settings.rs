@@ -47,7 +47,7 @@ pub struct Settings {
     pub margin: Option<f64>,
     /// The bodies in a tile. By default it follows from their number. With one tile, `Pgs` is plain Gauss-Seidel.
     pub tile_size: Option<usize>,
-    /// The instruction set of the sweeps, which changes no result. By default the widest.
+    /// The instruction set of every phase, which changes no result. By default the widest.
     pub simd: Option<SimdLevel>,
 }
 
@@ -56,7 +56,7 @@ impl Default for Settings {
         let solver = ccp_solvers::Settings::default();
         Self {
             method: solver.method,
-            law: solver.law,
+            law: Law::Coulomb,
             max_overlap: 0.01,
             tolerance: None,
             max_iterations: 10_000,
@@ -92,6 +92,10 @@ impl Settings {
         }
         crate::device::check(self)?;
         self.solver(self.tolerance.unwrap_or(1.0)).validate()
+    }
+
+    pub(crate) fn simd(&self) -> SimdLevel {
+        self.simd.unwrap_or_default()
     }
 
     pub(crate) fn solver(&self, tolerance: f64) -> ccp_solvers::Settings {

@@ -1,6 +1,5 @@
 //! Checks what a stepper is given, and makes it ready to step: at the start, and after each change.
 
-use contact_model::SimdLevel;
 use contact_model::tiled::System;
 use partition::Group;
 use rayon::prelude::*;
@@ -27,10 +26,11 @@ pub(crate) fn prepare(
     bodies.library = empty.library;
     let mut state = State {
         census: Census::take(&group, &bodies),
-        system: System::new(settings.simd.unwrap_or_else(SimdLevel::best)),
+        system: System::new(settings.simd()),
         gpu: crate::device::open(&settings, &group)?,
         motion: Motion::default(),
         neighbours: Neighbours::default(),
+        shells: Vec::new(),
         profile: Profile::default(),
         inner_iterations: 0,
         group,
@@ -118,12 +118,20 @@ fn repeated_id(group: &Group, bodies: &Bodies, leaving: &[bool], arrivals: &Bodi
 /// Puts `wall` in place of the one at `index`. Returns whether it may now overlap bodies.
 pub(crate) fn replace_wall(state: &mut State, index: usize, mut wall: Wall) -> Result<bool, SetupError> {
     wall.prepare(index, &state.world.materials)?;
+    wall.feel_pivot(&state.world.walls[index]);
     let old: Wall = std::mem::replace(&mut state.world.walls[index], wall);
     let new: &Wall = &state.world.walls[index];
     let shares_mesh: bool = old.obstacle.as_mesh().zip(new.obstacle.as_mesh()).is_some_and(|(a, b)| std::ptr::eq(a, b));
-    let reshaped: bool =
-        old.active != new.active || Frame::of(&old) != Frame::of(new) || !(shares_mesh || old.obstacle == new.obstacle);
-    if old.yields() != new.yields() {
+    let same_shape = shares_mesh || old.obstacle == new.obstacle;
+    let reshaped = old.active != new.active || Frame::of(&old) != Frame::of(new) || !same_shape;
+    let yielding_changed = old.yields() != new.yields();
+    if reshaped {
+        state.world.wall_contacts.retain(|contact| !contact.walls.contains(&index));
+    }
+    if let Some(shell) = state.shells.get_mut(index).filter(|_| !same_shape) {
+        *shell = None;
+    }
+    if yielding_changed {
         place_new_bodies(state, None)?;
     }
     if reshaped {

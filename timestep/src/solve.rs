@@ -11,9 +11,9 @@ use crate::profile::Phase;
 use crate::ranks::Peers;
 use crate::resolve::Task;
 use crate::state::State;
-use crate::vector::{Vector, scale};
-use crate::walls::loads;
+use crate::walls::{bearings, loads};
 use crate::{Bodies, StepError, device, interior};
+use maths::vector::{Vector, scale};
 
 /// A solve in `f32` that takes this many iterations may be at the limit of its resolution, and goes on in `f64`.
 const SINGLE_PATIENCE: u64 = 1000;
@@ -32,8 +32,8 @@ pub(crate) struct Effort {
 }
 
 impl Effort {
-    pub(crate) fn new(task: &Task, iterations: u64, speed: f64) -> Self {
-        Self { solver: task.solver.clone(), iterations, budget: task.solver.max_iterations, speed, presses: 0 }
+    pub(crate) fn new(task: &Task, speed: f64) -> Self {
+        Self { solver: task.solver.clone(), iterations: 0, budget: task.solver.max_iterations, speed, presses: 0 }
     }
 
     pub(crate) fn left(&self) -> u64 {
@@ -51,19 +51,25 @@ impl Effort {
 }
 
 /// Assembles the present contacts and solves. Sets the kicks, the forces, and the velocities of walls that yield.
-pub(crate) fn solve(
-    state: &mut State,
-    task: &Task,
-    slacks: &[Vec<f64>],
-    effort: &mut Effort,
-) -> Result<Report, StepError> {
+pub(crate) fn solve(state: &mut State, task: &Task, effort: &mut Effort) -> Result<Report, StepError> {
     effort.solver.max_iterations = effort.left();
-    let report: Report = match device::solve(state, task, slacks, &effort.solver)? {
+    let report: Report = match device::solve(state, task, &effort.solver)? {
         Some(report) => report,
-        None => solve_on_cpu(state, task, slacks, effort)?,
+        None => solve_on_cpu(state, task, effort)?,
     };
     effort.iterations += report.iterations;
     state.profile.lap(Phase::Solve);
+
+    let held = state.neighbours.tiles.first().map_or(0..0, |tile| {
+        tile.contact_count()..tile.contact_count() + Problem::of(state, task.goal, task.step).bearings(0).len()
+    });
+    let impulse =
+        |place| state.gpu.as_ref().map_or_else(|| state.system.impulse(0, place), |gpu| gpu.impulse(0, place));
+    let forces: Vec<Vector> = held.map(|place| scale(impulse(place), 1.0 / task.step)).collect();
+    match state.census.count {
+        0 => bearings::solve_alone(state, task.step),
+        _ => bearings::set_forces(state, &forces),
+    }
 
     let State { group, bodies, motion, neighbours, system, gpu, .. } = state;
     motion.kicks.resize(bodies.len(), Kick::default());
@@ -88,16 +94,24 @@ pub(crate) fn solve(
     Ok(report)
 }
 
-fn solve_on_cpu(state: &mut State, task: &Task, slacks: &[Vec<f64>], effort: &mut Effort) -> Result<Report, StepError> {
-    let solved: Option<Report> = interior::solve(state, task, slacks, effort)?;
+fn solve_on_cpu(state: &mut State, task: &Task, effort: &mut Effort) -> Result<Report, StepError> {
+    let solved: Option<Report> = interior::solve(state, task, effort)?;
     let precision: Precision = precision(&state.census, &effort.solver, effort.speed);
     let left: u64 = effort.left();
     effort.solver.max_iterations = if precision == Precision::Double { left } else { left.min(SINGLE_PATIENCE) };
 
     let State { group, world, bodies, motion, neighbours, system, profile, census, .. } = state;
     let (layout, ranks) = (&neighbours.layout, Peers(group));
-    let problem =
-        Problem { tiles: &neighbours.tiles, bodies, motion, world, census, goal: task.goal, step: task.step, slacks };
+    let problem = Problem {
+        tiles: &neighbours.tiles,
+        bodies,
+        motion,
+        world,
+        census,
+        goal: task.goal,
+        step: task.step,
+        first_tile: layout.tiling().first,
+    };
     system.assemble(layout, &problem, precision, &ranks);
     profile.lap(Phase::Assemble);
 

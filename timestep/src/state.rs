@@ -17,6 +17,8 @@ pub(crate) struct State {
     pub(crate) census: Census,
     pub(crate) motion: Motion,
     pub(crate) neighbours: Neighbours,
+    /// Each wall as other walls meet it, once one has come to.
+    pub(crate) shells: Vec<Option<collide::Shell>>,
     pub(crate) system: System,
     pub(crate) gpu: Option<gpu::Solver>,
     pub(crate) profile: Profile,

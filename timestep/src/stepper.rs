@@ -8,7 +8,6 @@ use crate::forces::contact_forces;
 use crate::integrate::{integrate, predict};
 use crate::pace::Plan;
 use crate::profile::Phase;
-use crate::rebound::rebound;
 use crate::resolve::{Outcome, Task, resolve};
 use crate::state::State;
 use crate::{
@@ -66,17 +65,16 @@ impl Stepper {
             (report.iterations, report.converged) = (outcome.iterations, outcome.converged);
         }
 
-        let Plan { substeps, mut task, rebound_threshold } = Plan::new(state, step, report.iterations);
+        let Plan { substeps, mut task } = Plan::new(state, step, report.iterations);
         for later in (0..substeps).rev() {
             task.solver.max_iterations = state.settings.max_iterations - report.iterations - later;
             predict(state, task.step);
-            let mut outcome: Outcome = resolve(state, &task)?;
+            let outcome: Outcome = resolve(state, &task)?;
             if later == 0 {
                 watch(state, &task);
             }
             report.lift = report.lift.max(lift(state));
-            rebound(state, &task, rebound_threshold, &mut outcome)?;
-            report.add_substep(&outcome, &walls::loads(state), substeps);
+            report.add_substep(&outcome, &walls::whole_loads(state), substeps);
             report.kinetic_energy = integrate(state, task.step);
         }
 
@@ -109,9 +107,9 @@ impl Stepper {
         Snapshots::new(&self.state)
     }
 
-    /// The instruction set of the sweeps.
+    /// The instruction set that it runs on.
     pub fn simd(&self) -> SimdLevel {
-        self.state.settings.simd.unwrap_or_else(SimdLevel::best)
+        self.state.settings.simd()
     }
 
     /// This rank's time in each phase so far.

@@ -10,7 +10,7 @@ use crate::neighbours::{Side, Tile};
 use crate::ranks::{least_ids, sum_tiles};
 use crate::resolve::Task;
 use crate::state::State;
-use crate::vector::{dot, greater, squared};
+use maths::vector::{dot, greater, squared};
 
 /// The work that the impulses claim over the energy in play, past which there is taken to be no solution.
 const FUTILE: f64 = 100.0;

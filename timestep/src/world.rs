@@ -4,7 +4,7 @@ use collide::Domain;
 use contact_model::Materials;
 
 use crate::bodies::LARGEST;
-use crate::{SetupError, Wall};
+use crate::{SetupError, Wall, WallContact};
 
 /// What the bodies move in.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,15 +16,23 @@ pub struct World {
     pub materials: Materials,
     /// The walls, in the order of their loads in a report.
     pub walls: Vec<Wall>,
-    /// The periodic axes. Each period must be at least twice the widest body. Walls do not repeat: a body meets them
-    /// as they are in the cell, so they should cross its faces squarely.
+    /// The periodic axes. Each period must be at least twice the widest body. A wall that is no wider than the cell
+    /// repeats whole; of a wider one, the part in the cell does. Planes should cross the cell's faces squarely.
     pub domain: Domain,
+    /// Where the walls met each other in the last step.
+    pub wall_contacts: Vec<WallContact>,
 }
 
 impl World {
     /// An open world with no walls, and the Earth's gravity along −z in SI units.
     pub fn new(materials: Materials) -> Self {
-        Self { gravity: [0.0, 0.0, -9.81], materials, walls: Vec::new(), domain: Domain::default() }
+        Self {
+            gravity: [0.0, 0.0, -9.81],
+            materials,
+            walls: Vec::new(),
+            domain: Domain::default(),
+            wall_contacts: Vec::new(),
+        }
     }
 
     /// Checks the world, and gives the walls unit orientations.

@@ -4,15 +4,16 @@ use crate::Result;
 use crate::workspace::{Package, Workspace};
 
 /// Each member and those directly beneath it. It may depend on them, and on whatever they may depend on.
-const LAYERS: [(&str, &[&str]); 9] = [
+const LAYERS: [(&str, &[&str]); 10] = [
     ("granular-sim", &["granular-timestep"]),
     ("granular-timestep", &["granular-collide", "granular-partition", "granular-gpu"]),
     ("granular-gpu", &["granular-contact-model"]),
-    ("granular-collide", &["granular-morton"]),
+    ("granular-collide", &["granular-morton", "granular-maths"]),
     ("granular-partition", &["granular-morton"]),
-    ("granular-contact-model", &["granular-ccp-solvers"]),
+    ("granular-contact-model", &["granular-ccp-solvers", "granular-maths"]),
     ("granular-ccp-solvers", &[]),
     ("granular-morton", &[]),
+    ("granular-maths", &[]),
     ("xtask", &[]),
 ];
 const MPI_OWNER: &str = "granular-partition";

@@ -11,6 +11,7 @@ mod tests;
 use std::ops::Range;
 
 use fearless_simd::Level;
+use maths::SimdLevel;
 use morton::{Grid, Key, Octree, sort_order};
 use rayon::prelude::*;
 
@@ -51,7 +52,7 @@ impl<'a> BroadPhase<'a> {
         let mut to_tree: Vec<u32> = vec![0; balls.len()];
         (0..).zip(&to_caller).for_each(|(place, &index)| to_tree[index as usize] = place);
         let reordering: Option<Reordering> = Some(Reordering { to_caller, to_tree });
-        Self { tree: Octree::new(&keys, sorted), reordering, level: Level::new() }
+        Self { tree: Octree::new(&keys, sorted), reordering, level: SimdLevel::best().level() }
     }
 
     /// Prepares a search among balls that are already in Morton order, in parallel and in linear time.
@@ -62,7 +63,13 @@ impl<'a> BroadPhase<'a> {
     /// # Panics
     /// If keys and balls differ in number, or there are 2³¹ or more.
     pub fn from_sorted(keys: &[Key], balls: &'a [Ball]) -> Self {
-        Self { tree: Octree::new(keys, balls), reordering: None, level: Level::new() }
+        Self { tree: Octree::new(keys, balls), reordering: None, level: SimdLevel::best().level() }
+    }
+
+    /// The same search with these vector instructions, instead of the widest.
+    #[must_use]
+    pub fn with_simd(self, simd: SimdLevel) -> Self {
+        Self { level: simd.level(), ..self }
     }
 
     /// Every pair `[i, j]` of balls that meet, with i < j, in ascending order. Runs on the current rayon pool.

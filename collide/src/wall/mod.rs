@@ -6,11 +6,13 @@ mod cylinder_touches;
 mod facets;
 mod grains;
 mod plane;
+mod shell;
 
 use std::sync::Arc;
 
 pub use cylinder::Cylinder;
 pub use plane::Plane;
+pub use shell::{Meeting, Shell};
 
 use crate::polygon::{Polygon, clip, fan};
 use crate::sweep::Sweep;

@@ -115,6 +115,7 @@ impl<T: Real> Tile<T> {
         }
         reset(&mut contacts.arms, if levers.is_some() { batches } else { 0 });
         contacts.rollers.clear();
+        contacts.held.clear();
         current.rolls.clear();
         let per_unit: f64 = 1.0 / mass_unit;
         let (batches, impulses, row_of) = (&mut contacts.batches[..], &mut current.impulses[..], &row_of[..]);
@@ -158,8 +159,12 @@ impl<T: Real> Tile<T> {
         let (index, lane): (usize, usize) = (lane / LANES, lane % LANES);
         let arms = &mut self.contacts.arms[index];
         arms.maps.iter_mut().zip(&levers.maps).for_each(|(maps, map)| maps.set(lane, map));
-        set_lane(&mut arms.yields, lane, levers.yields.map(f64::from));
+        set_lane(&mut arms.yields, lane, levers.yields[1].map(f64::from));
         arms.cohesion.0[lane] = T::narrow(levers.cohesion * per_unit);
+        if levers.yields[0] != [true; 3] {
+            self.contacts.held.resize(self.contacts.arms.len(), Default::default());
+            set_lane(&mut self.contacts.held[index], lane, levers.yields[0].map(|yields| f64::from(!yields)));
+        }
         let Some(rolling) = &levers.rolling else { return };
         if self.contacts.rollers.is_empty() {
             reset(&mut self.contacts.rollers, self.contacts.arms.len());
@@ -169,6 +174,7 @@ impl<T: Real> Tile<T> {
         rollers.maps.iter_mut().zip(&rolling.maps).for_each(|(maps, map)| maps.set(lane, map));
         set_lane(&mut rollers.drift, lane, rolling.drift);
         rollers.friction.0[lane] = T::narrow(rolling.friction);
+        rollers.twisting.0[lane] = T::narrow(rolling.twisting);
         set_lane(&mut self.current.rolls[index], lane, rolling.impulse.map(|part| part * per_unit));
     }
 

@@ -21,6 +21,12 @@ fn shrink<T: Real, S: Simd>(normal: T::Wide<S>, part: &Limit<T::Wide<S>>) -> T::
     limit / part.length.max(T::TINY).max(limit)
 }
 
+/// The twisting part, cut to `limit` in size.
+#[inline(always)]
+pub(super) fn clamp<T: Real, S: Simd>(twist: T::Wide<S>, limit: T::Wide<S>) -> T::Wide<S> {
+    twist.min(limit).max(-limit)
+}
+
 /// Returns the new normal part, and the factor on the sliding part.
 #[inline(always)]
 pub(super) fn project<T: Real, S: Simd>(

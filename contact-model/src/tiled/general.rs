@@ -9,7 +9,7 @@ use std::ops::Range;
 use fearless_simd::{Simd, SimdBase, SimdFloat};
 
 use super::Totals;
-use super::cone::{Limit, project, project_rolling};
+use super::cone::{Limit, clamp, project, project_rolling};
 use super::round::{Batch, Impulses, MEAN_MOBILITY, STEP_MASS, TRUE_MASS};
 use super::stride::Stride;
 use super::tile::Point;
@@ -34,6 +34,7 @@ pub(super) struct Rollers<T> {
     pub(super) maps: [Maps<T>; 2],
     pub(super) drift: [Eight<T>; 3],
     pub(super) friction: Eight<T>,
+    pub(super) twisting: Eight<T>,
     pub(super) stiffness: Eight<T>,
 }
 
@@ -43,6 +44,8 @@ pub(super) struct Contacts<T> {
     pub(super) batches: Vec<Batch<T>>,
     pub(super) arms: Vec<Arms<T>>,
     pub(super) rollers: Vec<Rollers<T>>,
+    /// 1 on the axes along which the first body does not yield. Empty unless two walls touch.
+    pub(super) held: Vec<[Eight<T>; 3]>,
     /// Stretches of batches that share no moving body.
     pub(super) runs: Vec<Range<u32>>,
 }
@@ -81,6 +84,14 @@ impl<T: Real> Contacts<T> {
         Seen { velocity, rolling, sides: [a, b] }
     }
 
+    /// 1 on the axes along which the first bodies yield, else 0.
+    #[inline(always)]
+    pub(super) fn first_yields<S: Simd>(&self, simd: S, index: usize) -> Vectors<T::Wide<S>> {
+        let all = Vectors([splat::<T, S>(simd, 1.0); 3]);
+        let Some(held) = self.held.get(index) else { return all };
+        all - Vectors::load(simd, held)
+    }
+
     /// A third of the trace of each contact's sliding block, with the inverse masses at `mass` in the rows.
     #[inline(always)]
     pub(super) fn mean_mobility<S: Simd>(
@@ -91,8 +102,8 @@ impl<T: Real> Contacts<T> {
         mass: usize,
     ) -> T::Wide<S> {
         let (arms, spin): (&Arms<T>, T) = (&self.arms[index], T::narrow(SPIN_MOBILITY));
-        let yields = Vectors::load(simd, &arms.yields);
-        let first: T::Wide<S> = (arms.maps[0].squared(simd) * spin + T::narrow(3.0)) * seen.sides[0][mass];
+        let (own, yields) = (self.first_yields(simd, index), Vectors::load(simd, &arms.yields));
+        let first: T::Wide<S> = (arms.maps[0].squared(simd) * spin + own.dot(own)) * seen.sides[0][mass];
         let second: T::Wide<S> = (arms.maps[1].squared(simd) * spin + yields.dot(yields)) * seen.sides[1][mass];
         (first + second) * T::narrow(1.0 / 3.0)
     }
@@ -125,8 +136,11 @@ impl<T: Real> Contacts<T> {
         let zero: T::Wide<S> = splat::<T, S>(simd, 0.0);
         for (end, sign) in [(0, -1.0), (1, 1.0)] {
             let angular: Vectors<T::Wide<S>> = self.twist(simd, index, end, [impulse, roll]);
-            let factors =
-                if end == 0 { Vectors([splat::<T, S>(simd, sign); 3]) } else { Vectors::load(simd, &arms.yields) };
+            let factors = if end == 0 {
+                self.first_yields(simd, index) * splat::<T, S>(simd, sign)
+            } else {
+                Vectors::load(simd, &arms.yields)
+            };
             let (Vectors([px, py, pz]), Vectors([fx, fy, fz])) = (impulse, factors);
             let Vectors([lx, ly, lz]) = angular * splat::<T, S>(simd, sign * SPIN_MOBILITY);
             let changes: [T::Wide<S>; LANES] = T::transpose(simd, [px * fx, py * fy, pz * fz, lx, ly, lz, zero, zero]);
@@ -200,14 +214,16 @@ impl<T: Real> Contacts<T> {
                 let old = Vectors::load(simd, &current.rolls[index]);
                 let start = stride.start(simd, old, &next.rolls[index]);
                 let roll = start - seen.rolling * (one / stiffness);
-                let roll = roll - normal * roll.dot(normal);
+                let twist = roll.dot(normal);
+                let roll = roll - normal * twist;
                 let rolling = Limit {
                     length: roll.dot(roll).sqrt(),
                     friction: rollers.friction.load(simd),
                     weight: relaxed * stiffness * step,
                 };
                 let (pressed, shrink, roll_shrink) = project_rolling::<T, S>(simd, pressed, &sliding, &rolling);
-                let (new, moved) = (roll * roll_shrink, roll * roll_shrink - start);
+                let new = roll * roll_shrink + normal * clamp::<T, S>(twist, rollers.twisting.load(simd) * pressed);
+                let moved = new - start;
                 let correction = moved * stiffness;
                 travel += correction.dot(moved);
                 alignment += correction.dot(new - old);

@@ -6,7 +6,7 @@ use ccp_solvers::Law;
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
 
 use super::Totals;
-use super::cone::{Limit, project, project_rolling};
+use super::cone::{Limit, clamp, project, project_rolling};
 use super::general::Contacts;
 use super::round::{self, Batches, Gathered, MEAN_MOBILITY, TRUE_MASS};
 use super::tile::Point;
@@ -25,6 +25,8 @@ struct Split<W> {
     gradient: W,
     sliding: Part<W>,
     rolling: Option<Part<W>>,
+    /// The twisting impulse, gradient and friction, if there is rolling.
+    twisting: [W; 3],
     /// A third of the trace of the diagonal block.
     mobility: W,
 }
@@ -41,11 +43,17 @@ fn split<T: Real, S: Simd>(
     let (normal, impulse) = (Vectors::load(simd, &batch.normal), Vectors::load(simd, &point.impulses[index]));
     let along: T::Wide<S> = impulse.dot(normal);
     let mut rolling: Option<Part<T::Wide<S>>> = None;
+    let mut twisting = [along; 3];
     let (velocity, mobility, pressed) = if let Some(arms) = contacts.arms.get(index) {
         let seen = contacts.gather(simd, index, &point.rows);
         if let Some(rollers) = contacts.rollers.get(index) {
             let impulse = Vectors::load(simd, &point.rolls[index]);
-            rolling = Some(Part { impulse, gradient: seen.rolling, friction: rollers.friction.load(simd) });
+            twisting = [impulse.dot(normal), seen.rolling.dot(normal), rollers.twisting.load(simd)];
+            rolling = Some(Part {
+                impulse: impulse - normal * twisting[0],
+                gradient: seen.rolling - normal * twisting[1],
+                friction: rollers.friction.load(simd),
+            });
         }
         (seen.velocity, contacts.mean_mobility(simd, index, &seen, TRUE_MASS), along + arms.cohesion.load(simd))
     } else {
@@ -65,7 +73,7 @@ fn split<T: Real, S: Simd>(
             gradient += lift::<T, S>(rolling);
         }
     }
-    Split { impulse: pressed, gradient, sliding, rolling, mobility }
+    Split { impulse: pressed, gradient, sliding, rolling, twisting, mobility }
 }
 
 #[inline(always)]
@@ -95,13 +103,16 @@ pub(super) fn velocity_residual<T: Real, S: Simd>(
     let [zero, one]: [T::Wide<S>; 2] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
     let ([mut all, mut worst], settled) = ([zero; 2], splat::<T, S>(simd, settled));
     for index in Batches::of(runs) {
-        let Split { impulse, gradient, sliding, rolling, mobility } = split(simd, law, contacts, point, index);
+        let Split { impulse, gradient, sliding, rolling, twisting, mobility } =
+            split(simd, law, contacts, point, index);
         let (along, (tangent, limit)) = (impulse * mobility, stepped::<S, _>(&sliding, mobility, one));
         let (projected, shrink, of_rolling) = if let Some(rolling) = &rolling {
             let (roll, roll_limit) = stepped::<S, _>(rolling, mobility, one);
             let (projected, shrink, roll_shrink) = project_rolling::<T, S>(simd, along - gradient, &limit, &roll_limit);
             let error = rolling.impulse * mobility - roll * roll_shrink;
-            (projected, shrink, error.dot(error))
+            let twist = twisting[0] * mobility;
+            let twist = twist - clamp::<T, S>(twist - twisting[1], twisting[2] * projected);
+            (projected, shrink, error.dot(error) + twist * twist)
         } else {
             let (projected, shrink) = project::<T, S>(simd, along - gradient, &limit);
             (projected, shrink, zero)

@@ -50,7 +50,7 @@ impl Rows {
                 let sliding = |row: usize| -> [f64; 3] { [0, 1, 2].map(|k| f64::from(yields[k]) * frame[row][k]) };
                 [0, 1, 2].map(|row| bytemuck::cast::<_, Six>([sliding(row), turning[row]]).map(|x| sign * x))
             };
-            self.general.push([side(&maps[0], [true; 3], -1.0), side(&maps[1], *yields, 1.0)]);
+            self.general.push([side(&maps[0], yields[0], -1.0), side(&maps[1], yields[1], 1.0)]);
         }
         frame
     }

@@ -56,8 +56,8 @@ impl Constraint {
 pub struct Levers {
     /// For each member, the [map](crate::Turning::lever) from its scaled spin to its velocity at the contact.
     pub maps: [Matrix; 2],
-    /// The axes along which impulses move the second member. Along the others its velocity must be given as drift.
-    pub yields: [bool; 3],
+    /// For each member, the axes along which impulses move it. Along the others its velocity must be given as drift.
+    pub yields: [[bool; 3]; 2],
     /// The impulse with which the contact can pull. It shifts the apex of the friction cone.
     pub cohesion: f64,
     /// Its resistance to rolling.
@@ -68,18 +68,21 @@ impl Levers {
     /// A contact between two free bodies, with neither cohesion nor rolling friction.
     #[inline]
     pub fn new(maps: [Matrix; 2]) -> Self {
-        Self { maps, yields: [true; 3], cohesion: 0.0, rolling: None }
+        Self { maps, yields: [[true; 3]; 2], cohesion: 0.0, rolling: None }
     }
 }
 
-/// Two more rows of a contact, whose impulse is its angular impulse over a rolling radius.
+/// Three more rows of a contact, whose impulse is its angular impulse over a rolling radius.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Rolling {
-    /// For each member, the [map](crate::Turning::roller) from its scaled spin to its rolling velocity.
+    /// For each member, the [map](crate::Turning::roller) from its scaled spin to its rolling velocity, or with
+    /// twisting friction the [whole one](crate::Turning::twister).
     pub maps: [Matrix; 2],
-    /// The largest rolling impulse, over the normal one.
+    /// The largest rolling impulse across the normal, over the normal impulse.
     pub friction: f64,
+    /// The same along the normal. Under either law it opens no contact.
+    pub twisting: f64,
     /// A part of the relative rolling velocity that the members do not hold.
     pub drift: [f64; 3],
     /// The warm start, on the second body.
@@ -87,7 +90,7 @@ pub struct Rolling {
 }
 
 impl Rolling {
-    /// Rolling friction with no drift and no warm start.
+    /// Rolling friction with no twisting friction, drift or warm start.
     #[inline]
     pub fn new(maps: [Matrix; 2], friction: f64) -> Self {
         Self { maps, friction, ..Self::default() }

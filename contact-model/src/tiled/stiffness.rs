@@ -13,16 +13,19 @@ impl<T: Real> Contacts<T> {
     /// Each is the largest eigenvalue of its part of the block, plus the norms of that part's couplings.
     #[inline(always)]
     pub(super) fn stiffen<S: Simd>(&mut self, simd: S, rows: &[Eight<T>]) {
-        for (index, (batch, arms)) in self.batches.iter().zip(&mut self.arms).enumerate() {
+        for index in 0..self.batches.len() {
+            let own = self.first_yields(simd, index);
+            let (batch, arms) = (&self.batches[index], &mut self.arms[index]);
             let normal = Vectors::load(simd, &batch.normal);
             let [u, v] = tangents::<T, S>(simd, normal);
             let masses = [side(simd, &batch.rows[0], rows)[STEP_MASS], side(simd, &batch.rows[1], rows)[STEP_MASS]];
             let spins = [masses[0] * T::narrow(SPIN_MOBILITY), masses[1] * T::narrow(SPIN_MOBILITY)];
             let (n, t1, t2) =
                 (Row::new(simd, &arms.maps, normal), Row::new(simd, &arms.maps, u), Row::new(simd, &arms.maps, v));
-            // The mass of a second body that yields on only some axes counts in full, which is safe.
+            // The mass of a body that yields on only some axes counts in full, which is safe.
             let yields = Vectors::load(simd, &arms.yields);
-            let linear: T::Wide<S> = masses[0] + masses[1] * yields.0[0].max(yields.0[1]).max(yields.0[2]);
+            let linear: T::Wide<S> = masses[0] * own.0[0].max(own.0[1]).max(own.0[2])
+                + masses[1] * yields.0[0].max(yields.0[1]).max(yields.0[2]);
             let coupling: T::Wide<S> = hypotenuse::<T, S>(n.with(&t1, spins), n.with(&t2, spins));
             let mut along: T::Wide<S> = linear + n.with(&n, spins) + coupling;
             let mut across: T::Wide<S> = linear + Row::norm::<T, S>([&t1, &t2], [&t1, &t2], spins) + coupling;
@@ -31,12 +34,18 @@ impl<T: Real> Contacts<T> {
                 let with_normal: T::Wide<S> = hypotenuse::<T, S>(n.with(&r1, spins), n.with(&r2, spins));
                 let with_sliding: T::Wide<S> = Row::norm::<T, S>([&t1, &t2], [&r1, &r2], spins);
                 let rolling: T::Wide<S> = Row::norm::<T, S>([&r1, &r2], [&r1, &r2], spins) + with_normal + with_sliding;
-                (along, across) = (along + with_normal, across + with_sliding);
+                let w = Row::new(simd, &rollers.maps, normal);
+                let twist_normal = n.with(&w, spins).abs();
+                let twist_sliding = hypotenuse::<T, S>(t1.with(&w, spins), t2.with(&w, spins));
+                let twist_rolling = hypotenuse::<T, S>(r1.with(&w, spins), r2.with(&w, spins));
+                let rolling = rolling.max(w.with(&w, spins) + twist_normal + twist_sliding) + twist_rolling;
+                (along, across) = (along + with_normal + twist_normal, across + with_sliding + twist_sliding);
                 // Lanes without rolling friction need some step length too.
                 rollers.stiffness.store::<S>(rolling.max(along * T::narrow(1e-6)));
             }
             arms.stiffness[0].store::<S>(along);
-            arms.stiffness[1].store::<S>(across);
+            // Two walls may yield along the normal alone.
+            arms.stiffness[1].store::<S>(across.max(along * T::narrow(1e-3)));
         }
     }
 }

@@ -17,11 +17,13 @@ struct Contact {
     slack: real,
     // Of sliding and of rolling.
     friction: vec2<real>,
+    twisting: real,
     first_arm: Transposed,
     second_arm: Transposed,
     first_roller: Transposed,
     second_roller: Transposed,
-    // 1 on the axes along which the second body yields.
+    // 1 on the axes along which each body yields.
+    first_yields: Vector,
     yields: Vector,
     cohesion: real,
     drift: Pair,
@@ -46,6 +48,7 @@ fn contact_of(lane: Lane) -> Contact {
         let last = quad(at + 6u);
         contact.first_arm = matrix_at(at);
         contact.second_arm = matrix_at(at + 3u);
+        contact.first_yields = Vector(quad(at).w, quad(at + 1u).w, quad(at + 2u).w);
         contact.yields = Vector(quad(at + 3u).w, quad(at + 4u).w, quad(at + 5u).w);
         contact.drift.sliding = last.xyz;
         contact.cohesion = last.w;
@@ -56,6 +59,7 @@ fn contact_of(lane: Lane) -> Contact {
         contact.first_roller = matrix_at(at);
         contact.second_roller = matrix_at(at + 3u);
         contact.drift.rolling = quad(at + 6u).xyz;
+        contact.twisting = quad(at + 6u).w;
         contact.impulse.rolling = roll.xyz;
         contact.friction.y = roll.w;
     }
@@ -87,7 +91,7 @@ fn kick_on_first(contact: Contact, impulse: Pair) -> Twist {
     if KIND == ROUND {
         return Twist(-impulse.sliding, cross(impulse.sliding, contact.normal));
     }
-    return Twist(-impulse.sliding, -torque(contact.first_arm, contact.first_roller, impulse));
+    return Twist(-impulse.sliding * contact.first_yields, -torque(contact.first_arm, contact.first_roller, impulse));
 }
 
 fn kick_on_second(contact: Contact, impulse: Pair) -> Twist {
@@ -106,7 +110,7 @@ fn mean_mobility(contact: Contact, masses: vec2<real>) -> real {
     if KIND == ROUND {
         return (masses.x + masses.y) * (1.0 + SPIN_MOBILITY * 2.0 / 3.0);
     }
-    let first = squared_entries(contact.first_arm) * SPIN_MOBILITY + 3.0;
+    let first = squared_entries(contact.first_arm) * SPIN_MOBILITY + dot(contact.first_yields, contact.first_yields);
     let second = squared_entries(contact.second_arm) * SPIN_MOBILITY + dot(contact.yields, contact.yields);
     return (first * masses.x + second * masses.y) * (1.0 / 3.0);
 }
@@ -118,22 +122,25 @@ fn across(vector: Vector, normal: Vector) -> Vector {
 // A friction cone in a metric, with the divisions that every projection on it needs.
 struct Cone {
     friction: vec2<real>,
+    twisting: real,
     lean: vec2<real>,
     // For when the sliding limit is reached, the rolling one, and both.
     scales: Vector,
 }
 
 // The `weights` are the metric's entries over its normal one. At 0 the normal part ignores the others: Coulomb's law.
-fn cone_of(friction: vec2<real>, weights: vec2<real>) -> Cone {
+fn cone_of(contact: Contact, weights: vec2<real>) -> Cone {
+    let friction = contact.friction;
     let lean = weights * friction;
     let extra = lean * friction;
-    return Cone(friction, lean, 1.0 / (1.0 + Vector(extra, extra.x + extra.y)));
+    return Cone(friction, contact.twisting, lean, 1.0 / (1.0 + Vector(extra, extra.x + extra.y)));
 }
 
-// An impulse from the apex of its cone: the part along the normal, and those across it.
+// An impulse from the apex of its cone: the part along the normal, those across it, and the twisting one.
 struct Parts {
     normal: real,
     across: Pair,
+    twist: real,
 }
 
 fn shortened(vector: Vector, size: real, limit: real) -> Vector {
@@ -154,6 +161,7 @@ fn projected(cone: Cone, parts: Parts) -> Parts {
         let lift = cone.lean.y * rolling;
         nearest.normal = max(nearest.normal, max((parts.normal + lift) * cone.scales.y, (slid + lift) * cone.scales.z));
         nearest.across.rolling = shortened(parts.across.rolling, rolling, cone.friction.y * nearest.normal);
+        nearest.twist = max(min(parts.twist, cone.twisting * nearest.normal), -cone.twisting * nearest.normal);
     }
     nearest.across.sliding = shortened(parts.across.sliding, sliding, cone.friction.x * nearest.normal);
     return nearest;

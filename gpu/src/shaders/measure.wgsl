@@ -5,13 +5,14 @@ fn size(vector: Vector) -> real {
 }
 
 fn parts_of(pair: Pair, normal: Vector, offset: real) -> Parts {
-    return Parts(dot(pair.sliding, normal) + offset, Pair(across(pair.sliding, normal), pair.rolling));
+    let tangents = Pair(across(pair.sliding, normal), across(pair.rolling, normal));
+    return Parts(dot(pair.sliding, normal) + offset, tangents, dot(pair.rolling, normal));
 }
 
 // a x − y
 fn scaled_minus(a: real, x: Parts, y: Parts) -> Parts {
     let sliding = a * x.across.sliding - y.across.sliding;
-    return Parts(a * x.normal - y.normal, Pair(sliding, a * x.across.rolling - y.across.rolling));
+    return Parts(a * x.normal - y.normal, Pair(sliding, a * x.across.rolling - y.across.rolling), a * x.twist - y.twist);
 }
 
 fn product(x: Parts, y: Parts) -> real {
@@ -19,10 +20,10 @@ fn product(x: Parts, y: Parts) -> real {
 }
 
 // |x/η − Π(x/η − g)|², to be both added up and compared: only the sum keeps a NaN.
-fn velocity_terms(x: Parts, g: Parts, friction: vec2<real>, mobility: real) -> Quad {
-    let nearest = projected(cone_of(friction, vec2<real>(1.0)), scaled_minus(mobility, x, g));
+fn velocity_terms(x: Parts, g: Parts, contact: Contact, mobility: real) -> Quad {
+    let nearest = projected(cone_of(contact, vec2<real>(1.0)), scaled_minus(mobility, x, g));
     let error = scaled_minus(mobility, x, nearest);
-    let squared = product(error, error);
+    let squared = product(error, error) + error.twist * error.twist;
     return Quad(squared, squared, 0.0, 0.0);
 }
 
@@ -55,7 +56,7 @@ fn measure(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index
     }
     var terms: Quad;
     if control.rule == VELOCITY_RULE {
-        terms = velocity_terms(x, g, contact.friction, mean_mobility(contact, inverse_masses(lane)));
+        terms = velocity_terms(x, g, contact, mean_mobility(contact, inverse_masses(lane)));
     } else {
         terms = published_terms(x, g, contact.friction);
     }

@@ -27,6 +27,10 @@ fn block_norm(p: Lever, q: Lever, r: Lever, s: Lever, spins: vec2<real>) -> real
     return 0.5 * (hypotenuse(block.x + block.w, block.y - block.z) + hypotenuse(block.x - block.w, block.y + block.z));
 }
 
+fn largest_part(vector: Vector) -> real {
+    return max(vector.x, max(vector.y, vector.z));
+}
+
 fn safe_stiffness(contact: Contact, masses: vec2<real>) -> Vector {
     let normal = contact.normal;
     let skew = cross(normal, select(Vector(1.0, 0.0, 0.0), Vector(0.0, 1.0, 0.0), abs(normal.x) > 0.5));
@@ -36,8 +40,8 @@ fn safe_stiffness(contact: Contact, masses: vec2<real>) -> Vector {
     let n = lever(contact.first_arm, contact.second_arm, normal);
     let t1 = lever(contact.first_arm, contact.second_arm, u);
     let t2 = lever(contact.first_arm, contact.second_arm, v);
-    // The mass of a second body that yields on only some axes counts in full, which is safe.
-    let linear = masses.x + masses.y * max(contact.yields.x, max(contact.yields.y, contact.yields.z));
+    // The mass of a body that yields on only some axes counts in full, which is safe.
+    let linear = masses.x * largest_part(contact.first_yields) + masses.y * largest_part(contact.yields);
     let shared_part = linear + hypotenuse(entry(n, t1, spins), entry(n, t2, spins));
     var stiffness = shared_part + Vector(entry(n, n, spins), block_norm(t1, t2, t1, t2, spins), 0.0);
     if KIND == ROLLING {
@@ -45,10 +49,18 @@ fn safe_stiffness(contact: Contact, masses: vec2<real>) -> Vector {
         let r2 = lever(contact.first_roller, contact.second_roller, v);
         let with_normal = hypotenuse(entry(n, r1, spins), entry(n, r2, spins));
         let with_sliding = block_norm(t1, t2, r1, r2, spins);
-        stiffness += Vector(with_normal, with_sliding, 0.0);
+        let w = lever(contact.first_roller, contact.second_roller, normal);
+        let twist_normal = abs(entry(n, w, spins));
+        let twist_sliding = hypotenuse(entry(t1, w, spins), entry(t2, w, spins));
+        let rolling = block_norm(r1, r2, r1, r2, spins) + with_normal + with_sliding;
+        let twisting = entry(w, w, spins) + twist_normal + twist_sliding;
+        let both = max(rolling, twisting) + hypotenuse(entry(r1, w, spins), entry(r2, w, spins));
+        stiffness += Vector(with_normal + twist_normal, with_sliding + twist_sliding, 0.0);
         // A contact without rolling friction needs some step length too.
-        stiffness.z = max(block_norm(r1, r2, r1, r2, spins) + with_normal + with_sliding, 1e-6 * stiffness.x);
+        stiffness.z = max(both, 1e-6 * stiffness.x);
     }
+    // Two walls may yield along the normal alone.
+    stiffness.y = max(stiffness.y, 1e-3 * stiffness.x);
     return stiffness;
 }
 

@@ -26,10 +26,12 @@ fn stepped(contact: Contact, cone: Cone, lengths: Vector, start: Pair, seen: Pai
     parts.normal = dot(start.sliding, normal) + contact.cohesion - (dot(seen.sliding, normal) + contact.slack) * lengths.x;
     parts.across.sliding = across(start.sliding - seen.sliding * lengths.y, normal);
     if KIND == ROLLING {
-        parts.across.rolling = across(start.rolling - seen.rolling * lengths.z, normal);
+        let roll = start.rolling - seen.rolling * lengths.z;
+        parts.across.rolling = across(roll, normal);
+        parts.twist = dot(roll, normal);
     }
     parts = projected(cone, parts);
-    return Pair(normal * (parts.normal - contact.cohesion) + parts.across.sliding, parts.across.rolling);
+    return Pair(normal * (parts.normal - contact.cohesion) + parts.across.sliding, parts.across.rolling + normal * parts.twist);
 }
 
 // The travel, the alignment, no curvature, and the squared change.
@@ -61,7 +63,7 @@ fn sweep(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) 
 
     let stiffness = stiffness_of(lane, contact, masses);
     let lengths = 1.0 / stiffness;
-    let cone = cone_of(contact.friction, select(stiffness.yz * lengths.x, vec2<real>(), control.coulomb != 0u));
+    let cone = cone_of(contact, select(stiffness.yz * lengths.x, vec2<real>(), control.coulomb != 0u));
     // A Jacobi step feels nothing of the colours before it.
     let felt = select(masses, vec2<real>(), control.simultaneous != 0u);
     let own_turn = select(lane.colour, group.colours - 1u - lane.colour, control.backward != 0u);

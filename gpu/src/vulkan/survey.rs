@@ -57,9 +57,9 @@ pub(super) struct Survey {
     pub(super) contacts: usize,
     /// The members that are not bodies, by name.
     pub(super) others: Vec<(usize, Member)>,
-    /// The rows of both maps, with the yields after those of the second, and then the drift and the cohesion.
+    /// The rows of both maps, each followed by whether its member yields along that axis, and then the drift and the cohesion.
     pub(super) levers: Vec<[Quad; LEVER_QUADS]>,
-    /// The rows of both maps, and the drift.
+    /// The rows of both maps, and the drift with the twisting friction.
     pub(super) rollers: Vec<[Quad; LEVER_QUADS]>,
     /// The rolling impulses and frictions.
     pub(super) rolls: Vec<Quad>,
@@ -95,24 +95,24 @@ impl Survey {
     #[inline(always)]
     fn push(&mut self, levers: &Levers, units: Units) {
         let per_impulse: f64 = 1.0 / units.impulse();
-        if let Some(Rolling { maps, friction, drift, impulse, .. }) = &levers.rolling {
+        if let Some(Rolling { maps, friction, twisting, drift, impulse, .. }) = &levers.rolling {
             if std::mem::replace(&mut self.kind, Kind::Rolling) != Kind::Rolling {
                 self.rollers.resize(self.contacts, Default::default());
                 self.rolls.resize(self.contacts, Quad::default());
             }
-            self.rollers[self.levers.len()] = record(maps, [0.0; 3], quad(*drift, 1.0 / units.speed, 0.0));
+            self.rollers[self.levers.len()] = record(maps, [[false; 3]; 2], quad(*drift, 1.0 / units.speed, *twisting));
             self.rolls[self.levers.len()] = quad(*impulse, per_impulse, *friction);
         }
         let cohesion: Quad = [0.0, 0.0, 0.0, levers.cohesion * per_impulse];
-        self.levers.push(record(&levers.maps, levers.yields.map(f64::from), cohesion));
+        self.levers.push(record(&levers.maps, levers.yields, cohesion));
     }
 }
 
 #[inline(always)]
-fn record([first, second]: &[Matrix; 2], yields: [f64; 3], last: Quad) -> [Quad; LEVER_QUADS] {
+fn record([first, second]: &[Matrix; 2], yields: [[bool; 3]; 2], last: Quad) -> [Quad; LEVER_QUADS] {
     std::array::from_fn(|row| match row {
-        0..3 => quad(first[row], 1.0, 0.0),
-        3..6 => quad(second[row - 3], 1.0, yields[row - 3]),
+        0..3 => quad(first[row], 1.0, yields[0][row].into()),
+        3..6 => quad(second[row - 3], 1.0, yields[1][row - 3].into()),
         _ => last,
     })
 }

@@ -57,7 +57,8 @@ impl Tangle {
                     let mut levers = Levers::new([turning.lever(vector()), turning.lever(vector())]);
                     levers.cohesion = 0.02 * pull.max(0.0);
                     if kind == Kind::Rolling && body % 4 > 0 {
-                        let mut rolling = Rolling::new([turning.roller(normal, 0.5); 2], 0.1);
+                        let mut rolling = Rolling::new([turning.twister(0.5); 2], 0.1);
+                        rolling.twisting = 0.05 * (body % 3) as f64;
                         rolling.drift = times(&turning.roller(normal, 0.1), vector());
                         levers.rolling = Some(rolling);
                     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use timestep::Law;
 
 use crate::error::{Error, Result};
 use crate::output::Digest;
@@ -13,6 +14,7 @@ use crate::wording::excerpt;
 /// Keys that cannot change where the bodies go.
 const FREE_KEYS: [&str; 6] =
     ["version", "time.end", "output.every", "output.formats", "output.contacts", "output.checkpoint_every"];
+const LAW: &str = "solver.law";
 /// A scene that lists very many bodies keeps one checksum for them, so that each checkpoint stays small.
 const MOST_BODY_KEYS: usize = 1000;
 
@@ -25,6 +27,10 @@ impl Identity {
     pub fn of(scene: &Scene) -> Result<Self> {
         let mut values: BTreeMap<String, String> = scene.values.clone();
         values.retain(|key, _| !FREE_KEYS.contains(&key.as_str()));
+        values.insert(
+            LAW.to_owned(),
+            if scene.settings.law == Law::Coulomb { "\"coulomb\"" } else { "\"relaxed\"" }.to_owned(),
+        );
         let describe = |Digest { length, checksum }: Digest| format!("{length} bytes with the checksum {checksum:08x}");
         for (path, place) in scene.files() {
             place.require_file(path)?;
@@ -49,11 +55,19 @@ impl Identity {
         Ok(Self(values))
     }
 
+    /// The law that the run was started with. Only the first release left it out, where it was the relaxed one.
+    pub fn law(&self) -> Law {
+        let is_coulomb = self.0.get(LAW).is_some_and(|law| law.to_lowercase().contains("coulomb"));
+        if is_coulomb { Law::Coulomb } else { Law::Relaxed }
+    }
+
     /// Refuses a `scene`, whose identity this is, that differs from the one that a checkpoint `saved`.
     pub fn require_same(&self, saved: &Self, scene: &Scene) -> Result<()> {
-        let Some(key) = saved.0.keys().chain(self.0.keys()).find(|key| saved.0.get(*key) != self.0.get(*key)) else {
-            return Ok(());
+        let differs = |key: &&String| match key.as_str() {
+            LAW => scene.values.contains_key(LAW) && saved.law() != self.law(),
+            _ => saved.0.get(*key) != self.0.get(*key),
         };
+        let Some(key) = saved.0.keys().chain(self.0.keys()).find(differs) else { return Ok(()) };
         let [then, now] =
             [saved, self].map(|side| side.0.get(key).map_or("not set".to_owned(), |value| excerpt(value)));
         let file: Option<String> =

@@ -21,7 +21,7 @@ use timestep::{Bodies, BodySnapshot};
 
 use self::blocks::{BlockReader, BlockWriter, VERSION, damaged};
 pub(crate) use self::identity::Identity;
-pub(crate) use self::walls::WallState;
+pub(crate) use self::walls::{WallContactState, WallState};
 use crate::error::{Error, Result, agree, on_root};
 use crate::flow::Flow;
 use crate::funnel::{collect_by_id, deal};
@@ -37,6 +37,7 @@ pub(crate) struct Bookmark {
     pub logs: LogMarks,
     pub identity: Identity,
     pub walls: Vec<WallState>,
+    pub wall_contacts: Vec<WallContactState>,
     pub flow: Flow,
     /// Whether the run has had other shapes than spheres, which decides the columns of its outputs.
     pub shaped: bool,
@@ -61,6 +62,8 @@ struct Header {
     logs: LogMarks,
     scene: Identity,
     walls: Vec<WallState>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    wall_contacts: Vec<WallContactState>,
     flow: Flow,
     #[serde(default)]
     shaped: bool,
@@ -69,7 +72,10 @@ struct Header {
 }
 
 impl Header {
-    fn new(bodies: u64, Bookmark { totals, timing, logs, identity, walls, flow, shaped, warnings }: Bookmark) -> Self {
+    fn new(
+        bodies: u64,
+        Bookmark { totals, timing, logs, identity, walls, wall_contacts, flow, shaped, warnings }: Bookmark,
+    ) -> Self {
         let Totals { steps, iterations, inner_iterations, unconverged_steps, max_overlap } = totals;
         let Timing { seconds, waiting, working, phases } = timing;
         Self {
@@ -86,6 +92,7 @@ impl Header {
             logs,
             scene: identity,
             walls,
+            wall_contacts,
             flow,
             shaped,
             warnings,
@@ -106,6 +113,7 @@ impl Header {
             logs: self.logs,
             identity: self.scene,
             walls: self.walls,
+            wall_contacts: self.wall_contacts,
             flow: self.flow,
             shaped: self.shaped,
             warnings: self.warnings,

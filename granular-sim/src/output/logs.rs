@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use timestep::StepReport;
+use timestep::{StepReport, Wall};
 
 use super::Folder;
 use super::csv_text::{end_row, name_cell, push_count, push_number};
@@ -19,7 +19,7 @@ use crate::scene::Scene;
 
 const HEADERS: [&str; 4] = [
     "step,time,bodies,contacts,iterations,residual,converged,max_overlap,kinetic_energy\n",
-    "time,wall,fx,fy,fz,tx,ty,tz\n",
+    "time,wall,fx,fy,fz,tx,ty,tz,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,power\n",
     "time,sink,count,mass\n",
     "time,region,bodies,rattlers,solid_fraction,coordination,coordination_without_rattlers,vx,vy,vz,\
      sxx,sxy,sxz,syx,syy,syz,szx,szy,szz\n",
@@ -64,14 +64,19 @@ struct Log {
     pending: Vec<u8>,
     /// The cell that names each wall, sink or region.
     names: Vec<String>,
+    /// Those of its header. A log that an earlier release began goes on with the columns that it has.
+    columns: usize,
 }
 
 impl Log {
     fn open(path: PathBuf, header: &str, kept: Digest, names: Vec<String>) -> Result<Self> {
-        let file: io::Result<File> = OpenOptions::new().append(true).create(true).open(&path);
+        let file: io::Result<File> = OpenOptions::new().read(true).append(true).create(true).open(&path);
         let file: io::Result<File> = file.and_then(|file| file.set_len(kept.length).map(|()| file));
         let pending: Vec<u8> = if kept.length == 0 { header.into() } else { Vec::new() };
-        Ok(Self { file: file.map_err(|cause| Error::writing(&path, cause))?, path, written: kept, pending, names })
+        let (file, mut first) = (file.map_err(|cause| Error::writing(&path, cause))?, String::new());
+        BufReader::new(&file).read_line(&mut first).map_err(|cause| Error::reading(&path, cause))?;
+        let columns = if kept.length == 0 { header } else { &first }.split(',').count();
+        Ok(Self { file, path, written: kept, pending, names, columns })
     }
 
     /// Adds a row about the wall, sink or region at `index`.
@@ -80,7 +85,12 @@ impl Log {
         push_number(row, time);
         row.extend_from_slice(self.names[index].as_bytes());
         counts.iter().for_each(|&count| push_count(row, count));
-        numbers.iter().copied().flatten().for_each(|&value| push_number(row, value));
+        numbers
+            .iter()
+            .copied()
+            .flatten()
+            .take(self.columns - 2 - counts.len())
+            .for_each(|&value| push_number(row, value));
         end_row(row);
     }
 
@@ -150,7 +160,7 @@ impl Logs {
     pub fn record(
         &mut self,
         (step, time): (u64, f64),
-        report: &StepReport,
+        (report, walls): (&StepReport, &[Wall]),
         tallies: &[Tally],
         readings: &[(usize, Reading)],
     ) -> Result<()> {
@@ -164,8 +174,15 @@ impl Logs {
         push_number(row, report.kinetic_energy);
         end_row(row);
 
-        for (index, load) in report.walls.iter().enumerate() {
-            self.walls.add(time, index, &[], &[&load.force, &load.torque]);
+        for (index, (load, Wall { pivot, orientation, velocity, spin, .. })) in
+            report.walls.iter().zip(walls).enumerate()
+        {
+            self.walls.add(
+                time,
+                index,
+                &[],
+                &[&load.force, &load.torque, pivot, orientation, velocity, spin, &[load.power]],
+            );
         }
         if let Some(log) = &mut self.sinks {
             tallies

@@ -1,10 +1,10 @@
 //! From a scene to the state before the first step. Nothing on disk changes until all input has been accepted.
 
 use partition::Group;
-use timestep::{Bodies, Settings, SetupError, SimdLevel, Stepper, World};
+use timestep::{Bodies, Settings, SetupError, Stepper, World};
 
 use super::RunOptions;
-use crate::checkpoint::{Bookmark, Checkpoint, Identity};
+use crate::checkpoint::{Bookmark, Checkpoint, Identity, WallContactState};
 use crate::error::{Error, Result, agree, on_root};
 use crate::flow::Flow;
 use crate::limits::Memory;
@@ -64,7 +64,13 @@ pub(super) fn start(
         named.direct(bookmark.totals.steps.saturating_sub(1), wall);
         state.restore(wall);
     }
-    let stepper: Stepper = new_stepper(scene, world, bodies, options.simd, group, warnings)?;
+    world.wall_contacts = bookmark.wall_contacts.iter().map(WallContactState::restore).collect();
+    let mut settings = scene.settings.clone();
+    settings.simd = options.simd;
+    if resumed {
+        settings.law = bookmark.identity.law();
+    }
+    let stepper: Stepper = new_stepper(scene, world, bodies, settings, group, warnings)?;
     on_root(group, || folder.prepare(scene, options.existing, resumed.then_some(bookmark.totals.steps)))?;
     Ok(Start { stepper, bookmark, resumed })
 }
@@ -74,12 +80,10 @@ pub(crate) fn new_stepper(
     scene: &Scene,
     world: World,
     bodies: Bodies,
-    simd: Option<SimdLevel>,
+    settings: Settings,
     group: &Group,
     warnings: &mut Vec<String>,
 ) -> Result<Stepper> {
-    let mut settings: Settings = scene.settings.clone();
-    settings.simd = simd;
     let stepper: Stepper = Stepper::distributed(world, bodies, settings, group.clone()).map_err(|cause| {
         let key: &str = if matches!(cause, SetupError::Gpu(_)) { "`solver.device` is \"gpu\", but " } else { "" };
         Error::refused(format!("{}: {key}{cause}", scene.name))

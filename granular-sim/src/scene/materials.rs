@@ -3,11 +3,10 @@
 use timestep::{Material, Materials, Surface};
 
 use super::field::{Field, Table};
+use super::surfaces::{COEFFICIENTS, Coefficients, Stated};
 use crate::error::Result;
 use crate::limits::MOST_MATERIALS;
 use crate::wording::{alternatives, excerpt, suggest};
-
-const COEFFICIENTS: [&str; 4] = ["friction", "restitution", "rolling_friction", "cohesion"];
 
 /// The materials' names, by index. They are sorted, so that moving a table in the file changes no index.
 #[derive(Clone, Debug)]
@@ -30,19 +29,21 @@ impl MaterialNames {
     }
 }
 
-pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames)> {
+pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames, Stated)> {
     let mut entries: Vec<(&str, Field<'_>)> = scene.require("materials")?.entries()?;
     if let Some((_, field)) = entries.get(MOST_MATERIALS) {
         return Err(field.place.refuse(format!("is past the limit of {MOST_MATERIALS} materials")));
     }
     entries.sort_by_key(|&(name, _)| name);
-    let mut materials = Materials::new();
+    let (mut materials, mut stated) = (Materials::new(), Stated::default());
     for (name, field) in &entries {
         check_name(name, field)?;
         let table: Table<'_> = field.table(&[&["density"][..], &COEFFICIENTS].concat(), &[])?;
         let density = table.optional("density", Field::positive)?.unwrap_or(super::densities::FROM_FILE);
-        let mut material = Material::new(density, table.require("friction")?.number()?);
-        material.surface = surface(&table, material.surface)?;
+        let (mut material, given) =
+            (Material::new(density, table.require("friction")?.number()?), Coefficients::read(&table)?);
+        material.surface = given.over(material.surface);
+        stated.materials.push(given);
         materials.add(material).map_err(|error| field.place.refuse(format!("is refused: {error}")))?;
     }
     let names = MaterialNames(entries.iter().map(|&(name, _)| name.to_owned()).collect());
@@ -61,24 +62,14 @@ pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames)> {
         if COEFFICIENTS.iter().all(|key| table.get(key).is_none()) {
             return Err(field.place.refuse(format!("needs one or more of {}", alternatives(&COEFFICIENTS))));
         }
-        let surface: Surface = surface(&table, *materials.surface(pair[0], pair[1]))?;
+        let given = Coefficients::read(&table)?;
+        stated.pairs.insert(pair, given);
+        let surface: Surface = given.over(*materials.surface(pair[0], pair[1]));
         materials
             .set_pair(pair[0], pair[1], surface)
             .map_err(|error| field.place.refuse(format!("is refused: {error}")))?;
     }
-    Ok((materials, names))
-}
-
-/// `surface`, with the coefficients that `table` gives.
-fn surface(table: &Table<'_>, mut surface: Surface) -> Result<Surface> {
-    let Surface { friction, restitution, rolling_friction, cohesion, .. } = &mut surface;
-    for (key, coefficient) in COEFFICIENTS.iter().zip([friction, restitution, rolling_friction, cohesion]) {
-        *coefficient = table.optional(key, Field::non_negative)?.unwrap_or(*coefficient);
-    }
-    match table.get("restitution") {
-        Some(field) if surface.restitution > 1.0 => Err(field.must_be("from 0 to 1")),
-        _ => Ok(surface),
-    }
+    Ok((materials, names, stated))
 }
 
 /// The `name` in the `table` of an `entry`, or else its `kind` and number. It differs from the `earlier` of that kind.

@@ -17,6 +17,7 @@ mod repair;
 mod schedule;
 mod sizes;
 mod solver;
+mod surfaces;
 #[cfg(test)]
 mod tests;
 mod walls;
@@ -126,21 +127,19 @@ impl Scene {
 
         let mut warnings: Vec<String> = Vec::new();
         let schedule = Schedule::read(&top, &mut warnings)?;
-        let (materials, material_names) = materials::read(&top)?;
-        if schedule.formats.contains(&FrameFormat::Fclib)
-            && materials.surfaces().any(|pair| pair.rolling_friction > 0.0)
-        {
+        let (materials, material_names, stated) = materials::read(&top)?;
+        if schedule.formats.contains(&FrameFormat::Fclib) && materials.surfaces().any(|pair| pair.bears_torque()) {
             return Err(top
                 .require("output")?
                 .place
-                .refuse("asks for `fclib` frames, which cannot hold rolling friction"));
+                .refuse("asks for `fclib` frames, which cannot hold rolling friction or twisting friction"));
         }
         let entries: Vec<Field<'_>> = top.require("bodies")?.items();
         let mut values: BTreeMap<String, String> = BTreeMap::new();
         document.flatten("", &mut values);
         let gravity: [f64; 3] = top.optional("gravity", Field::numbers)?.unwrap_or([0.0, 0.0, -9.81]);
         let domain: Domain = top.optional("periodic", region::read_periodic)?.unwrap_or_default();
-        let setting = Setting { materials: &material_names, schedule: &schedule, domain: &domain, gravity, folder };
+        let setting = Setting { materials: &material_names, schedule: &schedule, domain: &domain, folder };
         let seed: u64 = top.optional("seed", Field::count)?.unwrap_or(1);
         let mut context = bodies::Context {
             materials: &material_names,
@@ -167,6 +166,7 @@ impl Scene {
             values,
         };
         scene.catalogue = scene.named_shapes().chain(scene.clumps_of_files()).collect();
+        stated.fit_walls(&mut scene.materials, scene.walls.iter_mut().map(|named| &mut named.wall.material));
         scene.pace_presses();
         scene.require_densities()?;
         Ok(scene)

@@ -112,6 +112,11 @@ impl Halo {
         self.drop_idle_links();
     }
 
+    /// The local records that are ghosts on other ranks, once for each such rank.
+    pub fn given(&self) -> impl Iterator<Item = usize> {
+        self.given.iter().flat_map(|(_, records)| records).map(|&record| record as usize)
+    }
+
     /// The number of ghosts that this rank takes.
     pub fn len(&self) -> usize {
         self.taken.iter().map(|(_, count)| count).sum()

@@ -10,7 +10,7 @@ use std::num::NonZeroUsize;
 
 use morton::Bounds;
 use partition::{Group, Halo, Reach};
-use timestep::{Bodies, Method, Settings, Stepper};
+use timestep::{Bodies, Law, Method, Settings, Stepper};
 
 use self::bed::{Bed, RADIUS, STEP};
 use self::tally::{Counter, Tally};
@@ -45,6 +45,7 @@ fn count(bed: &Bed, load: usize, carrier: Group) -> Result<[f64; 7], Box<dyn Err
     let group = Group::new(counter.clone());
     let bodies: Bodies = bed.share((load * group.size()) as u64, group.rank(), group.size());
     let mut settings = Settings::default();
+    settings.law = Law::Relaxed;
     (settings.method, settings.restart, settings.warm_start) = (Method::Apgd, false, false);
     (settings.tolerance, settings.max_iterations) = (Some(0.0), ITERATIONS);
     (settings.margin, settings.max_overlap) = (Some(0.1 * RADIUS), 2.0);

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Bodies;
 use crate::forms::{Form, Solid};
 use crate::neighbours::Side;
-use crate::vector::{Vector, lesser};
+use maths::vector::{Vector, lesser};
 
 /// The envelope of a body that has not been in a search yet.
 pub(crate) const NO_ENVELOPE: Ball = Ball { centre: [0.0; 3], radius: -1.0 };
@@ -17,13 +17,6 @@ pub(super) const NO_DENSITY: f64 = f64::NEG_INFINITY;
 
 /// Numbers up to this size can be squared and summed without overflow.
 pub(crate) const LARGEST: f64 = 1e100;
-
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Twist {
-    pub(crate) velocity: Vector,
-    pub(crate) spin: Vector,
-}
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]

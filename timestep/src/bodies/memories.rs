@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use crate::vector::Vector;
 use crate::{ContactMemory, Partner};
+use maths::vector::Vector;
 
 /// Each with the index of its body. Nearly all are plain, and in full those would set a resumed run's peak memory.
 #[derive(Clone, Debug, Default)]

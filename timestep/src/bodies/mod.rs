@@ -6,11 +6,13 @@ mod moves;
 
 use collide::{Ball, Domain};
 
-pub(crate) use self::columns::{LARGEST, Matter, NO_ENVELOPE, Twist};
+pub(crate) use contact_model::Twist;
+
+pub(crate) use self::columns::{LARGEST, Matter, NO_ENVELOPE};
 pub(crate) use self::memories::Memories;
 use crate::forms::{Form, Library, Solid};
-use crate::vector::Vector;
 use crate::{Body, BodySnapshot};
+use maths::vector::Vector;
 
 /// A collection of bodies. Their order means nothing: in a stepper, an index holds until the next step or change.
 #[derive(Clone, Debug, Default)]

@@ -10,12 +10,13 @@ use crate::lanes::{Four, LANES, columns, four, records};
 use crate::links;
 use crate::motion::refresh_ghosts;
 use crate::neighbours::{Side, Tile};
+use crate::pace::Play;
 use crate::state::State;
-use crate::vector::{Number, greater, lesser, squared, sub};
+use maths::vector::{Number, greater, lesser, squared, sub};
 
 /// With `keep`, lists the candidates that are close or contacts already; without, those that are close and not yet.
-fn choose(tile: &Tile, movers: &Movers, fixed: Option<f64>, keep: bool) -> Vec<u32> {
-    let close: Vec<[bool; LANES]> = dispatch!(Level::new(), simd => movers.close(simd, &tile.pairs, fixed));
+fn choose(level: Level, tile: &Tile, movers: &Movers, fixed: Option<f64>, keep: bool) -> Vec<u32> {
+    let close: Vec<[bool; LANES]> = dispatch!(level, simd => movers.close(simd, &tile.pairs, fixed));
     let (mut chosen, mut count): (Vec<u32>, usize) = (vec![0; tile.pairs.len() + 1], 0);
     for ((&close, &place), candidate) in close.as_flattened().iter().zip(&tile.places).zip(0..) {
         // About half are chosen, at random, so this must not branch.
@@ -79,15 +80,15 @@ fn contact(tile: &Tile, paths: Paths<'_>, candidate: u32) -> Contact {
 /// Replaces the last step's contacts by this one's, which keep their forces if `warm`.
 ///
 /// Returns the largest change of velocity that one of those forces makes in unit time.
-pub(crate) fn admit(state: &mut State, warm: bool, play: f64) -> f64 {
+pub(crate) fn admit(state: &mut State, warm: bool, play: Play) -> f64 {
     let fixed: Option<f64> = state.settings.margin;
     let (moving, tiles) = Paths::of(state);
     let paths = Paths { travel: if fixed.is_some() { &[] } else { moving.travel }, ..moving };
     let of_tile = |tile: &mut Tile| -> f64 {
         let (mut movers, memories): (Movers, Vec<[f64; 4]>) = (Movers::of(tile, paths), memories(tile, warm));
-        let chosen: Vec<u32> = choose(tile, &movers, fixed, true);
+        let chosen: Vec<u32> = choose(paths.level, tile, &movers, fixed, true);
         movers.weigh(tile, paths);
-        let strongest: f64 = dispatch!(Level::new(), simd => renew(simd, tile, &movers, &chosen, &memories, play));
+        let strongest: f64 = dispatch!(paths.level, simd => renew(simd, tile, &movers, &chosen, &memories, play.point));
         greater(links::admit(tile, moving, warm, play), strongest)
     };
     let strongest: f64 = tiles.par_iter_mut().with_max_len(1).map(of_tile).reduce(|| 0.0, greater);
@@ -99,7 +100,7 @@ pub(crate) fn admit_more(state: &mut State) -> bool {
     let limit: f64 = state.settings.max_overlap;
     let (paths, tiles) = Paths::of(state);
     let of_tile = |tile: &mut Tile| -> bool {
-        let chosen: Vec<u32> = choose(tile, &Movers::of(tile, paths), None, false);
+        let chosen: Vec<u32> = choose(paths.level, tile, &Movers::of(tile, paths), None, false);
         tile.contacts.reserve_exact(chosen.len());
         for &candidate in &chosen {
             tile.contacts.push(contact(tile, paths, candidate));

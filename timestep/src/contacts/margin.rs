@@ -6,7 +6,7 @@
 use collide::Ball;
 
 use super::FAST;
-use crate::vector::{Number, Vector, add, greater, lesser, squared, sub};
+use maths::vector::{Number, Vector, add, greater, lesser, squared, sub};
 
 /// How close any slow pair must come, in radii.
 pub(crate) const MARGIN: f64 = 0.04;

@@ -17,8 +17,8 @@ pub(crate) use verify::{INITIAL_SHARE, UNSOLVED_SHARE, Verdict, lift, verify};
 use crate::motion::Motion;
 use crate::neighbours::Tile;
 use crate::state::State;
-use crate::vector::{Vector, lesser, scale, squared, sub};
 use crate::{Bodies, World};
+use maths::vector::{Vector, lesser, scale, squared, sub};
 
 /// A plain pair of spheres that is in the step's problem.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -82,6 +82,7 @@ pub(crate) struct Paths<'a> {
     pub(crate) motion: &'a Motion,
     /// The settings' fixed margin.
     pub(crate) margin: Option<f64>,
+    level: fearless_simd::Level,
 }
 
 /// Beyond this relative travel, in radii, a pair's normal turns too much in a step for the one at its start to do.
@@ -93,13 +94,28 @@ pub(crate) const COHESION_RANGE: f64 = 0.02;
 
 impl<'a> Paths<'a> {
     fn new(State { bodies, motion, world, settings, .. }: &'a State) -> Self {
-        Self { balls: &bodies.balls, bodies, travel: &motion.travel, world, motion, margin: settings.margin }
+        Self {
+            balls: &bodies.balls,
+            bodies,
+            travel: &motion.travel,
+            world,
+            motion,
+            margin: settings.margin,
+            level: settings.simd().level(),
+        }
     }
 
     /// The paths, and apart from them the tiles to change.
     fn of(State { bodies, motion, world, settings, neighbours, .. }: &'a mut State) -> (Self, &'a mut [Tile]) {
-        let paths =
-            Self { balls: &bodies.balls, bodies, travel: &motion.travel, world, motion, margin: settings.margin };
+        let paths = Self {
+            balls: &bodies.balls,
+            bodies,
+            travel: &motion.travel,
+            world,
+            motion,
+            margin: settings.margin,
+            level: settings.simd().level(),
+        };
         (paths, &mut neighbours.tiles)
     }
 

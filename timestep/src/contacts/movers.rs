@@ -7,7 +7,7 @@ use super::margin::nearness;
 use super::{BRISK, FAST, Paths, comes_close, sphere_touch};
 use crate::lanes::{Four, LANES, SET_LANES, among, columns, four, less, records};
 use crate::neighbours::Tile;
-use crate::vector::{Number, Vector, greater, lesser, squared, sub};
+use maths::vector::{Number, Vector, greater, lesser, squared, sub};
 
 /// For each member, its centre and radius, then its travel and a fourth number: the length of that, or once they are
 /// [weighed](Movers::weigh) its inverse mass.

@@ -1,4 +1,4 @@
-//! The step's contacts as the tiled system reads them: a tile's plain contacts, then its points.
+//! The step's contacts as the tiled system reads them: a tile's plain contacts, then its points, then any bearings.
 
 use contact_model::tiled::{Constraint, Levers, Member, Rolling, Source};
 use contact_model::{Matrix, Surface, Turning};
@@ -10,8 +10,9 @@ use crate::links::Point;
 use crate::motion::Motion;
 use crate::neighbours::{Side, Tile};
 use crate::state::State;
-use crate::vector::{Vector, add, cross, dot, greater, lesser, scale, sub};
+use crate::walls::bearings::Bearing;
 use crate::{Bodies, World};
+use maths::vector::{Vector, add, cross, dot, greater, lesser, scale, sub};
 
 /// The most overlap that a step undoes, in radii. It bounds the speed that follows an unconverged step.
 const RECOVERY: f64 = 0.1;
@@ -48,14 +49,28 @@ pub(crate) struct Problem<'a> {
     pub(crate) census: &'a Census,
     pub(crate) goal: Goal,
     pub(crate) step: f64,
-    /// For each tile, the slack of each contact and point, if those do not follow from the gaps.
-    pub(crate) slacks: &'a [Vec<f64>],
+    /// The global number of this rank's first tile.
+    pub(crate) first_tile: u64,
 }
 
 impl<'a> Problem<'a> {
     pub(crate) fn of(state: &'a State, goal: Goal, step: f64) -> Self {
         let State { neighbours, bodies, motion, world, census, .. } = state;
-        Self { tiles: &neighbours.tiles, bodies, motion, world, census, goal, step, slacks: &[] }
+        Self {
+            tiles: &neighbours.tiles,
+            bodies,
+            motion,
+            world,
+            census,
+            goal,
+            step,
+            first_tile: neighbours.tiling().first,
+        }
+    }
+
+    /// The contacts between walls that a tile holds, after its points.
+    pub(crate) fn bearings(&self, tile: usize) -> &'a [Bearing] {
+        if self.first_tile == 0 && tile == 0 { &self.motion.bearings } else { &[] }
     }
 
     #[inline(always)]
@@ -160,16 +175,34 @@ impl<'a> Problem<'a> {
             Side::Wall(wall) => self.motion.walls[wall].levers(point.arms[1]),
         };
         let mut levers = Levers::new([turning.lever(point.arms[0]), lever]);
-        (levers.yields, levers.cohesion) = (yields, surface.cohesion * point.grip * self.step);
-        if surface.rolling_friction > 0.0 {
+        (levers.yields[1], levers.cohesion) = (yields, surface.cohesion * point.grip * self.step);
+        if surface.bears_torque() {
             let (normal, radius): (Vector, f64) = (point.normal, Self::rolling_radius(self.bodies, sides));
-            let maps: [Matrix; 2] = [turning.roller(normal, radius), other.roller(normal, radius)];
+            let twists = surface.twisting() > 0.0;
+            let maps =
+                [turning, other].map(|side| if twists { side.twister(radius) } else { side.roller(normal, radius) });
             let mut rolling = Rolling::new(maps, surface.rolling_friction);
             let spin: Vector = self.drift(point, sides).spin;
-            rolling.drift = scale(sub(spin, scale(normal, dot(spin, normal))), radius);
+            rolling.twisting = surface.twisting();
+            rolling.drift = scale(if twists { spin } else { sub(spin, scale(normal, dot(spin, normal))) }, radius);
             rolling.impulse = scale(point.torque, self.step / radius);
             levers.rolling = Some(rolling);
         }
+        levers
+    }
+
+    fn bearing_constraint(&self, tile: &Tile, bearing: &Bearing) -> Constraint {
+        let members = bearing.contact.walls.map(|wall| (tile.bodies.len() + wall) as u32);
+        let mut constraint = Constraint::new(members, bearing.contact.normal, bearing.slack, bearing.surface.friction);
+        (constraint.drift, constraint.impulse) =
+            (bearing.drift(&self.motion.walls), scale(bearing.contact.force, self.step));
+        constraint
+    }
+
+    fn bearing_levers(&self, bearing: &Bearing) -> Levers {
+        let [first, second] = [0, 1].map(|end| self.motion.walls[bearing.contact.walls[end]].levers(bearing.arms[end]));
+        let mut levers = Levers::new([first.0, second.0]);
+        levers.yields = [first.1, second.1];
         levers
     }
 
@@ -210,20 +243,27 @@ impl Source for Problem<'_> {
 
     #[inline(always)]
     fn pairs(&self, tile: usize) -> impl Iterator<Item = [u32; 2]> {
-        let tile: &Tile = &self.tiles[tile];
-        tile.contacts.iter().map(|contact| tile.pair(contact)).chain(tile.points.iter().map(|point| point.link.members))
+        let (tile, bearings) = (&self.tiles[tile], self.bearings(tile).iter());
+        let of_walls = bearings.map(|bearing| bearing.contact.walls.map(|wall| (tile.bodies.len() + wall) as u32));
+        tile.contacts
+            .iter()
+            .map(|contact| tile.pair(contact))
+            .chain(tile.points.iter().map(|point| point.link.members))
+            .chain(of_walls)
     }
 
     #[inline(always)]
     fn contacts(&self, index: usize) -> impl Iterator<Item = Constraint> {
-        let slacks: &[f64] = self.slacks.get(index).map_or(&[], Vec::as_slice);
-        Constraints { problem: self, tile: &self.tiles[index], friction: self.common_friction(), slacks, place: 0 }
+        let bearings = self.bearings(index);
+        Constraints { problem: self, tile: &self.tiles[index], friction: self.common_friction(), bearings, place: 0 }
     }
 
     fn levers(&self, tile: usize) -> Option<impl Iterator<Item = Levers>> {
-        let tile: &Tile = &self.tiles[tile];
-        let round: bool = tile.points.iter().all(|point| self.is_round(tile, point));
-        (!round).then(|| tile.all_points(&self.bodies.balls).map(move |point| self.levers_of(tile, &point)))
+        let (tile, bearings) = (&self.tiles[tile], self.bearings(tile));
+        let round = bearings.is_empty() && tile.points.iter().all(|point| self.is_round(tile, point));
+        let of_walls = bearings.iter().map(|bearing| self.bearing_levers(bearing));
+        (!round)
+            .then(|| tile.all_points(&self.bodies.balls).map(move |point| self.levers_of(tile, &point)).chain(of_walls))
     }
 }
 
@@ -232,7 +272,7 @@ struct Constraints<'a> {
     problem: &'a Problem<'a>,
     tile: &'a Tile,
     friction: Option<f64>,
-    slacks: &'a [f64],
+    bearings: &'a [Bearing],
     place: usize,
 }
 
@@ -241,19 +281,19 @@ impl Iterator for Constraints<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Constraint> {
-        let Self { problem, tile, friction, slacks, place } = *self;
-        let mut constraint: Constraint = match tile.contacts.get(place) {
+        let Self { problem, tile, friction, bearings, place } = *self;
+        let constraint: Constraint = match tile.contacts.get(place) {
             Some(contact) => problem.plain_constraint(tile, contact, tile.pair(contact), friction),
-            None => problem.constraint(tile, tile.points.get(place - tile.contacts.len())?),
+            None if place < tile.contact_count() => problem.constraint(tile, &tile.points[place - tile.contacts.len()]),
+            None => problem.bearing_constraint(tile, bearings.get(place - tile.contact_count())?),
         };
-        constraint.slack = slacks.get(place).copied().unwrap_or(constraint.slack);
         self.place += 1;
         Some(constraint)
     }
 
     #[inline(always)]
     fn fold<B, F: FnMut(B, Constraint) -> B>(mut self, mut all: B, mut visit: F) -> B {
-        if self.slacks.is_empty() && self.place == 0 {
+        if self.place == 0 {
             let (problem, tile, friction): (Problem<'_>, &Tile, Option<f64>) =
                 (*self.problem, self.tile, self.friction);
             let pairs: &[[u32; 2]] = &tile.pairs;

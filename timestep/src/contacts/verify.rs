@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use collide::Ball;
-use fearless_simd::{Level, SimdBase, SimdFloat, dispatch};
+use fearless_simd::{SimdBase, SimdFloat, dispatch};
 use rayon::prelude::*;
 
 use super::{FAST, Paths, smaller_radius};
@@ -13,7 +13,7 @@ use crate::links;
 use crate::neighbours::Tile;
 use crate::ranks::largest_of;
 use crate::state::State;
-use crate::vector::{Vector, add, dot, greater, lesser, squared, sub};
+use maths::vector::{Vector, add, dot, greater, lesser, squared, sub};
 
 /// The share of the overlap limit that a pair outside the problem may reach.
 pub(crate) const UNSOLVED_SHARE: f64 = 0.7;
@@ -95,7 +95,7 @@ fn verify_tile(tile: &Tile, paths: Paths<'_>, limit: f64) -> Verdict {
 
     // Few pairs are deeper than any before them, or near the limit, so few need a square root.
     let mut notable: f64 = 0.0;
-    dispatch!(Level::new(), simd => for first in (0..tile.pairs.len()).step_by(LANES) {
+    dispatch!(paths.level, simd => for first in (0..tile.pairs.len()).step_by(LANES) {
         let pairs: [[u32; 2]; LANES] = four(&tile.pairs, first);
         let side = |end: usize| -> [&[f64; 4]; LANES] {
             [&ends[pairs[0][end] as usize], &ends[pairs[1][end] as usize], &ends[pairs[2][end] as usize], &ends[pairs[3][end] as usize]]

@@ -5,7 +5,7 @@ use super::admit::allowance;
 use super::audit::Finding;
 use super::pair::{Pair, Reach, Scratch};
 use crate::contacts::MARGIN;
-use crate::vector::{dot, greater, lesser, squared, sub};
+use maths::vector::{dot, greater, lesser, squared, sub};
 
 /// A point is new to its link unless one is known whose normal has at least this cosine with its own,
 const ALIKE: f64 = 0.9;
@@ -72,6 +72,7 @@ impl Additions {
 
     /// Adds those of the points found that are new to the link. Returns whether it has gained any.
     fn keep_new(&mut self, pair: &Pair<'_>, known: &[Point]) -> bool {
+        pair.keep_real(&mut self.found, 0);
         for mut point in self.found.drain(..) {
             let worth: f64 = pair.end_gap(&point) + NO_BETTER * self.limit * pair.radius;
             let covers = |other: &Point| -> bool {

@@ -6,12 +6,13 @@ use super::pair::{self, Pair, Reach, Scratch};
 use super::tangle::is_tangle;
 use crate::contacts::{COHESION_RANGE, Paths, taken_up};
 use crate::neighbours::Tile;
-use crate::vector::{greater, lesser, squared, sub};
+use crate::pace::Play;
+use maths::vector::{greater, lesser, squared, sub};
 
 /// Replaces the tile's points by those of this step, which take over the forces of the last ones if `warm`.
 ///
 /// Returns the square of the largest change of velocity that one of those forces makes in unit time.
-pub(crate) fn admit(tile: &mut Tile, paths: Paths<'_>, warm: bool, play: f64) -> f64 {
+pub(crate) fn admit(tile: &mut Tile, paths: Paths<'_>, warm: bool, play: Play) -> f64 {
     tile.points.retain(Point::is_remembered);
     let mut points: Vec<Point> = std::mem::take(&mut tile.spare_points);
     points.clear();
@@ -19,7 +20,8 @@ pub(crate) fn admit(tile: &mut Tile, paths: Paths<'_>, warm: bool, play: f64) ->
     pair::for_each(tile, paths, |pair, old| {
         let first: usize = points.len();
         pair.find(paths.margin.map_or(Reach::Paths, Reach::Within), &mut scratch, &mut points);
-        let allowance: f64 = allowance(old);
+        // No overlap of a wall and a fixed body is ever pushed apart, so the one that they are found with stays.
+        let allowance = if pair.is_fixed && old.is_empty() { f64::INFINITY } else { allowance(old) };
         if paths.motion.separating
             && allowance > 0.0
             && let Some(point) = pair.untangle(&points[first..], &mut scratch)
@@ -38,6 +40,7 @@ pub(crate) fn admit(tile: &mut Tile, paths: Paths<'_>, warm: bool, play: f64) ->
         }
         if warm && !old.is_empty() {
             take_over(pair, old, new, &mut taken);
+            let play = if pair.is_round() || new.len() == 1 { play.point } else { play.patch };
             new.iter_mut().for_each(|point| point.bend -= taken_up(point.gap + point.allowance, point.force, play));
             strongest =
                 new.iter().map(|point| squared(point.force) * pair.mobility * pair.mobility).fold(strongest, greater);
@@ -103,7 +106,14 @@ pub(crate) fn inherit_overlaps(tile: &mut Tile, paths: Paths<'_>, is_new: impl F
         }
     });
     let mut points: Vec<Point> = std::mem::take(&mut tile.points);
-    points.iter_mut().filter(|point| is_new(tile, point.link.members)).for_each(|point| point.allowance = 0.0);
+    let moves = |point: &Point| {
+        (point.link.members[1] as usize) < tile.bodies.len()
+            || paths.bodies.matter[tile.sides(point.link.members).0].inverse_mass > 0.0
+    };
+    points
+        .iter_mut()
+        .filter(|point| moves(point) && is_new(tile, point.link.members))
+        .for_each(|point| point.allowance = 0.0);
     tile.points = points;
     merge(tile, added);
 }

@@ -6,7 +6,7 @@ use super::pair::{self, Pair, Scratch};
 use super::tangle::is_tangle;
 use crate::contacts::{INITIAL_SHARE, Paths, UNSOLVED_SHARE, Verdict};
 use crate::neighbours::Tile;
-use crate::vector::{dot, greater, lesser};
+use maths::vector::{dot, greater, lesser};
 
 /// The share of the overlap limit by which a link may end deeper than its points foresee.
 const SURPRISE: f64 = 0.2;
@@ -23,7 +23,9 @@ impl Finding {
     /// A depth of no more than `notable` radii may be reported as 0.
     #[inline]
     pub(super) fn of(pair: &Pair<'_>, points: &[Point], limit: f64, notable: f64, scratch: &mut Scratch) -> Self {
-        let (depth, passing): (f64, f64) = if pair.is_round() {
+        let (depth, passing): (f64, f64) = if pair.is_cut() {
+            (-points.iter().map(|point| pair.end_gap(point)).fold(0.0, lesser), 0.0)
+        } else if pair.is_round() {
             (pair.end_depth(), pair.passing_depth())
         } else {
             let notable: f64 = lesser(notable, UNSOLVED_SHARE * limit) * pair.radius;
@@ -34,7 +36,7 @@ impl Finding {
         let foreseen = || -points.iter().map(|point| pair.end_gap(point)).fold(f64::INFINITY, lesser);
         let missed: bool =
             worst > greater(UNSOLVED_SHARE * most, initial) && worst > greater(foreseen(), initial) + SURPRISE * most;
-        Self { depth, missed, breached: worst > deepest_allowed }
+        Self { depth: if pair.is_fixed { depth - initial } else { depth }, missed, breached: worst > deepest_allowed }
     }
 }
 

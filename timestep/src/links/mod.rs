@@ -8,6 +8,7 @@ mod additions;
 mod admit;
 mod audit;
 mod pair;
+mod seams;
 mod solids;
 mod spheres;
 mod tangle;
@@ -17,7 +18,7 @@ use bytemuck::{Pod, Zeroable};
 pub(crate) use admit::{admit, admit_more, inherit_overlaps};
 pub(crate) use audit::{audit, lift};
 
-use crate::vector::{Vector, scale, sub};
+use maths::vector::{Vector, scale, sub};
 
 /// Two sides that may touch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
@@ -25,7 +26,7 @@ use crate::vector::{Vector, scale, sub};
 pub(crate) struct Link {
     /// The tile's own body, and the other side.
     pub(crate) members: [u32; 2],
-    /// The periodic image of the other body.
+    /// The periodic image of the other body; or of the wall, counted from the cell that the own body is in.
     pub(crate) image: [i32; 3],
 }
 
@@ -55,7 +56,7 @@ pub(crate) struct Point {
     pub(crate) arms: [Vector; 2],
     /// On the other side.
     pub(crate) force: Vector,
-    /// That of rolling friction, on the other side.
+    /// That of rolling and twisting friction, on the other side.
     pub(crate) torque: Vector,
     /// As for a [`Contact`](crate::contacts::Contact::allowance).
     pub(crate) allowance: f64,

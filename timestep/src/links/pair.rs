@@ -9,8 +9,8 @@ use crate::contacts::Paths;
 use crate::forms::Solid;
 use crate::motion::Swing;
 use crate::neighbours::Tile;
-use crate::vector::{Vector, add, cross, dot, lesser, scale, sub};
 use crate::walls::Course;
+use maths::vector::{Vector, add, cross, dot, lesser, scale, sub};
 
 /// One side of a link. A wall is its pivot, with no radius.
 #[derive(Clone, Copy)]
@@ -39,6 +39,10 @@ pub(super) struct Pair<'a> {
     pub(super) mobility: f64,
     /// Whether every point within the usual margin was admitted.
     pub(super) has_margin: bool,
+    /// Whether the own body is near several copies of the wall.
+    pub(super) straddles: bool,
+    /// Whether it is a fixed body and a wall.
+    pub(super) is_fixed: bool,
 }
 
 /// Which points a pair is asked for.
@@ -68,7 +72,13 @@ impl Pair<'_> {
     /// Appends the points within `reach`.
     #[inline]
     pub(super) fn find(&self, reach: Reach, scratch: &mut Scratch, points: &mut Vec<Point>) {
-        if self.is_round() { self.find_round(reach, scratch, points) } else { self.find_solid(reach, scratch, points) }
+        let first = points.len();
+        if self.is_round() {
+            self.find_round(reach, scratch, points)
+        } else {
+            self.find_solid(reach, scratch, points)
+        }
+        self.keep_real(points, first);
     }
 
     /// How far the velocities open a point's gap over the step.
@@ -116,7 +126,21 @@ pub(super) fn for_each<'a>(tile: &'a Tile, paths: Paths<'a>, mut visit: impl FnM
             other.ball.centre = add(other.ball.centre, domain.shift(link.image));
         }
         let (radius, mobility): (f64, f64) = (lesser(own_radius, radius), own_mobility + mobility);
-        visit(&Pair { link, own, other, wall: None, domain, radius, mobility, has_margin }, cursor.seek(link));
+        visit(
+            &Pair {
+                link,
+                own,
+                other,
+                wall: None,
+                domain,
+                radius,
+                mobility,
+                has_margin,
+                straddles: false,
+                is_fixed: false,
+            },
+            cursor.seek(link),
+        );
     }
     let walls = tile.near.iter().zip(&paths.world.walls).zip(&paths.motion.walls);
     for (((near, wall), course), other_member) in walls.zip(tile.bodies.len() as u32..) {
@@ -128,12 +152,21 @@ pub(super) fn for_each<'a>(tile: &'a Tile, paths: Paths<'a>, mut visit: impl FnM
             travel: scale(course.twist.velocity, course.step),
             turn: scale(course.twist.spin, course.step),
         };
-        for &member in near {
+        for (place, &(member, image)) in near.iter().enumerate() {
             let ((mut own, radius, mobility), link) =
-                (side(tile, paths, member), Link { members: [member, other_member], image: [0; 3] });
+                (side(tile, paths, member), Link { members: [member, other_member], image });
             own.ball.centre = domain.wrap(own.ball.centre).0;
+            if image != [0; 3] {
+                own.ball.centre = sub(own.ball.centre, domain.shift(image));
+            }
+            let beside = |place: usize| near.get(place).is_some_and(|&(other, _)| other == member);
+            let (straddles, is_fixed) =
+                (image != [0; 3] || beside(place.wrapping_sub(1)) || beside(place + 1), mobility == 0.0);
             let wall: Option<(&Obstacle, &Course)> = Some((&wall.obstacle, course));
-            visit(&Pair { link, own, other, wall, domain, radius, mobility, has_margin }, cursor.seek(link));
+            visit(
+                &Pair { link, own, other, wall, domain, radius, mobility, has_margin, straddles, is_fixed },
+                cursor.seek(link),
+            );
         }
     }
 }

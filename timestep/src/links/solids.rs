@@ -10,7 +10,7 @@ use contact_model::rotate;
 use super::Point;
 use super::pair::{Mover, Pair, Reach, Scratch};
 use crate::contacts::{MARGIN, margin};
-use crate::vector::{Vector, add, cross, dot, greater, lesser, scale, squared, sub};
+use maths::vector::{Vector, add, cross, dot, greater, lesser, scale, squared, sub};
 
 /// The most advances towards a first touch. A pair that still creeps closer is taken where it has got to.
 const MOST_ADVANCES: usize = 32;

@@ -8,8 +8,8 @@ use collide::{Ball, Obstacle, Touch};
 use super::Point;
 use super::pair::{Pair, Reach, Scratch};
 use crate::contacts::{FAST, comes_close, margin, sphere_touch};
-use crate::vector::{Vector, add, dot, lesser, scale, squared, sub};
 use crate::walls::Course;
+use maths::vector::{Vector, add, dot, lesser, scale, squared, sub};
 
 impl Pair<'_> {
     /// Appends the points within `reach`.
@@ -107,7 +107,7 @@ impl Pair<'_> {
 
     #[inline]
     fn end_in(&self, course: &Course) -> Vector {
-        course.end.to_local(self.domain.wrap(add(self.own.ball.centre, self.own.travel)).0)
+        course.end.to_local(add(self.own.ball.centre, self.own.travel))
     }
 
     /// The point of a touch in the wall's frame, where the sphere starts with this `gap` and moves by `travel`.

@@ -7,7 +7,7 @@ use collide::Ball;
 
 use super::Point;
 use super::pair::{Pair, Scratch};
-use crate::vector::{Vector, dot, lesser, scale, sub};
+use maths::vector::{Vector, dot, lesser, scale, sub};
 
 /// The feature of the point that stands for a tangle.
 const TANGLE: u32 = u32::MAX;

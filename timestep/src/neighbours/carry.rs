@@ -50,7 +50,7 @@ impl Addressed for CarriedPoint {
     }
 }
 
-const PARKED: u32 = 1;
+const ASIDE: u32 = 1;
 const WITH_WALL: u32 = 2;
 /// The new index of a body that has been removed.
 const GONE: u64 = u64::MAX;
@@ -129,8 +129,8 @@ pub(super) fn pack(
         let now = (std::mem::take(&mut tile.contacts), std::mem::take(&mut tile.points));
         tile.spare_points = Vec::new();
         let (mut contacts, mut points) = (Packer::new(size, now.0.len()), Packer::new(size, now.1.len()));
-        for ((plain, mut linked), flags) in [(now, 0), (std::mem::take(&mut tile.parked), PARKED)] {
-            for contact in plain.iter().filter(|contact| motion.solved || contact.is_remembered()) {
+        for ((plain, mut linked), flags) in [(now, 0), (std::mem::take(&mut tile.aside), ASIDE)] {
+            for contact in plain.iter().filter(|contact| motion.is_under_way() || contact.is_remembered()) {
                 let (own, other): (usize, usize) = tile.pair_bodies(contact.candidate);
                 if forwarding.shift(own, other) != [0; 3] {
                     linked.push(tile.as_point(contact, &bodies.balls));
@@ -139,7 +139,7 @@ pub(super) fn pack(
                     contacts.push(CarriedContact { owner, other, contact });
                 }
             }
-            let kept = linked.into_iter().filter(|point| motion.solved || point.is_remembered());
+            let kept = linked.into_iter().filter(|point| motion.is_under_way() || point.is_remembered());
             kept.filter_map(|point| forwarding.point(tile, point, flags)).for_each(|carried| points.push(carried));
         }
         (contacts.bundles, points.bundles)
@@ -209,12 +209,12 @@ pub(super) fn unpack(state: &mut State, Parcels(contacts, points): Parcels) -> b
             let link: Option<Link> = if flags & WITH_WALL == 0 {
                 tile.find_link(member, point.link.image, |body| bodies.ids[body] == other)
             } else {
-                Some(Link { members: [member, tile.bodies.len() as u32 + other as u32], image: [0; 3] })
+                Some(Link { members: [member, tile.bodies.len() as u32 + other as u32], image: point.link.image })
             };
             let Point { normal, gap, force, allowance, .. } = point;
             match link {
-                Some(link) if flags & PARKED == 0 => tile.points.push(Point { link, ..point }),
-                Some(link) => tile.parked.1.push(Point { link, ..point }),
+                Some(link) if flags & ASIDE == 0 => tile.points.push(Point { link, ..point }),
+                Some(link) => tile.aside.1.push(Point { link, ..point }),
                 None if point.link.image == [0; 3] => {
                     plain.push(CarriedContact {
                         owner,
@@ -222,11 +222,11 @@ pub(super) fn unpack(state: &mut State, Parcels(contacts, points): Parcels) -> b
                         contact: Contact { normal, gap, force, allowance, candidate: 0, flags },
                     });
                 }
-                None => dropped |= flags & PARKED == 0 && point.is_loaded(),
+                None => dropped |= flags & ASIDE == 0 && point.is_loaded(),
             }
         }
         let members: usize = tile.bodies.len();
-        for points in [&mut tile.points, &mut tile.parked.1] {
+        for points in [&mut tile.points, &mut tile.aside.1] {
             points.sort_by_key(|point| point.link.order(members));
         }
         contacts.push(plain);
@@ -243,7 +243,7 @@ fn place_contacts(tile: &mut Tile, first: u64, bundles: &[Vec<CarriedContact>], 
     found[0].reserve(bundles.iter().map(Vec::len).sum());
     for bundle in bundles {
         for CarriedContact { owner, other, contact } in bundle {
-            let list: usize = (contact.flags & PARKED) as usize;
+            let list: usize = (contact.flags & ASIDE) as usize;
             match find(&others, tile.candidates((owner - first) as u32), *other) {
                 Some(candidate) => found[list].push((candidate as u32, contact)),
                 None => dropped |= list == 0 && contact.is_loaded(),
@@ -254,7 +254,7 @@ fn place_contacts(tile: &mut Tile, first: u64, bundles: &[Vec<CarriedContact>], 
     tile.places.reserve_exact(tile.pairs.len());
     tile.places.resize(tile.pairs.len(), 0);
     if !found[1].is_empty() {
-        tile.parked.0 = in_order(&found[1], &mut tile.places);
+        tile.aside.0 = in_order(&found[1], &mut tile.places);
         tile.places.fill(0);
     }
     tile.contacts = in_order(&found[0], &mut tile.places);

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::motion::GRAIN;
 use crate::state::State;
-use crate::vector::{Vector, add, greater, lesser, scale, squared, sub};
+use maths::vector::{Vector, add, greater, lesser, scale, squared, sub};
 
 /// The least skin, in radii.
 const SKIN: f64 = 0.15;

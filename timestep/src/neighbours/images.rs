@@ -10,7 +10,7 @@ use morton::Bounds;
 use rayon::prelude::*;
 
 use crate::motion::GRAIN;
-use crate::vector::{Vector, add};
+use maths::vector::{Vector, add};
 
 /// A pair by the indices of its earlier and its later body, and the image of the later.
 pub(super) type Crossing = ([u32; 2], [i32; 3]);
@@ -25,9 +25,13 @@ fn ranges(domain: &Domain, centre: Vector, reach: f64) -> [RangeInclusive<i32>; 
 
 /// The images but 0 of a point in the cell that lie within `reach` of the cell, along each axis.
 pub(super) fn images(domain: &Domain, centre: Vector, reach: f64) -> impl Iterator<Item = [i32; 3]> + use<> {
-    let [xs, ys, zs]: [RangeInclusive<i32>; 3] = ranges(domain, centre, reach);
+    each_image(ranges(domain, centre, reach)).filter(|image| *image != [0; 3])
+}
+
+/// The images within these ranges, in ascending order.
+pub(crate) fn each_image([xs, ys, zs]: [RangeInclusive<i32>; 3]) -> impl Iterator<Item = [i32; 3]> {
     let columns = xs.flat_map(move |x| ys.clone().map(move |y| [x, y]));
-    columns.flat_map(move |[x, y]| zs.clone().map(move |z| [x, y, z])).filter(|image| *image != [0; 3])
+    columns.flat_map(move |[x, y]| zs.clone().map(move |z| [x, y, z]))
 }
 
 /// The number of images that a search among these envelopes looks at.

@@ -15,13 +15,13 @@ mod sharing;
 mod tile;
 
 use collide::Ball;
-use contact_model::SimdLevel;
 use contact_model::tiled::{Layout, System, Tiling};
 use morton::{Grid, Key};
 use partition::{Halo, Migration, Partition};
 use rayon::prelude::*;
 
 pub(crate) use envelope::{Renewal, enclose_new_bodies};
+pub(crate) use images::each_image;
 pub(crate) use near::find_near_walls;
 pub(crate) use tile::{Side, Tile};
 
@@ -42,7 +42,7 @@ pub(crate) struct Neighbours {
     pub(crate) halo: Halo,
     partition: Partition,
     /// The global index of each own body and ghost, if there are several ranks.
-    positions: Vec<u64>,
+    positions: Option<Vec<u64>>,
     /// The candidates on all ranks.
     pub(crate) candidates: u64,
     /// The walls that have moved since their bodies were listed.
@@ -71,6 +71,16 @@ impl Neighbours {
     pub(crate) fn tiling(&self) -> Tiling {
         self.layout.tiling()
     }
+
+    /// The global index of an own body or a ghost.
+    pub(crate) fn position_of(&self, body: usize) -> u64 {
+        self.positions.as_ref().map_or(body as u64, |positions| positions[body])
+    }
+
+    /// The own body or the ghost with this global index.
+    pub(crate) fn index_of(&self, position: u64) -> Option<usize> {
+        self.positions.as_ref().map_or(Some(position as usize), |positions| positions.binary_search(&position).ok())
+    }
 }
 
 /// Makes the lists hold every pair that could meet along the current paths, and gives the ghosts their motion.
@@ -95,6 +105,9 @@ pub(crate) fn cover_paths(state: &mut State, renewal: Renewal) -> Result<bool, S
     let State { group, neighbours, motion, bodies, .. } = state;
     if escaped || !motion.solved {
         refresh_ghosts(group, &neighbours.halo, &mut motion.free, bodies.len());
+        if motion.impacted {
+            refresh_ghosts(group, &neighbours.halo, &mut motion.struck, bodies.len());
+        }
     }
     refresh_ghosts(group, &neighbours.halo, &mut motion.travel, bodies.len());
     if bodies.shaped {
@@ -115,7 +128,7 @@ pub(crate) fn rebuild(state: &mut State, former: Option<Former>) -> Result<bool,
 
     if state.bodies.len() > MANY {
         // It is assembled afresh in any case, and its memory can hold the copies that are made here.
-        state.system = System::new(state.settings.simd.unwrap_or_else(SimdLevel::best));
+        state.system = System::new(state.settings.simd());
     }
     let migration: Migration = plan(state, &grid, size, former.as_ref());
     state.profile.lap(Phase::Migrate);
@@ -126,10 +139,7 @@ pub(crate) fn rebuild(state: &mut State, former: Option<Former>) -> Result<bool,
     let first: u64 = migration.cuts()[state.group.rank()];
     let mut tiling = Tiling::new(state.bodies.len(), size);
     tiling.first = first / size as u64;
-    state.neighbours.positions.clear();
-    if state.group.size() > 1 {
-        state.neighbours.positions.extend(first..first + state.bodies.len() as u64);
-    }
+    state.neighbours.positions = (state.group.size() > 1).then(|| (first..first + state.bodies.len() as u64).collect());
     state.profile.lap(Phase::Migrate);
 
     if let Err(crowded) = search::find_candidates(state, &grid, tiling) {

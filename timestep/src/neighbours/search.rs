@@ -22,7 +22,7 @@ use crate::state::State;
 const STRETCH: usize = 1024;
 
 pub(super) fn find_candidates(state: &mut State, grid: &Grid, tiling: Tiling) -> Result<(), Crowded> {
-    let State { group, bodies, neighbours, world, profile, census, .. } = state;
+    let State { group, bodies, neighbours, world, profile, census, settings, .. } = state;
     let (count, limit): (usize, u64) = (bodies.len(), census.pair_limit());
     if world.domain.is_periodic()
         && group.all_reduce(images::count(&world.domain, &bodies.envelopes), u64::saturating_add) > limit
@@ -39,7 +39,7 @@ pub(super) fn find_candidates(state: &mut State, grid: &Grid, tiling: Tiling) ->
     profile.lap(Phase::Ghosts);
 
     let keys: Vec<Key> = super::keys(grid, &bodies.envelopes);
-    let broad_phase = BroadPhase::from_sorted(&keys, &bodies.envelopes);
+    let broad_phase = BroadPhase::from_sorted(&keys, &bodies.envelopes).with_simd(settings.simd());
     let crossings: Option<Vec<Crossing>> =
         images::crossings(&world.domain, &broad_phase, &bodies.envelopes, count, limit);
     let search = Search {
@@ -66,7 +66,9 @@ pub(super) fn find_candidates(state: &mut State, grid: &Grid, tiling: Tiling) ->
     refresh_ghosts(group, &neighbours.halo, &mut bodies.ids, count);
     refresh_ghosts(group, &neighbours.halo, &mut bodies.balls, count);
     refresh_ghosts(group, &neighbours.halo, &mut bodies.matter, count);
-    refresh_ghosts(group, &neighbours.halo, &mut neighbours.positions, count);
+    if let Some(positions) = &mut neighbours.positions {
+        refresh_ghosts(group, &neighbours.halo, positions, count);
+    }
     if bodies.shaped {
         refresh_ghosts(group, &neighbours.halo, &mut bodies.forms, count);
         bodies.make_solids();

@@ -38,7 +38,7 @@ fn remote_copies(state: &State, migration: &Migration, tiling: Tiling) -> Vec<Re
         tiles.flat_map(|(tile, number)| tile.foreign().iter().map(move |&body| (body as usize, number)))
     };
     let ghosts =
-        foreign().filter(|&(body, _)| body >= tiling.bodies).map(|(body, tile)| [neighbours.positions[body], tile]);
+        foreign().filter(|&(body, _)| body >= tiling.bodies).map(|(body, tile)| [neighbours.position_of(body), tile]);
     let reports: Vec<(usize, Held)> = ghosts.map(|held| (migration.owner(held[0]), held)).collect();
     let mut copies: Vec<Held> = exchange(state, reports);
 
@@ -64,7 +64,7 @@ fn remote_copies(state: &State, migration: &Migration, tiling: Tiling) -> Vec<Re
     }
     remote.extend(exchange(state, answers));
 
-    let index = |body: u64| -> u32 { neighbours.positions.partition_point(|&position| position < body) as u32 };
+    let index = |body: u64| -> u32 { neighbours.index_of(body).expect("a tile here holds it") as u32 };
     remote.into_iter().map(|[body, tile]| RemoteCopy::new(index(body), tile, rank_of(tile))).collect()
 }
 

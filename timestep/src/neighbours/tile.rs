@@ -8,7 +8,7 @@ use collide::Ball;
 use crate::Partner;
 use crate::contacts::Contact;
 use crate::links::{Link, Point};
-use crate::vector::scale;
+use maths::vector::{add, scale};
 
 /// A tile's *members* are its own bodies, then the foreign ones that they are paired with, then the walls.
 #[derive(Clone, Debug, Default)]
@@ -25,14 +25,15 @@ pub(crate) struct Tile {
     pub(crate) contacts: Vec<Contact>,
     /// The other candidates between two bodies, in order.
     pub(crate) links: Vec<Link>,
-    /// For each wall, the own members that could reach it, in order.
-    pub(crate) near: Vec<Vec<u32>>,
+    /// For each wall, the own members that could reach it, each with a periodic copy of the wall, in order.
+    pub(crate) near: Vec<Vec<(u32, [i32; 3])>>,
     /// The contacts of the links and with the walls, in their [order](Link::order).
     pub(crate) points: Vec<Point>,
     /// Memory for the next step's points.
     pub(crate) spare_points: Vec<Point>,
-    /// The last step's contacts and points, while initial overlaps are being pushed apart.
-    pub(crate) parked: (Vec<Contact>, Vec<Point>),
+    /// Contacts and points that follow their bodies, but are not in the problem: the last step's while initial overlaps
+    /// are pushed apart, and after that this step's with the forces of their impacts.
+    pub(crate) aside: (Vec<Contact>, Vec<Point>),
 }
 
 /// What a member is.
@@ -109,6 +110,26 @@ impl Tile {
     pub(crate) fn all_points(&self, balls: &[Ball]) -> impl Iterator<Item = Point> {
         let plain = self.contacts.iter().map(move |contact| self.as_point(contact, balls));
         plain.chain(self.points.iter().copied())
+    }
+
+    /// As [`all_points`](Self::all_points), with the forces of the step's impacts added.
+    pub(crate) fn whole_points(&self, balls: &[Ball]) -> impl Iterator<Item = Point> {
+        let (struck, blows) = &self.aside;
+        let plain = self.contacts.iter().map(move |contact| {
+            let blow = struck
+                .binary_search_by_key(&contact.candidate, |blow| blow.candidate)
+                .map_or([0.0; 3], |at| struck[at].force);
+            self.as_point(&Contact { force: add(contact.force, blow), ..*contact }, balls)
+        });
+        plain.chain(self.points.iter().map(move |point| {
+            let order = |point: &Point| point.link.order(self.bodies.len());
+            let later = &blows[blows.partition_point(|blow| order(blow) < order(point))..];
+            let own = later.iter().take_while(|blow| blow.link == point.link);
+            own.filter(|blow| (blow.feature, blow.normal, blow.arms) == (point.feature, point.normal, point.arms)).fold(
+                *point,
+                |sum, blow| Point { force: add(sum.force, blow.force), torque: add(sum.torque, blow.torque), ..sum },
+            )
+        }))
     }
 
     pub(crate) fn contact_count(&self) -> usize {

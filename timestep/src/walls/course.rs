@@ -4,17 +4,22 @@
 //! of the force vanishes once the wall starts the step at the speed that it ends with, so the step is solved again
 //! from that speed.
 
-use collide::Pose;
-use contact_model::{Matrix, Rotation, Tumbler, Turning, rotate};
+use collide::{Domain, Pose, Shell};
+use contact_model::{Matrix, Mobility, Rotation, Tumbler, Turning, rotate};
 
-use super::{Drive, Wall, WallLoad};
+use super::{Drive, FreeWall, Repeat, Wall, WallLoad};
+use crate::World;
 use crate::bodies::Twist;
-use crate::vector::{Vector, add, cross, dot, scale, squared, sub};
+use crate::impacts::Struck;
+use maths::vector::{Vector, add, cross, dot, scale, squared, sub};
 
 /// A press's default travel in a step, in least radii.
 const PRESS_TRAVEL: f64 = 0.5;
 /// The share of its force by which a press may be off.
 const PRESS_ERROR: f64 = 0.002;
+
+/// A wall yields at a contact if its mobility there is at least this share of its inverse mass.
+pub(super) const RIGID: f64 = 1e-4;
 
 /// Where a wall is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +40,11 @@ impl Frame {
 
     pub(crate) fn of(wall: &Wall) -> Self {
         Self::new(wall.anchor, wall.pivot, wall.orientation)
+    }
+
+    /// The pose of the wall's own frame, moved by `shift`.
+    pub(crate) fn pose(&self, shift: Vector) -> Pose {
+        Pose { position: add(self.to_world([0.0; 3]), shift), orientation: self.orientation }
     }
 
     /// The same wall with its pivot at this pose.
@@ -73,6 +83,8 @@ enum Give {
     },
     Free {
         slides: [bool; 3],
+        /// From the pivot to the centre of mass, at the start.
+        centre: Vector,
         turning: Turning,
         tumbler: Option<Tumbler>,
     },
@@ -93,30 +105,53 @@ pub(crate) struct Course {
     pub(crate) step: f64,
     /// Whether the end differs from the start.
     pub(crate) moves: bool,
+    /// What forces other than contacts add to its velocities in the step.
+    pub(crate) pull: Twist,
+    pub(crate) struck: Struck,
+    pub(crate) repeats: [Repeat; 3],
 }
 
 impl Course {
-    /// Holds the wall still.
-    pub(crate) fn rest(wall: &Wall) -> Self {
-        let (start, still): (Frame, Twist) = (Frame::of(wall), Twist::default());
+    fn new(wall: &Wall, twist: Twist, step: f64) -> Self {
+        let start = Frame::of(wall);
         Self {
             start,
             end: start,
-            free: still,
-            twist: still,
+            free: twist,
+            twist,
             belt: [0.0; 3],
             inverse_mass: 0.0,
             give: Give::None,
-            step: 0.0,
+            step,
             moves: false,
+            pull: Twist::default(),
+            struck: Struck::default(),
+            repeats: Default::default(),
         }
     }
 
+    /// Holds the wall still.
+    pub(crate) fn rest(wall: &Wall, domain: &Domain) -> Self {
+        let mut course = Self::new(wall, Twist::default(), 0.0);
+        course.repeats = Repeat::of(&wall.obstacle, &course, domain);
+        course
+    }
+
+    /// That of a wall with mass, before any force acts.
+    pub(super) fn free(wall: &Wall, free: &FreeWall, step: f64) -> Self {
+        let course = Self::new(wall, Twist { velocity: wall.velocity, spin: wall.spin }, step);
+        let rotation = &course.start.rotation;
+        let turning = Turning::new(&free.gyration(rotation), free.turns).unwrap_or(Turning::NONE);
+        // Otherwise its tensor is not fixed in its own frame, or something holds it back.
+        let tumbles = free.turns == [true; 3] && (free.centre == [0.0; 3] || free.slides == [free.slides[0]; 3]);
+        let tumbler = Tumbler::new(&free.gyration(&Rotation::new([1.0, 0.0, 0.0, 0.0]))).filter(|_| tumbles);
+        let give = Give::Free { slides: free.slides, centre: rotation.apply(free.centre), turning, tumbler };
+        Self { give, inverse_mass: 1.0 / free.mass, ..course }
+    }
+
     /// Lets the wall move for `step` as if it touched nothing.
-    pub(crate) fn predict(wall: &Wall, gravity: Vector, step: f64, least_radius: f64) -> Self {
-        let twist = Twist { velocity: wall.velocity, spin: wall.spin };
-        let mut course = Self { free: twist, twist, step, ..Self::rest(wall) };
-        course.belt = course.start.rotation.apply(wall.surface_velocity);
+    pub(crate) fn predict(wall: &Wall, world: &World, step: f64, least_radius: f64) -> Self {
+        let mut course = Self::new(wall, Twist { velocity: wall.velocity, spin: wall.spin }, step);
         match &wall.drive {
             Drive::Prescribed => {}
             Drive::Press(press) => {
@@ -127,15 +162,16 @@ impl Course {
                 course.press_on();
             }
             Drive::Free(free) => {
-                let turning: Turning = free.turning(&course.start.rotation).unwrap_or(Turning::NONE);
-                let tumbler: Option<Tumbler> = Tumbler::new(&free.gyration()).filter(|_| free.turns == [true; 3]);
-                (course.give, course.inverse_mass) =
-                    (Give::Free { slides: free.slides, turning, tumbler }, 1.0 / free.mass);
-                course.bear(&WallLoad { force: add(free.force, scale(gravity, free.mass)), torque: free.torque });
-                course.free = course.twist;
+                course = Self::free(wall, free, step);
+                let weight = scale(world.gravity, free.mass);
+                let torque = add(free.torque, cross(course.start.rotation.apply(free.centre), weight));
+                course.pull = course.response(scale(add(free.force, weight), step), scale(torque, step));
+                course.free = course.free.plus(&course.pull, 1.0);
+                course.twist = course.free;
             }
         }
-        course.follow_twist();
+        course.belt = course.start.rotation.apply(wall.surface_velocity);
+        course.follow_twist(wall, &world.domain);
         course
     }
 
@@ -151,42 +187,92 @@ impl Course {
         off
     }
 
-    /// The change of velocities that `load` makes in the step.
-    pub(crate) fn response(&self, load: &WallLoad) -> Twist {
-        let push: Vector = scale(load.force, self.step * self.inverse_mass);
+    /// The change of velocities that an impulse on the pivot and an angular one make.
+    pub(super) fn response(&self, impulse: Vector, angular: Vector) -> Twist {
+        let push = scale(impulse, self.inverse_mass);
         match self.give {
             Give::None => Twist::default(),
             Give::Slide { direction, .. } => Twist { velocity: scale(direction, dot(direction, push)), spin: [0.0; 3] },
-            Give::Free { slides, turning, .. } => Twist {
-                velocity: std::array::from_fn(|axis| if slides[axis] { push[axis] } else { 0.0 }),
-                spin: turning.spin_from_impulse(scale(load.torque, self.step), self.inverse_mass),
-            },
+            Give::Free { centre, turning, .. } => {
+                let spin =
+                    turning.spin_from_impulse(sub(angular, cross(centre, self.sliding(impulse))), self.inverse_mass);
+                Twist { velocity: self.sliding(sub(push, cross(spin, centre))), spin }
+            }
         }
+    }
+
+    /// The part of `vector` along the axes on which a wall with mass slides.
+    fn sliding(&self, vector: Vector) -> Vector {
+        let Give::Free { slides, .. } = self.give else { return [0.0; 3] };
+        std::array::from_fn(|axis| if slides[axis] { vector[axis] } else { 0.0 })
+    }
+
+    pub(crate) fn mobility(&self) -> Mobility {
+        let axes = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+        let pushed = axes.map(|axis| self.response(axis, [0.0; 3]));
+        let angular = axes.map(|axis| self.response([0.0; 3], axis).spin);
+        Mobility { linear: pushed.map(|twist| twist.velocity), coupling: pushed.map(|twist| twist.spin), angular }
+    }
+
+    /// Whether a push along `normal` at `arm` moves it there.
+    pub(crate) fn yields_at(&self, normal: Vector, arm: Vector) -> bool {
+        dot(normal, self.response(normal, cross(arm, normal)).at(arm)) > RIGID * self.inverse_mass
+    }
+
+    pub(crate) fn has_inertia(&self) -> bool {
+        matches!(self.give, Give::Free { .. })
+    }
+
+    /// Whether it is a press that a blow along `normal` would only push aside.
+    pub(crate) fn gives_way_along(&self, normal: Vector) -> bool {
+        matches!(self.give, Give::Slide { direction, .. } if dot(direction, normal).abs() > 0.1)
+    }
+
+    /// The direction in which forces other than contacts drive it, at any length.
+    pub(super) fn push(&self) -> Vector {
+        if let Give::Slide { direction, .. } = self.give { direction } else { self.pull.velocity }
+    }
+
+    /// The most that any point of its `shell` travels in the step without contacts.
+    pub(super) fn stir(&self, shell: &Shell) -> f64 {
+        self.step
+            * (squared(self.free.velocity).sqrt() + squared(self.free.spin).sqrt() * shell.reach(self.start.anchor))
     }
 
     /// Sets the velocities to the free ones plus the effect of `load`.
     pub(crate) fn bear(&mut self, load: &WallLoad) {
-        let Twist { velocity, spin } = self.response(load);
-        self.twist = Twist { velocity: add(self.free.velocity, velocity), spin: add(self.free.spin, spin) };
+        self.twist = self.free.plus(&self.response(scale(load.force, self.step), scale(load.torque, self.step)), 1.0);
     }
 
     /// Sets where the step ends from the velocities.
-    pub(crate) fn follow_twist(&mut self) {
+    pub(crate) fn follow_twist(&mut self, wall: &Wall, domain: &Domain) {
         let (Twist { velocity, spin }, start): (Twist, &Frame) = (self.twist, &self.start);
         let orientation: [f64; 4] = match self.give {
             _ if spin == [0.0; 3] => start.orientation,
             Give::Free { tumbler: Some(tumbler), .. } => tumbler.tumble(start.orientation, spin, self.step),
             _ => rotate(start.orientation, spin, self.step),
         };
-        self.end = Frame::new(start.anchor, add(start.pivot, scale(velocity, self.step)), orientation);
+        let mut travel = scale(velocity, self.step);
+        if let (Give::Free { centre, .. }, Drive::Free(free)) = (self.give, &wall.drive) {
+            // It is the centre of mass that goes straight.
+            let swung = sub(Rotation::new(orientation).apply(free.centre), centre);
+            travel = add(travel, self.sliding(sub(scale(cross(spin, centre), self.step), swung)));
+        }
+        self.end = Frame::new(start.anchor, add(start.pivot, travel), orientation);
         self.moves = self.end != self.start;
+        self.repeats = Repeat::of(&wall.obstacle, self, domain);
+    }
+
+    /// The velocity of its surface over it, where that has this normal.
+    #[inline]
+    pub(crate) fn belt_at(&self, normal: Vector) -> Vector {
+        sub(self.belt, scale(normal, dot(self.belt, normal)))
     }
 
     /// The velocity of the surface at `arm` from the pivot, when the wall has the velocities `twist`.
     #[inline]
     pub(crate) fn surface_velocity(&self, twist: &Twist, arm: Vector, normal: Vector) -> Vector {
-        let belt: Vector = sub(self.belt, scale(normal, dot(self.belt, normal)));
-        add(add(twist.velocity, cross(twist.spin, arm)), belt)
+        add(twist.at(arm), self.belt_at(normal))
     }
 
     /// The wall's side of a contact at `arm`: its lever, the axes along which it yields, and how it turns.
@@ -195,16 +281,33 @@ impl Course {
         match self.give {
             Give::None => (Matrix::default(), [false; 3], Turning::NONE),
             Give::Slide { direction, .. } => (Turning::slider(direction), [false; 3], Turning::NONE),
-            Give::Free { slides, turning, .. } => (turning.lever(arm), slides, turning),
+            Give::Free { slides, centre, turning, .. } => {
+                let (from_pivot, from_centre) = (turning.lever(arm), turning.lever(sub(arm, centre)));
+                (
+                    std::array::from_fn(|axis| if slides[axis] { from_centre[axis] } else { from_pivot[axis] }),
+                    slides,
+                    turning,
+                )
+            }
         }
     }
 
     /// Moves the wall to the end of the step.
     pub(crate) fn apply(&self, wall: &mut Wall) {
-        (wall.pivot, wall.orientation) = (self.end.pivot, self.end.orientation);
-        (wall.velocity, wall.spin) = (self.twist.velocity, self.twist.spin);
-        if let Give::Free { tumbler: Some(tumbler), .. } = self.give {
-            wall.spin = tumbler.carry(wall.spin, self.start.orientation, self.end.orientation);
-        }
+        let Twist { velocity, spin } = self.twist.plus(&self.struck.late, 1.0);
+        (wall.pivot, wall.orientation, wall.velocity, wall.spin) =
+            (self.end.pivot, self.end.orientation, velocity, spin);
+        let (Give::Free { centre, tumbler, .. }, Drive::Free(free)) = (self.give, &wall.drive) else { return };
+        let energy = |frame: &Frame| dot(spin, free.gyration(&frame.rotation).map(|row| dot(row, spin)));
+        let (from, to) = (self.start.orientation, self.end.orientation);
+        wall.spin = match tumbler {
+            Some(tumbler) if self.struck.rounds > 0 => tumbler.carry_energy(spin, from, to),
+            Some(tumbler) => tumbler.carry(spin, from, to),
+            None if (0..3).any(|axis| !free.turns[axis] && spin[axis] != 0.0) || energy(&self.end) <= 0.0 => spin,
+            // Its moment of inertia may change as it turns, and what holds it does no work.
+            None => scale(spin, (energy(&self.start) / energy(&self.end)).sqrt()),
+        };
+        let swing = sub(cross(spin, centre), cross(wall.spin, self.end.rotation.apply(free.centre)));
+        wall.velocity = add(velocity, self.sliding(swing));
     }
 }

@@ -1,13 +1,15 @@
-//! What the bodies do to the walls.
+//! What the bodies and other walls do to each wall.
 
 use rayon::prelude::*;
 
+use crate::links::Point;
 use crate::neighbours::Tile;
 use crate::ranks::sum_tiles;
 use crate::state::State;
-use crate::vector::{Vector, add, cross, dot, scale};
+use crate::walls::Course;
+use maths::vector::{Vector, add, cross, dot, scale};
 
-/// The mean force and torque that the bodies put on a wall during a step.
+/// The mean force and torque that bodies and other walls put on a wall during a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct WallLoad {
@@ -15,38 +17,61 @@ pub struct WallLoad {
     pub force: [f64; 3],
     /// The torque about the wall's pivot.
     pub torque: [f64; 3],
+    /// The power with which the wall works against them, its belt included. It is positive for a stirrer.
+    pub power: f64,
 }
 
 impl WallLoad {
     /// This load plus `share` of another.
     pub(crate) fn plus(&self, other: &Self, share: f64) -> Self {
-        Self { force: add(self.force, scale(other.force, share)), torque: add(self.torque, scale(other.torque, share)) }
+        let (force, torque) =
+            (add(self.force, scale(other.force, share)), add(self.torque, scale(other.torque, share)));
+        Self { force, torque, power: self.power + share * other.power }
     }
 
-    /// Its power on a wall with these velocities.
-    pub(crate) fn power(&self, twist: &crate::bodies::Twist) -> f64 {
-        dot(self.force, twist.velocity) + dot(self.torque, twist.spin)
+    /// Adds a contact's `force` at `arm` and its `torque`.
+    fn bear(&mut self, course: &Course, (arm, normal): (Vector, Vector), force: Vector, torque: Vector) {
+        let power = -dot(force, course.surface_velocity(&course.twist, arm, normal)) - dot(torque, course.twist.spin);
+        *self = self.plus(&Self { force, torque: add(cross(arm, force), torque), power }, 1.0);
     }
 }
 
 /// The load of the present contact forces on each wall. Collective.
 pub(crate) fn loads(state: &State) -> Vec<WallLoad> {
-    let walls: usize = state.world.walls.len();
-    let of_tile = |tile: &Tile| -> Vec<[Vector; 2]> {
-        let mut sums: Vec<[Vector; 2]> = vec![[[0.0; 3]; 2]; walls];
-        let first: usize = tile.points.partition_point(|point| (point.link.members[1] as usize) < tile.bodies.len());
-        for point in &tile.points[first..] {
-            let [force, torque]: &mut [Vector; 2] = &mut sums[point.link.members[1] as usize - tile.bodies.len()];
-            *force = add(*force, point.force);
-            *torque = add(*torque, add(cross(point.arms[1], point.force), point.torque));
+    sum(state, false)
+}
+
+/// The same with the step's impacts.
+pub(crate) fn whole_loads(state: &State) -> Vec<WallLoad> {
+    sum(state, true)
+}
+
+fn sum(state: &State, impacts: bool) -> Vec<WallLoad> {
+    let courses = &state.motion.walls;
+    let of_tile = |tile: &Tile| -> Vec<WallLoad> {
+        let mut sums = vec![WallLoad::default(); courses.len()];
+        let wall_of = |point: &Point| (point.link.members[1] as usize).checked_sub(tile.bodies.len());
+        for points in [&tile.points[..], if impacts { &tile.aside.1 } else { &[] }] {
+            for point in &points[points.partition_point(|point| wall_of(point).is_none())..] {
+                let wall = wall_of(point).expect("the points on walls come last");
+                sums[wall].bear(&courses[wall], (point.arms[1], point.normal), point.force, point.torque);
+            }
         }
         sums
     };
-    let tiles: Vec<Vec<[Vector; 2]>> = state.neighbours.tiles.par_iter().map(of_tile).collect();
-    let of_wall = |wall: usize| -> WallLoad {
-        let sums: [f64; 6] = sum_tiles(&state.group, tiles.iter().map(|sums| bytemuck::cast(sums[wall])));
-        let [force, torque]: [Vector; 2] = bytemuck::cast(sums);
-        WallLoad { force, torque }
+    let tiles: Vec<Vec<WallLoad>> = state.neighbours.tiles.par_iter().map(of_tile).collect();
+    let of_wall = |wall: usize| {
+        let row = |&WallLoad { force: [a, b, c], torque: [x, y, z], power }: &WallLoad| [a, b, c, x, y, z, power];
+        let [a, b, c, x, y, z, power] = sum_tiles(&state.group, tiles.iter().map(|sums| row(&sums[wall])));
+        WallLoad { force: [a, b, c], torque: [x, y, z], power }
     };
-    (0..walls).map(of_wall).collect()
+    let mut loads: Vec<WallLoad> = (0..courses.len()).map(of_wall).collect();
+    for bearing in &state.motion.bearings {
+        let force = if impacts { add(bearing.contact.force, bearing.blow) } else { bearing.contact.force };
+        for (end, sign) in [(0, -1.0), (1, 1.0)] {
+            let wall = bearing.contact.walls[end];
+            loads[wall].bear(&courses[wall], (bearing.arms[end], bearing.contact.normal), scale(force, sign), [0.0; 3]);
+        }
+    }
+    loads
 }

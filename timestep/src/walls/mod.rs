@@ -1,21 +1,25 @@
 //! Walls: bodies that every rank holds, whose motion is prescribed or follows from their load.
 
+pub(crate) mod bearings;
 mod course;
+mod images;
 mod load;
 
 use collide::Obstacle;
 use contact_model::{Materials, Matrix, Rotation, Turning};
 
+pub use bearings::WallContact;
 pub(crate) use course::{Course, Frame};
+pub(crate) use images::Repeat;
 pub use load::WallLoad;
-pub(crate) use load::loads;
+pub(crate) use load::{loads, whole_loads};
 
 use crate::SetupError;
 use crate::bodies::LARGEST;
 use crate::faults::unit_quaternion;
-use crate::vector::squared;
+use maths::vector::{Vector, cross, dot, scale, squared, sub};
 
-/// A wall. It touches the free bodies, but neither fixed ones nor other walls.
+/// A wall. It touches the free bodies. One that yields also meets fixed bodies and other walls.
 ///
 /// Each step moves its pivot and orientation on, and changes its velocities where its [`Drive`] leaves them free.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +55,7 @@ pub enum Drive {
     Prescribed,
     /// It presses on the bodies with a set force.
     Press(Press),
-    /// It has mass, with its centre at the pivot.
+    /// It has mass.
     Free(FreeWall),
 }
 
@@ -81,28 +85,38 @@ pub struct FreeWall {
     pub mass: f64,
     /// Its inertia tensor about the pivot, in its own frame.
     pub inertia: [[f64; 3]; 3],
+    /// From the pivot to its centre of mass, in its own frame.
+    pub centre: [f64; 3],
     /// The world's axes along which it is free to move.
     pub slides: [bool; 3],
     /// The world's axes about which it is free to turn.
     pub turns: [bool; 3],
-    /// A force on it besides gravity, in the world frame.
+    /// A force on its pivot besides gravity, in the world frame.
     pub force: [f64; 3],
     /// A torque on it, in the world frame.
     pub torque: [f64; 3],
 }
 
 impl FreeWall {
-    /// A wall that is free in every way.
+    /// A wall that is free in every way, with its centre of mass at the pivot.
     pub fn new(mass: f64, inertia: [[f64; 3]; 3]) -> Self {
-        Self { mass, inertia, slides: [true; 3], turns: [true; 3], force: [0.0; 3], torque: [0.0; 3] }
+        Self { mass, inertia, centre: [0.0; 3], slides: [true; 3], turns: [true; 3], force: [0.0; 3], torque: [0.0; 3] }
     }
 
-    fn gyration(&self) -> Matrix {
-        self.inertia.map(|row| row.map(|entry| entry / self.mass))
+    /// Its inertia tensor over its mass, in the world frame. Along the axes on which it slides, turning leaves its
+    /// centre of mass where it is; along the others, its pivot.
+    fn gyration(&self, rotation: &Rotation) -> Matrix {
+        let about_pivot = rotation.apply_to_tensor(&self.inertia.map(|row| row.map(|entry| entry / self.mass)));
+        let swept = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
+            .map(|axis| self.sliding(cross(axis, rotation.apply(self.centre))));
+        std::array::from_fn(|row| {
+            std::array::from_fn(|column| about_pivot[row][column] - dot(swept[row], swept[column]))
+        })
     }
 
-    fn turning(&self, rotation: &Rotation) -> Option<Turning> {
-        Turning::new(&rotation.apply_to_tensor(&self.gyration()), self.turns)
+    /// The part of `vector` along the axes on which it slides.
+    fn sliding(&self, vector: Vector) -> Vector {
+        std::array::from_fn(|axis| if self.slides[axis] { vector[axis] } else { 0.0 })
     }
 }
 
@@ -145,6 +159,20 @@ impl Wall {
         self.drive != Drive::Prescribed
     }
 
+    /// Swings a wall whose centre of mass lags when its pivot is made to change speed since it was `old`.
+    pub(crate) fn feel_pivot(&mut self, old: &Self) {
+        let Drive::Free(free) = &self.drive else { return };
+        let change = sub(self.velocity, old.velocity);
+        let held = sub(change, free.sliding(change));
+        if free.centre != [0.0; 3] && held != [0.0; 3] && (&self.drive, self.spin) == (&old.drive, old.spin) {
+            let (course, impulse) = (Course::free(self, free, 1.0), scale(held, -free.mass));
+            let twist = course
+                .twist
+                .plus(&course.response(impulse, cross(course.start.rotation.apply(free.centre), impulse)), 1.0);
+            (self.velocity, self.spin) = (twist.velocity, twist.spin);
+        }
+    }
+
     /// Checks the wall, and gives it a unit orientation.
     pub(crate) fn prepare(&mut self, index: usize, materials: &Materials) -> Result<(), SetupError> {
         match self.fault(materials) {
@@ -171,7 +199,9 @@ impl Wall {
         match &self.drive {
             Drive::Prescribed => {}
             Drive::Press(press) => fields.push(("force", &press.force)),
-            Drive::Free(free) => fields.extend([("force", &free.force[..]), ("torque", &free.torque[..])]),
+            Drive::Free(free) => {
+                fields.extend([("force", &free.force[..]), ("torque", &free.torque[..]), ("centre", &free.centre[..])])
+            }
         }
         if let Some((name, values)) = fields.iter().find(|(_, values)| !values.iter().all(|x| x.abs() < LARGEST)) {
             return Some(format!("its {name} is {values:?}; each number must be finite and below {LARGEST:e}"));
@@ -185,8 +215,12 @@ impl Wall {
             Drive::Press(press) if !usable(squared(press.force).sqrt()) => "the force of a press must not be zero",
             Drive::Press(press) if !press.max_speed.is_none_or(usable) => "its max_speed must be finite and above 0",
             Drive::Free(free) if !usable(free.mass) => "its mass must be finite and above 0",
-            Drive::Free(free) if free.turns != [false; 3] && Turning::new(&free.gyration(), [true; 3]).is_none() => {
-                "it can turn, so its inertia tensor must be positive definite"
+            Drive::Free(free)
+                if free.turns != [false; 3]
+                    && Turning::new(&free.gyration(&Rotation::new(unit_quaternion(self.orientation))), [true; 3])
+                        .is_none() =>
+            {
+                "it can turn, so its inertia tensor must be positive definite, also about its centre of mass"
             }
             _ => return None,
         };

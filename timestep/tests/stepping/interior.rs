@@ -59,7 +59,7 @@ fn they_move_a_crowd_as_the_sweeps_do_on_any_ranks() {
 #[test]
 fn by_default_a_sliding_sphere_ends_up_rolling_at_five_sevenths_of_its_speed() {
     for method in [Method::Scip, Method::Pdip] {
-        let (mut world, mut settings) = (open_box(1.0), coulomb());
+        let (mut world, mut settings) = (open_box(1.0), Settings::default());
         (settings.method, world.walls) = (method, vec![floor()]);
         let mut stepper = start(world, vec![sphere(0, [0.0, 0.0, RADIUS], [0.7, 0.0, 0.0])], settings);
         (0..60).for_each(|_| assert!(stepper.step(STEP).unwrap().converged));
@@ -102,7 +102,9 @@ fn the_solution_of_an_exported_problem_is_the_step_s_motion_and_ranks_export_the
     let mut sticky = Material::new(DENSITY, 0.4);
     sticky.surface.cohesion = 0.1;
     world.materials = world_of(sticky, 0.0).materials;
-    let settings = exact(Method::Auto, 1e-10);
+    // Only under this law are the velocities unique.
+    let mut settings = exact(Method::Auto, 1e-10);
+    settings.law = Law::Relaxed;
     let export = |ranks: usize| {
         let mut results = in_process(ranks, |group| {
             let share = bodies.iter().skip(group.rank()).step_by(ranks).cloned().collect();

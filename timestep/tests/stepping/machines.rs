@@ -4,12 +4,6 @@ use timestep::*;
 
 use crate::scenes::*;
 
-fn run(stepper: &mut Stepper, step: f64, steps: usize) -> Vec<StepReport> {
-    let reports: Vec<StepReport> = (0..steps).map(|_| stepper.step(step).unwrap()).collect();
-    assert_eq!(reports.iter().find(|report| !report.converged || report.max_overlap > 0.01), None);
-    reports
-}
-
 pub fn tube(radius: f64) -> Wall {
     Wall::new(Obstacle::cylinder(Cylinder::new([0.0; 3], [0.0, 1.0, 0.0], radius, f64::INFINITY).unwrap()), 0)
 }
@@ -26,7 +20,7 @@ fn a_belt_and_a_moving_floor_bring_a_sphere_to_two_sevenths_of_their_speed() {
         let mut world = world_of(Material::new(DENSITY, 0.25), 9.81);
         world.walls = vec![wall];
         change(&mut world.walls[0]);
-        let mut stepper = start(world, vec![sphere(0, [0.0, 0.0, RADIUS], [0.0; 3])], coulomb());
+        let mut stepper = start(world, vec![sphere(0, [0.0, 0.0, RADIUS], [0.0; 3])], Settings::default());
         run(&mut stepper, 1e-3, 200);
         assert!((by_id(&stepper)[0].velocity[0] - 0.2).abs() < 1e-3);
     }
@@ -39,7 +33,7 @@ fn a_sphere_on_a_turntable_circles_at_two_sevenths_of_its_rate() {
     world.walls[0].spin = [0.0, 0.0, rate];
     let mut ball = sphere(0, [0.0, 0.0, RADIUS], [0.05, 0.0, 0.0]);
     ball.spin = [0.0, 0.05 / RADIUS, 0.0];
-    let mut stepper = start(world, vec![ball], coulomb());
+    let mut stepper = start(world, vec![ball], Settings::default());
     run(&mut stepper, 1e-3, 500);
     let [x, y, _] = by_id(&stepper)[0].velocity;
     assert!((y.atan2(x) - 2.0 / 7.0 * rate * 0.5).abs() < 0.01, "{x} {y}");
@@ -66,7 +60,7 @@ fn a_spinning_paddle_passes_through_no_sphere() {
     let [a, b, c, d] = [[0.0, 0.0, -1.0], [9.0, 0.0, -1.0], [9.0, 0.0, 1.0], [0.0, 0.0, 1.0]];
     world.walls = vec![Wall::new(Obstacle::mesh(Mesh::new([[a, b, c], [a, c, d]]).unwrap()), 0)];
     world.walls[0].spin = [0.0, 0.0, 100.0];
-    let mut stepper = start(world, vec![sphere(0, [0.5, 0.17, 0.0], [0.0; 3])], coulomb());
+    let mut stepper = start(world, vec![sphere(0, [0.5, 0.17, 0.0], [0.0; 3])], Settings::default());
     for _ in 0..15 {
         run(&mut stepper, 1e-3, 1);
         assert!(stepper.world().walls[0].locate(by_id(&stepper)[0].position)[1] >= 0.99 * RADIUS);
@@ -81,7 +75,7 @@ fn a_press_holds_its_force_on_a_sheared_bed() {
     let mut lid = Wall::new(Obstacle::planes([plane([0.0, 0.0, 0.26], [0.0, 0.0, -1.0])]), 0);
     (lid.drive, lid.velocity) = (Drive::Press(Press::new([0.0, 0.0, -40.0])), [0.05, 0.0, 0.0]);
     world.walls = vec![floor(), lid];
-    let mut stepper = start(world, bodies, coulomb());
+    let mut stepper = start(world, bodies, Settings::default());
     let reports = run(&mut stepper, 1e-3, 400);
     assert!(reports.iter().all(|report| report.walls[1].force[2] <= 40.4), "it pressed too hard");
     assert!(reports[250..].iter().all(|report| (report.walls[1].force[2] - 40.0).abs() <= 0.4));
@@ -166,7 +160,7 @@ fn a_gas_in_the_narrowest_cell_keeps_its_momentum_and_overlaps_no_image() {
         let mut world = space(0.3);
         world.domain = (0..3).fold(Domain::default(), |cell, k| cell.with_period(k, 0.0, periods[k]).unwrap());
         let before = momentum(&bodies);
-        let mut stepper = start(world, bodies, coulomb());
+        let mut stepper = start(world, bodies, Settings::default());
         for _ in 0..60 {
             let (reported, bodies) = (run(&mut stepper, 1e-3, 1)[0].max_overlap, by_id(&stepper));
             assert!(bodies.iter().all(|body| (0..3).all(|k| (0.0..periods[k]).contains(&body.position[k]))));

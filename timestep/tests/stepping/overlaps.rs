@@ -94,7 +94,7 @@ fn wedged_bodies_are_named_and_left_where_they_were() {
 #[test]
 fn a_diverging_solver_is_an_error_that_leaves_the_bodies_finite() {
     let mut settings = Settings::default();
-    (settings.method, settings.omega) = (Method::Pgj, Some(8.0));
+    (settings.method, settings.law, settings.omega) = (Method::Pgj, Law::Relaxed, Some(8.0));
     let (bodies, side) = cloud(4, 100, 0.0, 1);
     let mut stepper = start(open_box(side), bodies, settings);
     let error = (0..400).find_map(|_| stepper.step(2.5e-3).err()).unwrap();

@@ -90,7 +90,8 @@ fn snapshots_go_on_bit_for_bit_on_other_ranks() {
     assert!((world, bodies, reports) == want);
 }
 
-/// A periodic bed of plain and of sticky, bouncy spheres, with a spinning roller, a free plate and a press.
+/// A periodic bed of plain and of sticky, bouncy spheres, with a spinning roller, a free plate, a press, and a plate that
+/// lands on the floor across a face.
 fn machine() -> (World, Vec<BodySnapshot>) {
     let (mut bodies, side) = cloud(9, 640, 0.5, 2);
     let mut world = world_of(Material::new(DENSITY, 0.25), 9.81);
@@ -104,7 +105,9 @@ fn machine() -> (World, Vec<BodySnapshot>) {
     plate.pivot = [0.12, 0.12, 0.15];
     plate.drive = Drive::Free(FreeWall::new(0.1, [[5e-5, 0.0, 0.0], [0.0, 6e-5, 0.0], [0.0, 0.0, 1e-4]]));
     lid.drive = Drive::Press(Press::new([0.0, 0.0, -2.0]));
-    world.walls = vec![floor(), roller, plate, lid];
+    let mut flap = sheet(0.02, 0.0);
+    (flap.pivot, flap.material, flap.drive) = ([0.21, 0.1, 0.003], 1, plate.drive.clone());
+    world.walls = vec![floor(), roller, plate, lid, flap];
     (world, bodies.into_iter().map(BodySnapshot::new).collect())
 }
 
@@ -137,7 +140,7 @@ fn threads_and_simd_levels_change_no_bit() {
 
 pub fn compare_threads_and_levels(world: &World, bodies: &[BodySnapshot]) {
     let on = |threads: usize, simd: SimdLevel| {
-        let mut settings = small_tiles(Method::Auto, Law::Relaxed);
+        let mut settings = small_tiles(Method::Auto, Law::Coulomb);
         settings.simd = Some(simd);
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             let mut stepper = Stepper::new(world.clone(), bodies.iter().cloned().collect(), settings).unwrap();

@@ -81,10 +81,27 @@ pub fn start(world: World, bodies: Vec<Body>, settings: Settings) -> Stepper {
     Stepper::new(world, bodies.into_iter().collect(), settings).unwrap()
 }
 
-pub fn coulomb() -> Settings {
-    let mut settings = Settings::default();
-    settings.law = Law::Coulomb;
-    settings
+/// Takes steps that must all converge within the overlap limit.
+pub fn run(stepper: &mut Stepper, step: f64, steps: usize) -> Vec<StepReport> {
+    let reports: Vec<StepReport> = (0..steps).map(|_| stepper.step(step).unwrap()).collect();
+    assert_eq!(reports.iter().find(|report| !report.converged || report.max_overlap > 0.01), None);
+    reports
+}
+
+pub fn material(friction: f64, restitution: f64) -> Material {
+    let mut material = Material::new(DENSITY, friction);
+    material.surface.restitution = restitution;
+    material
+}
+
+/// A wall of these quadrilaterals.
+pub fn quads(quads: impl IntoIterator<Item = [[f64; 3]; 4]>) -> Wall {
+    Wall::new(Obstacle::mesh(Mesh::new(quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])).unwrap()), 0)
+}
+
+#[track_caller]
+pub fn assert_near<const N: usize>(got: [f64; N], want: [f64; N], within: f64) {
+    assert!(got.iter().zip(want).all(|(got, want)| (got - want).abs() <= within), "{got:?} is not {want:?}");
 }
 
 pub fn by_id(stepper: &Stepper) -> Vec<Body> {

@@ -54,7 +54,7 @@ fn a_block_sticks_or_slides_as_coulomb_says_on_a_plane_or_a_mesh_at_any_scale() 
         for wall in [floor(), sheet(100.0 * size, 0.0)] {
             let (slope, end) = (f64::atan(share * 0.4), 3.0 * f64::sqrt(size));
             let block = Body::new(0, Shape::cuboid([size, size, size / 4.0]).unwrap(), 0, [-size, 0.0, size / 8.0]);
-            let mut stepper = start(on(wall, 0.4, slope), vec![block], coulomb());
+            let mut stepper = start(on(wall, 0.4, slope), vec![block], Settings::default());
             advance(&mut stepper, end / 500.0, 500);
             let want = (9.81 * (slope.sin() - 0.4 * slope.cos()) * end).max(0.0);
             assert!((by_id(&stepper)[0].velocity[0] - want).abs() < 2e-3 * 9.81 * end, "{size} {share}");
@@ -107,7 +107,7 @@ fn a_box_that_bounces_on_its_corners_gains_no_energy() {
         world.walls = vec![floor(), sheet(1e3, 0.3)];
         let mut body = Body::new(0, Shape::cuboid([0.05, 0.1, 0.2]).unwrap(), 0, [0.0, 0.0, 0.15]);
         (body.velocity, body.spin) = ([0.3, 0.0, -3.0], random.vector(40.0));
-        let settings = if case < 12 { coulomb() } else { Settings::default() };
+        let settings = if case < 12 { Settings::default() } else { Settings::default() };
         let reports = advance(&mut start(world, vec![body], settings), 5e-3, 200);
         assert!(reports.windows(2).all(|two| two[1].kinetic_energy <= two[0].kinetic_energy * (1.0 + 1e-4)), "{case}");
     }
@@ -122,7 +122,7 @@ fn no_shape_crosses_a_thin_mesh_or_a_thin_plate() {
         let mut walled = space(0.3);
         walled.walls = vec![sheet(9.0, 0.0)];
         for (world, bodies) in [(walled, vec![body.clone()]), (space(0.3), vec![body.clone(), plate.clone()])] {
-            let mut stepper = start(world, bodies, coulomb());
+            let mut stepper = start(world, bodies, Settings::default());
             advance(&mut stepper, 1e-3, 10);
             assert!(stepper.bodies().get(stepper.bodies().find(body.id).unwrap()).position[2] > 0.0);
         }
@@ -142,7 +142,8 @@ fn a_fast_box_passes_just_clear_of_another() {
 #[test]
 fn gravel_settles_with_the_overlap_that_is_reported() {
     let (bodies, side) = gravel(5, 200, 1.0, 5);
-    let (weight, mut stepper) = (9.81 * bodies.iter().map(mass).sum::<f64>(), start(open_box(side), bodies, coulomb()));
+    let (weight, mut stepper) =
+        (9.81 * bodies.iter().map(mass).sum::<f64>(), start(open_box(side), bodies, Settings::default()));
     for _ in 0..30 {
         let (reported, bodies) = (advance(&mut stepper, 2e-3, 10)[9].max_overlap, by_id(&stepper));
         let mut deepest: f64 = 0.0;
@@ -203,7 +204,7 @@ fn shapes_give_the_same_bits_on_any_ranks_and_threads_and_after_a_restart() {
     (drum.pivot, drum.spin) = ([0.075, 0.0, 0.1], [0.0, 3.0, 0.0]);
     (world.walls, world.domain) = (vec![drum], Domain::default().with_period(1, 0.0, side).unwrap());
     let snapshots: Vec<BodySnapshot> = bodies.into_iter().map(BodySnapshot::new).collect();
-    let mut settings = coulomb();
+    let mut settings = Settings::default();
     settings.tile_size = Some(31);
     let want = run(&world, &snapshots, &settings, 1, 70);
     let first = run(&world, &snapshots, &settings, 3, 55);

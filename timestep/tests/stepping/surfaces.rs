@@ -75,7 +75,7 @@ fn a_bouncy_bed_comes_to_rest() {
     let (bodies, side) = cloud(7, 500, 0.5, 10);
     let mut world = open_box(side);
     world.materials = world_of(material(|surface| (surface.friction, surface.restitution) = (0.3, 0.9)), 0.0).materials;
-    let bodies = after(&mut start(world, bodies, coulomb()), 2e-3, 1000);
+    let bodies = after(&mut start(world, bodies, Settings::default()), 2e-3, 1000);
     let mean_square: f64 = bodies.iter().map(|body| length(body.velocity).powi(2)).sum::<f64>() / 500.0;
     assert!(mean_square.sqrt() < 3e-3, "{}", mean_square.sqrt());
 }
@@ -88,7 +88,7 @@ fn rolling_friction_between_spheres_has_the_reduced_radius() {
     for (share, rolls) in [(0.95, false), (1.05, true)] {
         let mut ball = sphere(0, [0.0, 0.0, RADIUS], [0.0; 3]);
         ball.torque[1] = share * 0.1 * 0.75 * RADIUS * 9.81 * mass(&ball);
-        let mut settings = coulomb();
+        let mut settings = Settings::default();
         settings.tolerance = Some(1e-9);
         let world = world_of(material(|surface| surface.rolling_friction = 0.1), 9.81);
         let speed = after(&mut start(world, vec![ball, boulder.clone()], settings), 1e-3, 20)[0].velocity[0];
@@ -121,5 +121,22 @@ fn a_hanging_chain_breaks_at_the_first_link_that_cohesion_cannot_hold() {
         assert!(
             bodies.windows(2).all(|two| (two[0].position[2] - two[1].position[2] - 2.0 * RADIUS).abs() < 0.02 * RADIUS)
         );
+    }
+}
+
+#[test]
+fn twisting_friction_follows_rolling_friction_and_has_a_limit_of_its_own() {
+    // The torque μ r m g slows a sphere's spin by 5 μ g / 2 r, whether or not it also rolls.
+    for (given, twisting) in [(None, 0.1), (Some(0.03), 0.03), (Some(0.0), 0.0)] {
+        for method in [Method::Auto, Method::Pgj, Method::Pgs, Method::Apgd] {
+            let surface = material(|surface| (surface.rolling_friction, surface.twisting_friction) = (0.1, given));
+            let (mut world, mut settings) = (world_of(surface, 9.81), Settings::default());
+            let mut ball = sphere(0, [0.0, 0.0, RADIUS], [1.0, 0.0, 0.0]);
+            (world.walls, ball.spin) = (vec![floor()], [0.0, 1.0 / RADIUS, 60.0]);
+            (settings.method, settings.tolerance) = (method, Some(1e-6));
+            let ball = &after(&mut start(world, vec![ball], settings), 1e-3, 200)[0];
+            assert_near([ball.spin[2]], [60.0 - 2.5 * twisting * 9.81 * 0.2 / RADIUS], 0.1);
+            assert_near([ball.velocity[0]], [1.0 - 5.0 / 7.0 * 0.1 * 9.81 * 0.2], 2e-3);
+        }
     }
 }

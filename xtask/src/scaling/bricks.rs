@@ -47,6 +47,7 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
                 format!("bodies[0].masonry.count={bricks}"),
                 format!("time.end={end}"),
                 format!("solver.device={device}"),
+                "solver.law=relaxed".to_owned(),
                 "output={}".to_owned(),
             ]);
             let outcome: Outcome = match no_gpu.as_ref().filter(|_| device == "gpu") {

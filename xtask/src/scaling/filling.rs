@@ -54,7 +54,7 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
             let name: String =
                 format!("filling-{spheres}-{}-{name}", steps.map_or("all".to_owned(), |n| n.to_string()));
             let job: Job = Job { name, purpose: Purpose::Cell, ..start.clone() }.set([format!(
-                "solver={{ {keys}, tolerance = {TOLERANCE}, warm_start = false, margin = {}, max_overlap = 2 }}",
+                "solver={{ law = \"relaxed\", {keys}, tolerance = {TOLERANCE}, warm_start = false, margin = {}, max_overlap = 2 }}",
                 0.1 * RADIUS
             )]);
             smaller.push(match (&filled, smaller.last()) {

@@ -11,7 +11,7 @@ use crate::wording::{number, rough};
 
 /// The phases that find the contacts, and those that find their impulses.
 const DETECTION: [&str; 5] = ["migrate", "ghosts", "detect", "admit", "verify"];
-const RESOLUTION: [&str; 3] = ["warm_start", "assemble", "solve"];
+const RESOLUTION: [&str; 4] = ["warm_start", "impacts", "assemble", "solve"];
 
 /// A result is reused only for an equal job.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]

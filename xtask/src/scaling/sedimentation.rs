@@ -67,7 +67,7 @@ pub fn from_saved(spheres: u64, step: f64, time: f64, units: Units, steps: u32) 
 pub fn as_published(method: &str, stopping: &str, tolerance: f64, most: u64, units: Units) -> String {
     let own: &str = if method == "apgd" { "restart = false" } else { "predictor_corrector = false, polish = false" };
     format!(
-        "solver={{ method = \"{method}\", {own}, stopping = \"{stopping}\", tolerance = {tolerance:e}, \
+        "solver={{ law = \"relaxed\", method = \"{method}\", {own}, stopping = \"{stopping}\", tolerance = {tolerance:e}, \
          max_iterations = {most}, warm_start = false, margin = {}, max_overlap = 2 }}",
         MARGIN * units.per_metre
     )
@@ -80,6 +80,7 @@ fn scene(units: Units, corner: [f64; 3], step: f64, end: f64, bodies: &str) -> S
     format!(
         r#"gravity = [0, 0, -{gravity}]
 time = {{ step = {step}, end = {end} }}
+solver.law = "relaxed"
 materials.glass = {{ density = {density}, friction = 0.25 }}
 
 [[walls]]

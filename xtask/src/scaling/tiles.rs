@@ -47,7 +47,7 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
             format!("bodies=[{{ material = \"grain\", file = \"{}\" }}]", scene.output("final.csv")),
             format!("time.end={STEPS}e-2"),
             format!(
-                "solver={{ method = \"pgj\", tolerance = 0, max_iterations = {iterations}, tile_size = {}, \
+                "solver={{ law = \"relaxed\", method = \"pgj\", tolerance = 0, max_iterations = {iterations}, tile_size = {}, \
                  warm_start = false, margin = 0.025, max_overlap = 2 }}",
                 spheres.div_ceil(tiles)
             ),

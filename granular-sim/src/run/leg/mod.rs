@@ -109,7 +109,8 @@ impl<'a> Leg<'a> {
                 self.frames.write_contacts(step, &self.stepper)?;
             }
             let exchanged: Result<(), String> = self.timed(|this| this.exchange(&drains, &mut report, tell));
-            let record = |logs: &mut Logs| logs.record((step, time), &report, &self.flow.sinks, &readings);
+            let walls = &self.stepper.world().walls;
+            let record = |logs: &mut Logs| logs.record((step, time), (&report, walls), &self.flow.sinks, &readings);
             agree(self.group, self.logs.as_mut().map_or(Ok(()), record))?;
             exchanged.map_err(|cause| self.fail(&cause, tell))?;
             if schedule.frame_after(step) {

@@ -1,7 +1,7 @@
 //! What a leg leaves behind: checkpoints, and at its end the final state, the summary and the report.
 
 use super::{Leg, Observer};
-use crate::checkpoint::{self, Bookmark, WallState};
+use crate::checkpoint::{self, Bookmark, WallContactState, WallState};
 use crate::error::{Error, Result, agree, on_root};
 use crate::output::{Folder, LogMarks, Logs, Status, Summary, Timing, Totals, write_bodies};
 use crate::report;
@@ -23,6 +23,7 @@ impl Leg<'_> {
             logs,
             identity: self.origin.identity.clone(),
             walls: self.stepper.world().walls.iter().map(WallState::of).collect(),
+            wall_contacts: self.stepper.world().wall_contacts.iter().map(WallContactState::of).collect(),
             flow: self.flow.clone(),
             shaped: self.origin.shaped,
             warnings: self.warnings.borrow().clone(),

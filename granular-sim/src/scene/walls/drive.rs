@@ -8,18 +8,15 @@ use timestep::{Drive, FreeWall, Mesh, Obstacle, Press, Wall};
 use crate::error::Result;
 use crate::scene::field::{Field, Table};
 use crate::scene::unit;
-use crate::wording::short;
 
 type Tensor = [[f64; 3]; 3];
 
 const AXES: [(&str, usize); 3] = [("x", 0), ("y", 1), ("z", 2)];
 /// How a wall's mass is spread, by whether it lies in the surface alone.
 const SPREADS: [(&str, bool); 2] = [("solid", false), ("shell", true)];
-/// The lever of a wall's weight, over its radius of gyration, that is worth a warning.
-const NOTABLE_LEVER: f64 = 0.01;
 
 /// Gives `wall` the drive that its `table` asks for.
-pub(super) fn read(table: &Table<'_>, mut wall: Wall, gravity: [f64; 3], warnings: &mut Vec<String>) -> Result<Wall> {
+pub(super) fn read(table: &Table<'_>, mut wall: Wall) -> Result<Wall> {
     if let Some(field) = table.get("press") {
         table.forbid(&["free"], "cannot go with `press`")?;
         let keys: Table<'_> = field.table(&["force", "max_speed"], &[])?;
@@ -30,7 +27,7 @@ pub(super) fn read(table: &Table<'_>, mut wall: Wall, gravity: [f64; 3], warning
         wall.drive = Drive::Press(press);
     }
     let Some(field) = table.get("free") else { return Ok(wall) };
-    let keys: Table<'_> = field.table(&["mass", "slides", "turns", "inertia", "force", "torque"], &[])?;
+    let keys: Table<'_> = field.table(&["mass", "slides", "turns", "inertia", "centre", "force", "torque"], &[])?;
     let slides: [bool; 3] = keys.optional("slides", axes)?.unwrap_or([true; 3]);
     let turns: [bool; 3] = keys.optional("turns", axes)?.unwrap_or([wall.obstacle.bounds().is_some(); 3]);
     let word: Option<&Field<'_>> = keys.get("inertia").filter(|field| !field.is_list());
@@ -39,15 +36,14 @@ pub(super) fn read(table: &Table<'_>, mut wall: Wall, gravity: [f64; 3], warning
     (free.slides, free.turns) = (slides, turns);
     free.force = keys.optional("force", Field::numbers)?.unwrap_or_default();
     free.torque = keys.optional("torque", Field::numbers)?.unwrap_or_default();
-    if let (None, Some(moments)) = (table.get("pivot"), moments) {
-        wall = wall.with_pivot(moments.centre);
+    let centre: Option<[f64; 3]> = keys.optional("centre", Field::numbers)?.or(moments.map(|moments| moments.centre));
+    if let (None, Some(centre)) = (table.get("pivot"), centre) {
+        wall = wall.with_pivot(centre);
     }
+    free.centre = centre.map_or([0.0; 3], |centre| from_fn(|axis| centre[axis] - wall.pivot[axis]));
     match (keys.get("inertia").filter(|field| field.is_list()), moments) {
         (Some(given), _) => free.inertia = diagonal(given)?,
-        (None, Some(moments)) => {
-            free.inertia = inertia_about(wall.pivot, &moments, free.mass);
-            warnings.extend(ignored_lever(&moments, wall.pivot, turns, gravity).map(|text| field.place.describe(text)));
-        }
+        (None, Some(moments)) => free.inertia = inertia_at(free.centre, &moments, free.mass),
         (None, None) if turns == [false; 3] => {}
         (None, None) => return Err(field.place.refuse("turns an endless wall, and so needs `inertia = [x, y, z]`")),
     }
@@ -81,24 +77,9 @@ fn moments(obstacle: &Obstacle, word: Option<&Field<'_>>) -> Result<Option<Momen
     moments.map(Some).ok_or_else(|| word.must_be("\"shell\" or three moments, since the wall is not closed"))
 }
 
-/// By the theorem of parallel axes.
-fn inertia_about(pivot: [f64; 3], moments: &Moments, mass: f64) -> Tensor {
-    let arm: [f64; 3] = from_fn(|axis| moments.centre[axis] - pivot[axis]);
+/// About the pivot, of a wall whose centre of mass is at `arm` from it, by the theorem of parallel axes.
+fn inertia_at(arm: [f64; 3], moments: &Moments, mass: f64) -> Tensor {
     let squared: f64 = arm.iter().map(|part| part * part).sum();
     let shift = |row: usize, column: usize| f64::from(row == column) * squared - arm[row] * arm[column];
     from_fn(|row| from_fn(|column| mass * (moments.inertia[row][column] / moments.measure + shift(row, column))))
-}
-
-/// Weight acts at the pivot, so a wall that is hinged off its centre does not swing.
-fn ignored_lever(moments: &Moments, pivot: [f64; 3], turns: [bool; 3], gravity: [f64; 3]) -> Option<String> {
-    let (down, arm): ([f64; 3], [f64; 3]) = (unit(gravity)?, from_fn(|axis| moments.centre[axis] - pivot[axis]));
-    let swings = |axis: usize| {
-        let across = |vector: [f64; 3]| libm::hypot(vector[(axis + 1) % 3], vector[(axis + 2) % 3]);
-        let gyration: f64 = (moments.inertia[axis][axis] / moments.measure).sqrt();
-        turns[axis] && across(arm) * across(down) > NOTABLE_LEVER * gyration
-    };
-    let [x, y, z]: [String; 3] = moments.centre.map(short);
-    (0..3).any(swings).then(|| {
-        format!("has its weight act at its `pivot` and not at its centre, [{x}, {y}, {z}], so gravity will not turn it")
-    })
 }

@@ -46,7 +46,6 @@ pub(super) struct Setting<'a> {
     pub materials: &'a MaterialNames,
     pub schedule: &'a Schedule,
     pub domain: &'a Domain,
-    pub gravity: [f64; 3],
     pub folder: &'a Path,
 }
 
@@ -86,7 +85,7 @@ pub(super) fn read(scene: &Table<'_>, setting: &Setting<'_>, warnings: &mut Vec<
             Wall::new(obstacle, setting.materials.read(table.require("material")?)?).with_pivot(vector("pivot")?);
         (wall.velocity, wall.spin) = (vector("velocity")?, vector("spin")?);
         wall.surface_velocity = vector("surface_velocity")?;
-        let wall: Wall = drive::read(&table, wall, setting.gravity, warnings)?;
+        let wall: Wall = drive::read(&table, wall)?;
         let script = Script::read(&table, &wall, setting.schedule, warnings)?;
         warnings.extend(at_odds_with_the_cell(&wall, setting.domain).map(|predicate| form.place.describe(predicate)));
         walls.push(NamedWall { name, wall, file, script });
@@ -94,16 +93,10 @@ pub(super) fn read(scene: &Table<'_>, setting: &Setting<'_>, warnings: &mut Vec<
     Ok(walls)
 }
 
-/// Walls do not repeat.
+/// A plane does not repeat, so all that lies behind it would be solid.
 fn at_odds_with_the_cell(wall: &Wall, domain: &Domain) -> Option<String> {
-    let sides: &[Plane] = wall.obstacle.as_planes().unwrap_or_default();
-    (0..3).filter(|&axis| domain.period(axis).is_some()).find_map(|axis| {
-        let name: &str = AXES[axis];
-        if sides.iter().any(|side| side.normal()[axis] != 0.0) {
-            Some(format!("faces along {name}, which is periodic; leave such a face `open`, or tilt `gravity` instead"))
-        } else {
-            (wall.obstacle.bounds().is_some() && wall.velocity[axis] != 0.0)
-                .then(|| format!("moves along {name}, which is periodic; it will leave the cell, and not come back"))
-        }
-    })
+    let sides = wall.obstacle.as_planes().unwrap_or_default();
+    let axis =
+        (0..3).find(|&axis| domain.period(axis).is_some() && sides.iter().any(|side| side.normal()[axis] != 0.0))?;
+    Some(format!("faces along {}, which is periodic; leave such a face `open`, or tilt `gravity` instead", AXES[axis]))
 }

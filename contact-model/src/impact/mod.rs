@@ -1,0 +1,246 @@
+//! Impacts within a step, as a sequence of events among the contacts that approach.
+//!
+//! Only contacts that meet at one moment and share bodies act together, so a blow passes along a row and nothing
+//! feels a distant impact (Smith, Kaufman, Vouga, Tamstorf and Grinspun, *Reflections on Simultaneous Impact*). Each
+//! such *island* follows Poisson's law: it is stopped, and then given e times those normal impulses again, with friction
+//! in both phases. Unlike Newton's law, that has an answer in a groove that locks. It can gain energy (Glocker,
+//! *Energetic Consistency Conditions for Standard Impacts*), so an island expands only as far as gains none.
+//!
+//! An impulse at the share θ of the step moves its body for 1 − θ of it. So that part goes into the body's mean
+//! velocity over the step, and the rest is kept for the step's end.
+
+mod island;
+mod sets;
+
+use bytemuck::{Pod, Zeroable};
+use maths::vector::{Vector, add, dot, scale, sub};
+use smallvec::{SmallVec, smallvec};
+
+use self::island::Row;
+pub use self::sets::DisjointSets;
+use crate::{Mobility, Twist};
+
+/// Most islands are a single contact.
+type Few<T> = SmallVec<[T; 4]>;
+
+/// One side of impacts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Collider {
+    /// Its mean velocities over the step, with the impacts so far.
+    pub mean: Twist,
+    /// What those impacts add at the end of the step.
+    pub late: Twist,
+    /// Zero if its motion is prescribed.
+    pub mobility: Mobility,
+}
+
+/// A contact that may be struck within the step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Impact {
+    /// The places of its two colliders.
+    pub sides: [u32; 2],
+    /// The unit normal, from the first to the second.
+    pub normal: Vector,
+    /// To the contact from each one's reference point.
+    pub arms: [Vector; 2],
+    /// The velocity of the second's surface over it, less that of the first's.
+    pub belt: Vector,
+    /// The change of relative velocity that forces such as gravity make in the step.
+    pub pull: Vector,
+    /// The speed of approach that would close it at the end of the step. It is at least 0.
+    pub slack: f64,
+    /// It joins a neighbour's impact if its gap is then within this, over the step's length.
+    pub window: f64,
+    /// A slower approach is no impact.
+    pub threshold: f64,
+    /// Coulomb's coefficient.
+    pub friction: f64,
+    /// The coefficient of restitution.
+    pub restitution: f64,
+    /// The largest angular impulse across the normal, over the normal impulse.
+    pub rolling: f64,
+    /// The same along the normal.
+    pub twisting: f64,
+}
+
+/// What a contact gives its second side.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Impulse {
+    /// At the contact.
+    pub linear: Vector,
+    /// That of rolling and twisting friction.
+    pub angular: Vector,
+}
+
+impl Impulse {
+    /// This plus `share` of another.
+    #[must_use]
+    pub fn plus(&self, other: &Self, share: f64) -> Self {
+        Self {
+            linear: add(self.linear, scale(other.linear, share)),
+            angular: add(self.angular, scale(other.angular, share)),
+        }
+    }
+}
+
+/// A contact's way along its normal. Gaps are over the step's length.
+#[derive(Clone, Copy, Debug)]
+pub struct Approach {
+    /// The gap at the end of the step.
+    pub end_gap: f64,
+    /// The speed at which it opens after the impacts so far.
+    pub opening: f64,
+}
+
+impl Approach {
+    /// Whether [`collide`] has any use for a contact with this `window` and `threshold`.
+    #[inline(always)]
+    pub fn matters(self, window: f64, threshold: f64) -> bool {
+        (self.opening < -threshold) & (self.end_gap < window) | (self.lag() > threshold)
+    }
+
+    /// The overlap that its speed does not account for. Impacts that were found out of their order leave one.
+    #[inline(always)]
+    fn lag(self) -> f64 {
+        (if self.opening < 0.0 { self.opening } else { 0.0 }) - self.end_gap
+    }
+
+    fn gap_at(self, share: f64) -> f64 {
+        self.end_gap - (1.0 - share) * self.opening
+    }
+}
+
+impl Impact {
+    #[inline(always)]
+    fn relative(&self, first: &Twist, second: &Twist) -> Vector {
+        sub(second.at(self.arms[1]), first.at(self.arms[0]))
+    }
+
+    /// Its way, given the mean and the late velocities of each side.
+    #[inline]
+    pub fn approach(&self, mean: [&Twist; 2], late: [&Twist; 2]) -> Approach {
+        let opening = dot(self.normal, self.relative(mean[0], mean[1]));
+        Approach { end_gap: self.slack + opening, opening: opening + dot(self.normal, self.relative(late[0], late[1])) }
+    }
+
+    fn approach_of(&self, bodies: &[Collider]) -> Approach {
+        let [a, b] = self.sides.map(|side| &bodies[side as usize]);
+        self.approach([&a.mean, &b.mean], [&a.late, &b.late])
+    }
+}
+
+/// Takes the next impact of each body, and adds to the contacts' `impulses`. Returns whether a body changed.
+///
+/// Call it again, with the contacts that then [matter](Approach::matters), to let the blows pass on.
+pub fn collide(bodies: &mut [Collider], contacts: &[Impact], impulses: &mut [Impulse]) -> bool {
+    let moves: Few<bool> = bodies.iter().map(|body| body.mobility != Mobility::default()).collect();
+    let moving = |contact: &Impact| contact.sides.into_iter().map(|side| side as usize).filter(|&side| moves[side]);
+    let approaches: Few<Approach> = contacts.iter().map(|contact| contact.approach_of(bodies)).collect();
+    let closing = || (0..contacts.len()).filter(|&k| approaches[k].opening < -contacts[k].threshold);
+
+    let mut earliest: Few<f64> = smallvec![f64::INFINITY; bodies.len()];
+    for k in closing().filter(|&k| approaches[k].end_gap < 0.0) {
+        let share = (1.0 - approaches[k].end_gap / approaches[k].opening).max(0.0);
+        moving(&contacts[k]).for_each(|side| earliest[side] = earliest[side].min(share));
+    }
+    let moment = |k: usize| moving(&contacts[k]).map(|side| earliest[side]).fold(f64::INFINITY, f64::min);
+    let due: Few<usize> =
+        closing().filter(|&k| moment(k) <= 1.0 && approaches[k].gap_at(moment(k)) <= contacts[k].window).collect();
+
+    let mut twists: Few<Twist> = bodies.iter().map(|body| body.mean.plus(&body.late, 1.0)).collect();
+    let mut taken: Few<bool> = smallvec![false; bodies.len()];
+    for island in DisjointSets::groups(bodies.len(), due.len(), |place| moving(&contacts[due[place]])) {
+        let island: Few<usize> = island.map(|place| due[place]).collect();
+        let share = island.iter().map(|&k| moment(k)).fold(1.0, f64::min);
+        // The free velocities are those of the middle of the step.
+        let row =
+            |&k: &usize| Row::new(&contacts[k], bodies, add(contacts[k].belt, scale(contacts[k].pull, share - 0.5)));
+        let mut rows: Few<Row<'_>> = island.iter().map(row).collect();
+        let mut sides: Few<usize> = island.iter().flat_map(|&k| moving(&contacts[k])).collect();
+        sides.retain(|&mut side| !std::mem::replace(&mut taken[side], true));
+        rebound(&mut rows, bodies, &sides, &mut twists);
+        for (&k, row) in island.iter().zip(&rows) {
+            impulses[k] = impulses[k].plus(&row.impulse, 1.0);
+        }
+        for side in sides {
+            let Collider { mean, late, .. } = &mut bodies[side];
+            let change = twists[side].plus(&mean.plus(late, 1.0), -1.0);
+            (*mean, *late) = (mean.plus(&change, 1.0 - share), late.plus(&change, share));
+        }
+    }
+    catch_up(bodies, contacts) | !due.is_empty()
+}
+
+/// Poisson's law for one island, whose moving bodies are `sides`.
+fn rebound(rows: &mut [Row<'_>], bodies: &[Collider], sides: &[usize], twists: &mut [Twist]) {
+    let relative = |rows: &[Row<'_>], twists: &[Twist]| -> Few<Twist> {
+        rows.iter().map(|row| Twist { velocity: row.velocity(twists), spin: row.spin(twists) }).collect()
+    };
+    let before = relative(rows, twists);
+    let speed =
+        rows.iter().zip(&before).map(|(row, twist)| -dot(row.contact.normal, twist.velocity)).fold(0.0, f64::max);
+    island::solve(rows, bodies, twists, speed, true);
+    if rows.iter().all(|row| row.contact.restitution == 0.0) {
+        return;
+    }
+    let (compressed, stopped): (Few<Twist>, _) =
+        (sides.iter().map(|&side| twists[side]).collect(), relative(rows, twists));
+    let compression: Few<Impulse> = rows.iter_mut().map(|row| std::mem::take(&mut row.impulse)).collect();
+    for (row, impulse) in rows.iter_mut().zip(&compression) {
+        row.least = row.contact.restitution * dot(impulse.linear, row.contact.normal).max(0.0);
+    }
+    island::solve(rows, bodies, twists, speed, true);
+
+    // An impulse does the work of its product with the mean of the velocities before and after it.
+    let work =
+        |impulse: &Impulse, twist: &Twist| dot(impulse.linear, twist.velocity) + dot(impulse.angular, twist.spin);
+    let (mut lost, mut slope, mut curvature) = (0.0, 0.0, 0.0);
+    for (k, after) in relative(rows, twists).iter().enumerate() {
+        lost -= 0.5 * work(&compression[k], &before[k].plus(&stopped[k], 1.0));
+        slope += work(&rows[k].impulse, &stopped[k]);
+        curvature += 0.5 * work(&rows[k].impulse, &after.plus(&stopped[k], -1.0));
+    }
+    let share = affordable(lost.max(0.0), slope, curvature);
+    for (&side, compressed) in sides.iter().zip(compressed) {
+        twists[side] = compressed.plus(&twists[side].plus(&compressed, -1.0), share);
+    }
+    rows.iter_mut().zip(compression).for_each(|(row, first)| row.impulse = first.plus(&row.impulse, share));
+}
+
+/// The largest s up to 1 for which `slope` s + `curvature` s² is within `budget`.
+fn affordable(budget: f64, slope: f64, curvature: f64) -> f64 {
+    if slope + curvature <= budget {
+        return 1.0;
+    }
+    let root = (slope * slope + 4.0 * curvature * budget).sqrt();
+    let share = if slope > 0.0 { 2.0 * budget / (slope + root) } else { (root - slope) / (2.0 * curvature) };
+    if share > 0.0 { share.min(1.0) } else { 0.0 }
+}
+
+/// Removes lags by moving the bodies and leaving their final velocities. The step's solve would turn them into speed.
+fn catch_up(bodies: &mut [Collider], contacts: &[Impact]) -> bool {
+    let lag = |contact: &Impact| contact.approach_of(bodies).lag();
+    if !contacts.iter().any(|contact| lag(contact) > contact.threshold) {
+        return false;
+    }
+    let mut rows: Few<Row<'_>> =
+        contacts.iter().map(|contact| Row::new(contact, bodies, scale(contact.normal, -lag(contact)))).collect();
+    let mut shifts: Few<Twist> = smallvec![Twist::default(); bodies.len()];
+    island::solve(&mut rows, bodies, &mut shifts, 1e3 * contacts.iter().map(lag).fold(0.0, f64::max), false);
+    for (body, shift) in bodies.iter_mut().zip(&shifts) {
+        (body.mean, body.late) = (body.mean.plus(shift, 1.0), body.late.plus(shift, -1.0));
+    }
+    true
+}
+
+/// Solves a step's problem for a few contacts, with no rebound. Here a `slack` may be negative.
+pub fn support(bodies: &[Collider], contacts: &[Impact]) -> Vec<Impulse> {
+    let row = |contact| Row::new(contact, bodies, add(contact.belt, scale(contact.normal, contact.slack)));
+    let mut rows: Vec<Row<'_>> = contacts.iter().map(row).collect();
+    let mut twists: Vec<Twist> = bodies.iter().map(|body| body.mean).collect();
+    let speed = rows.iter().map(|row| -dot(row.contact.normal, row.velocity(&twists))).fold(0.0, f64::max);
+    island::solve(&mut rows, bodies, &mut twists, speed, true);
+    rows.iter().map(|row| row.impulse).collect()
+}

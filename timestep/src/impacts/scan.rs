@@ -1,0 +1,208 @@
+//! Finds the contacts that a round of impacts has any use for.
+
+use bytemuck::{Pod, Zeroable};
+use contact_model::Twist;
+use contact_model::impact::{Approach, Impact};
+use maths::vector::{add, dot, greater, scale, sub};
+use rayon::prelude::*;
+
+use super::{MOST_STRIKES, Struck};
+use crate::contacts::Problem;
+use crate::links::Point;
+use crate::neighbours::{Side, Tile};
+use crate::resolve::Task;
+use crate::state::State;
+
+/// Walls are named from here on, and the contacts between them are in a tile of this number.
+pub(super) const WALLS: u64 = 1 << 63;
+/// Impacts are simultaneous if their gaps differ by less than this share of the overlap limit. It is no round number,
+/// so that rounding never parts the impacts of a scene with round ones.
+const WINDOW: f64 = 0.4713;
+
+/// A contact in a round, in terms that all ranks share.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Candidate {
+    /// Its tile's global number, and its place there.
+    pub(super) place: [u64; 2],
+    /// Each side's global index, or its number among the [`WALLS`].
+    pub(super) names: [u64; 2],
+    /// 1 for a side that impacts can move.
+    moves: [u32; 2],
+    pub(super) impact: Impact,
+}
+
+impl Candidate {
+    pub(super) fn moving(&self) -> impl Iterator<Item = u64> + use<> {
+        self.names.into_iter().zip(self.moves).filter(|&(_, moves)| moves != 0).map(|(name, _)| name)
+    }
+}
+
+/// The places of each member's contacts in a tile. It is made when a blow first reaches the tile.
+#[derive(Clone, Default)]
+pub(super) struct Adjacency {
+    starts: Vec<u32>,
+    places: Vec<u32>,
+}
+
+impl Adjacency {
+    fn of(&mut self, tile: &Tile, members: usize, member: usize) -> &[u32] {
+        if self.starts.is_empty() {
+            let plain = || tile.contacts.iter().map(|contact| tile.pair(contact));
+            let pairs = || plain().chain(tile.points.iter().map(|point| point.link.members));
+            self.starts.resize(members + 2, 0);
+            pairs().flatten().for_each(|member| self.starts[member as usize + 2] += 1);
+            (1..self.starts.len()).for_each(|member| self.starts[member] += self.starts[member - 1]);
+            self.places.resize(2 * tile.contact_count(), 0);
+            pairs().zip(0..).for_each(|(pair, place)| {
+                for member in pair {
+                    let cursor = &mut self.starts[member as usize + 1];
+                    self.places[*cursor as usize] = place;
+                    *cursor += 1;
+                }
+            });
+        }
+        &self.places[self.starts[member] as usize..self.starts[member + 1] as usize]
+    }
+}
+
+pub(super) struct Scan<'a> {
+    state: &'a State,
+    problem: Problem<'a>,
+    threshold: f64,
+    rate: f64,
+    /// A contact's window, over its radius.
+    window: f64,
+}
+
+impl<'a> Scan<'a> {
+    pub(super) fn new(state: &'a State, task: &Task) -> Self {
+        let (problem, rate) = (Problem::of(state, task.goal, task.step), 1.0 / task.step);
+        Self {
+            state,
+            problem,
+            threshold: task.rebound_threshold,
+            rate,
+            window: WINDOW * state.settings.max_overlap * rate,
+        }
+    }
+
+    /// In the order of their places. `woken` has a flag for each body and then each wall; without it, all are looked at.
+    pub(super) fn candidates(&self, woken: Option<&[bool]>, adjacencies: &mut [Adjacency]) -> Vec<Candidate> {
+        let State { neighbours, motion, group, .. } = self.state;
+        let of_tile = |(index, (tile, adjacency)): (usize, (&Tile, &mut Adjacency))| -> Vec<Candidate> {
+            let number = neighbours.tiling().first + index as u64;
+            let Some(woken) = woken else {
+                return (0..tile.contact_count()).filter_map(|place| self.in_tile(tile, number, place)).collect();
+            };
+            let flags =
+                tile.bodies.iter().map(|&body| woken[body as usize]).chain(woken[motion.free.len()..].iter().copied());
+            let mut places = Vec::new();
+            flags.enumerate().filter(|&(_, flag)| flag).for_each(|(member, _)| {
+                places.extend_from_slice(adjacency.of(tile, tile.bodies.len() + motion.walls.len(), member));
+            });
+            places.retain(|&place| self.may_matter(tile, place as usize));
+            places.sort_unstable();
+            places.dedup();
+            places.into_iter().filter_map(|place| self.in_tile(tile, number, place as usize)).collect()
+        };
+        let tiles: Vec<Vec<Candidate>> =
+            neighbours.tiles.par_iter().zip(adjacencies).enumerate().map(of_tile).collect();
+        let bearings = 0..if group.rank() == 0 { motion.bearings.len() } else { 0 };
+        tiles.into_iter().flatten().chain(bearings.filter_map(|place| self.between_walls(place))).collect()
+    }
+
+    /// A quick test, which nearly all plain contacts fail. Spin moves no sphere along a normal.
+    #[inline(always)]
+    fn may_matter(&self, tile: &Tile, place: usize) -> bool {
+        let (Some(contact), motion) = (tile.contacts.get(place), &self.state.motion) else { return true };
+        let (own, other) = tile.pair_bodies(contact.candidate);
+        let mean = dot(contact.normal, sub(motion.free[other].velocity, motion.free[own].velocity));
+        let late = dot(contact.normal, sub(motion.struck[other].late.velocity, motion.struck[own].late.velocity));
+        let end_gap = greater(contact.gap + contact.allowance, 0.0) * self.rate + mean;
+        Approach { end_gap, opening: mean + late }
+            .matters(self.window * self.state.bodies.balls[own].radius, self.threshold)
+    }
+
+    #[inline(always)]
+    fn in_tile(&self, tile: &Tile, number: u64, place: usize) -> Option<Candidate> {
+        if !self.may_matter(tile, place) {
+            return None;
+        }
+        match tile.contacts.get(place) {
+            Some(contact) => {
+                self.of_point(tile, [number, place as u64], &tile.as_point(contact, &self.state.bodies.balls))
+            }
+            None => self.of_point(tile, [number, place as u64], &tile.points[place - tile.contacts.len()]),
+        }
+    }
+
+    fn of_point(&self, tile: &Tile, place: [u64; 2], point: &Point) -> Option<Candidate> {
+        let (bodies, sides) = (&self.state.bodies, tile.sides(point.link.members));
+        let mut impact = Impact {
+            normal: point.normal,
+            arms: point.arms,
+            slack: greater(point.gap + point.allowance + point.bend, 0.0) * self.rate,
+            window: self.window * bodies.least_radius(sides),
+            threshold: self.threshold,
+            ..Impact::default()
+        };
+        let mut candidate = self.complete(place, [Side::Body(sides.0), sides.1], &mut impact)?;
+        let (surface, radius) = (self.problem.surface(sides), Problem::rolling_radius(bodies, sides));
+        (impact.friction, impact.restitution) = (surface.friction, surface.restitution);
+        (impact.rolling, impact.twisting) = (surface.rolling_friction * radius, surface.twisting() * radius);
+        candidate.impact = impact;
+        Some(candidate)
+    }
+
+    fn between_walls(&self, place: usize) -> Option<Candidate> {
+        let bearing = &self.state.motion.bearings[place];
+        let mut impact = bearing.as_impact(&self.state.motion.walls);
+        (impact.slack, impact.belt) = (impact.slack.max(0.0), [0.0; 3]);
+        (impact.window, impact.threshold) = (WINDOW * bearing.recovery, self.threshold.min(4.0 * bearing.recovery));
+        let candidate = self.complete([WALLS, place as u64], bearing.contact.walls.map(Side::Wall), &mut impact)?;
+        Some(Candidate { impact, ..candidate })
+    }
+
+    fn motion(&self, side: Side) -> (&Twist, &Struck) {
+        let motion = &self.state.motion;
+        match side {
+            Side::Body(body) => (&motion.free[body], &motion.struck[body]),
+            Side::Wall(wall) => (&motion.walls[wall].free, &motion.walls[wall].struck),
+        }
+    }
+
+    /// Adds what the sides mean to `impact`, unless it does not matter.
+    #[inline(always)]
+    fn complete(&self, place: [u64; 2], sides: [Side; 2], impact: &mut Impact) -> Option<Candidate> {
+        let State { bodies, motion, world, neighbours, .. } = self.state;
+        let [(a, first), (b, second)] = sides.map(|side| self.motion(side));
+        let approach = impact.approach([a, b], [&first.late, &second.late]);
+        if !approach.matters(impact.window, impact.threshold) || first.rounds.max(second.rounds) >= MOST_STRIKES {
+            return None;
+        }
+        let mut candidate = Candidate { place, ..Candidate::zeroed() };
+        for (end, sign) in [(0, -1.0), (1, 1.0)] {
+            let (name, moves, pull) = match sides[end] {
+                Side::Body(body) => {
+                    let inverse_mass = bodies.matter[body].inverse_mass;
+                    let pull = scale(world.gravity, f64::from(inverse_mass > 0.0) * self.problem.step);
+                    (neighbours.position_of(body), inverse_mass > 0.0, pull)
+                }
+                Side::Wall(wall) => {
+                    let course = &motion.walls[wall];
+                    if course.gives_way_along(impact.normal) {
+                        return None;
+                    }
+                    impact.belt = add(impact.belt, scale(course.belt_at(impact.normal), sign));
+                    (WALLS + wall as u64, course.has_inertia(), course.pull.at(impact.arms[end]))
+                }
+            };
+            (candidate.names[end], candidate.moves[end]) = (name, moves.into());
+            impact.pull = add(impact.pull, scale(pull, sign));
+        }
+        // What a resting contact gains in a step is no impact.
+        impact.threshold = impact.threshold.max(2.0 * dot(impact.pull, impact.normal).abs());
+        (candidate.moves != [0; 2] && approach.matters(impact.window, impact.threshold)).then_some(candidate)
+    }
+}
