@@ -121,8 +121,8 @@ pub enum Stopping {
     /// The largest velocity error of a contact, max |γ/η − Π(γ/η − g)|.
     #[default]
     Velocity,
-    /// FCLIB's measure, |γ − Π(γ − g)| / |b| over the whole problem. It adds impulses to velocities, so it depends on
-    /// the unit of mass.
+    /// The natural map's norm relative to that of b, |γ − Π(γ − g)| / |b|, over the whole problem. It adds impulses to
+    /// velocities, so it depends on the unit of mass.
     Relative,
     /// The rule in the later version of De et al.: the largest primal or dual violation, or the mean complementarity
     /// gap. It mixes impulse, velocity and energy, so its meaning depends on the units.

@@ -15,6 +15,8 @@ pub(crate) const LARGEST_ID: u64 = i64::MAX as u64;
 /// Every pair of materials has an entry in a table.
 pub(crate) const MOST_MATERIALS: usize = 1000;
 pub(crate) const LONGEST_SCENE: usize = 64 << 20;
+/// In a scene, where each takes about 100 bytes to read. Only one of nothing but single digits gets there.
+pub(crate) const MOST_VALUES: usize = 16_000_000;
 pub(crate) const LONGEST_ROW: usize = 1 << 20;
 /// 3.6 GB of corners.
 pub(crate) const MOST_TRIANGLES: usize = 50_000_000;

@@ -2,24 +2,21 @@
 
 use super::{COMPRESSED_COLUMNS, COMPRESSED_ROWS, Record};
 use crate::{Cones, SparseMatrix};
-use hdf5_pure::{DType, Dataset, File};
+use rust_hdf5::format::FormatError;
+use rust_hdf5::{DatatypeMessage, H5Dataset, H5File, Hdf5Error};
+use std::io;
 use std::path::Path;
 
 /// Deflate packs no more than about this many bytes into one.
 const BEST_COMPRESSION: u64 = 1100;
 
 pub(super) fn record(path: &Path) -> Result<Record, String> {
-    let bytes: Vec<u8> = std::fs::read(path).map_err(|error| error.to_string())?;
-    if !hdf5_pure::is_hdf5_bytes(&bytes) {
-        return Err("this is not an HDF5 file, as an FCLIB problem must be".into());
+    let found = std::fs::metadata(path).map_err(|error| error.to_string())?;
+    if !found.is_file() {
+        return Err("this is not an ordinary file".into());
     }
-    let length: u64 = bytes.len() as u64;
-    let file = File::from_bytes(bytes).map_err(damaged)?;
-    let promised: u64 = file.superblock().eof_address;
-    if promised > length {
-        return Err(format!("the file is truncated: it has {length} of its {promised} bytes"));
-    }
-    let groups: Vec<String> = file.root().groups().map_err(damaged)?;
+    let (file, length) = (H5File::options().no_locking().open(path).map_err(damaged)?, found.len());
+    let groups = file.root_group().group_names().map_err(damaged)?;
     let has = |name: &str| -> bool { groups.iter().any(|group| group == name) };
     let Some(root) = ["fclib_global", "fclib_local"].into_iter().find(|name| has(name)) else {
         return Err(match has("fclib_global_rolling") {
@@ -30,12 +27,18 @@ pub(super) fn record(path: &Path) -> Result<Record, String> {
     Reader { file, root, length }.record()
 }
 
-fn damaged(error: hdf5_pure::Error) -> String {
-    format!("the file is truncated or damaged: {error}")
+fn damaged(error: Hdf5Error) -> String {
+    match error {
+        Hdf5Error::Format(FormatError::InvalidSignature) => {
+            "this is not an HDF5 file, as an FCLIB problem must be".into()
+        }
+        Hdf5Error::Io(cause) if cause.kind() == io::ErrorKind::PermissionDenied => cause.to_string(),
+        _ => format!("the file is truncated or damaged: {error}"),
+    }
 }
 
 struct Reader {
-    file: File,
+    file: H5File,
     root: &'static str,
     length: u64,
 }
@@ -47,7 +50,7 @@ impl Reader {
         if dimension != 3 {
             return Err(format!("/{root}/spacedim is {dimension}; only problems in 3 dimensions are supported"));
         }
-        let groups: Vec<String> = self.file.group(root).and_then(|group| group.groups()).map_err(damaged)?;
+        let groups = self.file.root_group().group(root).and_then(|group| group.group_names()).map_err(damaged)?;
         if let Some(name) = groups.iter().find(|name| ["V", "R", "G"].contains(&name.as_str())) {
             return Err(format!("problems with equality constraints (/{root}/{name}) are not supported"));
         }
@@ -62,7 +65,7 @@ impl Reader {
             let m: SparseMatrix = mirrored(self.matrix("M", freedoms, freedoms)?);
             Record::global(m, self.matrix("H", freedoms, rows)?, f, self.reals("vectors/w")?, cones)
         };
-        let title: Vec<String> = self.read("info/title", Dataset::read_string).unwrap_or_default();
+        let title: Vec<String> = self.read("info/title", H5Dataset::read_strings_lossy).unwrap_or_default();
         Ok(record.map_err(|error| format!("/{root}: {error}"))?.with_title(title.concat()))
     }
 
@@ -121,29 +124,31 @@ impl Reader {
     }
 
     fn integers(&self, name: &str) -> Result<Vec<i64>, String> {
-        use DType::{I8, I16, I32, I64, U8, U16, U32, U64};
-        match self.read(name, Dataset::dtype)? {
-            I8 | I16 | I32 | I64 | U8 | U16 | U32 | U64 => self.read(name, Dataset::read_i64),
+        match self.read(name, H5Dataset::datatype)? {
+            DatatypeMessage::FixedPoint { .. } => self.read(name, H5Dataset::read_numeric_as),
             _ => Err(format!("/{}/{name} must hold integers", self.root)),
         }
     }
 
     fn reals(&self, name: &str) -> Result<Vec<f64>, String> {
-        match self.read(name, Dataset::dtype)? {
-            DType::F32 | DType::F64 => self.read(name, Dataset::read_f64),
-            _ => match self.integers(name) {
-                Ok(integers) => Ok(integers.into_iter().map(|value| value as f64).collect()),
-                Err(_) => Err(format!("/{}/{name} must hold numbers", self.root)),
-            },
+        match self.read(name, H5Dataset::datatype)? {
+            DatatypeMessage::FloatingPoint { .. } => self.read(name, H5Dataset::read_numeric_as),
+            DatatypeMessage::FixedPoint { .. } => {
+                Ok(self.integers(name)?.into_iter().map(|value| value as f64).collect())
+            }
+            _ => Err(format!("/{}/{name} must hold numbers", self.root)),
         }
     }
 
-    fn read<T>(&self, name: &str, how: impl Fn(&Dataset) -> Result<T, hdf5_pure::Error>) -> Result<T, String> {
+    fn read<T>(&self, name: &str, how: impl Fn(&H5Dataset) -> Result<T, Hdf5Error>) -> Result<T, String> {
         let path: String = format!("/{}/{name}", self.root);
-        let unreadable = |error: hdf5_pure::Error| -> String { format!("{path} is missing or damaged: {error}") };
-        let dataset: Dataset = self.file.dataset(&path).map_err(unreadable)?;
-        let shape: Vec<u64> = dataset.shape().map_err(unreadable)?;
-        let bytes: u64 = shape.into_iter().fold(dataset.element_size().map_err(unreadable)?, u64::saturating_mul);
+        let unreadable = |error: Hdf5Error| match error {
+            Hdf5Error::NotFound(_) => format!("{path} is missing"),
+            _ => format!("{path} cannot be read: {error}"),
+        };
+        let dataset = self.file.dataset(&path).map_err(unreadable)?;
+        let shape = dataset.shape().map_err(unreadable)?;
+        let bytes = shape.into_iter().fold(dataset.element_size() as u64, u64::saturating_mul);
         if bytes / BEST_COMPRESSION > self.length {
             return Err(format!("{path} claims {bytes} bytes, in a file of {}", self.length));
         }

@@ -83,6 +83,13 @@ fn rows_columns_and_triplets_hold_the_same_unsymmetric_matrix() {
 }
 
 #[test]
+fn a_compressed_file_in_the_latest_format_of_h5py_is_read() {
+    // `local()`, as h5py 3.16 on HDF5 2.0 wrote it with `libver="latest"` and gzip. `x` is shuffled and has two chunks.
+    let record = read(include_bytes!("h5py-latest-gzip.hdf5")).unwrap();
+    assert_eq!(record, read(&local().bytes()).unwrap().with_title("one contact"));
+}
+
+#[test]
 fn a_mass_matrix_that_is_stored_by_half_is_mirrored() {
     // M = [[2, 1], [1, 2]] and H γ + f = (1 + 2, 10 + 2), so v = (-2, 7).
     let global = one_contact("fclib_global").with("vectors", "f", &[2.0, 2.0]).with("vectors", "w", &[0.0, 0.0, 5.0]);

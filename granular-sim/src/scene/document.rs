@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::ops::Range;
+use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml_spanner::{Arena, Item, Span};
 
 use super::repair::repair;
 use crate::error::{Error, Result};
+use crate::limits::MOST_VALUES;
 use crate::wording::excerpt;
 
 const DEEPEST_KEY: usize = 16;
@@ -53,6 +53,11 @@ pub(super) struct Node {
 impl Node {
     /// Parses the `text` of the scene called `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
+        if let Some(at) = memchr::memchr3_iter(b',', b'=', b'[', text.as_bytes()).nth(MOST_VALUES) {
+            let origin = Origin::Line(name.into(), text[..=at].lines().count());
+            let cause = format!("a scene may hold {MOST_VALUES} values; put the bodies or the mesh in a `file`");
+            return Err(Error::refused(format!("{origin}: {cause}")));
+        }
         let mut root: Self = Self::parse_toml(name, text).or_else(|_| Self::parse_toml(name, &repair(text)))?;
         root.lower_keys(false).map(|()| root)
     }
@@ -60,13 +65,14 @@ impl Node {
     fn parse_toml(name: &str, text: &str) -> Result<Self> {
         let file: Arc<str> = name.into();
         let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-        let line_of = |span: Range<usize>| line_ends.partition_point(|&end| end < span.start) + 1;
-        let table: Spanned<DeTable<'_>> = DeTable::parse(text).map_err(|error| match error.span().map(line_of) {
-            Some(line) => syntax_error(Origin::Line(file.clone(), line), text.lines().nth(line - 1), error.message()),
-            None => syntax_error(Origin::File(file.clone()), None, error.message()),
+        let line_of = |span: Span| line_ends.partition_point(|&end| end < span.start as usize) + 1;
+        // Unlike `toml`, this parser keeps no tokens, and a small table takes it little memory.
+        let arena = Arena::new();
+        let document = toml_spanner::parse(text, &arena).map_err(|error| {
+            let line = line_of(error.span());
+            syntax_error(Origin::Line(file.clone(), line), text.lines().nth(line - 1), &error.message(text))
         })?;
-        let value: Value =
-            convert(DeValue::Table(table.into_inner()), &|span| Origin::Line(file.clone(), line_of(span)));
+        let value = convert(&document.into_item(), &|span| Origin::Line(file.clone(), line_of(span)));
         Ok(Self { value, origin: Origin::File(file) })
     }
 
@@ -96,10 +102,14 @@ impl Node {
         let malformed = || refuse("write KEY=VALUE, such as time.end=0.3 or bodies[0].fill.count=500".to_owned());
         let (key, text) = assignment.split_once('=').ok_or_else(malformed)?;
         let (mut parts, text): (Vec<String>, &str) = (split_key(key.trim()).ok_or_else(malformed)?, text.trim());
-        let value: Value = match DeValue::parse(text) {
-            Ok(value) => convert(value.into_inner(), &|_| origin.clone()),
+        let (line, arena) = (format!("value = {text}"), Arena::new());
+        let value = match toml_spanner::parse(&line, &arena).as_ref().map(|document| document.table().entries()) {
+            // What follows a `#` in a word, such as a file's name, is no comment.
+            Ok(_) if !text.starts_with(['[', '{', '"', '\'']) && text.contains('#') => Value::Text(text.to_owned()),
+            Ok([(_, value)]) => convert(value, &|_| origin.clone()),
+            Ok(_) => return Err(malformed()),
             Err(_) if text.is_empty() => return Err(malformed()),
-            Err(error) if text.starts_with(['[', '{', '"', '\'']) => return Err(refuse(error.message().to_owned())),
+            Err(error) if text.starts_with(['[', '{', '"', '\'']) => return Err(refuse(error.message(&line))),
             Err(_) => Value::Text(text.to_owned()),
         };
         let names: bool = parts.iter_mut().fold(false, |is_name, part| lower_key(part, is_name));
@@ -131,14 +141,16 @@ impl Node {
     }
 
     /// Adds every value under `key` to `flat`, spelled so that layout, order and `1` for `1.0` make no difference.
-    pub fn flatten(&self, key: &str, flat: &mut BTreeMap<String, String>) {
-        match &self.value {
-            Value::Table(entries) => entries.iter().for_each(|(name, node)| node.flatten(&join(key, name), flat)),
+    ///
+    /// The tree is freed on the way, since a long scene has no memory to spare for both.
+    pub fn flatten(self, key: &str, flat: &mut BTreeMap<String, String>) {
+        match self.value {
+            Value::Table(entries) => entries.into_iter().for_each(|(name, node)| node.flatten(&join(key, &name), flat)),
             // An empty list is a value: `turns = []` does not mean what leaving it out does.
             Value::List(items)
                 if !items.is_empty() && items.iter().all(|item| matches!(item.value, Value::Table(_))) =>
             {
-                items.iter().enumerate().for_each(|(index, item)| item.flatten(&format!("{key}[{index}]"), flat));
+                items.into_iter().enumerate().for_each(|(index, item)| item.flatten(&format!("{key}[{index}]"), flat));
             }
             value => drop(flat.insert(key.to_owned(), value.to_string())),
         }
@@ -176,27 +188,19 @@ fn lower_key(key: &mut str, is_name: bool) -> bool {
     !is_name && NAMING_TABLES.contains(&&*key)
 }
 
-fn convert(value: DeValue<'_>, origin: &dyn Fn(Range<usize>) -> Origin) -> Value {
-    let node = |span: Range<usize>, value: DeValue<'_>| Node { value: convert(value, origin), origin: origin(span) };
-    match value {
-        DeValue::String(text) => Value::Text(text.into_owned()),
-        DeValue::Integer(number) => {
-            i128::from_str_radix(number.as_str(), number.radix()).map_or(Value::Float(f64::INFINITY), Value::Integer)
-        }
-        DeValue::Float(number) => Value::Float(number.as_str().parse().unwrap_or(f64::NAN)),
-        DeValue::Boolean(flag) => Value::Flag(flag),
-        DeValue::Datetime(moment) => Value::Text(moment.to_string()),
-        DeValue::Array(items) => {
-            Value::List(items.into_iter().map(|item| node(item.span(), item.into_inner())).collect())
-        }
-        DeValue::Table(table) => {
-            let mut entries: Vec<_> = table.into_iter().collect();
-            entries.sort_by_key(|(key, _)| key.span().start);
-            let entry = |(key, value): (Spanned<toml::de::DeString<'_>>, Spanned<DeValue<'_>>)| {
-                (key.get_ref().to_string(), node(key.span(), value.into_inner()))
-            };
-            Value::Table(entries.into_iter().map(entry).collect())
-        }
+fn convert(item: &Item<'_>, origin: &dyn Fn(Span) -> Origin) -> Value {
+    use toml_spanner::Value as Toml;
+    let node = |span: Span, item: &Item<'_>| Node { value: convert(item, origin), origin: origin(span) };
+    match item.value() {
+        Toml::String(&text) => Value::Text(text.to_owned()),
+        Toml::Integer(number) => Value::Integer(number.as_i128()),
+        Toml::Float(&number) => Value::Float(number),
+        Toml::Boolean(&flag) => Value::Flag(flag),
+        Toml::DateTime(moment) => Value::Text(moment.format(&mut MaybeUninit::uninit()).to_owned()),
+        Toml::Array(items) => Value::List(items.iter().map(|item| node(item.span(), item)).collect()),
+        Toml::Table(table) => Value::Table(
+            table.entries().iter().map(|(key, item)| (key.name.to_owned(), node(key.span, item))).collect(),
+        ),
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use collide::Ball;
 use timestep::{Shape, ShapeError};
 
-use super::field::{Field, Table};
+use super::field::{Field, Place, Table};
 use super::sizes::Sizes;
 use crate::error::Result;
 use crate::input::{Column, Particle, ParticleFile, ReadOptions};
@@ -22,11 +22,13 @@ const MOST_BALLS: usize = 65_537;
 pub(super) struct GrainReader<'a> {
     folder: &'a Path,
     known: HashMap<(bool, PathBuf), Shape>,
+    /// Those that were read, each with the first place that names it.
+    pub files: Vec<(PathBuf, Place)>,
 }
 
 impl<'a> GrainReader<'a> {
     pub fn new(folder: &'a Path) -> Self {
-        Self { folder, known: HashMap::new() }
+        Self { folder, known: HashMap::new(), files: Vec::new() }
     }
 
     /// The shape of a `[[bodies]]` table that makes all its bodies alike.
@@ -101,6 +103,7 @@ impl<'a> GrainReader<'a> {
             if is_hull { Shape::hull(mesh_file::read(path)?.into_flattened()) } else { Shape::clump(balls_in(path)?) };
         let shape: Shape = shape
             .map_err(|cause| file.place.refuse(format!("names {}, which is not a shape: {cause}", path.display())))?;
+        self.files.push((path.to_owned(), file.place.clone()));
         Ok(self.known.entry(key).or_insert(shape).clone())
     }
 }

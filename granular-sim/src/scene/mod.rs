@@ -76,6 +76,8 @@ pub struct Scene {
     pub(crate) bodies: Vec<BodyEntry>,
     /// The hulls and clumps that the bodies are copies of.
     pub(crate) catalogue: Catalogue,
+    /// The files of those, each with a place that names it.
+    pub(crate) shape_files: Vec<(PathBuf, Place)>,
     pub(crate) sinks: Vec<Sink>,
     pub(crate) probes: Vec<Probe>,
     pub(crate) domain: Domain,
@@ -135,8 +137,6 @@ impl Scene {
                 .refuse("asks for `fclib` frames, which cannot hold rolling friction"));
         }
         let entries: Vec<Field<'_>> = top.require("bodies")?.items();
-        let mut values: BTreeMap<String, String> = BTreeMap::new();
-        document.flatten("", &mut values);
         let gravity: [f64; 3] = top.optional("gravity", Field::numbers)?.unwrap_or([0.0, 0.0, -9.81]);
         let domain: Domain = top.optional("periodic", region::read_periodic)?.unwrap_or_default();
         let setting = Setting { materials: &material_names, schedule: &schedule, domain: &domain, gravity, folder };
@@ -155,6 +155,7 @@ impl Scene {
             walls: walls::read(&top, &setting, &mut warnings)?,
             bodies: entries.iter().enumerate().map(body).collect::<Result<_>>()?,
             catalogue: Catalogue::default(),
+            shape_files: context.grains.files,
             sinks: zones::read_sinks(&top, &schedule, &domain)?,
             probes: zones::read_probes(&top, &schedule, &domain)?,
             gravity,
@@ -163,8 +164,10 @@ impl Scene {
             materials,
             material_names,
             warnings,
-            values,
+            values: BTreeMap::new(),
         };
+        drop(entries);
+        document.flatten("", &mut scene.values);
         scene.catalogue = scene.bodies.iter().flat_map(|entry| entry.source.shapes()).collect();
         scene.pace_presses();
         Ok(scene)

@@ -84,7 +84,7 @@ fn word(text: &str, alone: bool, mended: &mut String) -> usize {
     match (plain.parse::<i64>(), plain.replace('d', "e").parse::<f64>()) {
         _ if in_doubt => mended.push_str(word),
         (Ok(whole), _) if whole != 0 => mended.push_str(&whole.to_string()),
-        (_, Ok(number)) if number.is_finite() => mended.push_str(&format!("{number:e}")),
+        (_, Ok(number)) if !number.is_nan() => mended.push_str(&format!("{number:e}")),
         _ if ["true", "false"].contains(&plain.as_str()) => mended.push_str(&plain),
         _ => mended.push_str(word),
     }
