@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::error::{check_position, check_size};
 use crate::moments::{Integrals, Moments};
@@ -14,6 +14,12 @@ use crate::{Ball, Shape, ShapeError};
 const MOST_BALLS: usize = 1 << 16;
 /// The pairs of opposite chords on which the part of a sphere is measured.
 const CHORDS: u32 = 6000;
+/// The chords' direction: slanted, so that the cuts of a regular clump do not run along them.
+pub(super) static SLANT: LazyLock<Vector> =
+    LazyLock::new(|| Vector([0.5377, 0.3188, 0.7805]).direction().unwrap_or_default());
+
+/// An offset and a limit. In radii from its centre, a sphere keeps the points x with offset · x ≤ limit.
+pub(super) type Cut = (Vector, f64);
 
 /// The data that copies of a clump share.
 #[derive(Clone)]
@@ -23,6 +29,8 @@ pub(crate) struct Union {
     given: Vec<Ball>,
     /// The spheres, measured from the centre of mass.
     pub balls: Vec<Ball>,
+    /// The volume that each adds to the union.
+    pub parts: Vec<f64>,
     pub tree: Tree,
     pub moments: Moments,
     pub bounding_radius: f64,
@@ -41,13 +49,13 @@ impl Clump {
             check_position(ball.centre, || format!("clump's sphere {}", index + 1))?;
             check_size("radius of a clump's sphere", ball.radius)?;
         }
-        let moments: Moments = union_moments(&given);
+        let (moments, parts) = union_moments(&given);
         let centred = |ball: &Ball| Ball { centre: (Vector(ball.centre) - Vector(moments.centre)).0, ..*ball };
         let balls: Vec<Ball> = given.iter().map(centred).collect();
         let most = |side: f64| balls.iter().map(|b| b.radius + side * Vector(b.centre).length()).fold(0.0, f64::max);
         let (bounding_radius, inner_radius): (f64, f64) = (most(1.0), most(-1.0));
         let tree: Tree = Tree::new(balls.iter().map(extent));
-        Ok(Self(Arc::new(Union { given, balls, tree, moments, bounding_radius, inner_radius })))
+        Ok(Self(Arc::new(Union { given, balls, parts, tree, moments, bounding_radius, inner_radius })))
     }
 
     /// The spheres, where they were given.
@@ -79,30 +87,20 @@ fn extent(ball: &Ball) -> Extent {
 
 /// Two spheres share their overlap at the plane through the circle where they meet. Cut by all such planes, the spheres
 /// fill their union exactly once (Edelsbrunner, "The Union of Balls and Its Dual Shape").
-fn union_moments(balls: &[Ball]) -> Moments {
+///
+/// Also returns the volume of each sphere's part.
+fn union_moments(balls: &[Ball]) -> (Moments, Vec<f64>) {
     let tree: Tree = Tree::new(balls.iter().map(extent));
     let origin: Vector = tree.extent().middle();
-    // Slanted, so that the cuts of a regular clump do not run along the chords.
-    let along: Vector = Vector([0.5377, 0.3188, 0.7805]).direction().unwrap_or_default();
-    let chords: Vec<Chord> = chords(along);
+    let (along, mut parts) = (*SLANT, vec![0.0; balls.len()]);
+    let chords: Vec<Chord> = chords(along, CHORDS);
     let mut integrals: Integrals = Integrals::default();
     for (index, ball) in balls.iter().enumerate() {
-        let mut others: Vec<u32> = Vec::new();
-        tree.along(Vector(ball.centre), Vector::ZERO, ball.radius, |other| others.push(other));
-        others.retain(|&other| other as usize != index && ball.meets(&balls[other as usize]));
-        if others.iter().any(|&other| (other as usize) < index && balls[other as usize] == *ball) {
-            continue;
-        }
-        // In radii from its centre, this sphere keeps the points x with offset · x ≤ limit.
-        let cut = |&other: &u32| {
-            let other: Ball = balls[other as usize];
-            let offset: Vector = (Vector(other.centre) - Vector(ball.centre)) * (1.0 / ball.radius);
-            (offset, 0.5 * (offset.squared() + 1.0 - (other.radius / ball.radius) * (other.radius / ball.radius)))
-        };
-        let cuts: Vec<(Vector, f64)> = others.iter().map(cut).collect();
+        let Some(cuts) = cuts_of(index, balls, &tree) else { continue };
         let (centre, radius): (Vector, f64) = (Vector(ball.centre) - origin, ball.radius);
         let volume: f64 = Shape::sphere(radius).volume();
         if cuts.is_empty() {
+            parts[index] = volume;
             integrals.add_point(volume, centre);
             Vector::AXES.into_iter().for_each(|axis| integrals.add_product(0.2 * volume * radius * radius, axis, axis));
             continue;
@@ -110,25 +108,40 @@ fn union_moments(balls: &[Ball]) -> Moments {
         for chord in &chords {
             if let Some([low, high]) = chord.within(&cuts, along) {
                 let (part, length): (f64, f64) = (volume * chord.weight * (high - low), radius * (high - low));
+                parts[index] += part;
                 integrals.add_point(part, centre + (chord.middle + along * (0.5 * (low + high))) * radius);
                 integrals.add_product(part * length * length / 12.0, along, along);
             }
         }
     }
-    integrals.moments(origin)
+    (integrals.moments(origin), parts)
+}
+
+/// What the other `balls` cut from the one at `index`. `None` if it repeats an earlier one, and so has no part.
+pub(super) fn cuts_of(index: usize, balls: &[Ball], tree: &Tree) -> Option<Vec<Cut>> {
+    let (ball, mut others) = (balls[index], Vec::new());
+    tree.along(Vector(ball.centre), Vector::ZERO, ball.radius, |other| others.push(other as usize));
+    others.retain(|&other| other != index && ball.meets(&balls[other]));
+    let cut = |&other: &usize| {
+        let other = balls[other];
+        let offset = (Vector(other.centre) - Vector(ball.centre)) * (1.0 / ball.radius);
+        (offset, 0.5 * (offset.squared() + 1.0 - (other.radius / ball.radius) * (other.radius / ball.radius)))
+    };
+    let repeats = others.iter().any(|&other| other < index && balls[other] == ball);
+    (!repeats).then(|| others.iter().map(cut).collect())
 }
 
 /// A chord of the unit sphere.
-struct Chord {
+pub(super) struct Chord {
     middle: Vector,
     half_length: f64,
     /// The share of the sphere's volume that a unit of its length stands for.
-    weight: f64,
+    pub weight: f64,
 }
 
 impl Chord {
     /// The stretch that no cut takes away.
-    fn within(&self, cuts: &[(Vector, f64)], along: Vector) -> Option<[f64; 2]> {
+    pub fn within(&self, cuts: &[Cut], along: Vector) -> Option<[f64; 2]> {
         cuts.iter().try_fold([-self.half_length, self.half_length], |[low, high], &(offset, limit)| {
             let (room, rate): (f64, f64) = (limit - offset.dot(self.middle), offset.dot(along));
             let [low, high]: [f64; 2] = match rate {
@@ -144,13 +157,13 @@ impl Chord {
 
 /// Parallel chords through points spread evenly over a hemisphere by the golden angle. That crowds them towards the
 /// outline, where their length changes fastest.
-fn chords(along: Vector) -> Vec<Chord> {
+pub(super) fn chords(along: Vector, pairs: u32) -> Vec<Chord> {
     let u: Vector = along.perpendicular();
     let pair = |k: u32| {
-        let half_length: f64 = (f64::from(k) + 0.5) / f64::from(CHORDS);
+        let half_length: f64 = (f64::from(k) + 0.5) / f64::from(pairs);
         let (sine, cosine): (f64, f64) = libm::sincos(f64::from(k) * PI * 0.5 * (3.0 - 5.0_f64.sqrt()));
         let middle: Vector = (u * cosine + along.cross(u) * sine) * (1.0 - half_length * half_length).sqrt();
-        [middle, -middle].map(|middle| Chord { middle, half_length, weight: 0.75 * half_length / f64::from(CHORDS) })
+        [middle, -middle].map(|middle| Chord { middle, half_length, weight: 0.75 * half_length / f64::from(pairs) })
     };
-    (0..CHORDS).flat_map(pair).collect()
+    (0..pairs).flat_map(pair).collect()
 }

@@ -1,6 +1,7 @@
 //! The shapes of grains.
 
 mod clump;
+mod cut;
 mod drawing;
 mod hull;
 mod quickhull;

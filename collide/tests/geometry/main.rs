@@ -1,5 +1,6 @@
 //! The narrow phase, checked against known geometry and slow independent methods.
 
+mod cuts;
 mod cylinders;
 mod domain;
 mod grains_on_walls;

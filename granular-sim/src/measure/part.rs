@@ -1,8 +1,8 @@
 //! What some of the bodies, or some of the contacts, add to a region's reading.
 
-use collide::Ball;
+use collide::{Ball, Pose};
 use partition::ExactSum;
-use timestep::{Body, ContactForce, Partner};
+use timestep::{Body, ContactForce, Partner, Shape};
 
 use super::coordination::Census;
 use super::volume::shared_volume;
@@ -47,9 +47,14 @@ impl Part {
         let Self { mut sums, mut census } = Self::default();
         for body in bodies {
             let Body { id, position, velocity, .. } = body;
-            let radius: f64 = body.shape.equivalent_radius();
-            for centre in region.images(&scene.domain, position, radius) {
-                sums.volume.add(shared_volume(Ball { centre, radius }, region));
+            for centre in region.images(&scene.domain, position, body.shape.bounding_radius()) {
+                sums.volume.add(match body.shape {
+                    Shape::Sphere { radius, .. } => shared_volume(Ball { centre, radius }, region),
+                    ref shape => {
+                        let pose = Pose { position: centre, orientation: body.orientation };
+                        shape.volume_within(&pose, region.min, region.max)
+                    }
+                });
             }
             if !body.fixed && region.contains(position) {
                 let mass: f64 = scene.density(body.material) * body.shape.volume();
