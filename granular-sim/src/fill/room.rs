@@ -5,6 +5,7 @@ use std::array::from_fn;
 use collide::{Ball, Obstacle, Plane, Touch};
 
 use super::compartments::Compartments;
+use super::proportions::Proportions;
 use crate::error::Result;
 use crate::scene::{CLEARANCE, NamedWall, Place, Plot, Region, Scene, Stock};
 
@@ -38,12 +39,24 @@ impl Room {
             compartments: None,
         };
         if !room.thin.is_empty() {
-            let mut found = Compartments::find(&region, least, &room.planes, &room.thin);
+            let core = least * Proportions::of(&stock.shape, false).core;
+            let mut found = Compartments::find(&region, core, &room.planes, &room.thin);
             let remark: Option<String> = found.choose(plot.around, &room.thin).map_err(|cause| place.refuse(cause))?;
             warnings.extend(remark.map(|predicate| place.describe(predicate)));
             room.compartments = Some(found);
         }
         Ok(room)
+    }
+
+    /// The walls, and the faces of the box `region` as one more.
+    pub fn walls_with(&self, region: &Region) -> Vec<Obstacle> {
+        let faces = (0..3).filter(|&axis| !region.wraps[axis]).flat_map(|axis| {
+            [(region.min, 1.0), (region.max, -1.0)].map(|(corner, inwards)| {
+                let normal = from_fn(|other| if other == axis { inwards } else { 0.0 });
+                Plane::new(corner, normal).expect("a box has finite corners")
+            })
+        });
+        self.thin.iter().cloned().chain([Obstacle::planes(faces.chain(self.planes.iter().copied()))]).collect()
     }
 
     /// Whether no wall is in the way.

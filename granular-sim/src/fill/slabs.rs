@@ -1,7 +1,9 @@
 //! Shares fills among ranks: each rank owns a slab across the longest axis of each fill's box.
 
+use std::borrow::Borrow;
 use std::ops::RangeInclusive;
 
+use bytemuck::Pod;
 use collide::Ball;
 use partition::Group;
 use timestep::Domain;
@@ -24,10 +26,12 @@ impl<'a> Slabs<'a> {
     }
 
     /// Sends each grain to the rank in whose slab it lies. Collective.
-    pub fn migrate(&self, grains: &mut Vec<Grain>) {
-        let owner =
-            |grain: &Grain| *self.ranks_within(&self.batch[grain.fill as usize], grain.ball.centre, 0.0).start();
-        let mut leaving: Vec<Vec<Grain>> = vec![Vec::new(); self.group.size()];
+    pub fn migrate<T: Pod + Borrow<Grain>>(&self, grains: &mut Vec<T>) {
+        let owner = |grain: &T| {
+            let Grain { ball, fill, .. } = *grain.borrow();
+            *self.ranks_within(&self.batch[fill as usize], ball.centre, 0.0).start()
+        };
+        let mut leaving = vec![Vec::new(); self.group.size()];
         for grain in grains.extract_if(.., |grain| owner(grain) != self.group.rank()) {
             leaving[owner(&grain)].push(grain);
         }
@@ -35,19 +39,20 @@ impl<'a> Slabs<'a> {
     }
 
     /// Takes this rank's `obstacles`, and returns those of all ranks that its grains may touch. Collective.
-    pub fn share_obstacles(&self, obstacles: impl Iterator<Item = Ball>) -> Vec<Ball> {
-        let (mut outgoing, mut ranks): (Vec<Vec<Ball>>, Vec<usize>) = (vec![Vec::new(); self.group.size()], Vec::new());
-        for ball in obstacles {
+    pub fn share_obstacles<T: Pod + Borrow<Ball>>(&self, obstacles: impl Iterator<Item = T>) -> Vec<T> {
+        let (mut outgoing, mut ranks) = (vec![Vec::new(); self.group.size()], Vec::new());
+        for obstacle in obstacles {
+            let ball: &Ball = obstacle.borrow();
             self.ranks_near(ball.centre, ball.radius, &mut ranks);
-            ranks.iter().for_each(|&rank| outgoing[rank].push(ball));
+            ranks.iter().for_each(|&rank| outgoing[rank].push(obstacle));
         }
         self.group.exchange(addressed(outgoing)).into_iter().flat_map(|(_, balls)| balls).collect()
     }
 
-    pub fn border(&self, grains: &[Grain]) -> Border {
+    pub fn border(&self, grains: &[impl Borrow<Grain>]) -> Border {
         let (mut lists, mut ranks): (Vec<Vec<usize>>, Vec<usize>) = (vec![Vec::new(); self.group.size()], Vec::new());
         if self.group.size() > 1 {
-            for (index, grain) in grains.iter().enumerate() {
+            for (index, grain) in grains.iter().map(Borrow::<Grain>::borrow).enumerate() {
                 self.ranks_near(grain.ball.centre, REACH * grain.ball.radius, &mut ranks);
                 ranks.iter().filter(|&&rank| rank != self.group.rank()).for_each(|&rank| lists[rank].push(index));
             }
@@ -56,7 +61,7 @@ impl<'a> Slabs<'a> {
     }
 
     /// The other ranks' border grains, in the same order each time. Collective.
-    pub fn ghosts(&self, border: &Border, ours: &[Ball]) -> Vec<Ball> {
+    pub fn ghosts<T: Pod>(&self, border: &Border, ours: &[T]) -> Vec<T> {
         let pick = |(rank, indices): &(usize, Vec<usize>)| (*rank, indices.iter().map(|&index| ours[index]).collect());
         self.group.exchange(border.0.iter().map(pick).collect()).into_iter().flat_map(|(_, balls)| balls).collect()
     }

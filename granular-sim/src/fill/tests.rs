@@ -224,3 +224,89 @@ fn a_lattice_fills_from_below_and_leaves_out_what_is_taken() {
     assert_valid(&shaken, 0, [5.0; 3]);
     assert_eq!(by_id(make(1, 1, &tables(", jitter = 0.1")).unwrap()), shaken);
 }
+
+/// A fill of a box at the origin with a `shape` of this `volume`, to the given solid fraction.
+fn shaped(shape: &str, volume: f64, size: [f64; 3], fraction: f64) -> String {
+    let count = (fraction * size.iter().product::<f64>() / volume).ceil();
+    format!("[[bodies]]\nmaterial = 'm'\n{shape}\nfill = {{ min = [0, 0, 0], max = {size:?}, count = {count} }}\n")
+}
+
+const ROD: (&str, f64) = ("capsule = { radius = 0.5, length = 9 }", PI * (2.25 + 1.0 / 6.0));
+const PLATE: (&str, f64) = ("box.size = [10, 10, 1]", 100.0);
+
+fn pose(body: &Body) -> collide::Pose {
+    collide::Pose { position: body.position, orientation: body.orientation }
+}
+
+fn corners(body: &Body) -> impl Iterator<Item = [f64; 3]> {
+    body.shape.triangles().into_flattened().into_iter().map(|corner| pose(body).place(corner))
+}
+
+/// Checks every pair, also across the faces of a cell with these periods.
+fn assert_clear(bodies: &[Body], period: [f64; 3]) {
+    for (a, b) in bodies.iter().enumerate().flat_map(|(index, a)| bodies[..index].iter().map(move |b| (a, b))) {
+        if distance(a, b, period) < a.shape.bounding_radius() + b.shape.bounding_radius() {
+            let nearest = |axis: usize| {
+                let turns = ((b.position[axis] - a.position[axis]) / period[axis]).round();
+                if turns == 0.0 { b.position[axis] } else { b.position[axis] - turns * period[axis] }
+            };
+            let image = collide::Pose { position: std::array::from_fn(nearest), ..pose(b) };
+            assert!(collide::gap(&a.shape, &pose(a), &b.shape, &image) >= 0.0, "{} and {} overlap", a.id, b.id);
+        }
+    }
+}
+
+#[test]
+fn shapes_fill_a_box_far_closer_than_the_balls_around_them_could() {
+    let tetrahedron = ("hull.points = [[0, 0, 0], [1, 1, 0], [1, 0, 1], [0, 1, 1]]", 1.0 / 3.0);
+    let chain = ("clump.spheres = [[0, 0, 0, 0.5], [1, 0, 0, 0.5], [2, 0, 0, 0.5], [3, 0, 0, 0.5]]", PI / 1.5);
+    for ((shape, volume), size, fraction) in [
+        (ROD, [20.0; 3], 0.33),
+        (PLATE, [30.0; 3], 0.35),
+        (tetrahedron, [4.5; 3], 0.45),
+        (chain, [9.0; 3], 0.4),
+        // Neither could turn over in these.
+        (ROD, [30.0, 30.0, 2.5], 0.3),
+        (PLATE, [60.0, 3.0, 60.0], 0.3),
+    ] {
+        let bodies = by_id(make(1, 1, &shaped(shape, volume, size, fraction)).unwrap());
+        let solid: f64 = bodies.iter().map(|body| body.shape.volume()).sum();
+        assert!((0.0..volume).contains(&(solid * (1.0 + 1e-9) - fraction * size.iter().product::<f64>())), "{shape}");
+        assert!(bodies.iter().flat_map(corners).all(|at| (0..3).all(|axis| (0.0..=size[axis]).contains(&at[axis]))));
+        assert_clear(&bodies, [f64::INFINITY; 3]);
+    }
+}
+
+#[test]
+fn a_dense_mixture_of_shapes_keeps_clear_of_all_else_on_any_threads_and_ranks() {
+    let size = [24.0, 14.0, 14.0];
+    let tables = [
+        "periodic.x = [0, 24]\n",
+        "[[walls]]\nmaterial = 'm'\ncylinder = { position = [0, 7, 7], axis = [1, 0, 0], radius = 7 }\n",
+        "[[bodies]]\nmaterial = 'm'\nbox.size = [8, 5, 2]\nposition = [1, 7, 7]\norientation = [4, 1, 1, 0]\n",
+        &shaped(ROD.0, ROD.1, size, 0.13),
+        &shaped("box.size = [4, 3, 0.5]\norientation = [1, 0, 0, 0]", 6.0, size, 0.04),
+        &fill(size, [0.7, 0.9], 0.05),
+    ]
+    .concat();
+    let on_threads =
+        |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| make(1, 1, &tables));
+    let alone = by_id(on_threads(1).unwrap());
+    assert_clear(&alone, [24.0, f64::INFINITY, f64::INFINITY]);
+    assert!(alone.iter().flat_map(corners).all(|[_, y, z]| (y - 7.0).hypot(z - 7.0) <= 7.0));
+    let plates = alone[1..].iter().filter(|body| matches!(body.shape, Shape::Cuboid { .. }));
+    assert_eq!(plates.filter(|plate| plate.orientation == [1.0, 0.0, 0.0, 0.0]).count(), 32);
+    assert!(by_id(on_threads(3).unwrap()) == alone && by_id(make(5, 1, &tables).unwrap()) == alone);
+}
+
+#[test]
+fn shapes_that_cannot_fit_are_refused_with_their_true_fraction() {
+    for (size, fraction, words) in [
+        ([20.0; 3], 0.9, "cannot place 72 bodies: they would take 90.0% of the box"),
+        ([6.0; 3], 0.1, "cannot place 1 bodies: 1 found no room"),
+        ([20.0, 20.0, 0.9], 0.1, "the box is 0.9 thick, less than their thickness of 1"),
+    ] {
+        let message = make(1, 1, &shaped(PLATE.0, PLATE.1, size, fraction)).unwrap_err().to_string();
+        assert!(message.contains(words), "`{message}` lacks `{words}`");
+    }
+}

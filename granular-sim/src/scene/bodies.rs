@@ -45,7 +45,7 @@ pub(crate) enum Source {
     Placed(Stock, Placement),
 }
 
-/// What a fill or a pour places. They see only the ball around each body.
+/// What a fill or a pour places, sized by the ball around each body.
 #[derive(Clone, Debug)]
 pub(crate) struct Stock {
     /// At any scale.
@@ -121,7 +121,12 @@ pub(super) fn read(field: &Field<'_>, context: &mut Context<'_>, dice: Dice) -> 
             let (shape, sizes): (Shape, Sizes) = grains.many(&table)?;
             let stock = Stock { shape, sizes, material: material()?, dice };
             let placement = Placement::read(kind, origin, stock.largest_radius(), domain)?;
-            require_room(2.0 * stock.largest_radius(), placement.region(), domain, origin)?;
+            // A random fill turns its bodies to fit.
+            let slimness = match placement {
+                Placement::Random(_) => stock.shape.inner_radius() / stock.shape.bounding_radius(),
+                _ => 1.0,
+            };
+            require_room(2.0 * stock.largest_radius(), slimness, placement.region(), domain, origin)?;
             Source::Placed(stock, placement)
         }
         _ => {
@@ -162,19 +167,23 @@ fn common(table: &Table<'_>) -> Result<Common> {
     })
 }
 
-fn require_room(diameter: f64, region: &Region, domain: &Domain, field: &Field<'_>) -> Result<()> {
+/// The bodies need this `share` of their `diameter` between the faces of the box.
+fn require_room(diameter: f64, share: f64, region: &Region, domain: &Domain, field: &Field<'_>) -> Result<()> {
     for (axis, name) in AXES.iter().enumerate() {
         let (thickness, period): (f64, f64) = (region.size()[axis], Region::cell(domain).size()[axis]);
         let cause: String = if period < 2.0 * diameter {
-            format!("the cell of `periodic.{name}` is {} wide, less than twice", short(period))
-        } else if thickness < diameter * (1.0 - 1e-9) {
-            format!("the box is {} thick, less than", short(thickness))
+            format!(
+                "the cell of `periodic.{name}` is {} wide, less than twice their diameter of {}",
+                short(period),
+                short(diameter)
+            )
+        } else if thickness < share * diameter * (1.0 - 1e-9) {
+            let measure = if share < 1.0 { "thickness" } else { "diameter" };
+            format!("the box is {} thick, less than their {measure} of {}", short(thickness), short(share * diameter))
         } else {
             continue;
         };
-        return Err(field
-            .place
-            .refuse(format!("cannot place its bodies: {cause} their diameter of {}", short(diameter))));
+        return Err(field.place.refuse(format!("cannot place its bodies: {cause}")));
     }
     Ok(())
 }
