@@ -1,4 +1,8 @@
-//! The crate graph as a rule: what each crate may know, so that each stays useful alone.
+//! The rules that keep each crate useful alone: what it may know, and that its package carries the licences.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
 
 use crate::Result;
 use crate::workspace::{Package, Workspace};
@@ -17,14 +21,15 @@ const LAYERS: [(&str, &[&str]); 9] = [
 ];
 const MPI_OWNER: &str = "granular-partition";
 const WITHOUT_FAER: &str = "granular-contact-model";
+const LICENCES: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];
 
 pub fn run() -> Result<()> {
     let workspace = Workspace::load()?;
-    let faults: Vec<String> = faults(&workspace);
+    let faults = [faults(&workspace), licence_faults(&workspace)?].concat();
     if !faults.is_empty() {
-        return Err(format!("the crate graph breaks the rules in {}:\n  {}", file!(), faults.join("\n  ")).into());
+        return Err(format!("the crates break the rules in {}:\n  {}", file!(), faults.join("\n  ")).into());
     }
-    println!("All {} crates keep to the crate graph.", workspace.packages.len());
+    println!("All {} crates keep to the rules.", workspace.packages.len());
     Ok(())
 }
 
@@ -56,6 +61,35 @@ fn faults_of(package: &Package, workspace: &Workspace) -> Vec<String> {
     faults
 }
 
+fn licence_faults(workspace: &Workspace) -> Result<Vec<String>> {
+    let mut faults = Vec::new();
+    for package in workspace.packages.iter().filter(|package| package.publish.as_ref().is_none_or(|to| !to.is_empty()))
+    {
+        let missing = missing_licences(&package.manifest_path, &workspace.workspace_root)?;
+        faults
+            .extend(missing.iter().map(|name| format!("{} is packaged without the workspace's {name}", package.name)));
+    }
+    Ok(faults)
+}
+
+/// Those in `root` of which the package of this `manifest` would hold no true copy.
+fn missing_licences(manifest: &Path, root: &Path) -> Result<Vec<&'static str>> {
+    let list = Command::new(env!("CARGO"))
+        .args(["package", "--list", "--allow-dirty", "--manifest-path"])
+        .arg(manifest)
+        .output()
+        .map_err(|error| format!("cannot run cargo package: {error}"))?;
+    if !list.status.success() {
+        return Err(format!("cargo package failed:\n{}", String::from_utf8_lossy(&list.stderr)).into());
+    }
+    // Where git makes no links, a link is checked out as a file that holds only a path.
+    let is_carried = |name: &&str| {
+        String::from_utf8_lossy(&list.stdout).lines().any(|line| line == *name)
+            && fs::read(manifest.with_file_name(name)).ok() == fs::read(root.join(name)).ok()
+    };
+    Ok(LICENCES.into_iter().filter(|name| !is_carried(name)).collect())
+}
+
 fn directly_beneath(name: &str) -> Option<&'static [&'static str]> {
     LAYERS.iter().find(|(member, _)| *member == name).map(|&(_, beneath)| beneath)
 }
@@ -83,6 +117,25 @@ mod tests {
     #[test]
     fn the_workspace_keeps_to_the_crate_graph() {
         assert_eq!(faults(&Workspace::load().unwrap()), [""; 0]);
+    }
+
+    #[test]
+    fn every_package_carries_the_licences() {
+        assert_eq!(licence_faults(&Workspace::load().unwrap()).unwrap(), [""; 0]);
+    }
+
+    #[test]
+    fn a_licence_that_is_left_out_or_is_only_a_path_is_missing() {
+        let (root, folder) = (Workspace::load().unwrap().workspace_root, tempfile::tempdir().unwrap());
+        let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
+        let missing = |exclude: &str| {
+            write("Cargo.toml", &format!("package = {{ name = 'a', exclude = [{exclude}] }}\nlib.path = 'a.rs'"));
+            missing_licences(&folder.path().join("Cargo.toml"), &root).unwrap()
+        };
+        write("a.rs", "");
+        write("LICENSE-APACHE", &fs::read_to_string(root.join("LICENSE-APACHE")).unwrap());
+        write("LICENSE-MIT", "../LICENSE-MIT");
+        assert_eq!((missing(""), missing("'LICENSE-APACHE'")), (vec!["LICENSE-MIT"], LICENCES.to_vec()));
     }
 
     #[test]

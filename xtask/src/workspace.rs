@@ -1,6 +1,7 @@
 //! The workspace's crates and what they declare, as `cargo metadata` reports them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use serde::Deserialize;
@@ -10,11 +11,15 @@ use crate::Result;
 #[derive(Deserialize)]
 pub struct Workspace {
     pub packages: Vec<Package>,
+    pub workspace_root: PathBuf,
 }
 
 #[derive(Deserialize)]
 pub struct Package {
     pub name: String,
+    pub manifest_path: PathBuf,
+    /// The registries that it may go to, unless it may go to any.
+    pub publish: Option<Vec<String>>,
     pub dependencies: Vec<Dependency>,
     pub features: BTreeMap<String, Vec<String>>,
 }

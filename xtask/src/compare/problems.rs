@@ -111,7 +111,7 @@ fn run_one(arena: &mut Arena, race: &Race, contest: &Contest, problems: &[PathBu
     let mut section = Section::new(race.title);
     section.text(format!(
         "Our default method runs beside {peer} at its best setting for each problem, with {} s for each try. A problem \
-         is solved at a residual of {:e}, by FCLIB's measure. The ratio of times is the geometric mean over the \
+         is solved at a residual of {:e}, relative to the norm of q. The ratio of times is the geometric mean over the \
          problems of {LEAST_TIMED_CONTACTS} contacts or more that both solve.",
         contest.limit, race.accepted
     ));
