@@ -18,6 +18,11 @@ const LONGEST_TRAVEL: f64 = 10.0;
 /// The most diameters across a mesh in the grains' unit. A machine of that size would hold billions of grains.
 const WIDEST_MESH: f64 = 5000.0;
 
+/// A tenth of air's density and that of the lightest foam, in kg/m³, and osmium's in g/cm³.
+const DENSITIES: [f64; 3] = [0.1, 10.0, 23.0];
+/// Beads of foam are smaller than this in metres, and grains of a solid are larger in centimetres or millimetres.
+const LARGEST_FOAM_RADIUS: f64 = 0.02;
+
 /// The free bodies at the start, on all ranks, and those that will be poured.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -39,6 +44,9 @@ pub(crate) fn review(scene: &Scene, bodies: &Bodies, group: &Group, warnings: &m
         return;
     }
     let scenery = Scenery::of(scene);
+    let free = bodies.iter().filter(|body| !body.fixed).map(|body| body.material);
+    let densities = free.chain(scene.pours().map(|(_, stock, _)| stock.material)).map(|index| scene.density(index));
+    warnings.extend(wrong_gravity(scene, &crowd, &scenery, group.max(densities.fold(0.0, f64::max))));
     warnings.extend(long_step(&crowd, &scenery, scene.schedule.time(scene.schedule.steps)));
     for (wall, prop) in scene.walls.iter().zip(&scenery.walls).filter(|(_, prop)| prop.planes().is_empty()) {
         warnings.extend(wrong_scale(&crowd, prop).map(|cause| format!("the wall \"{}\" {cause}", wall.name)));
@@ -85,6 +93,25 @@ impl Crowd {
             drop: self.drop.max(other.drop),
         }
     }
+}
+
+/// Notices gravity in m/s² among bodies whose greatest `density` is not in kg/m³.
+fn wrong_gravity(scene: &Scene, crowd: &Crowd, scenery: &Scenery, density: f64) -> Option<String> {
+    let [thin_air, foam, osmium] = DENSITIES;
+    let is_default = !scene.values.contains_key("gravity");
+    // Someone who writes the gravity down beside a density of 1 has thought about units.
+    let is_doubtful = is_default && density < osmium && (density < foam || crowd.radius[1] > LARGEST_FOAM_RADIUS);
+    let is_impossible = density < thin_air && (9.7..=10.0).contains(&length(scenery.gravity));
+    (density > 0.0 && (is_doubtful || is_impossible)).then(|| {
+        format!(
+            "{}: `gravity` is {}{}, as in metres and seconds, but the densest body has a density of {}, which is not in \
+             kg/m³. Give it in the scene's units: `gravity = [0, 0, -9810]` for millimetres, or -981 for centimetres",
+            scene.name,
+            rough(length(scenery.gravity)),
+            if is_default { " by default" } else { "" },
+            short(density),
+        )
+    })
 }
 
 fn long_step(crowd: &Crowd, scenery: &Scenery, duration: f64) -> Option<String> {
@@ -200,6 +227,29 @@ mod tests {
         assert!(warnings(&["bodies.velocity=[0, 0, -50]"]).contains("starts at 50, which is 50 radii a step"));
         assert!(warnings(&["walls.mesh.position=[0, 0, -18.95]"]).contains("can fall at 20, which is 20 radii a step"));
         assert_eq!(warnings(&["walls.mesh.scale=1000", "bodies.pour.start=10"]), "");
+    }
+
+    #[test]
+    fn gravity_in_metres_is_noticed_among_grains_in_other_units() {
+        for (units, gravity, density, radius, is_mistake) in [
+            ("mm and g", "", 2.5e-3, 2.0, true),
+            ("mm and tonnes", "", 2.5e-9, 2.0, true),
+            ("mm and g", "gravity = [0, -9.8, 0]", 2.5e-3, 2.0, true),
+            ("cm and g", "", 2.5, 0.005, true),
+            ("cm and g, lead", "", 11.3, 0.2, true),
+            ("mm and g", "gravity = [0, 0, -9810]", 2.5e-3, 2.0, false),
+            ("none", "gravity = [0, 0, -9.81]", 1.0, 0.5, false),
+            ("SI, foam", "", 15.0, 0.002, false),
+            ("SI, boulders", "", 2500.0, 2.0, false),
+        ] {
+            let text = format!(
+                "{gravity}\ntime = {{ step = 1e-5, end = 0 }}\nmaterials.m = {{ density = {density:e}, friction = 0 }}
+                materials.wall = {{ density = 7800, friction = 0 }}
+                bodies = {{ material = 'm', sphere.radius = {radius}, position = [0, 0, 0] }}"
+            );
+            let found = crate::check(&Scene::parse("s", &text, &[]).unwrap(), &Group::serial()).unwrap().warnings;
+            assert_eq!(found.concat().contains("`gravity = [0, 0, -9810]`"), is_mistake, "{units} {gravity}");
+        }
     }
 
     #[test]
