@@ -15,6 +15,8 @@ pub enum ErrorKind {
     Refused,
     /// A step could not be taken, or a result could not be written.
     Failed,
+    /// The run was asked to stop before it had started, and the results that it would have replaced are as they were.
+    Interrupted,
 }
 
 /// Why a scene was refused or a run ended early. The message names the file, the place and the cause.
@@ -41,6 +43,10 @@ impl Error {
         Self { kind: ErrorKind::Failed, message: message.into() }
     }
 
+    pub(crate) fn interrupted(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Interrupted, message: message.into() }
+    }
+
     pub(crate) fn at_line(path: &Path, line: u64, cause: impl std::fmt::Display) -> Self {
         Self::refused(format!("{}, line {line}: {cause}", path.display()))
     }
@@ -56,9 +62,9 @@ impl Error {
 
 /// Gives every rank the error of the lowest rank that has one, so that all leave together. Collective.
 pub fn agree<T>(group: &Group, result: Result<T, Error>) -> Result<T, Error> {
-    let encode = |error: &Error| [&[u8::from(error.kind == ErrorKind::Refused)], error.message.as_bytes()].concat();
+    let encode = |error: &Error| [&[error.kind as u8], error.message.as_bytes()].concat();
     let Some(bytes) = group.first_error(result.as_ref().err().map(encode)) else { return result };
-    let kind: ErrorKind = if bytes[0] == 1 { ErrorKind::Refused } else { ErrorKind::Failed };
+    let kind = [ErrorKind::Refused, ErrorKind::Failed, ErrorKind::Interrupted][usize::from(bytes[0])];
     Err(Error { kind, message: String::from_utf8_lossy(&bytes[1..]).into_owned() })
 }
 

@@ -40,6 +40,8 @@ pub(crate) struct Bookmark {
     pub flow: Flow,
     /// Whether the run has had other shapes than spheres, which decides the columns of its outputs.
     pub shaped: bool,
+    /// Whether no body ever has the id 0, so that LAMMPS takes the ids as they are.
+    pub ids_from_one: bool,
     /// Those so far, for the report.
     pub warnings: Vec<String>,
 }
@@ -64,12 +66,17 @@ struct Header {
     flow: Flow,
     #[serde(default)]
     shaped: bool,
+    #[serde(default)]
+    ids_from_one: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
 }
 
 impl Header {
-    fn new(bodies: u64, Bookmark { totals, timing, logs, identity, walls, flow, shaped, warnings }: Bookmark) -> Self {
+    fn new(
+        bodies: u64,
+        Bookmark { totals, timing, logs, identity, walls, flow, shaped, ids_from_one, warnings }: Bookmark,
+    ) -> Self {
         let Totals { steps, iterations, inner_iterations, unconverged_steps, max_overlap } = totals;
         let Timing { seconds, waiting, working, phases } = timing;
         Self {
@@ -88,6 +95,7 @@ impl Header {
             walls,
             flow,
             shaped,
+            ids_from_one,
             warnings,
         }
     }
@@ -108,6 +116,7 @@ impl Header {
             walls: self.walls,
             flow: self.flow,
             shaped: self.shaped,
+            ids_from_one: self.ids_from_one,
             warnings: self.warnings,
         }
     }

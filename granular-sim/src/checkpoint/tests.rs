@@ -19,6 +19,7 @@ bodies = [{ material = 'glass', sphere.radius = 0.5, position = [0, 0, 1] }]";
 fn state() -> (Bookmark, Vec<BodySnapshot>) {
     let bookmark = Bookmark {
         shaped: false,
+        ids_from_one: false,
         warnings: Vec::new(),
         totals: Totals {
             steps: 5_000_000_000,

@@ -12,8 +12,8 @@ use crate::funnel::collect_by_id;
 
 const COLUMNS: &str = "id type x y z radius vx vy vz omegax omegay omegaz quatw quati quatj quatk";
 
-/// Collective.
-pub(super) fn write(path: &Path, step: u64, stepper: &Stepper, group: &Group) -> Result<()> {
+/// LAMMPS has no atom 0, so a run that has such a body must `shift` its ids. Collective.
+pub(super) fn write(path: &Path, step: u64, stepper: &Stepper, shift: u64, group: &Group) -> Result<()> {
     let bodies: &Bodies = stepper.bodies();
     let (count, bounds): (u64, Bounds) = (group.sum(bodies.len() as u64), Bounds::of_bodies(bodies, group));
     let Bounds { min, max } = if count > 0 { bounds } else { Bounds { min: [0.0; 3], max: [1.0; 3] } };
@@ -26,7 +26,7 @@ pub(super) fn write(path: &Path, step: u64, stepper: &Stepper, group: &Group) ->
     );
     let encode = |index: usize, row: &mut Vec<u8>| {
         let body: Body = bodies.get(index);
-        row.extend_from_slice(itoa::Buffer::new().format(body.id).as_bytes());
+        row.extend_from_slice(itoa::Buffer::new().format(body.id + shift).as_bytes());
         row.push(b' ');
         row.extend_from_slice(itoa::Buffer::new().format(body.material + 1).as_bytes());
         let radius: [f64; 1] = [body.shape.equivalent_radius()];

@@ -10,6 +10,7 @@ use super::series::Series;
 use super::{
     AtomicFile, Folder, Scenery, Track, bodies_vtk, contacts, dump, fclib, surfaces_vtk, walls_vtk, write_bodies,
 };
+use crate::checkpoint::Bookmark;
 use crate::error::{Error, Result, agree, on_root};
 use crate::scene::{FrameFormat, NamedWall, Scene};
 use crate::shapes::Catalogue;
@@ -19,6 +20,8 @@ pub(crate) struct Frames<'a> {
     group: &'a Group,
     /// The scene's, if the run has other shapes than spheres.
     shapes: Option<&'a Catalogue>,
+    /// What a dump adds to each id.
+    id_shift: u64,
     out: PathBuf,
     /// Of each track. Only rank 0 adds to them.
     series: [Series; 4],
@@ -28,7 +31,7 @@ pub(crate) struct Frames<'a> {
 
 impl<'a> Frames<'a> {
     /// Writes the scenery, and lists the frames that a prepared folder still holds. Collective.
-    pub fn open(scene: &'a Scene, shaped: bool, folder: &Folder, group: &'a Group) -> Result<Self> {
+    pub fn open(scene: &'a Scene, origin: &Bookmark, folder: &Folder, group: &'a Group) -> Result<Self> {
         let mut series: [Series; 4] = Track::ALL.map(|track| Series::new(folder, track));
         on_root(group, || {
             Scenery::of(scene).write(folder)?;
@@ -43,7 +46,8 @@ impl<'a> Frames<'a> {
         Ok(Self {
             scene,
             group,
-            shapes: shaped.then_some(&scene.catalogue),
+            shapes: origin.shaped.then_some(&scene.catalogue),
+            id_shift: u64::from(!origin.ids_from_one),
             out: folder.join(""),
             series,
             unsynced: Vec::new(),
@@ -63,7 +67,8 @@ impl<'a> Frames<'a> {
                 self.add(Track::Bodies, step, "csv", |path| write_bodies(path, bodies, scene, shapes, group))
             }
             FrameFormat::Lammps => {
-                self.add(Track::Bodies, step, "dump", |path| dump::write(path, step, stepper, group))
+                let shift = self.id_shift;
+                self.add(Track::Bodies, step, "dump", |path| dump::write(path, step, stepper, shift, group))
             }
             FrameFormat::Fclib => Ok(()),
         })

@@ -3,6 +3,7 @@
 mod atomic;
 mod bodies_csv;
 mod bodies_vtk;
+mod claim;
 mod contacts;
 pub(crate) mod csv_text;
 mod dump;
@@ -11,6 +12,7 @@ mod folder;
 mod frames;
 pub(crate) mod json;
 mod logs;
+mod replacement;
 mod scenery;
 mod series;
 mod summary;
@@ -20,7 +22,8 @@ mod walls_vtk;
 
 pub(crate) use self::atomic::AtomicFile;
 pub(crate) use self::bodies_csv::write_bodies;
-pub use self::folder::Existing;
+pub use self::claim::Existing;
+pub(crate) use self::claim::{Claim, Outset};
 pub(crate) use self::folder::Folder;
 use self::folder::Track;
 pub(crate) use self::frames::Frames;

@@ -86,15 +86,17 @@ impl<T: Sync> Layout<T> {
         bytes
     }
 
+    /// Declares the arrays in the reverse of their order in the file. meshio gives each array in turn a new offset, and
+    /// finds the next by the first declaration with its old one, which a new one may happen to equal.
     fn sections(&self, names: &[&str], prefix: &str, element: impl Fn(usize, &Column) -> String) -> String {
         let columns: Vec<Column> = self.columns();
         let section = |name: &&str| {
-            let inside = columns.iter().enumerate().filter(|(_, column)| column.section == *name);
+            let inside = columns.iter().enumerate().rev().filter(|(_, column)| column.section == *name);
             let elements: String = inside.map(|(index, column)| format!("  {}\n", element(index, column))).collect();
             let active: &str = if *name == columns[0].section { self.active } else { "" };
             (!elements.is_empty()).then(|| format!("<{prefix}{name}{active}>\n{elements}</{prefix}{name}>\n"))
         };
-        names.iter().filter_map(section).collect()
+        names.iter().rev().filter_map(section).collect()
     }
 
     /// The `.pvtu` file that joins `pieces`, which are paths relative to it.
@@ -121,9 +123,12 @@ pub(super) struct Grid<T: 'static> {
 impl<T: Sync> Grid<T> {
     /// Exactly `count` items must follow.
     pub fn create(path: &Path, layout: &'static Layout<T>, count: u64, time: f64) -> Result<Self> {
-        let lengths: Vec<u64> = layout.columns().iter().map(|column| column.bytes_per_item * count).collect();
-        // Each array follows its length in bytes.
-        let offset = |index: usize| lengths[..index].iter().map(|length| 8 + length).sum::<u64>();
+        let columns = layout.columns();
+        let lengths: Vec<u64> = columns.iter().map(|column| column.bytes_per_item * count).collect();
+        let mut order: Vec<usize> = (0..columns.len()).collect();
+        order.sort_by_key(|&index| SECTIONS.iter().position(|&section| section == columns[index].section));
+        // The arrays lie section by section, each after its length in bytes.
+        let offset = |index: usize| order.iter().take_while(|&&it| it != index).map(|&it| 8 + lengths[it]).sum::<u64>();
         let element = |index: usize, column: &Column| {
             format!(r#"<DataArray {} format="appended" offset="{}"/>"#, column.attributes, offset(index))
         };

@@ -3,6 +3,9 @@
 use super::colour::Colour;
 use crate::error::{Error, Result};
 
+/// Written near the start of every picture's file.
+pub(crate) const MAKER: &str = "granular-sim";
+
 #[derive(Clone, PartialEq)]
 pub(crate) struct Image {
     pub size: [usize; 2],
@@ -18,7 +21,11 @@ impl Image {
         encoder.set_deflate_compression(png::DeflateCompression::Level(2));
         let write =
             |mut writer: png::Writer<_>| writer.write_image_data(self.pixels.as_flattened()).and(writer.finish());
-        encoder.write_header().and_then(write).map_err(|cause| Error::failed(format!("cannot make a PNG: {cause}")))?;
+        let signed = encoder.add_text_chunk("Software".to_owned(), MAKER.to_owned());
+        signed
+            .and_then(|()| encoder.write_header())
+            .and_then(write)
+            .map_err(|cause| Error::failed(format!("cannot make a PNG: {cause}")))?;
         Ok(bytes)
     }
 }

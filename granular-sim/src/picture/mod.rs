@@ -28,7 +28,7 @@ use self::canvas::SAMPLES;
 pub(crate) use self::colour::BACKGROUND;
 use self::colour::Palette;
 pub(crate) use self::grain::Grain;
-pub(crate) use self::image::Image;
+pub(crate) use self::image::{Image, MAKER};
 pub use self::look::{Colouring, Cut, Look, View, WallStyle};
 use self::placing::Placing;
 pub(crate) use self::survey::Survey;

@@ -4,11 +4,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use color_quant::NeuQuant;
-use gif::{Encoder, EncodingError, Frame, Repeat};
+use gif::{Encoder, EncodingError, Extension, Frame, Repeat};
 
 use crate::error::{Error, Result};
 use crate::output::AtomicFile;
-use crate::picture::{BACKGROUND, Image};
+use crate::picture::{BACKGROUND, Image, MAKER};
 
 /// About how many pixels the palette is learned from.
 const EXAMPLE_PIXELS: usize = 150_000;
@@ -42,6 +42,9 @@ impl Animation {
         let [width, height]: [u16; 2] = examples[0].size.map(|side| side as u16);
         let mut encoder = Encoder::new(Vec::new(), width, height, &palette).map_err(|cause| failed(path, cause))?;
         encoder.set_repeat(Repeat::Infinite).map_err(|cause| failed(path, cause))?;
+        encoder
+            .write_raw_extension(Extension::Comment.into(), &[MAKER.as_bytes()])
+            .map_err(|cause| failed(path, cause))?;
         let delay: u16 = (100.0 / rate).round() as u16;
         Ok(Self { path: path.to_owned(), file: AtomicFile::create(path)?, encoder, nearest, delay })
     }

@@ -6,6 +6,8 @@ mod animation;
 mod states;
 mod vtu;
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -14,7 +16,7 @@ use self::animation::Animation;
 use self::states::State;
 use crate::error::{Error, Result};
 use crate::output::{AtomicFile, Folder, Scenery};
-use crate::picture::{Canvas, Colouring, Image, Look, Poses, Stage, Survey};
+use crate::picture::{Canvas, Colouring, Image, Look, MAKER, Poses, Stage, Survey};
 use crate::wording::short;
 
 /// Bounds the memory of the pictures that are drawn side by side.
@@ -26,6 +28,8 @@ const PIXELS_AT_ONCE: usize = 30_000_000;
 pub struct RenderOptions {
     /// The folder for the pictures. By default `pictures` in the run's folder.
     pub out: Option<PathBuf>,
+    /// Replace files in [`out`](Self::out) that have a picture's name even if `render` did not make them.
+    pub overwrite: bool,
     /// How they look.
     pub look: Look,
     /// Draw only the frame nearest to this time.
@@ -38,7 +42,7 @@ pub struct RenderOptions {
 
 impl Default for RenderOptions {
     fn default() -> Self {
-        Self { out: None, look: Look::default(), time: None, every_frame: false, rate: 20.0 }
+        Self { out: None, overwrite: false, look: Look::default(), time: None, every_frame: false, rate: 20.0 }
     }
 }
 
@@ -60,6 +64,14 @@ pub fn render(run: impl AsRef<Path>, options: &RenderOptions) -> Result<Vec<Path
     let states: &[State] = choose(&states, options.time, scenery.step)
         .map_err(|cause| Error::refused(format!("cannot render {}: {cause}", run.display())))?;
 
+    let numbered = |state: &State| Folder::frame_name(state.step) + ".png";
+    let name = if options.time.is_some() { numbered(&states[0]) } else { Folder::STILL.to_owned() };
+    if let Some(out) = options.out.as_ref().filter(|_| !options.overwrite) {
+        let stills = states.iter().filter(|_| options.every_frame).map(numbered);
+        let film = stills.chain([Folder::ANIMATION.to_owned()]).filter(|_| states.len() > 1);
+        film.chain([name.clone()]).try_for_each(|name| require_replaceable(&out.join(name)))?;
+    }
+
     let survey = |state: &State| {
         let mut survey = Survey::new(state.step);
         state.for_each(&scenery, |grain| survey.add(&grain)).map(|()| survey)
@@ -76,9 +88,7 @@ pub fn render(run: impl AsRef<Path>, options: &RenderOptions) -> Result<Vec<Path
     let out: PathBuf = options.out.clone().unwrap_or_else(|| folder.join(Folder::PICTURES));
     let save =
         |name: String, image: &Image| AtomicFile::write_all(&out.join(&name), &image.png()?).map(|()| out.join(name));
-    let numbered = |state: &State| Folder::frame_name(state.step) + ".png";
     let last: Image = draw(&states[states.len() - 1])?;
-    let name: String = if options.time.is_some() { numbered(&states[0]) } else { Folder::STILL.to_owned() };
     let mut written: Vec<PathBuf> = vec![save(name, &last)?];
     if states.len() > 1 {
         let examples: [Image; 3] = [draw(&states[0])?, draw(&states[states.len() / 2])?, last];
@@ -98,6 +108,18 @@ pub fn render(run: impl AsRef<Path>, options: &RenderOptions) -> Result<Vec<Path
         written.insert(1, animation.finish()?);
     }
     Ok(written)
+}
+
+/// Refuses a file that is there, unless it is an earlier picture of ours.
+fn require_replaceable(path: &Path) -> Result<()> {
+    // In a GIF, the maker's name follows the palette.
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start));
+    if !path.exists() || (read.is_ok() && memchr::memmem::find(&start, MAKER.as_bytes()).is_some()) {
+        return Ok(());
+    }
+    let ways = "pass another --out, or --overwrite to replace it";
+    Err(Error::refused(format!("{} is there already, and render did not make it; {ways}", path.display())))
 }
 
 /// All `states`, or the one nearest to `time`.

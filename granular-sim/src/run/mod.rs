@@ -2,12 +2,14 @@
 
 mod cautions;
 mod leg;
+mod pace;
 mod start;
 
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use partition::Group;
 use timestep::{SimdLevel, StepReport};
@@ -33,12 +35,21 @@ pub struct RunOptions {
     pub simd: Option<SimdLevel>,
     /// Set this on any rank to have the run write a checkpoint and return after the current step.
     pub stop: Arc<AtomicBool>,
+    /// The wall time between checkpoints, a minute by default. They come less often if they would cost over 2% of it.
+    pub checkpoint_interval: Duration,
 }
 
 impl RunOptions {
     /// A run in one process, into a folder that is new or empty.
     pub fn new(out: impl Into<PathBuf>) -> Self {
-        Self { out: out.into(), existing: Existing::Refuse, group: Group::serial(), simd: None, stop: Arc::default() }
+        Self {
+            out: out.into(),
+            existing: Existing::Refuse,
+            group: Group::serial(),
+            simd: None,
+            stop: Arc::default(),
+            checkpoint_interval: Duration::from_secs(60),
+        }
     }
 }
 
@@ -77,7 +88,8 @@ pub enum Event<'a> {
 /// # Errors
 /// [`Refused`](crate::ErrorKind::Refused) for bad input, an output folder in use, or a checkpoint that does not fit.
 /// [`Failed`](crate::ErrorKind::Failed) if a file cannot be written, or if a step cannot be taken; the last good state
-/// is then written first.
+/// is then written first. [`Interrupted`](crate::ErrorKind::Interrupted) if [`stop`](RunOptions::stop) is set during the
+/// set-up of a run that would replace results.
 pub fn run(scene: &Scene, options: &RunOptions, mut observer: impl FnMut(Event<'_>)) -> Result<Summary, Error> {
     let warnings: RefCell<Vec<String>> = RefCell::default();
     let mut tell = |event: Event<'_>| {

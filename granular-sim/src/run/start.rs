@@ -1,4 +1,4 @@
-//! From a scene to the state before the first step. Nothing on disk changes until all input has been accepted.
+//! From a scene to the state before the first step. Nothing on disk changes here.
 
 use partition::Group;
 use timestep::{Bodies, Settings, SetupError, SimdLevel, Stepper, World};
@@ -8,7 +8,7 @@ use crate::checkpoint::{Bookmark, Checkpoint, Identity};
 use crate::error::{Error, Result, agree, on_root};
 use crate::flow::Flow;
 use crate::limits::Memory;
-use crate::output::{Digest, Existing, Folder, LogMarks, Logs};
+use crate::output::{Claim, Digest, Existing, Folder, LogMarks, Logs};
 use crate::populate::{Population, populate};
 use crate::scene::Scene;
 use crate::wording::short;
@@ -17,26 +17,26 @@ pub(super) struct Start {
     pub stepper: Stepper,
     pub bookmark: Bookmark,
     pub resumed: bool,
+    /// On rank 0.
+    pub claim: Option<Claim>,
 }
 
-/// Collective. On success `folder` holds nothing that is later than the returned state.
-pub(super) fn start(
-    scene: &Scene,
-    options: &RunOptions,
-    folder: &mut Folder,
-    warnings: &mut Vec<String>,
-) -> Result<Start> {
+/// Collective.
+pub(super) fn start(scene: &Scene, options: &RunOptions, folder: &Folder, warnings: &mut Vec<String>) -> Result<Start> {
     let group: &Group = &options.group;
     require_one_scene(scene, group)?;
-    on_root(group, || folder.claim(options.existing))?;
+    let claim = on_root(group, || Claim::new(folder, options.existing))?;
     let identity: Identity = on_root(group, || Identity::of(scene))?.unwrap_or_default();
     let checkpoint: Option<Checkpoint> = match options.existing {
         Existing::Resume => Checkpoint::open(&folder.join(Folder::CHECKPOINT), group)?,
         _ => None,
     };
     let resumed: bool = checkpoint.is_some();
-    if options.existing == Existing::Resume && !resumed && folder.join(Folder::LOGS[0]).exists() {
-        warnings.push(format!("{} has no checkpoint, so the run starts from the beginning", options.out.display()));
+    if options.existing == Existing::Resume && !resumed {
+        agree(group, claim.as_ref().map_or(Ok(()), |claim| claim.admit_beginning(&signature(&identity))))?;
+        if folder.join(Folder::START).exists() {
+            warnings.push(format!("{} has no checkpoint, so the run starts from the beginning", options.out.display()));
+        }
     }
     let (bodies, mut bookmark): (Bodies, Bookmark) = match checkpoint {
         Some(mut checkpoint) => {
@@ -55,7 +55,9 @@ pub(super) fn start(
         }
         None => {
             let Population { bodies, pours } = populate(scene, group, warnings)?;
-            (bodies, Bookmark { identity, flow: Flow::new(scene, pours), ..Bookmark::default() })
+            let has_zero = pours.iter().any(|pour| pour.first_id == 0) || bodies.iter().any(|body| body.id == 0);
+            let ids_from_one = !group.any(has_zero);
+            (bodies, Bookmark { identity, flow: Flow::new(scene, pours), ids_from_one, ..Bookmark::default() })
         }
     };
     bookmark.shaped = bookmark.shaped || scene.has_shapes(&bodies, group);
@@ -65,8 +67,12 @@ pub(super) fn start(
         state.restore(wall);
     }
     let stepper: Stepper = new_stepper(scene, world, bodies, options.simd, group, warnings)?;
-    on_root(group, || folder.prepare(scene, options.existing, resumed.then_some(bookmark.totals.steps)))?;
-    Ok(Start { stepper, bookmark, resumed })
+    Ok(Start { stepper, bookmark, resumed, claim })
+}
+
+/// What tells a run's unfinished start from another's.
+pub(super) fn signature(identity: &Identity) -> Vec<u8> {
+    serde_json::to_vec(identity).expect("keys and values are JSON")
 }
 
 /// Collective.

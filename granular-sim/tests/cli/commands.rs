@@ -136,6 +136,30 @@ fn without_the_feature_mpi_a_launch_on_several_ranks_is_refused() {
     on("4").expect(2, "--features mpi");
     assert!(!desk.path("out").exists());
     on("1").expect(0, "");
+    for harmless in ["--version", "example", "check scene.toml"] {
+        finish(desk.launch(&[], harmless).envs([("PMI_RANK", "0"), ("PMI_SIZE", "4")])).expect(0, "");
+    }
+}
+
+#[test]
+fn a_run_in_the_shell_of_srun_is_one_process() {
+    let desk = falling();
+    let shell = [("STEP_ID", "0"), ("PROCID", "0"), ("STEP_NUM_TASKS", "4"), ("TASK_PID", "1"), ("PTY_PORT", "40000")];
+    let variables = shell.map(|(name, value)| (format!("SLURM_{name}"), value));
+    finish(desk.launch(&[], "run scene.toml --out out").envs(variables)).expect(0, "ranks 1");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_long_scene_needs_memory_in_proportion() {
+    let bodies: String = (0..60_000).map(|k| sphere(0.0123456, [f64::from(k), 0.123456, 0.123456])).collect();
+    let desk = Desk::new(&scene(1e-3, 0.0, &bodies));
+    let limit = format!("ulimit -d {} && exec \"$@\"", 30 * bodies.len() / 1024);
+    let table =
+        finish(&mut desk.launch(&["sh", "-c", &limit, "sh"], "check scene.toml --threads 1")).expect(0, "").stdout;
+    assert!(table.contains("bodies  60000"));
+    desk.write("scene.toml", format!("\ngravity = [{}]", "0,".repeat(16_000_000)));
+    finish(&mut desk.launch(&["sh", "-c", &limit, "sh"], "check scene.toml")).expect(2, "line 2: a scene may hold");
 }
 
 #[test]

@@ -42,7 +42,12 @@ fn dumps_of_a_run_read_back_to_the_same_bits() {
     }
     for (choice, expected) in [("", 50), (",frame=0", 0), (",timestep=25", 25)] {
         desk.run("again", &format!("--overwrite --set time.end=0 --set bodies=[{{file='all',types.1='m'{choice}}}]"));
-        assert!(desk.read("again/final.csv") == desk.read(&format!("first/frames/frame-{expected:010}.csv")));
+        // A dump counts from 1.
+        let (found, frame) =
+            (desk.text("again/final.csv"), desk.text(&format!("first/frames/frame-{expected:010}.csv")));
+        let renumbered =
+            frame.lines().skip(1).zip(1..).map(|(row, id)| format!("{id},{}", row.split_once(',').unwrap().1));
+        assert!(found.lines().skip(1).eq(renumbered));
     }
     desk.run("first", "--overwrite --set time.end=0");
     assert!(!desk.path("first/frames").exists());

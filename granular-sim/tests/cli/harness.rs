@@ -80,13 +80,19 @@ impl Desk {
 
     /// Every file under `out` but the three that hold timings.
     pub fn results(&self, out: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        let mut found = self.files(out);
+        found.retain(|path, _| !["summary.json", "state.bin", "report.html"].iter().any(|name| path.ends_with(name)));
+        found
+    }
+
+    pub fn files(&self, out: &str) -> BTreeMap<PathBuf, Vec<u8>> {
         let (root, mut found) = (self.path(out), BTreeMap::new());
         let mut folders = vec![root.clone()];
         while let Some(folder) = folders.pop() {
             for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
                 if path.is_dir() {
                     folders.push(path);
-                } else if !["summary.json", "state.bin", "report.html"].iter().any(|name| path.ends_with(name)) {
+                } else {
                     found.insert(path.strip_prefix(&root).unwrap().to_owned(), fs::read(&path).unwrap());
                 }
             }

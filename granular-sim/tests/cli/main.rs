@@ -9,6 +9,7 @@ mod outputs;
 mod physics;
 mod pictures;
 mod ranks;
+mod replacing;
 #[cfg(unix)]
 mod resuming;
 mod shapes;

@@ -1,5 +1,7 @@
 //! What the result files hold.
 
+use std::f64::consts::PI;
+
 use crate::harness::*;
 use crate::{assert_close, mass};
 
@@ -76,4 +78,74 @@ fn a_paraview_frame_holds_what_the_csv_frame_does() {
         "<Collection>\n<DataSet timestep=\"0.0\" file=\"frames/frame-0000000000.vtu\"/>\n\
          <DataSet timestep=\"0.002\" file=\"frames/frame-0000000002.vtu\"/>\n</Collection>\n</VTKFile>\n"
     ));
+}
+
+#[test]
+fn a_paraview_frame_declares_its_arrays_last_first_as_meshio_needs() {
+    let rods = "[[bodies]]\nmaterial = 'm'\nbox.size = [1, 2, 3]\nposition = [0, 0, 1.5]\n";
+    let desk = Desk::new(&scene(1e-3, 1e-3, &format!("output = {{ every = 1e-3, contacts = true }}\n{FLOOR}{rods}")));
+    desk.run("out", "");
+    for frame in ["frame-0000000001", "shapes/frame-0000000001", "contacts/frame-0000000001", "walls/frame-0000000000"]
+    {
+        let text = desk.text(&format!("out/frames/{frame}.vtu"));
+        let offsets: Vec<u64> =
+            text.split(" offset=\"").skip(1).map(|rest| rest.split('"').next().unwrap().parse().unwrap()).collect();
+        assert!(offsets.len() >= 5 && offsets.is_sorted_by(|a, b| a > b), "{frame}: {offsets:?}");
+    }
+}
+
+/// Two spheres with these ids fall, and the first is gone from step 5 on.
+fn dumped(ids: [u64; 2]) -> Desk {
+    let tables = "output = { every = 0.01, formats = 'lammps' }\nbodies = { material = 'm', file = 'in.csv' }
+        sinks = { min = [-1, -1, 0], max = [0.2, 1, 2], active = [0.004, 1] }";
+    let desk = Desk::new(&scene(1e-3, 0.01, tables));
+    desk.write("in.csv", format!("id,x,y,z,r\n{},0,0,1,0.01\n{},0.5,0.25,1,0.01\n", ids[0], ids[1]));
+    desk.run("out", "--set time.end=0.007");
+    desk.run("out", "--resume");
+    desk
+}
+
+#[test]
+fn a_dump_has_no_atom_0_and_keeps_the_ids_that_lammps_gave() {
+    for (ids, atom) in [([0, 1], "2"), ([1, 2], "2"), ([7, 9], "9")] {
+        let desk = dumped(ids);
+        let dump = desk.text("out/frames/frame-0000000010.dump");
+        assert_eq!(dump.lines().last().unwrap().split(' ').next(), Some(atom), "{ids:?}");
+        assert_eq!(desk.columns("out/final.csv", ["id"]), [[ids[1] as f64]]);
+    }
+}
+
+#[test]
+fn lammps_puts_each_atom_where_a_dump_says() {
+    if std::process::Command::new("lmp").arg("-h").output().is_err() {
+        return eprintln!("skipped: there is no lmp on the PATH");
+    }
+    let desk = dumped([0, 1]);
+    let script = "atom_style sphere\natom_modify map array\nboundary s s s\nregion box block -1 1 -1 1 0 2
+        create_box 1 box\ncreate_atoms 1 single 0.9 0.9 0.1\ncreate_atoms 1 single -0.9 -0.9 0.1
+        read_dump out/frames/frame-0000000000.dump 0 x y z\nprint \"$(x[1]) $(y[1]) $(x[2]) $(y[2])\" file read.txt\n";
+    desk.write("in.lmp", script);
+    let read = std::process::Command::new("lmp").args(["-in", "in.lmp"]).current_dir(desk.path("")).output().unwrap();
+    assert!(read.status.success(), "{}", String::from_utf8_lossy(&read.stdout));
+    assert_eq!(desk.text("read.txt").trim(), "0 0 0.5 0.25");
+}
+
+#[test]
+fn a_region_holds_the_part_of_a_shape_that_lies_in_it() {
+    let regions = "gravity = [0, 0, 0]\nperiodic.x = [0, 2]\n\
+        regions = [{ min = [1.8, -0.05, -0.05], max = [1.9, 0.05, 0.05] }, { min = [0, -1, -1], max = [2, 1, 1] }]\n";
+    let beads = (0..6).map(|k| format!("[0, 0, {}, 0.05],", 0.1 * f64::from(k))).collect::<String>();
+    // Each lies along x through the seam, and the first region takes a tenth of a metre from it.
+    for (shape, slice, whole) in [
+        ("box.size = [0.02, 0.02, 0.6]".to_owned(), 4e-5, 24e-5),
+        ("capsule = { radius = 0.01, length = 0.6 }".to_owned(), PI * 1e-5, PI * (6e-5 + 4e-6 / 3.0)),
+        (format!("clump.spheres = [{beads}]"), PI / 6e3, PI / 1e3),
+    ] {
+        let body = format!("[[bodies]]\nmaterial = 'm'\n{shape}\nposition = [0.03, 0, 0]\norientation = [1, 0, 1, 0]");
+        let desk = Desk::new(&scene(1e-3, 1e-3, &format!("{regions}{body}")));
+        desk.run("out", "");
+        let fractions = desk.columns("out/regions.csv", ["solid_fraction"]);
+        assert_close(fractions[0][0] * 1e-3 / slice, 1.0, 2e-3);
+        assert_close(fractions[1][0] * 8.0 / whole, 1.0, 1e-7);
+    }
 }

@@ -1,5 +1,10 @@
 //! However a run is cut off, resuming leaves the folder as if it never had been.
 
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use granular_sim::{Event, RunOptions, Scene, Status};
+
 use crate::harness::*;
 
 fn filmed() -> Desk {
@@ -33,7 +38,7 @@ fn a_killed_run_resumes() {
     // The first is before any checkpoint. The pauses spread the rest over a step and its writing.
     for (step, pause) in [(0, 0), (10, 0), (15, 1), (30, 2), (45, 3), (60, 5), (75, 8), (90, 13)] {
         let mut child = run_until(&desk, step, "");
-        std::thread::sleep(std::time::Duration::from_millis(pause));
+        std::thread::sleep(Duration::from_millis(pause));
         child.kill().unwrap();
         child.wait().unwrap();
     }
@@ -61,7 +66,7 @@ fn rows_and_frames_past_the_checkpoint_are_cut_off() {
 fn a_signal_writes_a_checkpoint_and_stops() {
     let desk = filmed();
     let mut reached = 0;
-    for (name, status) in [("INT", 130), ("TERM", 143)] {
+    for (name, status) in [("INT", 130), ("TERM", 143), ("HUP", 129)] {
         let child = run_until(&desk, reached / 5 * 5 + 10, "--set time.end=1000 --set output.checkpoint_every=1000");
         signal(name, child.id());
         assert!(wait(child).expect(status, "").stdout.contains("--resume"));
@@ -72,6 +77,43 @@ fn a_signal_writes_a_checkpoint_and_stops() {
     let end = format!("--set time.end={}", 2e-3 * (reached + 10) as f64);
     desk.command(&format!("run scene.toml --out out --resume {end}"))
         .expect(0, &format!("Resuming after step {reached}:"));
+    desk.run("whole", &end);
+    desk.assert_same_results("out", "whole");
+}
+
+#[test]
+fn under_nohup_a_hangup_is_ignored() {
+    let desk = filmed();
+    let mut child = desk.launch(&["nohup"], "run scene.toml --out out --quiet --set time.end=1000").spawn().unwrap();
+    wait_for_file(&mut child, &desk.path("out/frames/frame-0000000000.vtu"));
+    signal("STOP", child.id());
+    let frames = std::fs::read_dir(desk.path("out/frames")).unwrap().count();
+    signal("HUP", child.id());
+    signal("CONT", child.id());
+    wait_for_file(&mut child, &desk.path(&format!("out/frames/frame-{:010}.vtu", 5 * (frames + 2))));
+    signal("TERM", child.id());
+    wait(child).expect(143, "");
+}
+
+#[test]
+fn the_clock_of_one_rank_has_all_write_a_checkpoint_which_changes_no_bit() {
+    let desk = Desk::new(&scene(2e-3, 1000.0, &bed(300, 0.01, [0.2; 3])));
+    let scene = Scene::load(desk.path("scene.toml"), &[]).unwrap();
+    let summaries = partition::in_process(2, |group| {
+        let mut options = RunOptions::new(desk.path("out"));
+        options.checkpoint_interval = [Duration::MAX, Duration::ZERO][group.rank()];
+        options.group = group;
+        let keep = |_: Event<'_>| {
+            if std::fs::copy(desk.path("out/checkpoint/state.bin"), desk.path("timed.bin")).is_ok() {
+                options.stop.store(true, Ordering::Relaxed);
+            }
+        };
+        granular_sim::run(&scene, &options, keep).unwrap()
+    });
+    assert_eq!(summaries[0].status, Status::Interrupted);
+    desk.write("out/checkpoint/state.bin", desk.read("timed.bin"));
+    let (steps, end) = (summaries[0].steps, format!("--set time.end={}", summaries[0].time + 0.02));
+    desk.command(&format!("run scene.toml --out out --resume {end}")).expect(0, &format!("after step {}:", steps - 1));
     desk.run("whole", &end);
     desk.assert_same_results("out", "whole");
 }

@@ -16,7 +16,7 @@ First steps:
   granular-sim run my.toml                        results go to out/my; open its report.html
   granular-sim render out/my                      make a picture and an animation
 
-Exit status: 0 done, 1 failed while running, 2 input refused, 130 or 143 stopped by a signal.";
+Exit status: 0 done, 1 failed while running, 2 input refused, 129, 130 or 143 stopped by a signal.";
 
 const RUN_GUIDE: &str = "\
 Examples:
@@ -34,7 +34,8 @@ Results, in the output folder:
   frames.pvd     with output.every: open it in ParaView, and add a sphere Glyph scaled by radius
   checkpoint/    what --resume goes on from
 
-Ctrl-C writes a checkpoint and stops. Results are the same bits on any number of threads or ranks.
+A checkpoint is written about once a minute, and Ctrl-C writes one and stops.
+Results are the same bits on any number of threads or ranks.
 GRANULAR_SIM_SIMD picks the vector instructions, such as `portable`; by default the best are used.";
 
 const RENDER_GUIDE: &str = "\
@@ -117,6 +118,9 @@ pub struct Render {
     /// Frames a second in the animation [default: 20]
     #[arg(long, value_name = "RATE")]
     fps: Option<f64>,
+    /// Replace files in FOLDER that have a picture's name, even if render did not make them
+    #[arg(long, requires = "out")]
+    overwrite: bool,
     /// Frames to draw at once [default: RAYON_NUM_THREADS, or the number of cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     pub threads: Option<u16>,
@@ -131,6 +135,7 @@ impl Render {
     pub fn options(&self) -> RenderOptions {
         let mut options = RenderOptions::default();
         (options.out, options.time, options.every_frame) = (self.out.clone(), self.time, self.frames);
+        options.overwrite = self.overwrite;
         options.rate = self.fps.unwrap_or(options.rate);
         let look: &mut Look = &mut options.look;
         (look.size, look.view) = (self.size.unwrap_or(look.size), self.view.unwrap_or(look.view));
@@ -175,7 +180,7 @@ pub struct Run {
     /// The folder for the results; it must be new or empty [default: out/ and the scene's name]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Go on from the folder's checkpoint, or start from the beginning if it has none
+    /// Go on from the folder's checkpoint, or start from the beginning in an empty folder
     #[arg(long, conflicts_with = "overwrite")]
     pub resume: bool,
     /// Replace the folder's results; other files in it are left alone

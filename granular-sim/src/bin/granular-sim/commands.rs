@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 use granular_sim::{
-    Error, Example, Existing, Group, InspectOptions, Inspection, Overview, RunOptions, Scene, Status, Summary, agree,
+    Error, ErrorKind, Example, Existing, Group, InspectOptions, Inspection, Overview, RunOptions, Scene, Status,
+    Summary, agree,
 };
 
 use crate::arguments::{Arguments, Command, Inspect, Render, Run, Setup};
@@ -23,6 +24,9 @@ pub fn dispatch(group: &Group) -> Result<ExitCode, Error> {
             return Ok(ExitCode::from(if message.use_stderr() { 2 } else { 0 }));
         }
     };
+    if matches!(arguments.command, Command::Run(_) | Command::Solve(_) | Command::Render(_)) {
+        launch::require_joined(group)?;
+    }
     let (answer, status): (String, ExitCode) = match arguments.command {
         Command::Run(arguments) => run(&arguments, group)?,
         Command::Example { name: Some(name) } => (Example::named(&name)?.text.trim_end().to_owned(), ExitCode::SUCCESS),
@@ -34,7 +38,11 @@ pub fn dispatch(group: &Group) -> Result<ExitCode, Error> {
         Command::Schema => (granular_sim::SCENE_SCHEMA.trim_end().to_owned(), ExitCode::SUCCESS),
         Command::Completions { shell } => (completions(shell), ExitCode::SUCCESS),
     };
-    agree(group, if group.rank() == 0 { console::answer(&answer) } else { Ok(()) }).map(|()| status)
+    match agree(group, if group.rank() == 0 { console::answer(&answer) } else { Ok(()) }) {
+        Err(error) if status == ExitCode::SUCCESS => Err(error),
+        // After a hangup there is no terminal to answer on, and the status says more than that error would.
+        _ => Ok(status),
+    }
 }
 
 fn set_up(setup: &Setup, group: &Group) -> Result<Scene, Error> {
@@ -55,7 +63,12 @@ fn run(arguments: &Run, group: &Group) -> Result<(String, ExitCode), Error> {
     let scene: Scene = set_up(&arguments.setup, group)?;
     let signals: Signals = agree(group, Signals::catch(&options.stop))?;
     let mut console = Console::new(arguments.quiet, group.size());
-    let summary: Summary = granular_sim::run(&scene, &options, move |event| console.show(event))?;
+    let summary = match granular_sim::run(&scene, &options, move |event| console.show(event)) {
+        Err(stop) if stop.kind() == ErrorKind::Interrupted => {
+            return Ok((stop.to_string(), signals.exit_status(group)));
+        }
+        outcome => outcome?,
+    };
 
     let Summary { bodies, steps, seconds, time, .. } = summary;
     // Fewer digits hide the rounding of steps times step.

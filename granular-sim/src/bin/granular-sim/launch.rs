@@ -19,26 +19,32 @@ impl Launch {
     /// Starts MPI only under a launcher: on its own, starting it is slow and can fail.
     #[cfg(feature = "mpi")]
     pub fn join() -> Result<Self, Error> {
-        let Some((_, launched)) = launched_ranks() else { return Ok(Self { group: Group::serial(), _mpi: None }) };
-        let mpi = partition::Mpi::start().map_err(|cause| Error::failed(format!("cannot start MPI: {cause}")))?;
-        if mpi.group().size() == 1 && launched > 1 {
-            return Err(Error::refused(format!(
-                "{launched} ranks were launched, but MPI does not join them; \
-                 use the launcher of the MPI library that this program was built with"
-            )));
+        if launched_ranks().is_none() {
+            return Ok(Self { group: Group::serial(), _mpi: None });
         }
+        let mpi = partition::Mpi::start().map_err(|cause| Error::failed(format!("cannot start MPI: {cause}")))?;
         Ok(Self { group: mpi.group(), _mpi: Some(mpi) })
     }
 
     #[cfg(not(feature = "mpi"))]
     pub fn join() -> Result<Self, Error> {
-        match launched_ranks() {
-            Some((_, launched @ 2..)) => Err(Error::refused(format!(
-                "{launched} ranks were launched, but this program was built without MPI, so they would all write the \
-                 same files; build it with `--features mpi`, or start it without a launcher"
-            ))),
-            _ => Ok(Self { group: Group::serial() }),
+        Ok(Self { group: Group::serial() })
+    }
+}
+
+/// Refuses to go on as one of several copies that know nothing of each other. For commands that write files.
+pub fn require_joined(group: &Group) -> Result<(), Error> {
+    let (cause, remedy) = match cfg!(feature = "mpi") {
+        true => ("MPI does not join them", "use the launcher of the MPI library that this program was built with"),
+        false => {
+            ("this program was built without MPI", "build it with `--features mpi`, or start it without a launcher")
         }
+    };
+    match launched_ranks() {
+        Some((_, launched @ 2..)) if group.size() == 1 => Err(Error::refused(format!(
+            "{launched} ranks were launched, but {cause}, so they would all write the same files; {remedy}"
+        ))),
+        _ => Ok(()),
     }
 }
 

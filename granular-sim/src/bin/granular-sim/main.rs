@@ -21,7 +21,9 @@ fn main() -> ExitCode {
         Ok(launch) => launch,
         Err(error) => return report(&error, launch::wait_for_turn_to_fail()),
     };
-    commands::dispatch(&launch.group).unwrap_or_else(|error| report(&error, launch.group.rank() == 0))
+    let group = &launch.group;
+    let speaks = || if group.size() > 1 { group.rank() == 0 } else { launch::wait_for_turn_to_fail() };
+    commands::dispatch(group).unwrap_or_else(|error| report(&error, speaks()))
 }
 
 fn report(error: &Error, speak: bool) -> ExitCode {

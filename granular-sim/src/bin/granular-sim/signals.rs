@@ -1,4 +1,4 @@
-//! Turns Ctrl-C and SIGTERM into a request to stop.
+//! Turns Ctrl-C, SIGTERM and SIGHUP into a request to stop.
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -19,7 +19,7 @@ impl Signals {
             if io::stderr().is_terminal() && partition::launched_ranks().is_none() {
                 flag::register_conditional_default(consts::SIGINT, Arc::clone(stop))?;
             }
-            for signal in [consts::SIGINT, consts::SIGTERM] {
+            for signal in [consts::SIGINT, consts::SIGTERM].into_iter().chain(hangup()) {
                 flag::register_usize(signal, Arc::clone(&caught), signal as usize)?;
                 flag::register(signal, Arc::clone(stop))?;
             }
@@ -36,4 +36,18 @@ impl Signals {
     pub fn exit_status(&self, group: &Group) -> ExitCode {
         ExitCode::from(128 + group.all_reduce(self.0.load(Ordering::Relaxed) as u8, u8::max))
     }
+}
+
+/// SIGHUP, unless the process was told to ignore it, as by `nohup`. Catching it would undo that.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn hangup() -> Option<i32> {
+    // SAFETY: ignoring a signal installs no code, and the caller replaces whatever was there before.
+    let before = unsafe { libc::signal(consts::SIGHUP, libc::SIG_IGN) };
+    (before != libc::SIG_IGN).then_some(consts::SIGHUP)
+}
+
+#[cfg(not(unix))]
+fn hangup() -> Option<i32> {
+    None
 }

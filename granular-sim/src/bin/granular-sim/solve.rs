@@ -1,7 +1,8 @@
 //! `granular-sim solve`: one contact problem from an FCLIB file.
 
 use std::fmt::Write;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
@@ -14,6 +15,8 @@ use granular_sim::{Error, Group};
 
 use crate::{console, launch};
 
+const HEADER: &str = "normal,tangent1,tangent2\n";
+
 #[derive(Args)]
 pub struct Solve {
     /// A local or global FCLIB problem in three dimensions
@@ -25,7 +28,7 @@ pub struct Solve {
     /// The friction law
     #[arg(long, default_value = "relaxed", value_parser = one_of(Law::NAMES))]
     law: Law,
-    /// The residual to reach, by FCLIB's measure
+    /// The residual to reach, relative to the norm of q
     #[arg(long, value_name = "T", default_value = "1e-8", allow_hyphen_values = true, value_parser = tolerance)]
     relative_tolerance: f64,
     /// The most iterations to take
@@ -49,6 +52,9 @@ pub struct Solve {
     /// Write the impulses here, a row a contact; the best found, if the solve does not converge
     #[arg(long, value_name = "IMPULSES.csv")]
     out: Option<PathBuf>,
+    /// Replace that file even if it holds something other than impulses
+    #[arg(long, requires = "out")]
+    overwrite: bool,
     /// Print JSON instead of a sentence
     #[arg(long)]
     json: bool,
@@ -122,7 +128,7 @@ impl Solve {
         Ok(settings)
     }
 
-    /// Refuses what can be foreseen, so that a long solve is not lost and the problem is not overwritten.
+    /// Refuses what can be foreseen, so that a long solve is not lost and no other file is.
     fn check_out(&self) -> Result<(), Error> {
         let Some(out) = &self.out else { return Ok(()) };
         let cause: &str = if out.is_dir() {
@@ -131,11 +137,20 @@ impl Solve {
             "its folder does not exist"
         } else if out.canonicalize().is_ok_and(|out| self.problem.canonicalize().is_ok_and(|problem| problem == out)) {
             "it is the problem itself"
+        } else if out.is_file() && !self.overwrite && !holds_impulses(out) {
+            "it holds something else; pass --overwrite to replace it"
         } else {
             return Ok(());
         };
         Err(Error::refused(format!("cannot write the impulses to {}: {cause}", out.display())))
     }
+}
+
+/// An empty file does too.
+fn holds_impulses(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(HEADER.len() as u64).read_to_end(&mut start));
+    read.is_ok() && (start.is_empty() || start == HEADER.as_bytes())
 }
 
 /// A word for programs, and a cause for people.
@@ -152,7 +167,7 @@ fn describe(status: Status) -> (&'static str, &'static str) {
 }
 
 fn write_impulses(path: &Path, impulses: &[f64]) -> Result<(), Error> {
-    let mut text = String::from("normal,tangent1,tangent2\n");
+    let mut text = String::from(HEADER);
     for [normal, first, second] in impulses.as_chunks::<3>().0 {
         writeln!(text, "{normal:?},{first:?},{second:?}").expect("a string takes any text");
     }

@@ -3,6 +3,7 @@
 //! A step's rows and frame are written before its checkpoint, and the checkpoint before `final.csv`. So whenever the
 //! process dies, the folder holds everything up to the last checkpoint, and resuming need only cut off the rest.
 
+mod opening;
 mod saving;
 
 use std::cell::RefCell;
@@ -13,15 +14,14 @@ use partition::Group;
 use timestep::{GlobalProblem, StepReport, Stepper};
 
 use super::cautions::Cautions;
-use super::start::{Start, start};
+use super::pace::Pace;
 use super::{Event, RunOptions};
 use crate::checkpoint::Bookmark;
-use crate::error::{Result, agree, on_root};
+use crate::error::{Result, agree};
 use crate::flow::{Drains, Flow};
 use crate::limits::Memory;
 use crate::measure::{Reading, measure};
-use crate::output::{Folder, Frames, Logs, Status, Summary, Totals};
-use crate::report;
+use crate::output::{Claim, Folder, Frames, Logs, Status, Summary, Totals};
 use crate::scene::{Probe, Scene, Schedule};
 
 type Observer<'a> = &'a mut dyn FnMut(Event<'_>);
@@ -31,6 +31,8 @@ pub(super) struct Leg<'a> {
     options: &'a RunOptions,
     group: &'a Group,
     folder: Folder,
+    /// On rank 0, which keeps other runs out of the folder with it.
+    _claim: Option<Claim>,
     frames: Frames<'a>,
     /// On rank 0.
     logs: Option<Logs>,
@@ -45,55 +47,23 @@ pub(super) struct Leg<'a> {
     origin: Bookmark,
     /// The step of the last checkpoint that this leg wrote.
     saved: Option<u64>,
+    pace: Pace,
     /// What this rank has spent in steps, and of that in waiting.
     stepping: Duration,
     waiting: Duration,
 }
 
 impl<'a> Leg<'a> {
-    pub fn start(
-        scene: &'a Scene,
-        options: &'a RunOptions,
-        told: &'a RefCell<Vec<String>>,
-        tell: Observer<'_>,
-    ) -> Result<Self> {
-        let (group, mut folder, mut warnings) = (&options.group, Folder::new(&options.out), scene.warnings.clone());
-        let started: Result<Start> = start(scene, options, &mut folder, &mut warnings);
-        warnings.iter().for_each(|warning| tell(Event::Warning(warning)));
-        let Start { stepper, bookmark, resumed } = started?;
-        let latest: Vec<String> = told.replace(bookmark.warnings.clone());
-        latest.iter().for_each(|warning| report::remember(&mut told.borrow_mut(), warning));
-        let mut leg = Self {
-            scene,
-            options,
-            group,
-            frames: Frames::open(scene, bookmark.shaped, &folder, group)?,
-            logs: on_root(group, || Logs::open(scene, &folder, bookmark.logs))?,
-            folder,
-            stepper,
-            flow: bookmark.flow.clone(),
-            memory: Memory::of(group),
-            totals: bookmark.totals,
-            cautions: Cautions::default(),
-            warnings: told,
-            origin: bookmark,
-            saved: None,
-            stepping: Duration::ZERO,
-            waiting: Duration::ZERO,
-        };
-        if !resumed && scene.schedule.frame_after(0) {
-            leg.frames.write_contacts(0, &leg.stepper)?;
-            leg.frames.write(0, &leg.stepper)?;
-        }
-        tell(Event::Started { bodies: leg.count_bodies(), step: leg.totals.steps, steps: scene.schedule.steps });
-        Ok(leg)
-    }
-
     pub fn run(mut self, tell: Observer<'_>) -> Result<Summary> {
         let schedule: &Schedule = &self.scene.schedule;
         while self.totals.steps < schedule.steps {
-            if self.group.any(self.options.stop.load(Ordering::Relaxed)) {
-                return self.end(Status::Interrupted, tell);
+            // Each rank has its own signals and its own clock, and all follow the most urgent.
+            let mut calls = [self.options.stop.load(Ordering::Relaxed), self.pace.is_due(Instant::now())].map(u8::from);
+            self.group.all_reduce_each(&mut calls, u8::max);
+            match calls {
+                [1, _] => return self.end(Status::Interrupted, tell),
+                [_, 1] => self.save()?,
+                _ => {}
             }
             let (mut report, problem, drains): (StepReport, Option<GlobalProblem>, Drains<'_>) =
                 match self.timed(Self::step) {

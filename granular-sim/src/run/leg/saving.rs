@@ -1,5 +1,8 @@
 //! What a leg leaves behind: checkpoints, and at its end the final state, the summary and the report.
 
+use std::fs;
+use std::time::Instant;
+
 use super::{Leg, Observer};
 use crate::checkpoint::{self, Bookmark, WallState};
 use crate::error::{Error, Result, agree, on_root};
@@ -15,6 +18,7 @@ impl Leg<'_> {
         if self.saved == Some(self.totals.steps) {
             return Ok(());
         }
+        let began = Instant::now();
         self.frames.sync()?;
         let logs: LogMarks = agree(self.group, self.logs.as_mut().map(Logs::sync).transpose())?.unwrap_or_default();
         let bookmark = Bookmark {
@@ -25,6 +29,7 @@ impl Leg<'_> {
             walls: self.stepper.world().walls.iter().map(WallState::of).collect(),
             flow: self.flow.clone(),
             shaped: self.origin.shaped,
+            ids_from_one: self.origin.ids_from_one,
             warnings: self.warnings.borrow().clone(),
         };
         let (path, snapshots) = (self.folder.join(Folder::CHECKPOINT), self.stepper.snapshots());
@@ -36,7 +41,11 @@ impl Leg<'_> {
             &self.scene.catalogue,
             self.group,
         )?;
-        self.saved = Some(self.totals.steps);
+        if self.saved.replace(self.totals.steps).is_none() && self.group.rank() == 0 {
+            // A run that resumed from a checkpoint has none.
+            let _ = fs::remove_file(self.folder.join(Folder::START));
+        }
+        self.pace.saved(began, Instant::now());
         Ok(())
     }
 
