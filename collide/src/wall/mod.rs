@@ -18,7 +18,7 @@ use crate::polygon::{Polygon, clip, fan};
 use crate::sweep::Sweep;
 use crate::tree::Extent;
 use crate::vector::Vector;
-use crate::{Ball, Mesh, Touch, plane_sphere};
+use crate::{Ball, Mesh, ShapeError, Touch, plane_sphere};
 
 /// The geometry of a wall, in the wall's own frame. Clones share their data.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +45,25 @@ impl Obstacle {
     /// A surface of triangles.
     pub fn mesh(mesh: Mesh) -> Self {
         Self(Kind::Mesh(Arc::new(mesh)))
+    }
+
+    /// The same wall, moved by `offset`.
+    ///
+    /// # Errors
+    /// If it then lies out of range.
+    pub fn moved(&self, offset: [f64; 3]) -> Result<Self, ShapeError> {
+        let moved = |point: [f64; 3]| (Vector(point) + Vector(offset)).0;
+        Ok(match &self.0 {
+            _ if offset == [0.0; 3] => self.clone(),
+            Kind::Planes(planes) => Self::planes(
+                planes
+                    .iter()
+                    .map(|plane| Plane::new(moved(plane.point()), plane.normal()))
+                    .collect::<Result<Vec<_>, _>>()?,
+            ),
+            Kind::Cylinder(tube) => Self::cylinder(Cylinder { centre: tube.centre + Vector(offset), ..*tube }),
+            Kind::Mesh(mesh) => Self::mesh(Mesh::new(mesh.triangles().map(|corners| corners.map(moved)))?),
+        })
     }
 
     /// The planes, if that is what this is made of.

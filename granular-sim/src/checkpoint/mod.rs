@@ -41,6 +41,8 @@ pub(crate) struct Bookmark {
     pub flow: Flow,
     /// Whether the run has had other shapes than spheres, which decides the columns of its outputs.
     pub shaped: bool,
+    /// Whether no body ever has the id 0, so that LAMMPS takes the ids as they are.
+    pub ids_from_one: bool,
     /// Those so far, for the report.
     pub warnings: Vec<String>,
 }
@@ -67,6 +69,8 @@ struct Header {
     flow: Flow,
     #[serde(default)]
     shaped: bool,
+    #[serde(default)]
+    ids_from_one: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
 }
@@ -74,7 +78,7 @@ struct Header {
 impl Header {
     fn new(
         bodies: u64,
-        Bookmark { totals, timing, logs, identity, walls, wall_contacts, flow, shaped, warnings }: Bookmark,
+        Bookmark { totals, timing, logs, identity, walls, wall_contacts, flow, shaped, ids_from_one, warnings }: Bookmark,
     ) -> Self {
         let Totals { steps, iterations, inner_iterations, unconverged_steps, max_overlap } = totals;
         let Timing { seconds, waiting, working, phases } = timing;
@@ -95,6 +99,7 @@ impl Header {
             wall_contacts,
             flow,
             shaped,
+            ids_from_one,
             warnings,
         }
     }
@@ -116,6 +121,7 @@ impl Header {
             wall_contacts: self.wall_contacts,
             flow: self.flow,
             shaped: self.shaped,
+            ids_from_one: self.ids_from_one,
             warnings: self.warnings,
         }
     }

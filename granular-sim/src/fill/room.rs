@@ -5,6 +5,7 @@ use std::array::from_fn;
 use collide::{Ball, Obstacle, Plane, Touch};
 
 use super::compartments::Compartments;
+use super::proportions::Proportions;
 use crate::error::Result;
 use crate::scene::{CLEARANCE, NamedWall, Place, Plot, Region, Scene, Stock};
 
@@ -30,20 +31,45 @@ impl Room {
             side.distance(from_fn(|axis| if side.normal()[axis] > 0.0 { min[axis] } else { max[axis] })) < 0.0
         };
         let reach: f64 = 0.5 * region.size().iter().map(|side| side * side).sum::<f64>().sqrt() + greatest;
-        let is_near = |wall: &&Obstacle| wall.as_planes().is_none() && wall.distance(region.middle(), reach) < reach;
+        let is_near = |wall: &Obstacle| wall.as_planes().is_none() && wall.distance(region.middle(), reach) < reach;
         let walls = || scene.walls.iter().filter_map(NamedWall::at_start);
+        let copies =
+            scene.walls.iter().filter(|named| named.at_start().is_some()).flat_map(|NamedWall { wall, .. }| {
+                let shifts = wall.copies_near(&scene.domain, region.middle(), reach);
+                let reaches = |shift: &[f64; 3]| {
+                    wall.obstacle.bounds().is_none_or(|(low, high)| {
+                        (0..3).all(|k| {
+                            shift[k] == 0.0
+                                || low[k] + shift[k] < max[k] + greatest && high[k] + shift[k] > min[k] - greatest
+                        })
+                    })
+                };
+                shifts.filter(reaches).filter_map(|shift| wall.obstacle.moved(shift).ok()).collect::<Vec<_>>()
+            });
         let mut room = Self {
             planes: walls().filter_map(Obstacle::as_planes).flatten().filter(reaches_in).copied().collect(),
-            thin: walls().filter(is_near).cloned().collect(),
+            thin: copies.filter(is_near).collect(),
             compartments: None,
         };
         if !room.thin.is_empty() {
-            let mut found = Compartments::find(&region, least, &room.planes, &room.thin);
+            let core = least * Proportions::of(&stock.shape, false).core;
+            let mut found = Compartments::find(&region, core, &room.planes, &room.thin);
             let remark: Option<String> = found.choose(plot.around, &room.thin).map_err(|cause| place.refuse(cause))?;
             warnings.extend(remark.map(|predicate| place.describe(predicate)));
             room.compartments = Some(found);
         }
         Ok(room)
+    }
+
+    /// The walls, and the faces of the box `region` as one more.
+    pub fn walls_with(&self, region: &Region) -> Vec<Obstacle> {
+        let faces = (0..3).filter(|&axis| !region.wraps[axis]).flat_map(|axis| {
+            [(region.min, 1.0), (region.max, -1.0)].map(|(corner, inwards)| {
+                let normal = from_fn(|other| if other == axis { inwards } else { 0.0 });
+                Plane::new(corner, normal).expect("a box has finite corners")
+            })
+        });
+        self.thin.iter().cloned().chain([Obstacle::planes(faces.chain(self.planes.iter().copied()))]).collect()
     }
 
     /// Whether no wall is in the way.

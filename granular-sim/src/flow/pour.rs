@@ -72,7 +72,10 @@ impl<'a> Inlet<'a> {
         let walls: &[Wall] = &stepper.world().walls;
         let is_free = |ball: Ball, fresh: &Fresh| {
             let clears = |wall: &Wall| {
-                wall.obstacle.distance(wall.locate(ball.centre), ball.radius) >= ball.radius * (1.0 - 1e-12)
+                wall.copies_near(&stepper.world().domain, ball.centre, ball.radius).all(|shift| {
+                    let centre = wall.locate(std::array::from_fn(|axis| ball.centre[axis] - shift[axis]));
+                    wall.obstacle.distance(centre, ball.radius) >= ball.radius * (1.0 - 1e-12)
+                })
             };
             let swollen = Ball { radius: ball.radius * (1.0 + CLEARANCE), ..ball };
             search.meeting(swollen).next().is_none()

@@ -37,7 +37,7 @@ fn what_is_left_out_keeps_its_default() {
     assert_eq!((scene.gravity, scene.seed, scene.domain.is_periodic()), ([0.0, 0.0, -9.81], 1, false));
     assert_eq!(surface(&scene, 0, 0), [0.5, 0.0, 0.0, 0.0]);
     let Settings { method, law, max_overlap, tolerance, max_iterations, stopping, warm_start, .. } = scene.settings;
-    assert_eq!((method, law, max_overlap, tolerance), (Method::Auto, Law::Relaxed, 0.01, None));
+    assert_eq!((method, law, max_overlap, tolerance), (Method::Auto, Law::Coulomb, 0.01, None));
     assert_eq!((max_iterations, stopping, warm_start), (10_000, Stopping::Velocity, true));
     assert_eq!((scene.schedule.frames(), scene.schedule.contacts), (0, false));
     assert_eq!([&scene.walls[0].name, &scene.sinks[0].name, &scene.probes[0].name], ["wall0", "sink0", "region0"]);

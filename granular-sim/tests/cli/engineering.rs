@@ -6,7 +6,7 @@ use crate::{assert_close, mass};
 const G: f64 = 9.81;
 const R: f64 = 0.01;
 const WEIGHTLESS: &str = "--set gravity=[0,0,0]";
-const COULOMB: &str = "--set solver.law=coulomb";
+const RELAXED: &str = "--set solver.law=relaxed";
 const MESH: &str = "[[walls]]\nname = 'sheet'\nmaterial = 'm'\nmesh.file = 'wall.obj'\n";
 
 type Triangle = [[f64; 3]; 3];
@@ -55,7 +55,7 @@ fn oblique_impact_follows_the_rigid_law() {
         let (along, down) = (3.9 * degrees.to_radians().sin(), 3.9 * degrees.to_radians().cos());
         let body = moving(radius, [0.0, 0.0, 1.3 * radius], [along, 0.0, -down]);
         let desk = Desk::new(&scene(1e-5, 3e-3, &(pair.clone() + &body + FLOOR)));
-        let [vx, vz] = outcome(&desk, &format!("{WEIGHTLESS} {COULOMB}"), ["vx", "vz"]);
+        let [vx, vz] = outcome(&desk, WEIGHTLESS, ["vx", "vz"]);
         assert_close(vx, (5.0 / 7.0 * along).max(along - friction * (1.0 + e) * down), 0.01);
         assert_close(vz, e * down, 0.01);
     }
@@ -111,13 +111,13 @@ fn nothing_crosses_a_thin_mesh() {
 fn a_moving_floor_and_a_belt_drag_a_sphere() {
     for key in ["velocity", "surface_velocity"] {
         let desk = Desk::new(&scene(1e-3, 0.3, &format!("{}{FLOOR}{key} = [0.6, 0, 0]", sphere(R, [0.0, 0.0, R]))));
-        assert_close(outcome(&desk, COULOMB, ["vx"])[0], 2.0 / 7.0 * 0.6, 0.003);
+        assert_close(outcome(&desk, "", ["vx"])[0], 2.0 / 7.0 * 0.6, 0.003);
     }
 }
 
 #[test]
 fn rolling_friction_slows_and_then_holds() {
-    let flags = format!("{COULOMB} --set materials.m.friction=0.6 --set materials.m.rolling_friction=0.1");
+    let flags = "--set materials.m.friction=0.6 --set materials.m.rolling_friction=0.1".to_owned();
     let rolling = moving(R, [0.0, 0.0, R], [1.0, 0.0, 0.0]) + "spin = [0, 100, 0]\n";
     let desk = Desk::new(&scene(1e-3, 0.4, &(rolling + FLOOR)));
     assert_close(outcome(&desk, &flags, ["vx"])[0], 1.0 - 5.0 / 7.0 * 0.1 * G * 0.4, 0.01);
@@ -162,5 +162,5 @@ fn the_relaxed_laws_lift_is_warned_of_once_it_is_large() {
         desk.run("out", flags).stderr.matches("the relaxed law lifts").count()
     };
     // The lift is friction times step times the speed of sliding, which a glancing blow barely lowers.
-    assert_eq!([warns(1.0, ""), warns(9.0, ""), warns(9.0, COULOMB)], [0, 1, 0]);
+    assert_eq!([warns(1.0, RELAXED), warns(9.0, RELAXED), warns(9.0, "")], [0, 1, 0]);
 }

@@ -1,6 +1,7 @@
 //! The program as its users meet it.
 
 mod commands;
+mod defaults;
 mod engineering;
 mod files;
 mod harness;
@@ -9,6 +10,7 @@ mod outputs;
 mod physics;
 mod pictures;
 mod ranks;
+mod replacing;
 #[cfg(unix)]
 mod resuming;
 mod shapes;

@@ -67,7 +67,7 @@ fn the_default_tolerance_has_no_length_scale() {
 #[test]
 fn sliding_turns_to_rolling_without_lift() {
     let desk = Desk::new(&scene(1e-3, 0.3, &(sphere(R, [0.0, 0.0, R]) + "velocity = [1.3, 0, 0]\n" + FLOOR)));
-    desk.run("out", &format!("--set solver.law=coulomb {EVERY_STEP}"));
+    desk.run("out", EVERY_STEP);
     assert_close(desk.columns("out/final.csv", ["vx"])[0][0], 5.0 / 7.0 * 1.3, 0.005 * 1.3);
     film(&desk, "z", 300).iter().for_each(|heights| assert_close(heights[0], R, 1e-3 * R));
 }

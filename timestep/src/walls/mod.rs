@@ -5,7 +5,7 @@ mod course;
 mod images;
 mod load;
 
-use collide::Obstacle;
+use collide::{Domain, Obstacle};
 use contact_model::{Materials, Matrix, Rotation, Turning};
 
 pub use bearings::WallContact;
@@ -152,6 +152,14 @@ impl Wall {
     /// Where a point of the world lies in the obstacle's frame.
     pub fn locate(&self, point: [f64; 3]) -> [f64; 3] {
         Frame::of(self).to_local(point)
+    }
+
+    /// The offsets of those periodic copies of it that could be within `reach` of `point`. A wall that is wider than the
+    /// cell has only itself.
+    pub fn copies_near(&self, domain: &Domain, point: [f64; 3], reach: f64) -> impl Iterator<Item = [f64; 3]> + use<> {
+        let (mut course, domain) = (Course::rest(self, domain), *domain);
+        course.repeats.iter_mut().filter(|repeat| **repeat == Repeat::Cut).for_each(|repeat| *repeat = Repeat::Never);
+        course.images_near(&domain, point, reach).map(move |image| domain.shift(image))
     }
 
     /// Whether the bodies can move it.

@@ -191,8 +191,8 @@ fn a_lid_that_fits_or_overlaps_its_tube_goes_down_to_the_bottom() {
             .enumerate()
         {
             let turns = lid.obstacle.bounds().is_some();
-            let free =
-                freed(lid.clone(), at, [0.003, 0.003, 0.005], |free| (free.force[0], free.turns) = (0.0, [turns; 3]));
+            let square = lid.obstacle.bounds().map_or(1.0, |(_, max)| max[0] * max[0] / 3.0);
+            let free = freed(lid.clone(), at, [square, square, 2.0 * square], |free| free.turns = [turns; 3]);
             for (drive, lid) in [free, pressed(lid.with_pivot(at))].into_iter().enumerate() {
                 let mut stepper = with(material(0.5, 0.0), vec![vessel.clone(), lid]);
                 let load = run(&mut stepper, 1e-3, 300).pop().unwrap().walls[0].force[2];

@@ -16,7 +16,7 @@ const AXES: [(&str, usize); 3] = [("x", 0), ("y", 1), ("z", 2)];
 const SPREADS: [(&str, bool); 2] = [("solid", false), ("shell", true)];
 
 /// Gives `wall` the drive that its `table` asks for.
-pub(super) fn read(table: &Table<'_>, mut wall: Wall) -> Result<Wall> {
+pub(super) fn read(table: &Table<'_>, mut wall: Wall, warnings: &mut Vec<String>) -> Result<Wall> {
     if let Some(field) = table.get("press") {
         table.forbid(&["free"], "cannot go with `press`")?;
         let keys: Table<'_> = field.table(&["force", "max_speed"], &[])?;
@@ -42,7 +42,15 @@ pub(super) fn read(table: &Table<'_>, mut wall: Wall) -> Result<Wall> {
     }
     free.centre = centre.map_or([0.0; 3], |centre| from_fn(|axis| centre[axis] - wall.pivot[axis]));
     match (keys.get("inertia").filter(|field| field.is_list()), moments) {
-        (Some(given), _) => free.inertia = diagonal(given)?,
+        (Some(given), _) => {
+            free.inertia = diagonal(given)?;
+            if keys.get("centre").is_none() && slides != [false; 3] && turns != [false; 3] && !is_possible(&free) {
+                let predicate = "is too small for a centre of mass at that of the shape, so it is taken to be at the \
+                                 `pivot`; give a `centre`";
+                warnings.push(given.place.describe(predicate));
+                free.centre = [0.0; 3];
+            }
+        }
         (None, Some(moments)) => free.inertia = inertia_at(free.centre, &moments, free.mass),
         (None, None) if turns == [false; 3] => {}
         (None, None) => return Err(field.place.refuse("turns an endless wall, and so needs `inertia = [x, y, z]`")),
@@ -75,6 +83,13 @@ fn moments(obstacle: &Obstacle, word: Option<&Field<'_>>) -> Result<Option<Momen
     let found: MassProperties = found.ok_or_else(|| word.must_be("three moments, since the wall is endless"))?;
     let moments: Option<Moments> = if shell { Some(found.shell) } else { found.solid };
     moments.map(Some).ok_or_else(|| word.must_be("\"shell\" or three moments, since the wall is not closed"))
+}
+
+/// Whether what is left of its inertia about its centre of mass is positive definite.
+fn is_possible(free: &FreeWall) -> bool {
+    let arm = nalgebra::Vector3::from(free.centre);
+    let shift = nalgebra::Matrix3::identity() * arm.norm_squared() - arm * arm.transpose();
+    (nalgebra::Matrix3::from(free.inertia) - shift * free.mass).cholesky().is_some()
 }
 
 /// About the pivot, of a wall whose centre of mass is at `arm` from it, by the theorem of parallel axes.

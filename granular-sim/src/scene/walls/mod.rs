@@ -85,7 +85,7 @@ pub(super) fn read(scene: &Table<'_>, setting: &Setting<'_>, warnings: &mut Vec<
             Wall::new(obstacle, setting.materials.read(table.require("material")?)?).with_pivot(vector("pivot")?);
         (wall.velocity, wall.spin) = (vector("velocity")?, vector("spin")?);
         wall.surface_velocity = vector("surface_velocity")?;
-        let wall: Wall = drive::read(&table, wall)?;
+        let wall: Wall = drive::read(&table, wall, warnings)?;
         let script = Script::read(&table, &wall, setting.schedule, warnings)?;
         warnings.extend(at_odds_with_the_cell(&wall, setting.domain).map(|predicate| form.place.describe(predicate)));
         walls.push(NamedWall { name, wall, file, script });
