@@ -172,12 +172,3 @@ fn a_newer_file_beside_the_results_is_refused_as_newer() {
         assert!(message.contains(&format!("{file} cannot be used: its version is 2")), "{message}");
     }
 }
-
-#[test]
-fn a_stored_run_that_names_no_law_was_relaxed() {
-    let named = open(&stored()).0.identity;
-    let mut values: BTreeMap<String, String> = serde_json::from_value(serde_json::to_value(&named).unwrap()).unwrap();
-    values.remove("solver.law");
-    let unnamed: Identity = serde_json::from_value(serde_json::to_value(values).unwrap()).unwrap();
-    assert_eq!([named.law(), unnamed.law()], [timestep::Law::Coulomb, timestep::Law::Relaxed]);
-}

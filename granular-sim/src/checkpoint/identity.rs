@@ -61,6 +61,13 @@ impl Identity {
         if is_coulomb { Law::Coulomb } else { Law::Relaxed }
     }
 
+    /// As the first release wrote it for a scene that named no law.
+    #[cfg(test)]
+    pub fn without_law(mut self) -> Self {
+        self.0.remove(LAW);
+        self
+    }
+
     /// Refuses a `scene`, whose identity this is, that differs from the one that a checkpoint `saved`.
     pub fn require_same(&self, saved: &Self, scene: &Scene) -> Result<()> {
         let differs = |key: &&String| match key.as_str() {
@@ -68,8 +75,8 @@ impl Identity {
             _ => saved.0.get(*key) != self.0.get(*key),
         };
         let Some(key) = saved.0.keys().chain(self.0.keys()).find(differs) else { return Ok(()) };
-        let [then, now] =
-            [saved, self].map(|side| side.0.get(key).map_or("not set".to_owned(), |value| excerpt(value)));
+        let unset = if key == LAW { "\"relaxed\"" } else { "not set" };
+        let [then, now] = [saved, self].map(|side| side.0.get(key).map_or(unset.to_owned(), |value| excerpt(value)));
         let file: Option<String> =
             scene.files().find(|(_, place)| place.key() == key).map(|(path, _)| format!(" ({})", path.display()));
         Err(Error::refused(format!(

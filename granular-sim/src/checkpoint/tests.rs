@@ -48,7 +48,7 @@ fn state() -> (Bookmark, Vec<BodySnapshot>) {
             pours: vec![PourState { first_id: (1 << 62) + 1, id_stride: 2, poured: 77, was_blocked: true }],
             sinks: vec![Tally { count: 5, mass: 0.1 + 0.7 }],
         },
-        identity: Identity::of(&Scene::parse("s", SCENE, &[]).unwrap()).unwrap(),
+        identity: Identity::of(&Scene::parse("s", SCENE, &[]).unwrap()).unwrap().without_law(),
     };
     let mut fixed = BodySnapshot::new(Body::new(2, Shape::sphere(4.0), 0, [-0.0, 5e-324, 1e30]));
     fixed.body.fixed = true;
@@ -148,8 +148,8 @@ fn only_a_change_that_bears_on_the_bodies_is_refused() {
     let respelled = format!("# a remark\n{}", SCENE.replace("0.001", "1e-3").replace("2500", "2500.0"));
     assert_eq!(compare(&respelled, &["time.end=9", "output.every=1", "output.checkpoint_every=2"]), Ok(()));
     assert!(compare(SCENE, &["time.step=0.002"]).unwrap_err().contains("`time.step` was 0.001, and is now 0.002"));
-    assert_eq!(compare(SCENE, &["solver.law=coulomb"]), Ok(()));
-    assert!(compare(SCENE, &["solver.law=relaxed"]).unwrap_err().contains("`solver.law` was \"coulomb\""));
+    assert_eq!(compare(SCENE, &["solver.law=relaxed"]), Ok(()));
+    assert!(compare(SCENE, &["solver.law=coulomb"]).unwrap_err().contains("`solver.law` was \"relaxed\""));
     assert!(compare(SCENE, &["walls=[]"]).unwrap_err().contains("`walls` was not set, and is now []"));
     assert!(compare(SCENE, &["bodies[0].position[2]=2"]).unwrap_err().contains("was [0, 0, 1], and is now [0, 0, 2]"));
 }

@@ -8,6 +8,7 @@ use super::*;
 mod clumps;
 
 const HEAD: &str = "time = { step = 1, end = 0 }
+gravity = [0, 0, -9.81]
 materials.a = { density = 1, friction = 0 }
 materials.b = { density = 1, friction = 0 }
 materials.light = { friction = 0 }

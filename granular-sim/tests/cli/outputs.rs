@@ -13,7 +13,7 @@ fn logs_and_summary_describe_free_fall_and_a_resting_load() {
     for (file, header) in [
         ("final", "id,x,y,z,radius,vx,vy,vz,wx,wy,wz,qw,qx,qy,qz,material\n0,0.5,"),
         ("steps", "step,time,bodies,contacts,iterations,residual,converged,max_overlap,kinetic_energy\n1,0.001,2,1,"),
-        ("walls", "time,wall,fx,fy,fz,tx,ty,tz\n0.001,floor,"),
+        ("walls", "time,wall,fx,fy,fz,tx,ty,tz,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,power\n0.001,floor,"),
     ] {
         assert!(desk.text(&format!("out/{file}.csv")).starts_with(header), "{file}");
     }
