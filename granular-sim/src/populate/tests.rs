@@ -165,7 +165,7 @@ fn a_file_at_odds_with_its_scene_is_refused() {
         (format!("{FILE}sphere.radius = 1"), "0 0 0 1", "both the file and the scene give the radius"),
         (FILE.into(), "x,y,z,r,material\n0,0,0,1,sand", "line 2: the material is \"sand\""),
         (FILE.replace("material = 'a'", ""), "0 0 0 1", "line 1: there is no material"),
-        (FILE.replace("f.csv", "absent.csv"), "", "s.toml, line 7: `bodies[0].file` names"),
+        (FILE.replace("f.csv", "absent.csv"), "", "s.toml, line 8: `bodies[0].file` names"),
         (FILE.replace("material = 'a'", "types.1 = 'a'"), DATA, "line 5: the type 2 has no material"),
         (format!("{FILE}fixed_types = [1]"), "0 0 0 1", "line 1: there is no type"),
         (format!("{FILE}frame = 0\ntimestep = 5"), "", "`bodies[0].timestep` cannot go with `frame`"),
