@@ -168,3 +168,66 @@ fn jacobi_with_a_fixed_count_has_no_collective_in_its_loop() {
     };
     assert_eq!(collectives(5), collectives(200));
 }
+
+/// A heap of every shape, with cohesion and twisting, on a mesh that shakes inside a tube.
+fn rubble() -> (World, Vec<BodySnapshot>) {
+    let (mut bodies, side) = cloud(5, 150, 0.5, 3);
+    let corners =
+        [[1.0, 0.0, 0.0], [-1.0, 0.2, 0.0], [0.0, 1.0, 0.1], [0.0, -1.0, 0.0], [0.0, 0.0, 0.8], [0.1, 0.0, -1.0]];
+    let shapes = [
+        Shape::sphere(0.008),
+        Shape::cuboid([0.014, 0.01, 0.008]).unwrap(),
+        Shape::capsule(0.005, 0.009).unwrap(),
+        Shape::hull(corners.map(|corner| corner.map(|x| 0.009 * x))).unwrap(),
+        Shape::clump([-0.003, 0.003].map(|x| Ball { centre: [x, 0.0, 0.0], radius: 0.006 })).unwrap(),
+    ];
+    for (body, shape) in bodies.iter_mut().zip(shapes.iter().cycle().skip(3)) {
+        (body.shape, body.spin) = (shape.clone(), body.velocity.map(|part| 50.0 * part));
+    }
+    (bodies[7].position, bodies[2].fixed, bodies[2].velocity, bodies[2].spin) =
+        (bodies[8].position, true, [0.0; 3], [0.0; 3]);
+    let mut surface = material(0.4, 0.3);
+    (surface.surface.twisting_friction, surface.surface.cohesion) = (Some(0.05), 0.005);
+    let (mut world, mut drum) = (world_of(surface, 9.81), tube(0.16));
+    (drum.pivot, drum.spin) = ([0.06, 0.0, 0.07], [0.0, 3.0, 0.0]);
+    world.domain = Domain::default().with_period(1, 0.0, side).unwrap();
+    world.walls = vec![quads([[[0.03, 0.0, 0.0], [0.1, 0.0, -0.01], [0.1, side, -0.01], [0.03, side, 0.0]]]), drum];
+    world.walls[0].surface_velocity = [0.1, 0.0, 0.0];
+    (world, bodies.into_iter().map(BodySnapshot::new).collect())
+}
+
+/// These hashes are not expected values. They show that a change which should only move code has changed no bit; one
+/// that changes the arithmetic on purpose pins them again.
+#[test]
+fn the_states_of_scenes_with_every_kind_of_body_wall_and_contact_are_pinned() {
+    let hash = |(world, bodies): (World, Vec<BodySnapshot>), method: Method, law: Law| {
+        let (world, snapshots, reports) = run(&world, &bodies, &small_tiles(method, law), 1, 80);
+        let of_bodies = snapshots.iter().flat_map(|one| [one.body.position, one.body.velocity, one.body.spin]);
+        let of_walls = world.walls.iter().flat_map(|wall| [wall.pivot, wall.velocity, wall.spin]);
+        let loads = reports.iter().flat_map(|report| &report.walls).flat_map(|load| [load.force, load.torque]);
+
+        let numbers = of_bodies.chain(of_walls).chain(loads).flatten();
+        numbers.fold(0xcbf2_9ce4_8422_2325_u64, |hash, x| {
+            (hash.rotate_left(29) ^ x.to_bits()).wrapping_mul(0x100_0000_01b3)
+        })
+    };
+    let found = [
+        hash(eventful(), Method::Auto, Law::Coulomb),
+        hash(eventful(), Method::Apgd, Law::Relaxed),
+        hash(machine(), Method::Auto, Law::Coulomb),
+        hash(machine(), Method::Pgj, Law::Relaxed),
+        hash(rubble(), Method::Auto, Law::Coulomb),
+        hash(rubble(), Method::Pgs, Law::Relaxed),
+    ];
+    assert_eq!(
+        found,
+        [
+            10372757704582570869,
+            17306779769507554812,
+            1059872842814693910,
+            18218836822398525298,
+            11743798275697669360,
+            11033410040080940177
+        ]
+    );
+}
