@@ -79,7 +79,8 @@ fn settle_as_balls(batch: &[Fill<'_>], bodies: &Bodies, slabs: &Slabs<'_>) -> Op
     };
     let fraction = batch.iter().map(|fill| fraction_at(fill.region().middle())).fold(0.0, f64::max);
     let are_round = batch.iter().all(Fill::is_round);
-    if !are_round && (fraction > ROOMY_FRACTION || !batch.iter().all(|fill| fill.has_room_for_balls)) {
+    let is_tight = !are_round && (fraction > ROOMY_FRACTION || !batch.iter().all(|fill| fill.has_room_for_balls));
+    if is_tight || batch.iter().any(|fill| crowding(fill, bodies, slabs) > ROOMY_FRACTION) {
         return None;
     }
     let (domain, radius) = (slabs.domain, batch.iter().map(Fill::largest_radius).fold(0.0, f64::max));
@@ -95,6 +96,17 @@ fn settle_as_balls(batch: &[Fill<'_>], bodies: &Bodies, slabs: &Slabs<'_>) -> Op
         DENSE_FRACTION.. => attempt(Manner::Dense),
         _ => attempt(Manner::Loose).or_else(|_| attempt(Manner::Dense)),
     })
+}
+
+/// The share of the box of `fill` that the balls around earlier shapes take. Each counts for at most a fiftieth, since a
+/// few large bodies are cheap to cover with smaller balls, and many are not. Collective.
+fn crowding(fill: &Fill<'_>, bodies: &Bodies, slabs: &Slabs<'_>) -> f64 {
+    // Integers add up alike on any ranks.
+    const QUANTA: f64 = 1e12;
+    let is_inside = |body: &Body| fill.region().contains(slabs.domain.wrap(body.position).0);
+    let shaped = bodies.iter().filter(|body| !matches!(body.shape, Shape::Sphere { .. })).filter(is_inside);
+    let share = |body: Body| (Shape::sphere(body.shape.bounding_radius()).volume() / fill.region().volume()).min(0.02);
+    slabs.group.sum(shaped.map(|body| (share(body) * QUANTA) as u64).sum()) as f64 / QUANTA
 }
 
 fn separate(

@@ -57,7 +57,12 @@ impl<'a> Fill<'a> {
             dice: Dice::new(scene.seed, index),
             catalogue: &scene.catalogue,
             proportions: Proportions::of(&stock.shape, entry.common.orientation.is_none()),
-            has_room_for_balls: source.plot.region.size().iter().all(|&side| side >= 2.0 * stock.largest_radius()),
+            has_room_for_balls: source
+                .plot
+                .region
+                .size()
+                .iter()
+                .all(|&side| side >= (2.0 - 2e-9) * stock.largest_radius()),
             room: Room::new(scene, &source.plot, stock, &entry.place, warnings)?,
             free_share: 1.0,
             cells: divide(source.plot.region.size(), source.count as f64 / SPHERES_PER_CELL),

@@ -28,7 +28,8 @@ const TOUCHING: f64 = 1e-9;
 /// The most that a body's furthest point grows in a sweep, and the overlap at which it stops growing.
 const GROWTH: f64 = 0.02;
 const TOLERATED: f64 = 0.06;
-const MOMENTUM: f64 = 0.9;
+/// Long bodies make room by many small slides, which less momentum takes several times as long to find.
+const MOMENTUM: f64 = 0.98;
 /// What is left to do is added up in whole multiples of the size over this.
 const QUANTA: f64 = (1u64 << 20) as f64;
 

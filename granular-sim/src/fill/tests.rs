@@ -300,6 +300,14 @@ fn a_dense_mixture_of_shapes_keeps_clear_of_all_else_on_any_threads_and_ranks() 
 }
 
 #[test]
+fn fine_spheres_fill_the_gaps_between_plates() {
+    let size = [20.0; 3];
+    let bodies = by_id(make(2, 1, &(shaped(PLATE.0, PLATE.1, size, 0.3) + &fill(size, [0.8; 2], 0.2))).unwrap());
+    assert_eq!(bodies.len(), 24 + 746);
+    assert_clear(&bodies, [f64::INFINITY; 3]);
+}
+
+#[test]
 fn shapes_that_cannot_fit_are_refused_with_their_true_fraction() {
     for (size, fraction, words) in [
         ([20.0; 3], 0.9, "cannot place 72 bodies: they would take 90.0% of the box"),
