@@ -72,25 +72,32 @@ pub(super) fn grow(batch: &[Fill<'_>], bodies: &Bodies, slabs: &Slabs<'_>) -> Re
             (solid.grain.ball.centre, solid.travel) = (slabs.domain.wrap(solid.grain.ball.centre).0, 0.0);
         });
         slabs.migrate(&mut solids);
+        let scales: Vec<f64> = solids.iter().map(|solid| solid.scale).collect();
         let (fits, left) = swell::round(&mut solids, &obstacles, &walls, batch, slabs);
         if left == 0.0 {
             break;
         }
         let has_progressed = left < (0.9 * least).max(least - LEAST_PROGRESS * count as f64);
         (least, stalled) = if has_progressed { (left, 0) } else { (least, stalled + 1) };
-        if stalled > patience {
+        // A last few are not jammed but in pockets, and may need many throws to land outside one.
+        let are_few = group.sum(fits.iter().filter(|&&fit| fit != Fit::Done).count() as u64) <= (count / 100).max(8);
+        if stalled > patience * if are_few { 5 } else { 1 } {
             let stuck = solids.iter().zip(&fits).filter(|&(_, &fit)| fit != Fit::Done);
             return Err(jam(batch, stuck.map(|(solid, _)| &solid.grain), !obstacles.is_empty(), group));
         }
-        solids.par_iter_mut().zip(fits).filter(|(_, fit)| *fit != Fit::Done).for_each(|(solid, fit)| {
-            let (grain, fill) = (solid.grain, &batch[solid.grain.fill as usize]);
-            let mut random = fill.stream(round, &grain);
-            let is_caged = stalled > 0 && stalled % 4 == 0 && random.uniform() < 0.3;
-            if fit == Fit::Buried || is_caged {
-                let centre = fill.throw(fill.seed_scale() * grain.ball.radius, &mut random).centre;
-                *solid = seed(Grain { ball: Ball { centre, ..grain.ball }, ..grain }, fill);
-            }
-        });
+        solids.par_iter_mut().zip(fits).zip(scales).filter(|((_, fit), _)| *fit != Fit::Done).for_each(
+            |((solid, fit), before)| {
+                let (grain, fill) = (solid.grain, &batch[solid.grain.fill as usize]);
+                let mut random = fill.stream(round, &grain);
+                let is_due = (are_few && stalled > 0 && solid.scale < 1.0) || (stalled > 0 && stalled % 4 == 0);
+                let is_growing = solid.scale - before > LEAST_PROGRESS * fill.proportions.equivalent;
+                let is_caged = is_due && !is_growing && random.uniform() < if are_few { 0.7 } else { 0.3 };
+                if fit == Fit::Buried || is_caged {
+                    let centre = fill.throw(fill.seed_scale() * grain.ball.radius, &mut random).centre;
+                    *solid = seed(Grain { ball: Ball { centre, ..grain.ball }, ..grain }, fill);
+                }
+            },
+        );
     }
     let body = |Solid { grain, orientation, .. }: &Solid| {
         let mut body = batch[grain.fill as usize].body(grain);
