@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use morton::{Bounded, Bounds};
 
-use crate::vector::{between, dot};
+use maths::vector::{between, dot};
 
 /// The points within `radius` of `centre`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]

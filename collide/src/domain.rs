@@ -2,7 +2,11 @@
 
 use std::array::from_fn;
 
-use crate::ShapeError;
+use std::ops::RangeInclusive;
+
+use maths::vector::add;
+
+use crate::{Ball, ShapeError};
 
 /// Space, periodic on any of its axes. The default is open on all three.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -60,6 +64,31 @@ impl Domain {
         from_fn(|axis| self.periods[axis].map_or(0.0, |[min, max]| f64::from(image[axis]) * (max - min)))
     }
 
+    fn ranges(&self, centre: [f64; 3], reach: f64) -> [RangeInclusive<i32>; 3] {
+        from_fn(|axis| {
+            let Some([min, max]) = self.periods[axis] else { return 0..=0 };
+            let cells = |offset: f64| (offset / (max - min)) as i32;
+            -cells(centre[axis] + reach - min)..=cells(max - centre[axis] + reach)
+        })
+    }
+
+    /// The images but 0 of a point in the cell that lie within `reach` of the cell, along each axis.
+    pub fn images(&self, point: [f64; 3], reach: f64) -> impl Iterator<Item = [i32; 3]> + use<> {
+        each_image(self.ranges(point, reach)).filter(|image| *image != [0; 3])
+    }
+
+    /// The copies of a ball in the cell that a smaller one in the cell could meet, each with its image.
+    pub fn copies(&self, ball: Ball) -> impl Iterator<Item = ([i32; 3], Ball)> {
+        let place = move |image| (image, Ball { centre: add(ball.centre, self.shift(image)), ..ball });
+        self.images(ball.centre, 2.0 * ball.radius).map(place)
+    }
+
+    /// The number of those [`copies`](Self::copies), up to 10¹².
+    pub fn count_copies(&self, ball: Ball) -> u64 {
+        let span = |range: RangeInclusive<i32>| f64::from(*range.end()) - f64::from(*range.start()) + 1.0;
+        (self.ranges(ball.centre, 2.0 * ball.radius).map(span).iter().product::<f64>() - 1.0).min(1e12) as u64
+    }
+
     /// The offset from `from` to the nearest image of `to`. Swapping them changes only its sign.
     #[inline]
     pub fn nearest(&self, from: [f64; 3], to: [f64; 3]) -> [f64; 3] {
@@ -71,4 +100,10 @@ impl Domain {
             }
         })
     }
+}
+
+/// The images within these ranges, in ascending order.
+pub(crate) fn each_image([xs, ys, zs]: [RangeInclusive<i32>; 3]) -> impl Iterator<Item = [i32; 3]> {
+    let columns = xs.flat_map(move |x| ys.clone().map(move |y| [x, y]));
+    columns.flat_map(move |[x, y]| zs.clone().map(move |z| [x, y, z]))
 }

@@ -8,17 +8,16 @@ mod mesh;
 mod moments;
 mod narrow;
 mod pair;
+pub mod paths;
 mod polygon;
 mod pose;
 mod shape;
 mod sweep;
 mod tree;
-#[doc(hidden)]
-pub mod vector;
 mod wall;
 
 pub use ball::Ball;
-pub use broad::BroadPhase;
+pub use broad::{BroadPhase, Crossing};
 pub use domain::Domain;
 pub use error::ShapeError;
 pub use maths::SimdLevel;

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// How a solid or a thin shell of unit density is spread out.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,26 +20,26 @@ pub struct Moments {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Integrals {
     pub measure: f64,
-    pub first: Vector,
-    pub second: [Vector; 3],
+    pub first: Vec3,
+    pub second: [Vec3; 3],
 }
 
 impl Integrals {
     /// Adds `weight` times the outer product of `a` and `b` to the second moment.
-    pub fn add_product(&mut self, weight: f64, a: Vector, b: Vector) {
+    pub fn add_product(&mut self, weight: f64, a: Vec3, b: Vec3) {
         self.second = from_fn(|row| self.second[row] + b * (weight * a[row]));
     }
 
     /// Adds `measure`, all at one point.
-    pub fn add_point(&mut self, measure: f64, point: Vector) {
+    pub fn add_point(&mut self, measure: f64, point: Vec3) {
         self.measure += measure;
         self.first = self.first + point * measure;
         self.add_product(measure, point, point);
     }
 
     /// Adds a triangle of area `measure`, or a tetrahedron of that volume.
-    pub fn add_simplex<const CORNERS: usize>(&mut self, measure: f64, corners: [Vector; CORNERS]) {
-        let sum: Vector = corners.into_iter().fold(Vector::ZERO, |sum, corner| sum + corner);
+    pub fn add_simplex<const CORNERS: usize>(&mut self, measure: f64, corners: [Vec3; CORNERS]) {
+        let sum: Vec3 = corners.into_iter().fold(Vec3::ZERO, |sum, corner| sum + corner);
         self.measure += measure;
         self.first = self.first + sum * (measure / CORNERS as f64);
         for point in corners.into_iter().chain([sum]) {
@@ -48,15 +48,15 @@ impl Integrals {
     }
 
     /// Adds `sign` times the tetrahedron between the origin and a triangle that faces away from it.
-    pub fn add_cone(&mut self, sign: f64, [a, b, c]: [Vector; 3]) {
-        self.add_simplex(sign * a.dot(b.cross(c)) / 6.0, [Vector::ZERO, a, b, c]);
+    pub fn add_cone(&mut self, sign: f64, [a, b, c]: [Vec3; 3]) {
+        self.add_simplex(sign * a.dot(b.cross(c)) / 6.0, [Vec3::ZERO, a, b, c]);
     }
 
     /// The moments, given the point from which x was measured.
-    pub fn moments(mut self, origin: Vector) -> Moments {
-        let centre: Vector = self.first * (1.0 / self.measure);
+    pub fn moments(mut self, origin: Vec3) -> Moments {
+        let centre: Vec3 = self.first * (1.0 / self.measure);
         self.add_product(-self.measure, centre, centre);
-        let spread: [Vector; 3] = self.second;
+        let spread: [Vec3; 3] = self.second;
         let entry = |row: usize, column: usize| match row == column {
             true => spread[(row + 1) % 3][(row + 1) % 3] + spread[(row + 2) % 3][(row + 2) % 3],
             false => -0.5 * (spread[row][column] + spread[column][row]),

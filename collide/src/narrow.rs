@@ -3,8 +3,8 @@
 //! Normals are unit vectors from the first body to the second, and a negative gap is an overlap. There are no
 //! tolerances, so any unit of length will do.
 
-use crate::vector::{advance, between, dot, normalise};
 use crate::{Ball, Plane};
+use maths::vector::{advance, between, dot, normalise};
 
 /// Where two bodies touch, or come closest.
 #[derive(Clone, Copy, Debug, PartialEq)]

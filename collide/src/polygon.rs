@@ -2,18 +2,18 @@
 
 use smallvec::SmallVec;
 
-use crate::vector::Vector;
+use maths::Vec3;
 
-pub(crate) type Polygon = SmallVec<[Vector; 12]>;
+pub(crate) type Polygon = SmallVec<[Vec3; 12]>;
 
 /// Keeps the part of `polygon` where the linear function `excess` is at most 0.
 #[inline]
-pub(crate) fn clip(polygon: &mut Polygon, excess: impl Fn(Vector) -> f64) {
+pub(crate) fn clip(polygon: &mut Polygon, excess: impl Fn(Vec3) -> f64) {
     if polygon.iter().all(|&corner| excess(corner) <= 0.0) {
         return;
     }
     let mut kept: Polygon = Polygon::new();
-    let mut from: Vector = polygon[polygon.len() - 1];
+    let mut from: Vec3 = polygon[polygon.len() - 1];
     let mut here: f64 = excess(from);
     for &to in polygon.iter() {
         let there: f64 = excess(to);

@@ -4,8 +4,8 @@
 //! closest approach. The contact is the plane that supports the wall there, so a ball that ends in front of that plane
 //! has kept clear of all that lies behind it. That is why one contact can stand for many triangles.
 
-use crate::vector::Vector;
 use crate::{Ball, Touch, swept_touch};
+use maths::Vec3;
 
 /// How far, in radii, a wall may stick out of a contact's plane and still count as behind it. This absorbs corners
 /// that were rounded when their file was written.
@@ -14,40 +14,40 @@ pub(crate) const SLACK: f64 = 1e-4;
 /// A ball whose centre goes from `start` to `start + travel`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sweep {
-    pub start: Vector,
-    pub travel: Vector,
+    pub start: Vec3,
+    pub travel: Vec3,
     pub radius: f64,
 }
 
 impl Sweep {
     #[inline]
     pub fn new(ball: Ball, travel: [f64; 3]) -> Self {
-        Self { start: Vector(ball.centre), travel: Vector(travel), radius: ball.radius }
+        Self { start: Vec3(ball.centre), travel: Vec3(travel), radius: ball.radius }
     }
 
     #[inline]
-    pub fn at(&self, moment: f64) -> Vector {
+    pub fn at(&self, moment: f64) -> Vec3 {
         self.start + self.travel * moment
     }
 
     /// The contact with the plane through `point` that faces along `normal`.
     #[inline]
-    pub fn against_plane(&self, point: Vector, normal: Vector, feature: u32) -> Touch {
+    pub fn against_plane(&self, point: Vec3, normal: Vec3, feature: u32) -> Touch {
         Touch { normal: normal.0, gap: normal.dot(self.start - point) - self.radius, feature }
     }
 
     #[inline]
-    pub fn against_point(&self, point: Vector, feature: u32) -> Touch {
+    pub fn against_point(&self, point: Vec3, feature: u32) -> Touch {
         let ball: Ball = Ball { centre: self.start.0, radius: self.radius };
         Touch { feature, ..swept_touch(Ball { centre: point.0, radius: 0.0 }, ball, self.travel.0) }
     }
 
     /// The contact with the endless line through `point` along the unit vector `along`, and its moment.
     #[inline]
-    pub fn against_line(&self, point: Vector, along: Vector, feature: u32) -> (Touch, f64) {
-        let (start, travel): (Vector, Vector) = ((self.start - point).across(along), self.travel.across(along));
-        let touch: Touch = Self { start, travel, radius: self.radius }.against_point(Vector::ZERO, feature);
-        let closing: f64 = -Vector(touch.normal).dot(travel);
+    pub fn against_line(&self, point: Vec3, along: Vec3, feature: u32) -> (Touch, f64) {
+        let (start, travel): (Vec3, Vec3) = ((self.start - point).across(along), self.travel.across(along));
+        let touch: Touch = Self { start, travel, radius: self.radius }.against_point(Vec3::ZERO, feature);
+        let closing: f64 = -Vec3(touch.normal).dot(travel);
         // With no travel the quotient is NaN, which `max` turns into 0.
         let closest: f64 = (-start.dot(travel) / travel.squared()).max(0.0);
         let moment: f64 = match touch.gap {
@@ -59,9 +59,9 @@ impl Sweep {
     }
 
     #[inline]
-    pub fn against_edge(&self, from: Vector, to: Vector, feature: u32) -> Touch {
+    pub fn against_edge(&self, from: Vec3, to: Vec3, feature: u32) -> Touch {
         let length: f64 = (to - from).length();
-        let along: Vector = (to - from) * (1.0 / length);
+        let along: Vec3 = (to - from) * (1.0 / length);
         let (touch, moment): (Touch, f64) = self.against_line(from, along, feature);
         match along.dot(self.at(moment) - from) {
             ..0.0 => self.against_point(from, feature),
@@ -73,14 +73,14 @@ impl Sweep {
     /// The moment of the contact with a plane.
     #[inline]
     pub fn moment(&self, touch: &Touch) -> f64 {
-        let closing: f64 = -Vector(touch.normal).dot(self.travel);
+        let closing: f64 = -Vec3(touch.normal).dot(self.travel);
         if touch.gap <= 0.0 || closing <= 0.0 { 0.0 } else { (touch.gap / closing).min(1.0) }
     }
 
     /// The least gap to a contact's plane on the way.
     #[inline]
     pub fn least_gap(&self, touch: &Touch) -> f64 {
-        touch.gap + Vector(touch.normal).dot(self.travel).min(0.0)
+        touch.gap + Vec3(touch.normal).dot(self.travel).min(0.0)
     }
 
     /// Whether `a` comes before `b`: overlaps by depth, then hits by time, then misses by distance, then by feature.
@@ -96,7 +96,7 @@ impl Sweep {
 
     /// How far `point` lies in front of a contact's plane.
     #[inline]
-    pub fn height(&self, touch: &Touch, point: Vector) -> f64 {
-        Vector(touch.normal).dot(point - self.start) + (touch.gap + self.radius)
+    pub fn height(&self, touch: &Touch, point: Vec3) -> f64 {
+        Vec3(touch.normal).dot(point - self.start) + (touch.gap + self.radius)
     }
 }

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// The most items in a leaf.
 const LEAF: usize = 4;
@@ -12,15 +12,15 @@ const DEPTH: usize = 34;
 /// A box along the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Extent {
-    pub min: Vector,
-    pub max: Vector,
+    pub min: Vec3,
+    pub max: Vec3,
 }
 
 impl Extent {
-    const EMPTY: Self = Self { min: Vector([f64::INFINITY; 3]), max: Vector([f64::NEG_INFINITY; 3]) };
+    const EMPTY: Self = Self { min: Vec3([f64::INFINITY; 3]), max: Vec3([f64::NEG_INFINITY; 3]) };
 
     #[inline]
-    pub fn of(points: impl IntoIterator<Item = Vector>) -> Self {
+    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, |extent, point| extent.join(Self { min: point, max: point }))
     }
 
@@ -31,11 +31,11 @@ impl Extent {
 
     #[inline]
     pub fn grown(self, by: f64) -> Self {
-        Self { min: self.min - Vector([by; 3]), max: self.max + Vector([by; 3]) }
+        Self { min: self.min - Vec3([by; 3]), max: self.max + Vec3([by; 3]) }
     }
 
     #[inline]
-    pub fn middle(&self) -> Vector {
+    pub fn middle(&self) -> Vec3 {
         (self.min + self.max) * 0.5
     }
 
@@ -46,22 +46,22 @@ impl Extent {
     }
 
     #[inline]
-    fn distance_squared(&self, point: Vector) -> f64 {
-        (self.min - point).max(point - self.max).max(Vector::ZERO).squared()
+    fn distance_squared(&self, point: Vec3) -> f64 {
+        (self.min - point).max(point - self.max).max(Vec3::ZERO).squared()
     }
 
     /// Whether the line through `start` along `travel` passes within `reach` of the box, seen along each axis.
     #[inline]
-    fn is_near_line(&self, start: Vector, travel: Vector, reach: f64) -> bool {
-        let half: Vector = (self.max - self.min) * 0.5 + Vector([reach; 3]);
-        let moment: Vector = travel.cross(start - self.middle());
+    fn is_near_line(&self, start: Vec3, travel: Vec3, reach: f64) -> bool {
+        let half: Vec3 = (self.max - self.min) * 0.5 + Vec3([reach; 3]);
+        let moment: Vec3 = travel.cross(start - self.middle());
         [[0, 1, 2], [1, 2, 0], [2, 0, 1]]
             .into_iter()
             .all(|[i, j, k]| moment[i].abs() <= half[j] * travel[k].abs() + half[k] * travel[j].abs())
     }
 
     fn area(&self) -> f64 {
-        let Vector([x, y, z]): Vector = self.max - self.min;
+        let Vec3([x, y, z]): Vec3 = self.max - self.min;
         x * y + y * z + z * x
     }
 }
@@ -146,7 +146,7 @@ impl Tree {
 
     /// Visits at least the items within `reach` of the path from `start` to `start + travel`.
     #[inline]
-    pub fn along(&self, start: Vector, travel: Vector, reach: f64, visit: impl FnMut(u32)) {
+    pub fn along(&self, start: Vec3, travel: Vec3, reach: f64, visit: impl FnMut(u32)) {
         let around: Extent = Extent::of([start, start + travel]).grown(reach);
         let is_short: bool = travel.largest() <= reach;
         self.search(|extent| extent.meets(&around) && (is_short || extent.is_near_line(start, travel, reach)), visit);
@@ -155,7 +155,7 @@ impl Tree {
     /// The least squared distance from `point` to an item, up to `limit`. `measure` gets the least so far, and may
     /// return it for an item that is farther.
     #[inline]
-    pub fn nearest(&self, point: Vector, mut limit: f64, measure: impl Fn(u32, f64) -> f64) -> f64 {
+    pub fn nearest(&self, point: Vec3, mut limit: f64, measure: impl Fn(u32, f64) -> f64) -> f64 {
         let mut pending: ArrayVec<(f64, &Node), DEPTH> = ArrayVec::new();
         pending.push((self.nodes[0].extent.distance_squared(point), &self.nodes[0]));
         while let Some((mut distance, mut node)) = pending.pop() {

@@ -35,7 +35,6 @@ impl Surface {
     }
 
     /// Whether friction is all that the solver must know of it.
-    #[doc(hidden)]
     #[inline]
     pub fn is_plain(&self) -> bool {
         !self.bears_torque() && self.cohesion == 0.0

@@ -6,7 +6,7 @@
 
 use nalgebra::{Matrix3, Quaternion, Vector3};
 
-use crate::rotation::{Rotation, rotate};
+use maths::{Rotation, rotate};
 
 /// The most radians in a substep, times how lopsided the body is. The midpoint's iteration contracts by about half this.
 const ANGLE: f64 = 0.5;

@@ -5,8 +5,8 @@
 
 use nalgebra::Matrix3;
 
-use crate::matrix::{Matrix, product, times, transposed};
-use crate::rotation::Rotation;
+use maths::Rotation;
+use maths::matrix::{Matrix, product, times, transposed};
 
 /// m r² over the moment of inertia of a solid sphere.
 pub(crate) const SPIN_MOBILITY: f64 = 2.5;
@@ -46,16 +46,16 @@ impl Turning {
         Self(product(rotation.matrix(), &self.0))
     }
 
-    /// The change of angular velocity that the angular part of a [`Kick`](crate::tiled::Kick) makes.
+    /// The change of angular velocity that the angular part of a tiled solve's `BodyImpulse` makes.
     #[inline]
-    pub fn spin_from_kick(&self, angular: [f64; 3], inverse_mass: f64) -> [f64; 3] {
+    pub fn spin_from_scaled_impulse(&self, angular: [f64; 3], inverse_mass: f64) -> [f64; 3] {
         times(&self.0, angular.map(|part| SPIN_MOBILITY * inverse_mass * part))
     }
 
     /// The change of angular velocity that an angular impulse makes.
     #[inline]
     pub fn spin_from_impulse(&self, impulse: [f64; 3], inverse_mass: f64) -> [f64; 3] {
-        self.spin_from_kick(times(&transposed(&self.0), impulse), inverse_mass)
+        self.spin_from_scaled_impulse(times(&transposed(&self.0), impulse), inverse_mass)
     }
 
     /// That of a free body about its centre of mass.

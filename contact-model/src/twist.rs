@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use maths::vector::{Vector, add, cross, scale};
 
-use crate::matrix::{Matrix, times, transposed};
+use maths::matrix::{Matrix, times, transposed};
 
 /// The velocity of a body's reference point, and its angular velocity, both in the world frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]

@@ -1,7 +1,7 @@
 //! A build without the feature `vulkan`: no engine can exist, so callers need no conditional code.
 
 use ccp_solvers::{Report, Settings};
-use contact_model::tiled::{Kick, Layout, Tiling};
+use contact_model::tiled::{BodyImpulse, Layout, Tiling};
 
 use crate::{Adapter, Error, Options};
 
@@ -16,7 +16,13 @@ impl Engine {
         match *self {}
     }
 
-    pub(crate) fn load<S, N>(&mut self, _: Tiling, _: &S, _: &N, _: f64) -> Result<(), Error> {
+    pub(crate) fn load<S>(
+        &mut self,
+        _: Tiling,
+        _: &S,
+        _: &impl Fn(usize, usize) -> usize,
+        _: f64,
+    ) -> Result<(), Error> {
         match *self {}
     }
 
@@ -32,7 +38,7 @@ impl Engine {
         match *self {}
     }
 
-    pub(crate) fn kicks(&self, _: &mut [Kick]) {
+    pub(crate) fn body_impulses(&self, _: &mut [BodyImpulse]) {
         match *self {}
     }
 

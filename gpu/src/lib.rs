@@ -10,6 +10,4 @@ mod vulkan;
 
 pub use error::Error;
 pub use options::{Adapter, Options, Precision};
-#[doc(hidden)]
-pub use solver::Loaded;
 pub use solver::Solver;

@@ -8,7 +8,7 @@ use std::fmt;
 pub enum Precision {
     /// `f64`.
     Double,
-    /// `f32`. The final residual and the kicks are then computed in `f64` on the CPU.
+    /// `f32`. The final residual and the bodies' impulses are then computed in `f64` on the CPU.
     Single,
 }
 

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use collide::Pose;
-use collide::vector::length;
+use maths::vector::length;
 use partition::Group;
 use rayon::prelude::*;
 use timestep::{Bodies, Body};

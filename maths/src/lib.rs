@@ -1,6 +1,12 @@
 #![doc = include_str!("../README.md")]
 
+pub mod lanes;
+pub mod matrix;
+mod rotation;
 mod simd;
+mod vec3;
 pub mod vector;
 
+pub use rotation::{Rotation, rotate, unit_quaternion};
 pub use simd::{SimdLevel, SimdLevelError};
+pub use vec3::Vec3;

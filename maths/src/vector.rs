@@ -111,3 +111,39 @@ pub fn lesser<N: Number>(a: N, b: N) -> N {
 pub fn greater<N: Number>(a: N, b: N) -> N {
     a.greater(b)
 }
+
+/// The Euclidean length.
+#[inline]
+pub fn length(vector: [f64; 3]) -> f64 {
+    dot(vector, vector).sqrt()
+}
+
+/// The vector that leads from `from` to `to`.
+#[inline]
+pub fn between(from: [f64; 3], to: [f64; 3]) -> [f64; 3] {
+    std::array::from_fn(|axis| to[axis] - from[axis])
+}
+
+/// `start + amount · direction`.
+#[inline]
+pub fn advance(start: [f64; 3], direction: [f64; 3], amount: f64) -> [f64; 3] {
+    std::array::from_fn(|axis| start[axis] + amount * direction[axis])
+}
+
+/// The direction and length of `vector`, unless it is so short that its square underflows.
+#[inline]
+pub fn normalise(vector: [f64; 3]) -> Option<([f64; 3], f64)> {
+    let squared: f64 = dot(vector, vector);
+    if squared < f64::MIN_POSITIVE {
+        return None;
+    }
+    let length: f64 = squared.sqrt();
+    // Dividing, unlike multiplying by 1 / length, gives exactly ±1 along an axis.
+    Some((std::array::from_fn(|axis| vector[axis] / length), length))
+}
+
+/// The greater of each two parts.
+#[inline]
+pub fn largest_of<const N: usize>(a: [f64; N], b: [f64; N]) -> [f64; N] {
+    std::array::from_fn(|k| a[k].max(b[k]))
+}

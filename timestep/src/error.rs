@@ -104,3 +104,6 @@ fn subject(ids: &[u64]) -> String {
         [others @ .., last] => format!("bodies {} and {last} are", others.join(", ")),
     }
 }
+
+/// Numbers up to this size can be squared and summed without overflow.
+pub(crate) const LARGEST: f64 = 1e100;

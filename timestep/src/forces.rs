@@ -1,10 +1,9 @@
 //! The contacts that bore a load, as callers see them.
 
-use crate::Partner;
-use crate::links::Point;
-use crate::neighbours::Tile;
-use crate::state::State;
+use contact_graph::{Partner, Point, Tile};
 use maths::vector::add;
+
+use crate::bodies::Bodies;
 
 /// A contact that bore a load in the last step. Vectors are in the world frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,10 +36,9 @@ impl ContactForce {
     }
 }
 
-pub(crate) fn contact_forces(state: &State) -> impl Iterator<Item = ContactForce> {
-    let State { bodies, neighbours, world, .. } = state;
+pub(crate) fn contact_forces(tiles: &[Tile], bodies: &Bodies) -> impl Iterator<Item = ContactForce> {
     let describe = move |tile: &Tile, point: Point| -> ContactForce {
-        let [own, other]: [u32; 2] = point.link.members;
+        let [own, other]: [u32; 2] = point.key.members;
         let id = |member: u32| tile.bodies.get(member as usize).map(|&body| bodies.ids[body as usize]);
         let (first, second, point): (u32, u32, Point) = if id(other).is_some_and(|other| Some(other) < id(own)) {
             (other, own, point.reversed())
@@ -50,13 +48,12 @@ pub(crate) fn contact_forces(state: &State) -> impl Iterator<Item = ContactForce
         let body: usize = tile.bodies[first as usize] as usize;
         let Point { feature, arms, normal, gap, force, torque, .. } = point;
         let (centre, other): ([f64; 3], Partner) =
-            (world.domain.wrap(bodies.balls[body].centre).0, tile.partner(second, &bodies.ids));
+            (bodies.domain.wrap(bodies.balls[body].centre).0, tile.partner(second, &bodies.ids));
         ContactForce { body: bodies.ids[body], other, feature, centre, arms, normal, gap, force, torque }
     };
     // A contact from a snapshot has no normal until a step has found it again.
     let bears = |point: &Point| point.is_loaded() && point.normal != [0.0; 3];
-    neighbours
-        .tiles
+    tiles
         .iter()
         .flat_map(move |tile| tile.whole_points(&bodies.balls).filter(bears).map(move |point| describe(tile, point)))
 }

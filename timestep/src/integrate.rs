@@ -1,32 +1,27 @@
-//! Starts a step with the free motion, and applies the solved one to the bodies and walls.
+//! Applies the solved motion to the bodies and walls.
 
-use contact_model::rotate;
+use collide::paths::Swing;
+use contact_model::Twist;
+use maths::rotate;
+use maths::vector::{add, scale, squared};
+use partition::Group;
 use rayon::prelude::*;
 
-use crate::Bodies;
-use crate::bodies::Twist;
-use crate::motion::{GRAIN, Swing};
-use crate::profile::Phase;
+use crate::bodies::Bodies;
+use crate::motion::{GRAIN, Motion};
 use crate::ranks::sum_tiles;
-use crate::state::State;
-use maths::vector::{add, scale, squared};
+use crate::world::World;
 
 /// A solid sphere's moment of inertia over m r².
 const SPHERE_INERTIA: f64 = 0.4;
 
-/// Sets everything moving as if nothing touched.
-pub(crate) fn predict(State { motion, bodies, world, census, profile, .. }: &mut State, step: f64) {
-    motion.predict(bodies, world, step, census);
-    profile.lap(Phase::Integrate);
-}
-
 /// Moves own bodies and ghosts along their paths, and turns those that are not spheres.
-pub(crate) fn advance_poses(State { bodies, motion, .. }: &mut State) {
+pub(crate) fn advance_poses(bodies: &mut Bodies, motion: &mut Motion) {
     let columns = (&mut bodies.balls, &motion.travel).into_par_iter().with_min_len(GRAIN);
     columns.for_each(|(ball, &travel)| ball.centre = add(ball.centre, travel));
-    let columns = (&mut bodies.orientations, &bodies.solids, &motion.swings).into_par_iter();
-    columns.with_min_len(GRAIN / 8).for_each(|(orientation, solid, &Swing { start, end, .. })| {
-        if solid.is_some() && start != end {
+    let columns = (&mut bodies.orientations, &bodies.rotors, &motion.swings).into_par_iter();
+    columns.with_min_len(GRAIN / 8).for_each(|(orientation, rotor, &Swing { start, end, .. })| {
+        if rotor.is_some() && start != end {
             *orientation = end;
         }
     });
@@ -34,23 +29,25 @@ pub(crate) fn advance_poses(State { bodies, motion, .. }: &mut State) {
 }
 
 /// Keeps the angular momentum of the bodies that are about to be turned without a step.
-pub(crate) fn carry_spins(State { bodies, motion, .. }: &mut State) {
-    for ((twist, solid), &Swing { start, end, .. }) in bodies.twists.iter_mut().zip(&bodies.solids).zip(&motion.swings)
+pub(crate) fn carry_spins(bodies: &mut Bodies, motion: &mut Motion) {
+    for ((twist, rotor), &Swing { start, end, .. }) in bodies.twists.iter_mut().zip(&bodies.rotors).zip(&motion.swings)
     {
-        if let Some(solid) = solid.as_ref().filter(|_| start != end) {
-            twist.spin = solid.tumbler.carry(twist.spin, start, end);
+        if let Some(rotor) = rotor.as_ref().filter(|_| start != end) {
+            twist.spin = rotor.tumbler.carry(twist.spin, start, end);
         }
     }
 }
 
-/// Gives the bodies their new velocities, and moves and turns them. Returns the kinetic energy.
-pub(crate) fn integrate(state: &mut State, step: f64) -> f64 {
-    let State { group, bodies, motion, neighbours, world, .. } = state;
+/// Moves the walls to the end of the step.
+pub(crate) fn advance_walls(world: &mut World, motion: &Motion) {
     motion.walls.iter().zip(&mut world.walls).for_each(|(course, wall)| course.apply(wall));
     world.wall_contacts =
         motion.bearings.iter().map(|bearing| bearing.contact).chain(motion.idle_bearings.iter().copied()).collect();
-    let Bodies { twists, orientations, matter, balls, solids, .. } = bodies;
-    let size: usize = neighbours.tiling().size;
+}
+
+/// Gives the bodies their new velocities, and moves and turns them. Returns the kinetic energy, added up in tiles of `size`.
+pub(crate) fn advance_bodies(group: &Group, bodies: &mut Bodies, motion: &mut Motion, size: usize, step: f64) -> f64 {
+    let Bodies { twists, orientations, matter, balls, rotors, .. } = bodies;
     let tiles = (twists.par_chunks_mut(size), orientations.par_chunks_mut(size)).into_par_iter();
     let energies = tiles.enumerate().map(|(tile, (twists, orientations))| {
         let mut doubled: f64 = 0.0;
@@ -61,23 +58,28 @@ pub(crate) fn integrate(state: &mut State, step: f64) -> f64 {
             }
             let late =
                 motion.struck.get(body).filter(|struck| motion.impacted && struck.rounds > 0).map(|struck| struck.late);
-            let (free, kick) =
-                (late.map_or(motion.free[body], |late| motion.free[body].plus(&late, 1.0)), &motion.kicks[body]);
-            let (spin, turning): (_, f64) = if let Some(Some(solid)) = solids.get(body) {
-                let spin = add(free.spin, solid.turning_at(*orientation).spin_from_kick(kick.angular, inverse_mass));
+            let (free, total) = (
+                late.map_or(motion.free[body], |late| motion.free[body].plus(&late, 1.0)),
+                &motion.body_impulses[body],
+            );
+            let (spin, turning): (_, f64) = if let Some(Some(rotor)) = rotors.get(body) {
+                let spin = add(
+                    free.spin,
+                    rotor.turning_at(*orientation).spin_from_scaled_impulse(total.angular, inverse_mass),
+                );
                 let Swing { start, end, .. } = motion.swings[body];
                 // A body keeps its angular momentum as it turns. After an impact it has not turned with its final spin.
                 let spin = match late {
                     _ if start == end => spin,
-                    Some(_) => solid.tumbler.carry_energy(spin, start, end),
-                    None => solid.tumbler.carry(spin, start, end),
+                    Some(_) => rotor.tumbler.carry_energy(spin, start, end),
+                    None => rotor.tumbler.carry(spin, start, end),
                 };
-                (spin, solid.tumbler.doubled_energy(end, spin))
+                (spin, rotor.tumbler.doubled_energy(end, spin))
             } else {
-                let spin = add(free.spin, scale(kick.angular, inverse_mass / (SPHERE_INERTIA * radius)));
+                let spin = add(free.spin, scale(total.angular, inverse_mass / (SPHERE_INERTIA * radius)));
                 (spin, SPHERE_INERTIA * radius * radius * squared(spin))
             };
-            *twist = Twist { velocity: add(free.velocity, scale(kick.linear, inverse_mass)), spin };
+            *twist = Twist { velocity: add(free.velocity, scale(total.linear, inverse_mass)), spin };
             doubled += (squared(twist.velocity) + turning) / inverse_mass;
         }
         // A loop of its own is short enough for the CPU to overlap several bodies.
@@ -89,6 +91,6 @@ pub(crate) fn integrate(state: &mut State, step: f64) -> f64 {
         [0.5 * doubled]
     });
     let energy: f64 = sum_tiles(group, energies.collect::<Vec<[f64; 1]>>())[0];
-    advance_poses(state);
+    advance_poses(bodies, motion);
     energy
 }

@@ -1,24 +1,24 @@
-//! How fast things are going, and what follows for a step: its substeps, its tolerance and its precision.
+//! How fast things are going, and what follows for a step: its substeps, its tolerance and its slop.
 
 use bytemuck::{Pod, Zeroable};
 use ccp_solvers::Stopping;
-use contact_model::tiled::Precision;
+use contact_graph::Slop;
+use maths::vector::{Vector, add, greater, largest_of, lesser, scale, squared, sub};
 use rayon::prelude::*;
 
-use crate::census::Census;
-use crate::contacts::Goal;
-use crate::ranks::largest_of;
-use crate::resolve::Task;
-use crate::state::State;
-use crate::{Drive, Settings};
-use maths::vector::{Vector, add, greater, lesser, scale, squared, sub};
+use crate::bodies::{Bodies, Census};
+use crate::context::Context;
+use crate::motion::GRAIN;
+use crate::settings::Settings;
+use crate::task::{Goal, Task};
+use crate::world::Drive;
 
 /// The share of the overlap limit that a residual may use up in one step.
 const OVERLAP_SHARE: f64 = 0.25;
-/// The share of a residual's travel in one step that is taken for play.
-const PLAY: f64 = 0.5;
-/// The widest play, over the travel of a residual that uses up [`OVERLAP_SHARE`].
-const MOST_PLAY: f64 = 2.0;
+/// The share of a residual's travel in one step that is taken for slop.
+const SLOP: f64 = 0.5;
+/// The widest slop, over the travel of a residual that uses up [`OVERLAP_SHARE`].
+const MOST_SLOP: f64 = 2.0;
 /// The share of the scene's speed that a residual may be.
 const SPEED_SHARE: f64 = 0.015;
 /// Where all is calm, the tolerance falls with the mean speed: to this share of it, and this share of its usual value.
@@ -31,7 +31,7 @@ const WEIGHT_SHARE: f64 = 0.1;
 const COUNTED_STIR: f64 = 160.0;
 /// in this many parts of one.
 const STIR_PARTS: f64 = 65_536.0;
-/// With fewer bodies than this, even all their pairs are cheap, and so is `f64`.
+/// With fewer bodies than this, even all their pairs are cheap.
 const FEW: u64 = 500;
 /// The mean travel in a substep, in radii. Neighbour lists grow as its cube.
 const MEAN_TRAVEL: f64 = 2.0;
@@ -39,9 +39,6 @@ const MEAN_TRAVEL: f64 = 2.0;
 const COUNTED_TRAVEL: f64 = 2000.0;
 /// Travel is counted in this many parts of a radius: sums of integers do not depend on their order.
 const TRAVEL_PARTS: f64 = 64.0;
-/// The least residual that `f32` reaches reliably, over the largest velocity in the problem.
-const SINGLE_RESOLUTION: f64 = 1e-5;
-
 /// How a step is to be taken.
 pub(crate) struct Plan {
     pub(crate) substeps: u64,
@@ -51,16 +48,16 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// Plans a step that has `spent` some of its iterations already.
-    pub(crate) fn new(state: &State, step: f64, spent: u64) -> Self {
-        let (State { census, settings, .. }, pace) = (state, Pace::measure(state, step));
+    pub(crate) fn new(context: &Context, bodies: &Bodies, step: f64, spent: u64) -> Self {
+        let (Context { census, settings, .. }, pace) = (context, Pace::measure(context, bodies, step));
         let substeps: u64 = pace.substeps(census, settings).min(settings.max_iterations - spent);
         let step: f64 = step / substeps as f64;
         let [usual, tolerance] =
             settings.tolerance.map_or_else(|| pace.tolerances(census, settings, step), |given| [given; 2]);
-        let play = play(census, settings, step, [usual, tolerance]);
+        let slop = slop(census, settings, step, [usual, tolerance]);
         let rebound_threshold = pace.rebound_threshold(census, step, tolerance);
         let solver = settings.solver(tolerance);
-        Self { substeps, task: Task { goal: Goal::Motion, step, speed: pace.speed(), rebound_threshold, play, solver } }
+        Self { substeps, task: Task { goal: Goal::Motion, step, speed: pace.speed(), rebound_threshold, slop, solver } }
     }
 }
 
@@ -76,15 +73,15 @@ struct Pace {
 }
 
 impl Pace {
-    fn measure(state: &State, step: f64) -> Self {
-        let (bodies, per_tolerance) = (&state.bodies, 1.0 / overlap_tolerance(&state.census, &state.settings, step));
-        let of_tile = |tile: usize| -> Self {
+    fn measure(context: &Context, bodies: &Bodies, step: f64) -> Self {
+        let per_tolerance = 1.0 / overlap_tolerance(&context.census, &context.settings, step);
+        let of_chunk = |chunk: usize| -> Self {
             let mut pace = Self::zeroed();
-            for index in state.neighbours.tiling().range(tile) {
+            for index in chunk * GRAIN..bodies.len().min((chunk + 1) * GRAIN) {
                 let (twist, radius, inverse_mass) =
                     (&bodies.twists[index], bodies.balls[index].radius, bodies.matter[index].inverse_mass);
                 let speed: f64 = squared(twist.velocity);
-                let acceleration: f64 = squared(add(state.world.gravity, scale(bodies.load(index)[0], inverse_mass)));
+                let acceleration: f64 = squared(add(context.world.gravity, scale(bodies.load(index)[0], inverse_mass)));
                 let own: [f64; 3] = [speed, squared(twist.spin) * radius * radius, acceleration];
                 pace.largest = std::array::from_fn(|k| greater(own[k], pace.largest[k]));
                 // A sphere may spin on the spot for ever.
@@ -97,12 +94,12 @@ impl Pace {
             pace
         };
         let own: Self =
-            (0..state.neighbours.tiling().count()).into_par_iter().map(of_tile).reduce(Self::zeroed, Self::merge);
-        state.group.all_reduce(own, Self::merge).merge(Self::of_world(state))
+            (0..bodies.len().div_ceil(GRAIN)).into_par_iter().map(of_chunk).reduce(Self::zeroed, Self::merge);
+        context.group.all_reduce(own, Self::merge).merge(Self::of_world(context))
     }
 
     /// The speeds of the walls, and the accelerations that their forces and cohesion could give the bodies.
-    fn of_world(State { world, census, .. }: &State) -> Self {
+    fn of_world(Context { world, census, .. }: &Context) -> Self {
         let cohesion: f64 = world.materials.surfaces().map(|surface| surface.cohesion).fold(0.0, greater);
         let mut largest: [f64; 3] = [0.0, 0.0, squared([cohesion * census.least_inverse_mass, 0.0, 0.0])];
         for wall in world.walls.iter().filter(|wall| wall.active) {
@@ -177,33 +174,14 @@ pub(crate) fn overlap_tolerance(census: &Census, settings: &Settings, step: f64)
     OVERLAP_SHARE * settings.max_overlap * census.smallest_radius / step
 }
 
-/// The gap that a loaded contact leaves alone.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Play {
-    /// Where two sides touch at one point.
-    pub(crate) point: f64,
-    /// Where they touch at several, and a play is also an angle by which a stack can lean.
-    pub(crate) patch: f64,
-}
-
 /// The papers' margin and stopping rules have none.
 ///
-/// Livelier steps leave many gaps at the edge of their play, where closing them would make a bed ring for ever. So the
-/// play of a point widens as the tolerance falls.
-fn play(census: &Census, settings: &Settings, step: f64, [usual, tolerance]: [f64; 2]) -> Play {
+/// Livelier steps leave many gaps at the edge of their slop, where closing them would make a bed ring for ever. So the
+/// slop of a point widens as the tolerance falls.
+fn slop(census: &Census, settings: &Settings, step: f64, [usual, tolerance]: [f64; 2]) -> Slop {
     let as_published: bool = settings.margin.is_some() || settings.stopping != Stopping::Velocity;
     let most = overlap_tolerance(census, settings, step);
     let widening = if tolerance < usual { usual / tolerance } else { 1.0 };
-    let (point, patch) = ((PLAY * usual.min(most) * widening).min(MOST_PLAY * most), PLAY * tolerance.min(most));
-    if as_published { Play::default() } else { Play { point: point * step, patch: patch * step } }
-}
-
-/// `f32` where it is worth having and resolves the tolerance among velocities up to `scale`.
-pub(crate) fn precision(census: &Census, solver: &ccp_solvers::Settings, scale: f64) -> Precision {
-    let resolves: bool = solver.stopping == Stopping::Velocity && solver.tolerance >= SINGLE_RESOLUTION * scale;
-    let in_range: bool = (1e-9..1e3).contains(&solver.tolerance);
-    match census.mass_unit {
-        Some(mass_unit) if census.count >= FEW && resolves && in_range => Precision::Single { mass_unit },
-        _ => Precision::Double,
-    }
+    let (point, patch) = ((SLOP * usual.min(most) * widening).min(MOST_SLOP * most), SLOP * tolerance.min(most));
+    if as_published { Slop::default() } else { Slop { point: point * step, patch: patch * step } }
 }

@@ -8,7 +8,7 @@ pub(crate) enum Phase {
     Ghosts,
     Detect,
     WarmStart,
-    Admit,
+    Narrow,
     Impacts,
     Assemble,
     Solve,

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use contact_model::tiled::{Ranks, Totals};
+use maths::vector::largest_of;
 use partition::{ExactSum, Group};
 
 use crate::error::NAMED;
@@ -54,10 +55,6 @@ pub(crate) fn sum_tiles<const N: usize>(group: &Group, tiles: impl IntoIterator<
 
 fn merge_sums<const N: usize>(a: [ExactSum; N], b: [ExactSum; N]) -> [ExactSum; N] {
     std::array::from_fn(|k| a[k].merge(b[k]))
-}
-
-pub(crate) fn largest_of<const N: usize>(a: [f64; N], b: [f64; N]) -> [f64; N] {
-    std::array::from_fn(|k| a[k].max(b[k]))
 }
 
 /// The least few of all ranks' ids, for an error to name.

@@ -1,8 +1,7 @@
 //! What a step did.
 
-use crate::WallLoad;
-use crate::resolve::Outcome;
-use crate::state::State;
+use crate::motion::WallLoad;
+use crate::task::Outcome;
 
 /// The outcome of a step, over all ranks.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,23 +33,16 @@ pub struct StepReport {
 }
 
 impl StepReport {
-    pub(crate) fn begin(state: &State) -> Self {
-        let walls: Vec<WallLoad> = vec![WallLoad::default(); state.world.walls.len()];
-        Self { bodies: state.census.count, converged: true, walls, ..Self::default() }
+    pub(crate) fn begin(bodies: u64, walls: usize) -> Self {
+        Self { bodies, converged: true, walls: vec![WallLoad::default(); walls], ..Self::default() }
     }
 
     /// Adds the outcome and the walls' loads of one among so many `substeps`.
     pub(crate) fn add_substep(&mut self, outcome: &Outcome, loads: &[WallLoad], substeps: u64) {
         self.walls.iter_mut().zip(loads).for_each(|(mean, load)| *mean = mean.plus(load, 1.0 / substeps as f64));
         self.iterations += outcome.iterations;
+        self.inner_iterations += outcome.inner_iterations;
         self.converged &= outcome.converged;
         (self.residual, self.max_overlap) = (self.residual.max(outcome.residual), outcome.deepest_overlap);
-    }
-
-    /// Takes the counts. Collective.
-    pub(crate) fn finish(&mut self, state: &mut State) {
-        self.contacts = state.group.sum(state.neighbours.tiles.iter().map(|tile| tile.contact_count() as u64).sum());
-        self.inner_iterations = std::mem::take(&mut state.inner_iterations);
-        self.candidates = state.neighbours.candidates;
     }
 }

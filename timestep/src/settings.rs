@@ -3,7 +3,16 @@
 use ccp_solvers::{Law, LinearSolver, Method, Preconditioner, SettingsError, Stopping};
 use contact_model::SimdLevel;
 
-use crate::Device;
+/// What the contacts' impulses are solved for on. All else in a step runs on the CPU.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Device {
+    /// The current rayon pool, on every rank.
+    #[default]
+    Cpu,
+    /// A GPU, for one rank and a first-order method. It needs the feature `gpu`.
+    Gpu(gpu::Options),
+}
 
 /// Options of a stepper. The defaults suit any length scale; assign to the fields that should differ.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,7 +99,16 @@ impl Settings {
         if self.tile_size == Some(0) {
             return Err(SettingsError::new("tile_size", 0, "at least 1"));
         }
-        crate::device::check(self)?;
+        if self.device != Device::Cpu {
+            if let (Method::Pgs, Some(size)) = (self.method, self.tile_size) {
+                return Err(SettingsError::new(
+                    "tile_size",
+                    size,
+                    "unset for pgs on a GPU, which cuts tiles of its own",
+                ));
+            }
+            gpu::Solver::check(&self.solver(1.0), None)?;
+        }
         self.solver(self.tolerance.unwrap_or(1.0)).validate()
     }
 

@@ -4,6 +4,7 @@
 //! nothing to the keys, the threads or the SIMD level.
 
 mod lanes;
+mod periodic;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use morton::{Grid, Key, Octree, sort_order};
 use rayon::prelude::*;
 
 use crate::Ball;
+pub use periodic::Crossing;
 use search::Search;
 
 /// The most balls searched at a time, which bounds the scratch memory and is a thread's unit of work.

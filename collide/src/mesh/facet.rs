@@ -4,40 +4,40 @@ use std::array::from_fn;
 
 use crate::Touch;
 use crate::sweep::Sweep;
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// A triangle with some area. Edge k leads from corner k to the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Facet {
-    pub normal: Vector,
-    pub corners: [Vector; 3],
+    pub normal: Vec3,
+    pub corners: [Vec3; 3],
     /// For each edge, the unit vector in the triangle's plane that points out across it.
-    pub outward: [Vector; 3],
+    pub outward: [Vec3; 3],
 }
 
 impl Facet {
     /// `None` if the corners lie on one line, as far as their rounding can tell.
-    pub fn new(corners: [Vector; 3]) -> Option<Self> {
-        let edges: [Vector; 3] = from_fn(|k| corners[(k + 1) % 3] - corners[k]);
-        let largest = |vectors: [Vector; 3]| vectors.into_iter().map(Vector::largest).fold(0.0, f64::max);
-        let area: Vector = edges[0].cross(edges[1]);
+    pub fn new(corners: [Vec3; 3]) -> Option<Self> {
+        let edges: [Vec3; 3] = from_fn(|k| corners[(k + 1) % 3] - corners[k]);
+        let largest = |vectors: [Vec3; 3]| vectors.into_iter().map(Vec3::largest).fold(0.0, f64::max);
+        let area: Vec3 = edges[0].cross(edges[1]);
         if area.largest() <= 16.0 * f64::EPSILON * largest(edges) * largest(corners) {
             return None;
         }
-        let normal: Vector = area.direction_of_any()?;
-        let [a, b, c]: [Option<Vector>; 3] = edges.map(|edge| edge.cross(normal).direction_of_any());
+        let normal: Vec3 = area.direction_of_any()?;
+        let [a, b, c]: [Option<Vec3>; 3] = edges.map(|edge| edge.cross(normal).direction_of_any());
         Some(Self { normal, corners, outward: [a?, b?, c?] })
     }
 
     /// How far `point` lies beyond each edge.
     #[inline]
-    fn beyond(&self, point: Vector) -> [f64; 3] {
+    fn beyond(&self, point: Vec3) -> [f64; 3] {
         from_fn(|k| self.outward[k].dot(point - self.corners[k]))
     }
 
     /// The squared distance to `point`, or anything from `limit` up if it is no less.
     #[inline]
-    pub fn distance_squared(&self, point: Vector, limit: f64) -> f64 {
+    pub fn distance_squared(&self, point: Vec3, limit: f64) -> f64 {
         let height: f64 = self.normal.dot(point - self.corners[0]);
         if height * height >= limit {
             return limit;
@@ -49,8 +49,7 @@ impl Facet {
             return at_least;
         }
         let to_edge = |k: usize| {
-            let (edge, offset): (Vector, Vector) =
-                (self.corners[(k + 1) % 3] - self.corners[k], point - self.corners[k]);
+            let (edge, offset): (Vec3, Vec3) = (self.corners[(k + 1) % 3] - self.corners[k], point - self.corners[k]);
             (offset - edge * (offset.dot(edge) / edge.squared()).clamp(0.0, 1.0)).squared()
         };
         (0..3).filter(|&k| beyond[k] > 0.0).map(to_edge).fold(limit, f64::min)
@@ -60,7 +59,7 @@ impl Facet {
     #[inline]
     pub fn face(&self, sweep: &Sweep, feature: u32) -> Touch {
         let height: f64 = self.normal.dot(sweep.start - self.corners[0]);
-        let normal: Vector = if height < 0.0 { -self.normal } else { self.normal };
+        let normal: Vec3 = if height < 0.0 { -self.normal } else { self.normal };
         Touch { normal: normal.0, gap: height.abs() - sweep.radius, feature }
     }
 

@@ -14,7 +14,7 @@ use crate::ShapeError;
 use crate::error::check_position;
 use crate::moments::{Integrals, Moments};
 use crate::tree::{Extent, Tree};
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// A surface of triangles, solid from both sides. It need not be closed or well joined.
 #[derive(Clone, PartialEq)]
@@ -54,7 +54,7 @@ impl Mesh {
     /// If a corner is not finite, or no triangle has any area.
     pub fn new(triangles: impl IntoIterator<Item = [[f64; 3]; 3]>) -> Result<Self, ShapeError> {
         let mut flaws: Flaws = Flaws::default();
-        let (mut points, mut facets): (Vec<Vector>, Vec<Facet>) = (Vec::new(), Vec::new());
+        let (mut points, mut facets): (Vec<Vec3>, Vec<Facet>) = (Vec::new(), Vec::new());
         let mut numbers: HashMap<[u64; 3], u32> = HashMap::new();
         let mut seen: HashSet<[u32; 3]> = HashSet::new();
         let mut joined: Vec<[u32; 3]> = Vec::new();
@@ -65,14 +65,14 @@ impl Mesh {
             // Adding zero makes -0 equal to 0.
             let triangle: [u32; 3] = corners.map(|corner| {
                 *numbers.entry(corner.map(|x| (x + 0.0).to_bits())).or_insert_with(|| {
-                    points.push(Vector(corner));
+                    points.push(Vec3(corner));
                     points.len() as u32 - 1
                 })
             });
             let mut sorted: [u32; 3] = triangle;
             sorted.sort_unstable();
             let is_new: bool = seen.insert(sorted);
-            match Facet::new(corners.map(Vector)) {
+            match Facet::new(corners.map(Vec3)) {
                 None => flaws.zero_area += 1,
                 Some(_) if !is_new => flaws.duplicate += 1,
                 Some(facet) => facets.push(facet),
@@ -87,12 +87,12 @@ impl Mesh {
         }
 
         let tree: Tree = Tree::new(facets.iter().map(|facet| Extent::of(facet.corners)));
-        let origin: Vector = tree.extent().middle();
+        let origin: Vec3 = tree.extent().middle();
         let sheets: Sheets = Sheets::new(&joined);
         flaws.flipped = sheets.flipped;
         let mut shell: Integrals = Integrals::default();
         for facet in &facets {
-            let [a, b, c]: [Vector; 3] = facet.corners.map(|corner| corner - origin);
+            let [a, b, c]: [Vec3; 3] = facet.corners.map(|corner| corner - origin);
             shell.add_simplex(0.5 * (b - a).cross(c - a).length(), [a, b, c]);
         }
         let mass_properties: MassProperties =
@@ -116,7 +116,7 @@ impl Mesh {
     }
 
     /// The distance to the nearest triangle, or `limit` if that is less.
-    pub(crate) fn distance(&self, point: Vector, limit: f64) -> f64 {
+    pub(crate) fn distance(&self, point: Vec3, limit: f64) -> f64 {
         let measure = |index: u32, least: f64| self.facets[index as usize].distance_squared(point, least);
         let squared: f64 = self.tree.nearest(point, limit * limit, measure);
         if squared < limit * limit { squared.sqrt().min(limit) } else { limit }

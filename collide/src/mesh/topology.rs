@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use crate::moments::{Integrals, Moments};
 use crate::tree::Extent;
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// One triangle's use of an edge.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,7 +56,7 @@ impl Sheets {
     }
 
     /// The solid inside, if every sheet is closed. A sheet within another bounds a hollow.
-    pub fn solid(&self, points: &[Vector], origin: Vector) -> Option<Moments> {
+    pub fn solid(&self, points: &[Vec3], origin: Vec3) -> Option<Moments> {
         let is_balanced = |shared: &[Use]| 2 * shared.iter().filter(|edge| edge.is_rising).count() == shared.len();
         if !self.sheets.iter().all(|sheet| uses(sheet).chunk_by(|a, b| a.edge == b.edge).all(is_balanced)) {
             return None;
@@ -66,11 +66,11 @@ impl Sheets {
             .iter()
             .map(|sheet| Extent::of(sheet.as_flattened().iter().map(|&k| points[k as usize])))
             .collect();
-        let from = |origin: Vector, triangle: &[u32; 3]| triangle.map(|k| points[k as usize] - origin);
+        let from = |origin: Vec3, triangle: &[u32; 3]| triangle.map(|k| points[k as usize] - origin);
         let mut integrals: Integrals = Integrals::default();
         for (sheet, inner) in self.sheets.iter().zip(&extents) {
             let encloses = |(other, outer): &(&Vec<[u32; 3]>, &Extent)| {
-                let probe: Vector = points[sheet[0][0] as usize];
+                let probe: Vec3 = points[sheet[0][0] as usize];
                 (0..3).all(|axis| outer.min[axis] < inner.min[axis] && inner.max[axis] < outer.max[axis])
                     && other.iter().map(|triangle| solid_angle(from(probe, triangle))).sum::<f64>().abs() > TAU
             };
@@ -99,7 +99,7 @@ fn uses(triangles: &[[u32; 3]]) -> Vec<Use> {
 }
 
 /// Van Oosterom and Strackee, "The Solid Angle of a Plane Triangle".
-fn solid_angle(corners: [Vector; 3]) -> f64 {
-    let [a, b, c]: [Vector; 3] = corners.map(|corner| corner.direction().unwrap_or_default());
+fn solid_angle(corners: [Vec3; 3]) -> f64 {
+    let [a, b, c]: [Vec3; 3] = corners.map(|corner| corner.direction().unwrap_or_default());
     2.0 * libm::atan2(a.dot(b.cross(c)), 1.0 + a.dot(b) + b.dot(c) + c.dot(a))
 }

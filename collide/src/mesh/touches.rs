@@ -6,7 +6,7 @@
 use super::{Facet, Mesh};
 use crate::Touch;
 use crate::sweep::{SLACK, Sweep};
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// Normals that differ by less than this angle belong to one flat surface.
 const FLAT: f64 = 1e-3;
@@ -98,7 +98,7 @@ impl Mesh {
 /// Whether a ball that obeys `kept` keeps off the plane of `face`, wherever it strays within `margin` of its path.
 #[inline]
 fn implies(kept: &Touch, face: &Touch, sweep: &Sweep, margin: f64) -> bool {
-    let turn: Vector = Vector(face.normal) - Vector(kept.normal);
+    let turn: Vec3 = Vec3(face.normal) - Vec3(kept.normal);
     let spare: f64 = face.gap - kept.gap + turn.dot(sweep.travel).min(0.0);
     spare - turn.length() * (margin + (-kept.gap).max(0.0)) >= -SLACK * sweep.radius
 }
@@ -108,7 +108,7 @@ fn implies(kept: &Touch, face: &Touch, sweep: &Sweep, margin: f64) -> bool {
 fn review(facet: &Facet, proposal: Touch, kept: &[Touch], sweep: &Sweep, margin: f64) -> Option<Touch> {
     let slack: f64 = SLACK * sweep.radius;
     let face: Touch = facet.face(sweep, proposal.feature);
-    let turn = |other: &Touch| Vector(face.normal) - Vector(other.normal);
+    let turn = |other: &Touch| Vec3(face.normal) - Vec3(other.normal);
     // Over a seam, rounding decides between one triangle's face and the edge of the next.
     let is_face: bool = turn(&proposal).squared() <= 2.0 * SLACK
         && face.gap >= proposal.gap.min(0.0) - slack

@@ -4,8 +4,8 @@ use super::convex::{highest, on_segment};
 use super::separation::Separation;
 use crate::polygon::sides;
 use crate::pose::Frame;
-use crate::vector::Vector;
 use crate::{Ball, Hull, Shape, Touch, sphere_sphere};
+use maths::Vec3;
 
 /// The number of spheres that a shape is made of; 0 for a box, capsule or hull.
 #[inline]
@@ -19,17 +19,17 @@ pub(crate) fn count(shape: &Shape) -> u32 {
 
 /// Visits at least those spheres of a shape that come within `reach` of `point`, each with its index.
 #[inline]
-pub(crate) fn near(shape: &Shape, frame: &Frame, point: Vector, reach: f64, mut visit: impl FnMut(Ball, u32)) {
+pub(crate) fn near(shape: &Shape, frame: &Frame, point: Vec3, reach: f64, mut visit: impl FnMut(Ball, u32)) {
     match shape {
         Shape::Sphere { radius } => visit(Ball { centre: frame.centre.0, radius: *radius }, 0),
         Shape::Clump { clump, scale } => {
             let around: Ball =
                 Ball { centre: (frame.unplace(point) * (1.0 / scale)).0, radius: reach.max(0.0) / scale };
-            clump.0.tree.along(Vector(around.centre), Vector::ZERO, around.radius, |index| {
+            clump.0.tree.along(Vec3(around.centre), Vec3::ZERO, around.radius, |index| {
                 let ball: Ball = clump.0.balls[index as usize];
                 if ball.meets(&around) {
                     visit(
-                        Ball { centre: frame.place(Vector(ball.centre) * *scale).0, radius: ball.radius * scale },
+                        Ball { centre: frame.place(Vec3(ball.centre) * *scale).0, radius: ball.radius * scale },
                         index,
                     );
                 }
@@ -42,19 +42,19 @@ pub(crate) fn near(shape: &Shape, frame: &Frame, point: Vector, reach: f64, mut 
 /// Visits the separation of `ball` from each part of a shape that may be within `margin`, with that part's index.
 #[inline]
 pub(super) fn against(shape: &Shape, frame: &Frame, ball: Ball, margin: f64, mut visit: impl FnMut(Separation, u32)) {
-    let centre = || frame.unplace(Vector(ball.centre));
+    let centre = || frame.unplace(Vec3(ball.centre));
     let local: Separation = match shape {
         Shape::Sphere { .. } | Shape::Clump { .. } => {
-            return near(shape, frame, Vector(ball.centre), ball.radius + margin, |part, index| {
+            return near(shape, frame, Vec3(ball.centre), ball.radius + margin, |part, index| {
                 let touch: Touch = sphere_sphere(part, ball);
-                visit(Separation { normal: Vector(touch.normal), gap: touch.gap }, index);
+                visit(Separation { normal: Vec3(touch.normal), gap: touch.gap }, index);
             });
         }
-        Shape::Cuboid { size } => from_box(Vector(*size) * 0.5, centre()),
+        Shape::Cuboid { size } => from_box(Vec3(*size) * 0.5, centre()),
         Shape::Capsule { radius, length } => {
-            let Vector([x, y, z]): Vector = centre();
-            let offset: Vector = Vector([x, y, z - z.max(-0.5 * length).min(0.5 * length)]);
-            Separation { normal: offset.direction().unwrap_or(Vector::AXES[0]), gap: offset.length() - radius }
+            let Vec3([x, y, z]): Vec3 = centre();
+            let offset: Vec3 = Vec3([x, y, z - z.max(-0.5 * length).min(0.5 * length)]);
+            Separation { normal: offset.direction().unwrap_or(Vec3::AXES[0]), gap: offset.length() - radius }
         }
         Shape::Hull { hull, scale } => {
             let unscaled: Separation = from_hull(hull, centre() * (1.0 / scale), (ball.radius + margin) / scale);
@@ -64,20 +64,20 @@ pub(super) fn against(shape: &Shape, frame: &Frame, ball: Ball, margin: f64, mut
     visit(Separation { normal: frame.turn(local.normal), gap: local.gap - ball.radius }, 0);
 }
 
-fn from_box(half: Vector, point: Vector) -> Separation {
-    let outside: Vector = point - point.max(-half).min(half);
+fn from_box(half: Vec3, point: Vec3) -> Separation {
+    let outside: Vec3 = point - point.max(-half).min(half);
     if let Some(normal) = outside.direction() {
         return Separation { normal, gap: outside.length() };
     }
     let (axis, gap): (usize, f64) = highest((0..3).map(|axis| point[axis].abs() - half[axis]));
-    Separation { normal: Vector::AXES[axis] * point[axis].signum(), gap }
+    Separation { normal: Vec3::AXES[axis] * point[axis].signum(), gap }
 }
 
 /// Beyond `reach` the gap is only a lower bound.
-fn from_hull(Hull(hull): &Hull, point: Vector, reach: f64) -> Separation {
+fn from_hull(Hull(hull): &Hull, point: Vec3, reach: f64) -> Separation {
     let height = |face: usize| hull.normals[face].dot(point - hull.corners[hull.topology.faces[face][0]]);
     let (face, gap): (usize, f64) = highest((0..hull.normals.len()).map(height));
-    let normal: Vector = hull.normals[face];
+    let normal: Vec3 = hull.normals[face];
     let is_inside = |[from, to]: [usize; 2]| {
         (hull.corners[to] - hull.corners[from]).cross(normal).dot(point - hull.corners[from]) <= 0.0
     };
@@ -86,6 +86,6 @@ fn from_hull(Hull(hull): &Hull, point: Vector, reach: f64) -> Separation {
     }
     let seen = hull.topology.edges.iter().filter(|edge| edge.faces.iter().any(|&face| height(face) > 0.0));
     let offsets = seen.map(|edge| point - on_segment(edge.ends.map(|end| hull.corners[end]), point));
-    let offset: Vector = offsets.min_by(|a, b| a.squared().total_cmp(&b.squared())).unwrap_or(normal * gap);
+    let offset: Vec3 = offsets.min_by(|a, b| a.squared().total_cmp(&b.squared())).unwrap_or(normal * gap);
     Separation { normal: offset.direction().unwrap_or(normal), gap: offset.length() }
 }

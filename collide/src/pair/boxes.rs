@@ -10,7 +10,7 @@ use super::separation::Separation;
 use crate::polygon::{Polygon, clip};
 use crate::pose::Frame;
 use crate::sweep::SLACK;
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// A face stands in for an axis between edges if the cosine between them is above this: 3 milliradians.
 const SAME_AXIS: f64 = 1.0 - 4.5e-6;
@@ -19,7 +19,7 @@ const FLUSH: f64 = 5e-3;
 
 pub(super) struct Brick<'a> {
     pub frame: &'a Frame,
-    pub half: Vector,
+    pub half: Vec3,
 }
 
 pub(super) enum Meeting {
@@ -33,12 +33,12 @@ pub(super) enum Meeting {
 
 #[inline]
 pub(super) fn meet(a: &Brick, b: &Brick, margin: f64, size: f64, patch: &mut Patch) -> Meeting {
-    let offset: Vector = b.frame.centre - a.frame.centre;
-    let (in_a, in_b): (Vector, Vector) = (a.frame.unturn(offset), b.frame.unturn(offset));
+    let offset: Vec3 = b.frame.centre - a.frame.centre;
+    let (in_a, in_b): (Vec3, Vec3) = (a.frame.unturn(offset), b.frame.unturn(offset));
     // Row i holds the cosines between axis i of `a` and the axes of `b`.
-    let cosine: [Vector; 3] = from_fn(|i| b.frame.unturn(a.frame.axes[i]));
-    let extent: [Vector; 3] = from_fn(|i| Vector(from_fn(|j| cosine[i][j].abs())));
-    let of_b: Vector = extent[0] * a.half[0] + extent[1] * a.half[1] + extent[2] * a.half[2];
+    let cosine: [Vec3; 3] = from_fn(|i| b.frame.unturn(a.frame.axes[i]));
+    let extent: [Vec3; 3] = from_fn(|i| Vec3(from_fn(|j| cosine[i][j].abs())));
+    let of_b: Vec3 = extent[0] * a.half[0] + extent[1] * a.half[1] + extent[2] * a.half[2];
     let gaps: [f64; 6] = from_fn(|k| match k {
         ..3 => in_a[k].abs() - a.half[k] - extent[k].dot(b.half),
         _ => in_b[k - 3].abs() - b.half[k - 3] - of_b[k - 3],
@@ -66,12 +66,12 @@ pub(super) fn meet(a: &Brick, b: &Brick, margin: f64, size: f64, patch: &mut Pat
         return Meeting::Apart;
     }
 
-    let normal: Vector = match face {
+    let normal: Vec3 = match face {
         ..3 => a.frame.axes[face] * in_a[face].signum(),
         _ => b.frame.axes[face - 3] * in_b[face - 3].signum(),
     };
     if let Some([i, j]) = edges.filter(|_| gap > gaps[face] + 0.1 * slack) {
-        let axis: Vector = a.frame.axes[i].cross(b.frame.axes[j]);
+        let axis: Vec3 = a.frame.axes[i].cross(b.frame.axes[j]);
         if axis.dot(normal).abs() < SAME_AXIS * axis.length() {
             return Meeting::Otherwise;
         }
@@ -89,14 +89,14 @@ pub(super) fn meet(a: &Brick, b: &Brick, margin: f64, size: f64, patch: &mut Pat
 
 /// Adds the part of `other`'s nearest face that lies over the face of `base` with the normal `up`. Returns its gap.
 #[inline]
-fn add_face(base: &Brick, axis: usize, up: Vector, other: &Brick, size: f64, patch: &mut Patch) -> f64 {
+fn add_face(base: &Brick, axis: usize, up: Vec3, other: &Brick, size: f64, patch: &mut Patch) -> f64 {
     let [u, v]: [usize; 2] = [(axis + 1) % 3, (axis + 2) % 3];
     let surface: Frame =
         Frame { centre: base.frame.centre + up * base.half[axis], axes: [base.frame.axes[u], base.frame.axes[v], up] };
-    let axes: [Vector; 3] = from_fn(|k| surface.unturn(other.frame.axes[k]));
+    let axes: [Vec3; 3] = from_fn(|k| surface.unturn(other.frame.axes[k]));
     let k: usize = (1..3).fold(0, |best, k| if axes[k][2].abs() > axes[best][2].abs() { k } else { best });
-    let middle: Vector = surface.unplace(other.frame.centre) - axes[k] * other.half[k].copysign(axes[k][2]);
-    let [x, y]: [Vector; 2] = [(k + 1) % 3, (k + 2) % 3].map(|k| axes[k] * other.half[k]);
+    let middle: Vec3 = surface.unplace(other.frame.centre) - axes[k] * other.half[k].copysign(axes[k][2]);
+    let [x, y]: [Vec3; 2] = [(k + 1) % 3, (k + 2) % 3].map(|k| axes[k] * other.half[k]);
     let mut outline: Polygon = Polygon::from_slice(&[middle + x + y, middle - x + y, middle - x - y, middle + x - y]);
     // In a neat stack, sides that are flush cross at random places. Pulling their corners in keeps the patch to four.
     let is_flat: bool = axes[k][2].abs() >= SAME_AXIS;
@@ -114,8 +114,6 @@ fn add_face(base: &Brick, axis: usize, up: Vector, other: &Brick, size: f64, pat
         trim(0, side, base.half[u]);
         trim(1, side, base.half[v]);
     }
-    patch
-        .spots
-        .extend(outline.iter().map(|&Vector([x, y, gap])| Spot::new(surface.place(Vector([x, y, 0.5 * gap])), gap)));
+    patch.spots.extend(outline.iter().map(|&Vec3([x, y, gap])| Spot::new(surface.place(Vec3([x, y, 0.5 * gap])), gap)));
     patch.least_gap()
 }

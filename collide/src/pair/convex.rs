@@ -7,13 +7,13 @@ use crate::mesh::Facet;
 use crate::polygon::{Polygon, sides};
 use crate::pose::Frame;
 use crate::shape::{BOX, Edge, SEGMENT, TRIANGLE, Topology, box_corners};
-use crate::vector::Vector;
+use maths::Vec3;
 
 pub(crate) struct Convex<'a> {
     pub topology: &'a Topology,
-    pub corners: SmallVec<[Vector; 32]>,
-    pub normals: SmallVec<[Vector; 64]>,
-    pub centre: Vector,
+    pub corners: SmallVec<[Vec3; 32]>,
+    pub normals: SmallVec<[Vec3; 64]>,
+    pub centre: Vec3,
     pub radius: f64,
     /// The radius of a sphere about the centre that lies in the core.
     pub inner: f64,
@@ -24,12 +24,12 @@ pub(crate) struct Convex<'a> {
 /// What a core shows to something that lies in a given direction.
 pub(crate) struct Front {
     /// The flattest edge at the foremost corner.
-    pub edge: [Vector; 2],
+    pub edge: [Vec3; 2],
     /// The flatter face at that edge, or the edge if there are no faces.
     pub outline: Polygon,
     pub face: Option<usize>,
     /// The face's normal, or zero.
-    pub normal: Vector,
+    pub normal: Vec3,
     pub radius: f64,
 }
 
@@ -37,16 +37,8 @@ impl<'a> Convex<'a> {
     /// A body without corners, to be filled in place: it is too large to move cheaply.
     #[inline]
     pub fn new() -> Self {
-        let (corners, normals): (SmallVec<[Vector; 32]>, SmallVec<[Vector; 64]>) = Default::default();
-        Self {
-            topology: &SEGMENT,
-            corners,
-            normals,
-            centre: Vector::ZERO,
-            radius: 0.0,
-            inner: 0.0,
-            size: f64::INFINITY,
-        }
+        let (corners, normals): (SmallVec<[Vec3; 32]>, SmallVec<[Vec3; 64]>) = Default::default();
+        Self { topology: &SEGMENT, corners, normals, centre: Vec3::ZERO, radius: 0.0, inner: 0.0, size: f64::INFINITY }
     }
 
     /// Becomes a box, capsule or hull. Spheres and clumps have their own paths.
@@ -71,7 +63,7 @@ impl<'a> Convex<'a> {
         self
     }
 
-    pub fn set_segment(&mut self, ends: [Vector; 2], radius: f64) -> &Self {
+    pub fn set_segment(&mut self, ends: [Vec3; 2], radius: f64) -> &Self {
         (self.centre, self.radius, self.size) = ((ends[0] + ends[1]) * 0.5, radius, radius);
         self.corners.extend_from_slice(&ends);
         self
@@ -86,13 +78,13 @@ impl<'a> Convex<'a> {
 
     /// The least of `direction · corner`.
     #[inline]
-    pub fn lowest(&self, direction: Vector) -> f64 {
+    pub fn lowest(&self, direction: Vec3) -> f64 {
         self.corners.iter().map(|corner| corner.dot(direction)).fold(f64::INFINITY, |a, b| if b < a { b } else { a })
     }
 
     /// The index of the corner farthest along `direction`.
     #[inline]
-    pub fn foremost(&self, direction: Vector) -> usize {
+    pub fn foremost(&self, direction: Vec3) -> usize {
         highest(self.corners.iter().map(|corner| corner.dot(direction))).0
     }
 
@@ -103,21 +95,21 @@ impl<'a> Convex<'a> {
     }
 
     #[inline]
-    pub fn ends(&self, edge: &Edge) -> [Vector; 2] {
+    pub fn ends(&self, edge: &Edge) -> [Vec3; 2] {
         [self.corners[edge.ends[0]], self.corners[edge.ends[1]]]
     }
 
     /// Whether `point` lies straight above or below a face.
-    pub fn is_over(&self, face: usize, point: Vector) -> bool {
+    pub fn is_over(&self, face: usize, point: Vec3) -> bool {
         sides(&self.topology.faces[face]).all(|[from, to]| {
             (self.corners[to] - self.corners[from]).cross(self.normals[face]).dot(point - self.corners[from]) <= 0.0
         })
     }
 
-    pub fn front(&self, direction: Vector) -> Front {
+    pub fn front(&self, direction: Vec3) -> Front {
         let edges: &[usize] = &self.topology.edges_at[self.foremost(direction)];
         let flatness = |&edge: &usize| {
-            let [from, to]: [Vector; 2] = self.ends(&self.topology.edges[edge]);
+            let [from, to]: [Vec3; 2] = self.ends(&self.topology.edges[edge]);
             let rise: f64 = (to - from).dot(direction);
             -rise * rise / (to - from).squared()
         };
@@ -129,7 +121,7 @@ impl<'a> Convex<'a> {
             edge: self.ends(edge),
             outline: corners.iter().map(|&corner| self.corners[corner]).collect(),
             face,
-            normal: face.map_or(Vector::ZERO, |face| self.normals[face]),
+            normal: face.map_or(Vec3::ZERO, |face| self.normals[face]),
             radius: self.radius,
         }
     }
@@ -143,7 +135,7 @@ pub(crate) fn highest(values: impl Iterator<Item = f64>) -> (usize, f64) {
 
 /// The point of a segment that is nearest to `point`.
 #[inline]
-pub(crate) fn on_segment([from, to]: [Vector; 2], point: Vector) -> Vector {
+pub(crate) fn on_segment([from, to]: [Vec3; 2], point: Vec3) -> Vec3 {
     // `max` turns the NaN of a segment without length into 0.
     let share: f64 = ((point - from).dot(to - from) / (to - from).squared()).max(0.0);
     from + (to - from) * share.min(1.0)
@@ -151,11 +143,11 @@ pub(crate) fn on_segment([from, to]: [Vector; 2], point: Vector) -> Vector {
 
 /// The nearest points of two segments.
 #[inline]
-pub(crate) fn between_segments(a: [Vector; 2], b: [Vector; 2]) -> [Vector; 2] {
-    let (along_a, along_b): (Vector, Vector) = (a[1] - a[0], b[1] - b[0]);
+pub(crate) fn between_segments(a: [Vec3; 2], b: [Vec3; 2]) -> [Vec3; 2] {
+    let (along_a, along_b): (Vec3, Vec3) = (a[1] - a[0], b[1] - b[0]);
     // Cross products, unlike the usual determinant, stay accurate for segments that are nearly parallel.
-    let across: Vector = along_a.cross(along_b);
+    let across: Vec3 = along_a.cross(along_b);
     let share: f64 = ((b[0] - a[0]).cross(along_b).dot(across) / across.squared()).max(0.0);
-    let on_b: Vector = on_segment(b, a[0] + along_a * share.min(1.0));
+    let on_b: Vec3 = on_segment(b, a[0] + along_a * share.min(1.0));
     [on_segment(a, on_b), on_b]
 }

@@ -12,8 +12,8 @@ use patch::{Patch, Spot, View};
 use separation::{Separation, separation};
 
 use crate::pose::Frame;
-use crate::vector::Vector;
 use crate::{Pose, Shape};
+use maths::Vec3;
 
 /// One point at which two bodies touch, or come near.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +35,7 @@ pub struct ContactPoint {
 /// give two. A clump gives one point for each of its spheres that is near, or for each near pair of spheres.
 pub fn contacts(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose, margin: f64, out: &mut Vec<ContactPoint>) {
     let pair: Pair = Pair::new(a, pose_a, b, pose_b);
-    let view: View = View { origin: Vector(pose_a.position), compass: pair.frames[0].compass(), margin };
+    let view: View = View { origin: Vec3(pose_a.position), compass: pair.frames[0].compass(), margin };
     if pair.has_balls() {
         return pair.balls(margin, |spot, normal, feature| view.push(spot, normal, feature, out));
     }
@@ -77,7 +77,7 @@ struct Pair<'a> {
 impl<'a> Pair<'a> {
     #[inline]
     fn new(a: &'a Shape, pose_a: &Pose, b: &'a Shape, pose_b: &Pose) -> Self {
-        Self { shapes: [a, b], frames: [pose_a.frame(Vector(pose_a.position)), pose_b.frame(Vector(pose_a.position))] }
+        Self { shapes: [a, b], frames: [pose_a.frame(Vec3(pose_a.position)), pose_b.frame(Vec3(pose_a.position))] }
     }
 
     #[inline]
@@ -91,14 +91,14 @@ impl<'a> Pair<'a> {
     }
 
     /// Visits at least the contacts within `margin` of a pair that has spheres, each with its normal and feature.
-    fn balls(&self, margin: f64, mut visit: impl FnMut(Spot, Vector, u32)) {
+    fn balls(&self, margin: f64, mut visit: impl FnMut(Spot, Vec3, u32)) {
         let (own, other, sign): (usize, usize, f64) =
             if balls::count(self.shapes[1]) > 0 { (1, 0, 1.0) } else { (0, 1, -1.0) };
         let (shape, frame): (&Shape, &Frame) = (self.shapes[other], &self.frames[other]);
         let (reach, count): (f64, u32) = (shape.bounding_radius() + margin, balls::count(self.shapes[own]));
         balls::near(self.shapes[own], &self.frames[own], frame.centre, reach, |ball, index| {
             balls::against(shape, frame, ball, margin, |found, part| {
-                let point: Vector = Vector(ball.centre) - found.normal * (ball.radius + 0.5 * found.gap);
+                let point: Vec3 = Vec3(ball.centre) - found.normal * (ball.radius + 0.5 * found.gap);
                 visit(Spot::new(point, found.gap), found.normal * sign, part * count + index);
             });
         });
@@ -108,8 +108,8 @@ impl<'a> Pair<'a> {
     #[inline]
     fn convex(&self, margin: f64, wants_patch: bool, patch: &mut Patch) -> Option<Separation> {
         if let [Shape::Cuboid { size: size_a }, Shape::Cuboid { size: size_b }] = self.shapes {
-            let a: Brick = Brick { frame: &self.frames[0], half: Vector(*size_a) * 0.5 };
-            let b: Brick = Brick { frame: &self.frames[1], half: Vector(*size_b) * 0.5 };
+            let a: Brick = Brick { frame: &self.frames[0], half: Vec3(*size_a) * 0.5 };
+            let b: Brick = Brick { frame: &self.frames[1], half: Vec3(*size_b) * 0.5 };
             match boxes::meet(&a, &b, margin, self.size(), patch) {
                 Meeting::Apart => return None,
                 Meeting::AtFace(found) => return Some(found),

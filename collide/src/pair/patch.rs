@@ -8,7 +8,7 @@ use super::convex::{Front, between_segments, highest, on_segment};
 use super::separation::Separation;
 use crate::polygon::{Polygon, clip, sides};
 use crate::sweep::SLACK;
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// A face gives a patch if the cosine of its angle to the normal is above this.
 pub(crate) const ALIGNED: f64 = 0.95;
@@ -19,7 +19,7 @@ const CLOSE: f64 = 0.02;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spot {
     /// Midway between the surfaces.
-    pub point: Vector,
+    pub point: Vec3,
     pub gap: f64,
     /// Whether it is kept only if there is room: it is off the area of contact, but a turn may bring it down.
     pub is_spare: bool,
@@ -29,7 +29,7 @@ pub(crate) struct Spot {
 
 impl Spot {
     #[inline]
-    pub fn new(point: Vector, gap: f64) -> Self {
+    pub fn new(point: Vec3, gap: f64) -> Self {
         Self { point, gap, is_spare: false, corner: 0 }
     }
 }
@@ -68,25 +68,25 @@ impl Patch {
     }
 
     /// The spot between a point of each core. Whatever they lie apart sideways counts towards their gap.
-    fn spot(&self, [from, to]: [Vector; 2], [a, b]: [&Front; 2], normal: Vector) -> Spot {
+    fn spot(&self, [from, to]: [Vec3; 2], [a, b]: [&Front; 2], normal: Vec3) -> Spot {
         let (ahead, aside): (f64, f64) = (normal.dot(to - from), (to - from).across(normal).length());
         let apart: f64 = if ahead > 0.0 { (to - from).length() } else { ahead + aside };
-        let point: Vector = (from + to + normal * (a.radius - b.radius)) * 0.5;
+        let point: Vec3 = (from + to + normal * (a.radius - b.radius)) * 0.5;
         Spot { is_spare: aside > CLOSE * self.size, ..Spot::new(point, apart - a.radius - b.radius) }
     }
 
     /// Adds the corners of one outline where it lies over the other's face, or no more than `spread` beside it.
     /// Returns whether either has a face that is square enough to the normal.
-    pub fn add_faces(&mut self, a: &Front, b: &Front, normal: Vector, spread: f64) -> bool {
+    pub fn add_faces(&mut self, a: &Front, b: &Front, normal: Vec3, spread: f64) -> bool {
         let prefers_a: bool = a.normal.dot(normal) >= -b.normal.dot(normal) - 1e-9;
-        let (face, other, up): (&Front, &Front, Vector) = if prefers_a { (a, b, normal) } else { (b, a, -normal) };
+        let (face, other, up): (&Front, &Front, Vec3) = if prefers_a { (a, b, normal) } else { (b, a, -normal) };
         let cosine: f64 = face.normal.dot(up);
         if cosine < ALIGNED {
             return false;
         }
         let mut outline: Polygon = other.outline.clone();
         for [from, to] in sides(&face.outline) {
-            let outward: Vector = (to - from).cross(up);
+            let outward: Vec3 = (to - from).cross(up);
             let limit: f64 = outward.dot(from) + (spread + 0.1 * SLACK * self.size) * outward.length();
             clip(&mut outline, |corner| outward.dot(corner) - limit);
         }
@@ -98,13 +98,13 @@ impl Patch {
     }
 
     /// Adds the nearest points of two edges, or the ends of the stretch along which they run side by side.
-    pub fn add_edges(&mut self, a: &Front, b: &Front, normal: Vector) {
+    pub fn add_edges(&mut self, a: &Front, b: &Front, normal: Vec3) {
         let nearest: Spot = self.spot(between_segments(a.edge, b.edge), [a, b], normal);
-        let (along_a, along_b): (Vector, Vector) = (a.edge[1] - a.edge[0], b.edge[1] - b.edge[0]);
+        let (along_a, along_b): (Vec3, Vec3) = (a.edge[1] - a.edge[0], b.edge[1] - b.edge[0]);
         let mut least: f64 = f64::INFINITY;
         if along_a.dot(along_b).abs() > ALIGNED * along_a.length() * along_b.length() {
             for end in b.edge {
-                let on_a: Vector = on_segment(a.edge, end);
+                let on_a: Vec3 = on_segment(a.edge, end);
                 let end: Spot = self.spot([on_a, on_segment(b.edge, on_a)], [a, b], normal);
                 least = least.min(end.gap);
                 self.spots.push(end);
@@ -117,7 +117,7 @@ impl Patch {
 
     /// At most four spots that span the largest area, with the deepest or its equal among them. If there are more than
     /// four, those beyond `margin` are left out. `compass` breaks ties.
-    pub fn reduced(&mut self, margin: f64, compass: Vector) -> ArrayVec<Spot, 4> {
+    pub fn reduced(&mut self, margin: f64, compass: Vec3) -> ArrayVec<Spot, 4> {
         let close: f64 = CLOSE * self.size;
         let is_close = |a: &Spot, b: &Spot| (a.point - b.point).squared() <= close * close;
         let mut kept: ArrayVec<Spot, 4> = ArrayVec::new();
@@ -157,11 +157,11 @@ impl Patch {
     ///
     /// A point is named by its turn round the patch, counted from `compass`. Naming it by the corner or edges that made
     /// it would fail where it matters most: in a neat stack, rounding decides which those are.
-    pub fn emit(&mut self, normal: Vector, feature: u32, view: &View, out: &mut Vec<ContactPoint>) {
+    pub fn emit(&mut self, normal: Vec3, feature: u32, view: &View, out: &mut Vec<ContactPoint>) {
         let kept: ArrayVec<Spot, 4> = self.reduced(view.margin, view.compass);
-        let middle: Vector = kept.iter().fold(Vector::ZERO, |sum, spot| sum + spot.point) * (1.0 / kept.len() as f64);
-        let east: Vector = normal.cross(view.compass);
-        let north: Vector = normal.cross(east);
+        let middle: Vec3 = kept.iter().fold(Vec3::ZERO, |sum, spot| sum + spot.point) * (1.0 / kept.len() as f64);
+        let east: Vec3 = normal.cross(view.compass);
+        let north: Vec3 = normal.cross(east);
         // This rises with the angle, from -2 to 2.
         let bearing = |spot: Spot| {
             let (x, y): (f64, f64) = (east.dot(spot.point - middle), north.dot(spot.point - middle));
@@ -179,15 +179,15 @@ impl Patch {
 #[derive(Clone, Copy)]
 pub(crate) struct View {
     /// The place in the world from which spots are measured.
-    pub origin: Vector,
-    pub compass: Vector,
+    pub origin: Vec3,
+    pub compass: Vec3,
     pub margin: f64,
 }
 
 impl View {
     /// Appends a spot if it is within the margin.
     #[inline]
-    pub fn push(&self, spot: Spot, normal: Vector, feature: u32, out: &mut Vec<ContactPoint>) {
+    pub fn push(&self, spot: Spot, normal: Vec3, feature: u32, out: &mut Vec<ContactPoint>) {
         if spot.gap <= self.margin {
             out.push(ContactPoint { point: (self.origin + spot.point).0, normal: normal.0, gap: spot.gap, feature });
         }
@@ -195,8 +195,8 @@ impl View {
 }
 
 /// Keeps an outermost spot, the farthest from it, and the two that then add most area, while they add any.
-fn span(spots: &[Spot], compass: Vector, close: f64, kept: &mut ArrayVec<Spot, 4>) -> Option<()> {
-    let mut keep = |least: f64, score: &dyn Fn(Vector) -> f64| {
+fn span(spots: &[Spot], compass: Vec3, close: f64, kept: &mut ArrayVec<Spot, 4>) -> Option<()> {
+    let mut keep = |least: f64, score: &dyn Fn(Vec3) -> f64| {
         let scores = spots.iter().map(|spot| if spot.is_spare { f64::NEG_INFINITY } else { score(spot.point) });
         let (best, score): (usize, f64) = highest(scores);
         (score > least).then(|| {
@@ -204,15 +204,15 @@ fn span(spots: &[Spot], compass: Vector, close: f64, kept: &mut ArrayVec<Spot, 4
             spots[best].point
         })
     };
-    let a: Vector = keep(f64::NEG_INFINITY, &|point| compass.dot(point))?;
+    let a: Vec3 = keep(f64::NEG_INFINITY, &|point| compass.dot(point))?;
     // Leaning towards the compass settles the ties of a symmetric patch.
-    let lean = |point: Vector| 0.01 * compass.dot(point - a);
-    let b: Vector = keep(close, &|point| (point - a).length() + lean(point))?;
-    let along: Vector = (b - a).direction()?;
-    let c: Vector = keep(close, &|point| (point - a).across(along).length() + lean(point))?;
-    let up: Vector = along.cross(c - a).direction()?;
-    let outward: [(Vector, Vector); 3] = [[a, b], [b, c], [c, a]].map(|[from, to]| (from, (to - from).cross(up)));
+    let lean = |point: Vec3| 0.01 * compass.dot(point - a);
+    let b: Vec3 = keep(close, &|point| (point - a).length() + lean(point))?;
+    let along: Vec3 = (b - a).direction()?;
+    let c: Vec3 = keep(close, &|point| (point - a).across(along).length() + lean(point))?;
+    let up: Vec3 = along.cross(c - a).direction()?;
+    let outward: [(Vec3, Vec3); 3] = [[a, b], [b, c], [c, a]].map(|[from, to]| (from, (to - from).cross(up)));
     let length: f64 = (b - a).length();
-    let added = |point: Vector| outward.iter().map(|&(from, side)| side.dot(point - from)).fold(0.0, f64::max) / length;
+    let added = |point: Vec3| outward.iter().map(|&(from, side)| side.dot(point - from)).fold(0.0, f64::max) / length;
     keep(close, &|point| added(point) * (1.0 + lean(point) / length)).map(drop)
 }

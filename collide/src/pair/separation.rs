@@ -7,7 +7,7 @@
 use smallvec::SmallVec;
 
 use super::convex::{Convex, between_segments, highest};
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// A face is preferred to anything that beats it by less than this share of the bodies' size.
 const TIE: f64 = 1e-7;
@@ -15,17 +15,17 @@ const TIE: f64 = 1e-7;
 /// The direction from one body to another in which they are farthest apart, and their gap along it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Separation {
-    pub normal: Vector,
+    pub normal: Vec3,
     pub gap: f64,
 }
 
 /// An edge that may be the nearest.
 struct Ridge {
-    ends: [Vector; 2],
-    along: Vector,
-    normals: [Vector; 2],
+    ends: [Vec3; 2],
+    along: Vec3,
+    normals: [Vec3; 2],
     /// The directions from the edge into its two faces.
-    slopes: [Vector; 2],
+    slopes: [Vec3; 2],
 }
 
 /// The separation of `b` from `a`, if their gap is at most `margin`.
@@ -54,8 +54,7 @@ fn of_cores(a: &Convex, b: &Convex, reach: f64) -> Option<Separation> {
     }
 
     // The nearest points are no farther apart than any two corners, nor than the overlap along the best face.
-    let (corner_a, corner_b): (Vector, Vector) =
-        (a.corners[a.foremost(face.normal)], b.corners[b.foremost(-face.normal)]);
+    let (corner_a, corner_b): (Vec3, Vec3) = (a.corners[a.foremost(face.normal)], b.corners[b.foremost(-face.normal)]);
     let mut within: f64 = reach.min((corner_b - corner_a).length()).max(-face.gap) + 2.0 * tie;
     loop {
         let (mut ridges_a, mut ridges_b): (SmallVec<[Ridge; 24]>, SmallVec<[Ridge; 24]>) = Default::default();
@@ -79,7 +78,7 @@ fn of_cores(a: &Convex, b: &Convex, reach: f64) -> Option<Separation> {
         if winners.is_some_and(do_cross) || (best.gap < 0.0 && (over_a || over_b || within == f64::INFINITY)) {
             return Some(best);
         }
-        let offset: Vector = nearest(&ridges_a, &ridges_b, best.gap.abs() + tie);
+        let offset: Vec3 = nearest(&ridges_a, &ridges_b, best.gap.abs() + tie);
         let distance: f64 = offset.length();
         if distance <= best.gap.abs() + tie {
             return Some(best);
@@ -95,9 +94,9 @@ fn of_cores(a: &Convex, b: &Convex, reach: f64) -> Option<Separation> {
 
 /// The edges that may give a gap above `gap`. They must leave that much room to the other body's inner sphere, and to
 /// any `corner` of it.
-fn rivals<'a>(ridges: &'a [Ridge], other: &Convex, corner: Vector, gap: f64) -> SmallVec<[&'a Ridge; 24]> {
-    let room = |ridge: &Ridge, point: Vector| {
-        let offset: Vector = point - ridge.ends[0];
+fn rivals<'a>(ridges: &'a [Ridge], other: &Convex, corner: Vec3, gap: f64) -> SmallVec<[&'a Ridge; 24]> {
+    let room = |ridge: &Ridge, point: Vec3| {
+        let offset: Vec3 = point - ridge.ends[0];
         if ridge.slopes.iter().all(|slope| slope.dot(offset) <= 0.0) {
             return offset.across(ridge.along).length();
         }
@@ -106,16 +105,16 @@ fn rivals<'a>(ridges: &'a [Ridge], other: &Convex, corner: Vector, gap: f64) -> 
     ridges.iter().filter(|ridge| room(ridge, corner) >= gap && room(ridge, other.centre) - other.inner >= gap).collect()
 }
 
-fn offset(from: &Ridge, to: &Ridge) -> Vector {
-    let [from, to]: [Vector; 2] = between_segments(from.ends, to.ends);
+fn offset(from: &Ridge, to: &Ridge) -> Vec3 {
+    let [from, to]: [Vec3; 2] = between_segments(from.ends, to.ends);
     to - from
 }
 
 /// The shortest offset from an edge of one list to an edge of the other, or the first that is short `enough`.
-fn nearest(a: &[Ridge], b: &[Ridge], enough: f64) -> Vector {
-    let mut least: Vector = Vector([f64::MAX; 3]);
+fn nearest(a: &[Ridge], b: &[Ridge], enough: f64) -> Vec3 {
+    let mut least: Vec3 = Vec3([f64::MAX; 3]);
     for (first, second) in a.iter().flat_map(|first| b.iter().map(move |second| (first, second))) {
-        let offset: Vector = offset(first, second);
+        let offset: Vec3 = offset(first, second);
         if offset.squared() < least.squared() {
             least = offset;
         }
@@ -132,12 +131,12 @@ fn best_face(a: &Convex, b: &Convex, reach: f64) -> Option<(usize, f64)> {
         return Some((0, f64::NEG_INFINITY));
     }
     let measure = |face: usize| {
-        let corner: Vector = b.corners[b.foremost(-a.normals[face])];
+        let corner: Vec3 = b.corners[b.foremost(-a.normals[face])];
         (corner, a.normals[face].dot(corner) - a.level(face))
     };
     let first: usize = highest(a.normals.iter().map(|normal| normal.dot(b.centre - a.centre))).0;
-    let (mut nearest, gap): (Vector, f64) = measure(first);
-    let (mut best, mut latest): ((usize, f64), Vector) = ((first, gap), nearest);
+    let (mut nearest, gap): (Vec3, f64) = measure(first);
+    let (mut best, mut latest): ((usize, f64), Vec3) = ((first, gap), nearest);
     for (face, normal) in a.normals.iter().enumerate() {
         if best.1 > reach {
             return None;
@@ -145,7 +144,7 @@ fn best_face(a: &Convex, b: &Convex, reach: f64) -> Option<(usize, f64)> {
         // Any part of `b` bounds the gap. The corners that were lowest for other faces bound it closely.
         let at_most: f64 = (normal.dot(b.centre) - b.inner).min(normal.dot(nearest)).min(normal.dot(latest));
         if at_most - a.level(face) > best.1 {
-            let (corner, gap): (Vector, f64) = measure(face);
+            let (corner, gap): (Vec3, f64) = measure(face);
             if gap > best.1 { (best, nearest) = ((face, gap), corner) } else { latest = corner }
         }
     }
@@ -153,16 +152,16 @@ fn best_face(a: &Convex, b: &Convex, reach: f64) -> Option<(usize, f64)> {
 }
 
 /// The edges of `body` that come `within` a distance of the plane of the other's face, and of its extent `towards` it.
-fn ridges(body: &Convex, other: &Convex, face: usize, towards: Vector, within: f64, out: &mut SmallVec<[Ridge; 24]>) {
+fn ridges(body: &Convex, other: &Convex, face: usize, towards: Vec3, within: f64, out: &mut SmallVec<[Ridge; 24]>) {
     let start: f64 = other.lowest(towards) - within;
-    let (normal, level): (Vector, f64) =
-        other.normals.get(face).map_or((Vector::ZERO, 0.0), |&normal| (normal, other.level(face) + within));
-    let too_far = |corner: &Vector| u8::from(corner.dot(towards) < start) | u8::from(corner.dot(normal) > level) << 1;
+    let (normal, level): (Vec3, f64) =
+        other.normals.get(face).map_or((Vec3::ZERO, 0.0), |&normal| (normal, other.level(face) + within));
+    let too_far = |corner: &Vec3| u8::from(corner.dot(towards) < start) | u8::from(corner.dot(normal) > level) << 1;
     let too_far: SmallVec<[u8; 64]> = body.corners.iter().map(too_far).collect();
     for edge in body.topology.edges.iter().filter(|edge| too_far[edge.ends[0]] & too_far[edge.ends[1]] == 0) {
-        let ends: [Vector; 2] = body.ends(edge);
-        let along: Vector = (ends[1] - ends[0]) * (1.0 / (ends[1] - ends[0]).length());
-        let [left, right]: [Vector; 2] = edge.faces.map(|face| body.normals.get(face).copied().unwrap_or_default());
+        let ends: [Vec3; 2] = body.ends(edge);
+        let along: Vec3 = (ends[1] - ends[0]) * (1.0 / (ends[1] - ends[0]).length());
+        let [left, right]: [Vec3; 2] = edge.faces.map(|face| body.normals.get(face).copied().unwrap_or_default());
         out.push(Ridge { ends, along, normals: [left, right], slopes: [left.cross(along), along.cross(right)] });
     }
 }
@@ -170,7 +169,7 @@ fn ridges(body: &Convex, other: &Convex, face: usize, towards: Vector, within: f
 /// The separation square to two edges, if each is its body's foremost part in that direction.
 #[inline]
 fn across(a: &Ridge, b: &Ridge) -> Option<Separation> {
-    let axis: Vector = a.along.cross(b.along);
+    let axis: Vec3 = a.along.cross(b.along);
     let rises: [f64; 4] =
         [axis.dot(a.slopes[0]), axis.dot(a.slopes[1]), -axis.dot(b.slopes[0]), -axis.dot(b.slopes[1])];
     let side: f64 =
@@ -179,17 +178,17 @@ fn across(a: &Ridge, b: &Ridge) -> Option<Separation> {
             (false, true) => -1.0,
             _ => return None,
         };
-    let normal: Vector = axis * (side / axis.length());
+    let normal: Vec3 = axis * (side / axis.length());
     (axis.squared() > 1e-16).then(|| Separation { normal, gap: normal.dot(b.ends[0] - a.ends[0]) })
 }
 
-fn of_segments(a: [Vector; 2], b: [Vector; 2], tie: f64) -> Separation {
-    let [from, to]: [Vector; 2] = between_segments(a, b);
+fn of_segments(a: [Vec3; 2], b: [Vec3; 2], tie: f64) -> Separation {
+    let [from, to]: [Vec3; 2] = between_segments(a, b);
     let distance: f64 = (to - from).length();
     if distance > tie {
         return Separation { normal: (to - from) * (1.0 / distance), gap: distance };
     }
-    let [first, second]: [Vector; 2] = [a, b].map(|[from, to]| (to - from).direction().unwrap_or(Vector::AXES[2]));
-    let square: Option<Vector> = first.cross(second).direction().filter(|_| first.cross(second).squared() > 1e-16);
+    let [first, second]: [Vec3; 2] = [a, b].map(|[from, to]| (to - from).direction().unwrap_or(Vec3::AXES[2]));
+    let square: Option<Vec3> = first.cross(second).direction().filter(|_| first.cross(second).squared() > 1e-16);
     Separation { normal: square.unwrap_or_else(|| first.perpendicular()), gap: 0.0 }
 }

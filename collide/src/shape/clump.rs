@@ -7,19 +7,19 @@ use std::sync::{Arc, LazyLock};
 use crate::error::{check_position, check_size};
 use crate::moments::{Integrals, Moments};
 use crate::tree::{Extent, Tree};
-use crate::vector::Vector;
 use crate::{Ball, Shape, ShapeError};
+use maths::Vec3;
 
 /// With no more spheres than this, every pair between two clumps has its own feature.
 const MOST_BALLS: usize = 1 << 16;
 /// The pairs of opposite chords on which the part of a sphere is measured.
 const CHORDS: u32 = 6000;
 /// The chords' direction: slanted, so that the cuts of a regular clump do not run along them.
-pub(super) static SLANT: LazyLock<Vector> =
-    LazyLock::new(|| Vector([0.5377, 0.3188, 0.7805]).direction().unwrap_or_default());
+pub(super) static SLANT: LazyLock<Vec3> =
+    LazyLock::new(|| Vec3([0.5377, 0.3188, 0.7805]).direction().unwrap_or_default());
 
 /// An offset and a limit. In radii from its centre, a sphere keeps the points x with offset · x ≤ limit.
-pub(super) type Cut = (Vector, f64);
+pub(super) type Cut = (Vec3, f64);
 
 /// The data that copies of a clump share.
 #[derive(Clone)]
@@ -50,9 +50,9 @@ impl Clump {
             check_size("radius of a clump's sphere", ball.radius)?;
         }
         let (moments, parts) = union_moments(&given);
-        let centred = |ball: &Ball| Ball { centre: (Vector(ball.centre) - Vector(moments.centre)).0, ..*ball };
+        let centred = |ball: &Ball| Ball { centre: (Vec3(ball.centre) - Vec3(moments.centre)).0, ..*ball };
         let balls: Vec<Ball> = given.iter().map(centred).collect();
-        let most = |side: f64| balls.iter().map(|b| b.radius + side * Vector(b.centre).length()).fold(0.0, f64::max);
+        let most = |side: f64| balls.iter().map(|b| b.radius + side * Vec3(b.centre).length()).fold(0.0, f64::max);
         let (bounding_radius, inner_radius): (f64, f64) = (most(1.0), most(-1.0));
         let tree: Tree = Tree::new(balls.iter().map(extent));
         Ok(Self(Arc::new(Union { given, balls, parts, tree, moments, bounding_radius, inner_radius })))
@@ -82,7 +82,7 @@ impl fmt::Debug for Clump {
 }
 
 fn extent(ball: &Ball) -> Extent {
-    Extent::of([Vector(ball.centre)]).grown(ball.radius)
+    Extent::of([Vec3(ball.centre)]).grown(ball.radius)
 }
 
 /// Two spheres share their overlap at the plane through the circle where they meet. Cut by all such planes, the spheres
@@ -91,18 +91,18 @@ fn extent(ball: &Ball) -> Extent {
 /// Also returns the volume of each sphere's part.
 fn union_moments(balls: &[Ball]) -> (Moments, Vec<f64>) {
     let tree: Tree = Tree::new(balls.iter().map(extent));
-    let origin: Vector = tree.extent().middle();
+    let origin: Vec3 = tree.extent().middle();
     let (along, mut parts) = (*SLANT, vec![0.0; balls.len()]);
     let chords: Vec<Chord> = chords(along, CHORDS);
     let mut integrals: Integrals = Integrals::default();
     for (index, ball) in balls.iter().enumerate() {
         let Some(cuts) = cuts_of(index, balls, &tree) else { continue };
-        let (centre, radius): (Vector, f64) = (Vector(ball.centre) - origin, ball.radius);
+        let (centre, radius): (Vec3, f64) = (Vec3(ball.centre) - origin, ball.radius);
         let volume: f64 = Shape::sphere(radius).volume();
         if cuts.is_empty() {
             parts[index] = volume;
             integrals.add_point(volume, centre);
-            Vector::AXES.into_iter().for_each(|axis| integrals.add_product(0.2 * volume * radius * radius, axis, axis));
+            Vec3::AXES.into_iter().for_each(|axis| integrals.add_product(0.2 * volume * radius * radius, axis, axis));
             continue;
         }
         for chord in &chords {
@@ -120,11 +120,11 @@ fn union_moments(balls: &[Ball]) -> (Moments, Vec<f64>) {
 /// What the other `balls` cut from the one at `index`. `None` if it repeats an earlier one, and so has no part.
 pub(super) fn cuts_of(index: usize, balls: &[Ball], tree: &Tree) -> Option<Vec<Cut>> {
     let (ball, mut others) = (balls[index], Vec::new());
-    tree.along(Vector(ball.centre), Vector::ZERO, ball.radius, |other| others.push(other as usize));
+    tree.along(Vec3(ball.centre), Vec3::ZERO, ball.radius, |other| others.push(other as usize));
     others.retain(|&other| other != index && ball.meets(&balls[other]));
     let cut = |&other: &usize| {
         let other = balls[other];
-        let offset = (Vector(other.centre) - Vector(ball.centre)) * (1.0 / ball.radius);
+        let offset = (Vec3(other.centre) - Vec3(ball.centre)) * (1.0 / ball.radius);
         (offset, 0.5 * (offset.squared() + 1.0 - (other.radius / ball.radius) * (other.radius / ball.radius)))
     };
     let repeats = others.iter().any(|&other| other < index && balls[other] == ball);
@@ -133,7 +133,7 @@ pub(super) fn cuts_of(index: usize, balls: &[Ball], tree: &Tree) -> Option<Vec<C
 
 /// A chord of the unit sphere.
 pub(super) struct Chord {
-    middle: Vector,
+    middle: Vec3,
     half_length: f64,
     /// The share of the sphere's volume that a unit of its length stands for.
     pub weight: f64,
@@ -141,7 +141,7 @@ pub(super) struct Chord {
 
 impl Chord {
     /// The stretch that no cut takes away.
-    pub fn within(&self, cuts: &[Cut], along: Vector) -> Option<[f64; 2]> {
+    pub fn within(&self, cuts: &[Cut], along: Vec3) -> Option<[f64; 2]> {
         cuts.iter().try_fold([-self.half_length, self.half_length], |[low, high], &(offset, limit)| {
             let (room, rate): (f64, f64) = (limit - offset.dot(self.middle), offset.dot(along));
             let [low, high]: [f64; 2] = match rate {
@@ -157,12 +157,12 @@ impl Chord {
 
 /// Parallel chords through points spread evenly over a hemisphere by the golden angle. That crowds them towards the
 /// outline, where their length changes fastest.
-pub(super) fn chords(along: Vector, pairs: u32) -> Vec<Chord> {
-    let u: Vector = along.perpendicular();
+pub(super) fn chords(along: Vec3, pairs: u32) -> Vec<Chord> {
+    let u: Vec3 = along.perpendicular();
     let pair = |k: u32| {
         let half_length: f64 = (f64::from(k) + 0.5) / f64::from(pairs);
         let (sine, cosine): (f64, f64) = libm::sincos(f64::from(k) * PI * 0.5 * (3.0 - 5.0_f64.sqrt()));
-        let middle: Vector = (u * cosine + along.cross(u) * sine) * (1.0 - half_length * half_length).sqrt();
+        let middle: Vec3 = (u * cosine + along.cross(u) * sine) * (1.0 - half_length * half_length).sqrt();
         [middle, -middle].map(|middle| Chord { middle, half_length, weight: 0.75 * half_length / f64::from(pairs) })
     };
     (0..pairs).flat_map(pair).collect()

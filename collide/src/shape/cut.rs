@@ -14,7 +14,7 @@ use crate::Pose;
 use crate::polygon::{Polygon, clip, fan};
 use crate::pose::Frame;
 use crate::tree::Extent;
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// The sides of the prism that stands for a capsule's straight part.
 const SIDES: usize = 32;
@@ -35,13 +35,13 @@ impl Shape {
     /// It is exact for boxes and hulls, and for any shape that no face of the box cuts. Otherwise it is right to
     /// about a thousandth of the spheres that are cut.
     pub fn volume_within(&self, pose: &Pose, min: [f64; 3], max: [f64; 3]) -> f64 {
-        let origin = Vector(pose.position);
-        let (frame, within) = (pose.frame(origin), Extent { min: Vector(min) - origin, max: Vector(max) - origin });
-        if let Some(share) = uncut_share(Vector::ZERO, self.bounding_radius(), &within) {
+        let origin = Vec3(pose.position);
+        let (frame, within) = (pose.frame(origin), Extent { min: Vec3(min) - origin, max: Vec3(max) - origin });
+        if let Some(share) = uncut_share(Vec3::ZERO, self.bounding_radius(), &within) {
             return share * self.volume();
         }
         let volume = match self {
-            Self::Sphere { radius } => self.volume() * ball_share(Vector::ZERO, *radius, Vec::new, &within),
+            Self::Sphere { radius } => self.volume() * ball_share(Vec3::ZERO, *radius, Vec::new, &within),
             Self::Cuboid { size } => polyhedron(&BOX, &box_corners(*size), 1.0, &frame, &within),
             Self::Hull { hull, scale } => polyhedron(&hull.0.topology, &hull.0.corners, *scale, &frame, &within),
             Self::Capsule { radius, length } => capsule(*radius, *length, &frame, &within),
@@ -50,7 +50,7 @@ impl Shape {
                 let of_ball = |(index, ball): (usize, &crate::Ball)| {
                     let turned = |(offset, limit): Cut| (frame.turn(offset), limit);
                     let cuts = || cuts_of(index, &union.balls, &union.tree).into_iter().flatten().map(turned).collect();
-                    let centre = frame.turn(Vector(ball.centre)) * *scale;
+                    let centre = frame.turn(Vec3(ball.centre)) * *scale;
                     union.parts[index] * ball_share(centre, ball.radius * scale, cuts, &within)
                 };
                 union.balls.iter().enumerate().map(of_ball).sum::<f64>() * scale * scale * scale
@@ -61,16 +61,16 @@ impl Shape {
 }
 
 /// 1 for a ball that is wholly `within` the box, and 0 for one that is wholly beyond a face.
-fn uncut_share(centre: Vector, radius: f64, within: &Extent) -> Option<f64> {
+fn uncut_share(centre: Vec3, radius: f64, within: &Extent) -> Option<f64> {
     let depth = (centre - within.min).min(within.max - centre).0.into_iter().fold(f64::INFINITY, f64::min);
     (depth.abs() >= radius).then_some(f64::from(depth > 0.0))
 }
 
 /// The share that lies `within` the box, of what the `cuts` leave of a ball.
-fn ball_share(centre: Vector, radius: f64, cuts: impl FnOnce() -> Vec<Cut>, within: &Extent) -> f64 {
+fn ball_share(centre: Vec3, radius: f64, cuts: impl FnOnce() -> Vec<Cut>, within: &Extent) -> f64 {
     uncut_share(centre, radius, within).unwrap_or_else(|| {
         let [min, max] = [within.min, within.max].map(|corner| (corner - centre) * (1.0 / radius));
-        let faces = (0..3).flat_map(|axis| [(Vector::AXES[axis], max[axis]), (-Vector::AXES[axis], -min[axis])]);
+        let faces = (0..3).flat_map(|axis| [(Vec3::AXES[axis], max[axis]), (-Vec3::AXES[axis], -min[axis])]);
         let (faces, cuts) = (faces.filter(|&(_, limit)| limit < 1.0).collect::<Vec<_>>(), cuts());
         let (along, mut whole, mut inside) = (*SLANT, 0.0, 0.0);
         for chord in CHORDS.iter() {
@@ -88,7 +88,7 @@ fn ball_share(centre: Vector, radius: f64, cuts: impl FnOnce() -> Vec<Cut>, with
 fn capsule(radius: f64, length: f64, frame: &Frame, within: &Extent) -> f64 {
     let corner = |side: usize, end: f64| {
         let [x, y] = RING[side % SIDES];
-        frame.turn(Vector([radius * x, radius * y, 0.5 * length * end]))
+        frame.turn(Vec3([radius * x, radius * y, 0.5 * length * end]))
     };
     let side = |k: usize| [(k, -1.0), (k + 1, -1.0), (k + 1, 1.0), (k, 1.0)].map(|(k, end)| corner(k, end));
     let end = |end: f64| {
@@ -100,7 +100,7 @@ fn capsule(radius: f64, length: f64, frame: &Frame, within: &Extent) -> f64 {
     (0..SIDES).map(|k| flux(side(k).into_iter().collect(), within)).sum::<f64>() + end(-1.0) + end(1.0)
 }
 
-fn polyhedron(topology: &Topology, corners: &[Vector], scale: f64, frame: &Frame, within: &Extent) -> f64 {
+fn polyhedron(topology: &Topology, corners: &[Vec3], scale: f64, frame: &Frame, within: &Extent) -> f64 {
     let face = |face: &Vec<usize>| face.iter().map(|&corner| frame.turn(corners[corner] * scale)).collect();
     topology.faces.iter().map(|corners| flux(face(corners), within)).sum()
 }
@@ -121,6 +121,6 @@ fn flux(mut face: Polygon, within: &Extent) -> f64 {
 }
 
 /// The integral of z − `level` over the signed shadow of `face` along z.
-fn height_above(level: f64, face: &[Vector]) -> f64 {
+fn height_above(level: f64, face: &[Vec3]) -> f64 {
     fan(face).map(|[a, b, c]| 0.5 * (b - a).cross(c - a)[2] * ((a[2] + b[2] + c[2]) / 3.0 - level)).sum()
 }

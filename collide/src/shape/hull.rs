@@ -10,7 +10,7 @@ use crate::error::check_position;
 use crate::moments::{Integrals, Moments};
 use crate::polygon::{fan, sides};
 use crate::tree::Extent;
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// Points this near a plane lie in it, as a share of half the hull's extent.
 const FLAT: f64 = 2e-6;
@@ -22,8 +22,8 @@ pub struct Hull(pub(crate) Arc<Polyhedron>);
 pub(crate) struct Polyhedron {
     points: Vec<[f64; 3]>,
     /// The points, measured from the centre of mass.
-    pub corners: Vec<Vector>,
-    pub normals: Vec<Vector>,
+    pub corners: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
     pub topology: Topology,
     pub moments: Moments,
     pub bounding_radius: f64,
@@ -40,10 +40,10 @@ impl Hull {
         }
         // Going on until every point is a corner makes the hull of the corners this very hull.
         let flat: ShapeError = ShapeError::Flat { points: points.len() };
-        let (faces, origin): (Vec<Vec<usize>>, Vector) = loop {
-            let extent: Extent = Extent::of(points.iter().copied().map(Vector));
+        let (faces, origin): (Vec<Vec<usize>>, Vec3) = loop {
+            let extent: Extent = Extent::of(points.iter().copied().map(Vec3));
             let shrink: f64 = 2.0 / (extent.max - extent.min).largest();
-            let unit: Vec<Vector> = points.iter().map(|&point| (Vector(point) - extent.middle()) * shrink).collect();
+            let unit: Vec<Vec3> = points.iter().map(|&point| (Vec3(point) - extent.middle()) * shrink).collect();
             let faces: Vec<Vec<usize>> = merge(&unit, &quickhull::triangles(&unit, FLAT).ok_or_else(|| flat.clone())?);
             let mut uses: Vec<usize> = vec![0; points.len()];
             faces.iter().flatten().for_each(|&corner| uses[corner] += 1);
@@ -55,13 +55,13 @@ impl Hull {
 
         let mut integrals: Integrals = Integrals::default();
         for triangle in faces.iter().flat_map(|face| fan(face)) {
-            integrals.add_cone(1.0, triangle.map(|corner| Vector(points[corner]) - origin));
+            integrals.add_cone(1.0, triangle.map(|corner| Vec3(points[corner]) - origin));
         }
         let moments: Moments = integrals.moments(origin);
-        let corners: Vec<Vector> = points.iter().map(|&point| Vector(point) - Vector(moments.centre)).collect();
+        let corners: Vec<Vec3> = points.iter().map(|&point| Vec3(point) - Vec3(moments.centre)).collect();
         let normal =
-            |face: &Vec<usize>| fan(face).fold(Vector::ZERO, |sum, t| sum + area(&corners, t)).direction_of_any();
-        let normals: Vec<Vector> = faces.iter().map(normal).collect::<Option<_>>().ok_or(flat)?;
+            |face: &Vec<usize>| fan(face).fold(Vec3::ZERO, |sum, t| sum + area(&corners, t)).direction_of_any();
+        let normals: Vec<Vec3> = faces.iter().map(normal).collect::<Option<_>>().ok_or(flat)?;
         let heights = normals.iter().zip(&faces).map(|(normal, face)| normal.dot(corners[face[0]]));
         Ok(Self(Arc::new(Polyhedron {
             bounding_radius: corners.iter().map(|corner| corner.length()).fold(0.0, f64::max),
@@ -98,12 +98,12 @@ impl fmt::Debug for Hull {
 }
 
 /// Twice the area of a triangle, along its normal.
-fn area(points: &[Vector], [a, b, c]: [usize; 3]) -> Vector {
+fn area(points: &[Vec3], [a, b, c]: [usize; 3]) -> Vec3 {
     (points[b] - points[a]).cross(points[c] - points[a])
 }
 
 /// Joins triangles that lie in one plane, starting from the largest, whose normals are the surest.
-fn merge(points: &[Vector], triangles: &[[usize; 3]]) -> Vec<Vec<usize>> {
+fn merge(points: &[Vec3], triangles: &[[usize; 3]]) -> Vec<Vec<usize>> {
     let owners: BTreeMap<[usize; 2], usize> = triangles
         .iter()
         .enumerate()
@@ -114,7 +114,7 @@ fn merge(points: &[Vector], triangles: &[[usize; 3]]) -> Vec<Vec<usize>> {
     let mut seed_of: Vec<Option<usize>> = vec![None; triangles.len()];
     let mut faces: Vec<Vec<usize>> = Vec::new();
     for seed in seeds {
-        let normal: Vector = area(points, triangles[seed]).direction().unwrap_or_default();
+        let normal: Vec3 = area(points, triangles[seed]).direction().unwrap_or_default();
         let is_in_plane = |&corner: &usize| normal.dot(points[corner] - points[triangles[seed][0]]).abs() <= FLAT;
         let (mut members, mut pending): (Vec<usize>, Vec<usize>) = (Vec::new(), vec![seed]);
         while let Some(next) = pending.pop() {
@@ -143,7 +143,7 @@ fn outline(border: &[[usize; 2]]) -> Option<Vec<usize>> {
     Some(walk.take(border.len() + 1).collect()).filter(|corners: &Vec<usize>| corners.len() == border.len())
 }
 
-fn is_convex(points: &[Vector], corners: &[usize], normal: Vector) -> bool {
+fn is_convex(points: &[Vec3], corners: &[usize], normal: Vec3) -> bool {
     sides(corners).enumerate().all(|(k, [from, to])| {
         let after: usize = corners[(k + 2) % corners.len()];
         normal.dot(area(points, [from, to, after])) >= -4.0 * FLAT * (points[after] - points[from]).length()

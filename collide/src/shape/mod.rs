@@ -15,8 +15,8 @@ pub use hull::Hull;
 pub(crate) use topology::{BOX, Edge, SEGMENT, TRIANGLE, Topology, box_corners};
 
 use crate::error::check_size;
-use crate::vector::Vector;
 use crate::{Ball, ShapeError};
+use maths::Vec3;
 
 /// The shape of a grain, about its centre of mass. Clones and scaled copies share their data.
 #[derive(Clone, Debug, PartialEq)]
@@ -144,7 +144,7 @@ impl Shape {
     pub fn bounding_radius(&self) -> f64 {
         match self {
             Self::Sphere { radius } => *radius,
-            Self::Cuboid { size } => 0.5 * Vector(*size).length(),
+            Self::Cuboid { size } => 0.5 * Vec3(*size).length(),
             Self::Capsule { radius, length } => radius + 0.5 * length,
             Self::Hull { hull, scale } => hull.0.bounding_radius * scale,
             Self::Clump { clump, scale } => clump.0.bounding_radius * scale,
@@ -174,9 +174,9 @@ impl Shape {
 
     /// The inertia tensor at unit density, about the centre and in the shape's frame.
     pub fn inertia(&self) -> [[f64; 3]; 3] {
-        let diagonal = |moments: [f64; 3]| from_fn(|row| (Vector::AXES[row] * moments[row]).0);
+        let diagonal = |moments: [f64; 3]| from_fn(|row| (Vec3::AXES[row] * moments[row]).0);
         let rescaled = |inertia: [[f64; 3]; 3], scale: f64| {
-            inertia.map(|row| (Vector(row) * (scale * scale * scale * scale * scale)).0)
+            inertia.map(|row| (Vec3(row) * (scale * scale * scale * scale * scale)).0)
         };
         match self {
             Self::Sphere { radius } => diagonal([0.4 * self.volume() * radius * radius; 3]),

@@ -7,7 +7,7 @@ use std::array::from_fn;
 use std::collections::BTreeMap;
 
 use crate::polygon::sides;
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// Coordinates from -1 to 1 are rounded to multiples of one over this. Triple products then fit.
 const GRID: f64 = (1_u64 << 39) as f64;
@@ -32,7 +32,7 @@ struct Builder {
 
 /// The hull of `points` in the cube from -1 to 1, without those that stick out by less than `tolerance`. `None` if
 /// they are that close to one plane.
-pub(super) fn triangles(points: &[Vector], tolerance: f64) -> Option<Vec<[usize; 3]>> {
+pub(super) fn triangles(points: &[Vec3], tolerance: f64) -> Option<Vec<[usize; 3]>> {
     let [a, b, c, d]: [usize; 4] = tetrahedron(points, tolerance)?;
     let grid: Vec<[i128; 3]> = points.iter().map(|point| point.0.map(|x| (x * GRID).round() as i128)).collect();
     let mut builder: Builder = Builder { grid, tolerance, faces: Vec::new(), owners: BTreeMap::new() };
@@ -48,16 +48,16 @@ pub(super) fn triangles(points: &[Vector], tolerance: f64) -> Option<Vec<[usize;
 }
 
 /// Four points far apart, the last behind the triangle of the first three.
-fn tetrahedron(points: &[Vector], tolerance: f64) -> Option<[usize; 4]> {
-    let farthest = |distance: &dyn Fn(Vector) -> f64| {
+fn tetrahedron(points: &[Vec3], tolerance: f64) -> Option<[usize; 4]> {
+    let farthest = |distance: &dyn Fn(Vec3) -> f64| {
         let best: usize = (0..points.len()).max_by(|&i, &j| distance(points[i]).total_cmp(&distance(points[j])))?;
         (distance(points[best]) > tolerance).then_some(best)
     };
     let a: usize = farthest(&|point| point.length())?;
     let b: usize = farthest(&|point| (point - points[a]).length())?;
-    let along: Vector = (points[b] - points[a]).direction()?;
+    let along: Vec3 = (points[b] - points[a]).direction()?;
     let c: usize = farthest(&|point| (point - points[a]).across(along).length())?;
-    let normal: Vector = along.cross(points[c] - points[a]).direction()?;
+    let normal: Vec3 = along.cross(points[c] - points[a]).direction()?;
     let d: usize = farthest(&|point| normal.dot(point - points[a]).abs())?;
     Some(if normal.dot(points[d] - points[a]) < 0.0 { [a, b, c, d] } else { [a, c, b, d] })
 }
@@ -74,7 +74,7 @@ impl Builder {
             let [u, v]: [[i128; 3]; 2] =
                 [1, 2].map(|k| from_fn(|axis| self.grid[corners[k]][axis] - self.grid[corners[0]][axis]));
             let normal: [i128; 3] = from_fn(|k| u[(k + 1) % 3] * v[(k + 2) % 3] - u[(k + 2) % 3] * v[(k + 1) % 3]);
-            let unit: f64 = Vector(normal.map(|x| x as f64)).length() * GRID;
+            let unit: f64 = Vec3(normal.map(|x| x as f64)).length() * GRID;
             self.owners.extend(sides(&corners).map(|side| (side, self.faces.len())));
             self.faces.push(Face { corners, normal, unit, outside: Vec::new(), is_live: true });
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use crate::polygon::sides;
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// Faces -x, +x, -y, +y, -z and +z of the corners of [`box_corners`].
 pub(crate) static BOX: LazyLock<Topology> = LazyLock::new(|| {
@@ -24,8 +24,8 @@ pub(crate) static SEGMENT: LazyLock<Topology> = LazyLock::new(|| Topology {
 
 /// The corners of a box. Bit k of a corner's index is set on the high side of axis k.
 #[inline]
-pub(crate) fn box_corners(size: [f64; 3]) -> [Vector; 8] {
-    from_fn(|corner| Vector(from_fn(|axis| if corner >> axis & 1 == 1 { 0.5 } else { -0.5 } * size[axis])))
+pub(crate) fn box_corners(size: [f64; 3]) -> [Vec3; 8] {
+    from_fn(|corner| Vec3(from_fn(|axis| if corner >> axis & 1 == 1 { 0.5 } else { -0.5 } * size[axis])))
 }
 
 #[derive(Clone, Copy, Debug)]

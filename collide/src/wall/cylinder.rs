@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use crate::ShapeError;
 use crate::error::{check_position, check_size};
 use crate::tree::Extent;
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// The number of flat sides that a cylinder is drawn with.
 const DRAWN_SIDES: u32 = 96;
@@ -13,8 +13,8 @@ const DRAWN_SIDES: u32 = 96;
 /// A thin tube, solid from both sides: a drum, a pipe or a post.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cylinder {
-    pub(crate) centre: Vector,
-    pub(crate) axis: Vector,
+    pub(crate) centre: Vec3,
+    pub(crate) axis: Vec3,
     pub(crate) radius: f64,
     pub(crate) half_length: f64,
     pub(crate) caps: [bool; 2],
@@ -32,8 +32,8 @@ impl Cylinder {
             check_size("cylinder's length", length)?;
         }
         Ok(Self {
-            centre: Vector(centre),
-            axis: Vector(axis).direction_of_any().ok_or(ShapeError::Axis { axis })?,
+            centre: Vec3(centre),
+            axis: Vec3(axis).direction_of_any().ok_or(ShapeError::Axis { axis })?,
             radius: check_size("cylinder's radius", radius)?,
             half_length: 0.5 * length,
             caps: [false; 2],
@@ -73,15 +73,15 @@ impl Cylinder {
 
     /// The place of `point` along the axis, and its offset from the axis.
     #[inline]
-    pub(crate) fn split(&self, point: Vector) -> (f64, Vector) {
+    pub(crate) fn split(&self, point: Vec3) -> (f64, Vec3) {
         let along: f64 = self.axis.dot(point - self.centre);
         (along, point - self.centre - self.axis * along)
     }
 
     /// The unit vector from the axis towards `point`; any, for a point on the axis.
     #[inline]
-    pub(crate) fn radial(&self, point: Vector) -> Vector {
-        let offset: Vector = self.split(point).1;
+    pub(crate) fn radial(&self, point: Vec3) -> Vec3 {
+        let offset: Vec3 = self.split(point).1;
         // Next to the axis, what rounding leaves of the offset may point anywhere.
         let is_clear: bool = offset.largest() > 1e-9 * self.radius;
         offset.across(self.axis).direction().filter(|_| is_clear).unwrap_or_else(|| self.axis.perpendicular())
@@ -89,14 +89,14 @@ impl Cylinder {
 
     /// The middle of the low (0) or high (1) end, and the unit vector that points out of it.
     #[inline]
-    pub(crate) fn end(&self, end: usize) -> (Vector, Vector) {
-        let outward: Vector = if end == 0 { -self.axis } else { self.axis };
+    pub(crate) fn end(&self, end: usize) -> (Vec3, Vec3) {
+        let outward: Vec3 = if end == 0 { -self.axis } else { self.axis };
         (self.centre + outward * self.half_length, outward)
     }
 
     #[inline]
-    pub(crate) fn distance(&self, point: Vector) -> f64 {
-        let (along, offset): (f64, Vector) = self.split(point);
+    pub(crate) fn distance(&self, point: Vec3) -> f64 {
+        let (along, offset): (f64, Vec3) = self.split(point);
         let outside: f64 = offset.length() - self.radius;
         let square = |x: f64| x * x;
         let mut least: f64 = square(outside) + square((along.abs() - self.half_length).max(0.0));
@@ -109,7 +109,7 @@ impl Cylinder {
     }
 
     pub(crate) fn extent(&self) -> Option<Extent> {
-        let half: Vector = Vector(
+        let half: Vec3 = Vec3(
             self.axis.0.map(|part| part.abs() * self.half_length + self.radius * (1.0 - part * part).max(0.0).sqrt()),
         );
         self.half_length.is_finite().then(|| Extent { min: self.centre - half, max: self.centre + half })
@@ -117,18 +117,18 @@ impl Cylinder {
 
     /// Triangles to draw. An endless tube is cut to the length of `view`.
     pub(crate) fn triangles(&self, view: Extent) -> Vec<[[f64; 3]; 3]> {
-        let [low, high]: [Vector; 2] = if self.half_length.is_finite() {
+        let [low, high]: [Vec3; 2] = if self.half_length.is_finite() {
             [self.end(0).0, self.end(1).0]
         } else {
-            let half: f64 = 0.5 * (view.max - view.min).dot(Vector(self.axis.0.map(f64::abs)));
+            let half: f64 = 0.5 * (view.max - view.min).dot(Vec3(self.axis.0.map(f64::abs)));
             [-half, half].map(|place| self.centre + self.axis * (self.split(view.middle()).0 + place))
         };
-        let u: Vector = self.axis.perpendicular() * self.radius;
+        let u: Vec3 = self.axis.perpendicular() * self.radius;
         let spoke = |side: u32| {
             let (sine, cosine): (f64, f64) = libm::sincos(TAU * f64::from(side % DRAWN_SIDES) / f64::from(DRAWN_SIDES));
             u * cosine + self.axis.cross(u) * sine
         };
-        let mut triangles: Vec<[Vector; 3]> = Vec::new();
+        let mut triangles: Vec<[Vec3; 3]> = Vec::new();
         for [a, b] in (0..DRAWN_SIDES).map(|side| [spoke(side), spoke(side + 1)]) {
             triangles.extend([[low + a, low + b, high + b], [low + a, high + b, high + a]]);
             triangles.extend(self.caps[0].then_some([low, low + b, low + a]));

@@ -14,7 +14,7 @@ use crate::mesh::Facet;
 use crate::pair::convex::Convex;
 use crate::pair::patch::{Patch, Spot, View};
 use crate::pair::separation::separation;
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// How far facets may stray from the circle, as a share of the grain's size.
 const SAG: f64 = 5e-4;
@@ -28,7 +28,7 @@ const EXACT: u32 = 1 << 31;
 impl Cylinder {
     /// Appends the contacts of a grain that lies within `reach` of its centre, margin included.
     pub(super) fn contacts(&self, grain: &Convex, reach: f64, view: View, most: usize, out: &mut Vec<ContactPoint>) {
-        let (along, offset): (f64, Vector) = self.split(view.origin);
+        let (along, offset): (f64, Vec3) = self.split(view.origin);
         let outside: f64 = offset.length() - self.radius;
         let is_beside: bool = along.abs() < self.half_length;
         let meets_rim = |end: usize| {
@@ -42,8 +42,8 @@ impl Cylinder {
         }
         if outside < 0.0 {
             for end in (0..2).filter(|&end| self.caps[end]) {
-                let (middle, outward): (Vector, Vector) = self.end(end);
-                let normal: Vector = if outward.dot(view.origin - middle) < 0.0 { -outward } else { outward };
+                let (middle, outward): (Vec3, Vec3) = self.end(end);
+                let normal: Vec3 = if outward.dot(view.origin - middle) < 0.0 { -outward } else { outward };
                 against_plane(grain, middle, normal, &view, |corner| EXACT + 4 * corner + 1 + end as u32, out);
             }
         }
@@ -51,7 +51,7 @@ impl Cylinder {
             self.inside(grain, &view, out);
         } else if is_beside {
             // From outside, the tube is a capsule that is longer than the grain.
-            let ends: [Vector; 2] = [-2.0, 2.0].map(|end| self.axis * (end * (reach + self.radius)) - offset);
+            let ends: [Vec3; 2] = [-2.0, 2.0].map(|end| self.axis * (end * (reach + self.radius)) - offset);
             let mut post: Convex = Convex::new();
             if let Some(found) = separation(post.set_segment(ends, self.radius), grain, view.margin) {
                 let mut patch: Patch = Patch::new(grain.size.min(self.radius));
@@ -63,22 +63,22 @@ impl Cylinder {
 
     /// A convex grain meets the inside only with its corners.
     fn inside(&self, grain: &Convex, view: &View, out: &mut Vec<ContactPoint>) {
-        let gap = |corner: Vector| self.radius - self.split(view.origin + corner).1.length() - grain.radius;
+        let gap = |corner: Vec3| self.radius - self.split(view.origin + corner).1.length() - grain.radius;
         let all = grain.corners.iter().zip(0..).map(|(&corner, index)| (gap(corner), index));
         let mut near: SmallVec<[(f64, u32); 16]> = all.filter(|&(gap, _)| gap <= view.margin).collect();
         near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         for (gap, index) in near.into_iter().take(MOST_CORNERS) {
-            let corner: Vector = grain.corners[index as usize];
-            let radial: Vector = self.radial(view.origin + corner);
+            let corner: Vec3 = grain.corners[index as usize];
+            let radial: Vec3 = self.radial(view.origin + corner);
             view.push(Spot::new(corner + radial * (grain.radius + 0.5 * gap), gap), -radial, EXACT + 4 * index, out);
         }
     }
 
     /// Adds the facets within `reach` of `point`. They lie at fixed angles, so that a resting grain keeps its own.
-    fn add_facets(&self, point: Vector, reach: f64, size: f64, surroundings: &mut Surroundings) {
-        let offset: Vector = self.split(point).1;
-        let u: Vector = self.axis.perpendicular();
-        let v: Vector = self.axis.cross(u);
+    fn add_facets(&self, point: Vec3, reach: f64, size: f64, surroundings: &mut Surroundings) {
+        let offset: Vec3 = self.split(point).1;
+        let u: Vec3 = self.axis.perpendicular();
+        let v: Vec3 = self.axis.cross(u);
         let angle: f64 = libm::atan2(v.dot(offset), u.dot(offset));
         let spread: f64 = if reach < offset.length() { libm::asin(reach / offset.length()) } else { PI };
         let sides: f64 = (PI / (2.0 * SAG * size / self.radius).sqrt()).min(MOST_FACETS * PI / spread).max(32.0).ceil();
@@ -88,11 +88,11 @@ impl Cylinder {
             let (sine, cosine): (f64, f64) = libm::sincos((first + f64::from(side)).rem_euclid(sides) / sides * TAU);
             (u * cosine + v * sine) * self.radius
         };
-        let [low, high]: [Vector; 2] = [self.end(0).0, self.end(1).0];
-        let mut a: Vector = spoke(0);
+        let [low, high]: [Vec3; 2] = [self.end(0).0, self.end(1).0];
+        let mut a: Vec3 = spoke(0);
         for side in 0..count as u32 {
-            let b: Vector = spoke(side + 1);
-            let triangles: [Option<[Vector; 3]>; 4] = [
+            let b: Vec3 = spoke(side + 1);
+            let triangles: [Option<[Vec3; 3]>; 4] = [
                 Some([low + a, low + b, high + b]),
                 Some([low + a, high + b, high + a]),
                 self.caps[0].then_some([low, low + b, low + a]),

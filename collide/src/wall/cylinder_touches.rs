@@ -8,7 +8,7 @@ use arrayvec::ArrayVec;
 use super::Cylinder;
 use crate::Touch;
 use crate::sweep::{SLACK, Sweep};
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// How far, in radii of the ball, the wall may curve in front of a contact before it gets another.
 const BULGE: f64 = 1e-3;
@@ -27,7 +27,7 @@ impl Cylinder {
             return;
         }
         let first: usize = out.len();
-        let (along, offset): (f64, Vector) = self.split(sweep.start);
+        let (along, offset): (f64, Vec3) = self.split(sweep.start);
         let is_within: bool = offset.length() < self.radius && along.abs() < self.half_length;
         // A ball within cannot pass a cap, so for it the tube and the cap both go on past their corner.
         let is_beside = |moment: f64| {
@@ -42,8 +42,8 @@ impl Cylinder {
         }
         self.touch_inside(sweep, margin, is_beside, out);
         for end in (0..2).filter(|_| self.half_length.is_finite()) {
-            let (middle, outward): (Vector, Vector) = self.end(end);
-            let normal: Vector = if outward.dot(sweep.start - middle) < 0.0 { -outward } else { outward };
+            let (middle, outward): (Vec3, Vec3) = self.end(end);
+            let normal: Vec3 = if outward.dot(sweep.start - middle) < 0.0 { -outward } else { outward };
             let flat: Touch = sweep.against_plane(middle, normal, CAP + end as u32);
             if sweep.least_gap(&flat) > margin {
                 continue;
@@ -57,7 +57,7 @@ impl Cylinder {
 
         // From outside the cylinder is convex, and the first contact speaks for all of it.
         if let Some(&urgent) = out[first..].iter().reduce(|a, b| if sweep.precedes(b, a) { b } else { a }) {
-            let normal: Vector = Vector(urgent.normal);
+            let normal: Vec3 = Vec3(urgent.normal);
             let ends: f64 =
                 if urgent.feature == OUTSIDE { 0.0 } else { normal.dot(self.axis).abs() * self.half_length };
             let farthest: f64 = ends + self.radius * normal.across(self.axis).length();
@@ -73,11 +73,11 @@ impl Cylinder {
         let room: f64 = self.radius - sweep.radius;
         let from_axis = |moment: f64| self.split(sweep.at(moment)).1.length();
         let starts_inside: bool = from_axis(0.0) < self.radius && is_beside(0.0);
-        let mut add = |radial: Vector, feature: u32| {
+        let mut add = |radial: Vec3, feature: u32| {
             let touch: Touch = sweep.against_plane(self.centre + radial * self.radius, -radial, feature);
             let is_like = |other: &Touch| {
-                room.abs() * (1.0 + radial.dot(Vector(other.normal))) <= BULGE * sweep.radius
-                    && radial.dot(Vector(other.normal)) < 0.0
+                room.abs() * (1.0 + radial.dot(Vec3(other.normal))) <= BULGE * sweep.radius
+                    && radial.dot(Vec3(other.normal)) < 0.0
             };
             let is_real: bool = starts_inside || touch.gap >= 0.0;
             if is_real && sweep.least_gap(&touch) <= margin && !out[first..].iter().any(is_like) {
@@ -92,7 +92,7 @@ impl Cylinder {
             _ => 1.0,
         };
         let hits: bool = from_axis(leaving) < self.radius && is_beside(leaving);
-        let (start, hit): (Vector, Vector) = (self.radial(sweep.start), self.radial(sweep.at(leaving)));
+        let (start, hit): (Vec3, Vec3) = (self.radial(sweep.start), self.radial(sweep.at(leaving)));
 
         if starts_touching {
             add(start, INSIDE);
@@ -106,10 +106,10 @@ impl Cylinder {
         if starts_inside && !starts_touching && nearest.gap <= margin && !is_past_end {
             add(start, INSIDE + u32::from(hits));
         }
-        let end: Vector = self.radial(sweep.at(1.0));
+        let end: Vec3 = self.radial(sweep.at(1.0));
         if hits && room * (1.0 - hit.dot(end)) > 0.25 * BULGE * sweep.radius {
             for step in (1..=FAN).rev() {
-                let between: Vector = hit + (end - hit) * (f64::from(step) / f64::from(FAN));
+                let between: Vec3 = hit + (end - hit) * (f64::from(step) / f64::from(FAN));
                 add(between.direction().unwrap_or(end), INSIDE + 3 + step);
             }
         }
@@ -120,14 +120,14 @@ impl Cylinder {
 
     /// Adds the rim's contacts, but for those that lie behind an earlier one from `first` on.
     fn touch_rim(&self, end: usize, sweep: &Sweep, margin: f64, first: usize, out: &mut Vec<Touch>) {
-        let (middle, outward): (Vector, Vector) = self.end(end);
+        let (middle, outward): (Vec3, Vec3) = self.end(end);
         let near_axis: f64 = self.split(sweep.start).1.length();
         if (near_axis - self.radius).abs() - sweep.travel.length() > sweep.radius + margin {
             return;
         }
-        let mut radials: ArrayVec<Vector, 4> =
+        let mut radials: ArrayVec<Vec3, 4> =
             self.rim_moments(middle, sweep).into_iter().map(|moment| self.radial(sweep.at(moment))).collect();
-        let against = |radial: Vector| sweep.against_point(middle + radial * self.radius, 0);
+        let against = |radial: Vec3| sweep.against_point(middle + radial * self.radius, 0);
         if sweep.precedes(&against(radials[1]), &against(radials[0])) {
             radials.swap(0, 1);
         }
@@ -137,7 +137,7 @@ impl Cylinder {
         }
         for (radial, feature) in radials.into_iter().zip(RIM + 4 * end as u32..) {
             let touch: Touch = Touch { feature, ..against(radial) };
-            let normal: Vector = Vector(touch.normal);
+            let normal: Vec3 = Vec3(touch.normal);
             let is_exposed: bool = normal.dot(outward) >= -SLACK && !(self.caps[end] && normal.dot(radial) < -SLACK);
             let hides = |other: &Touch| {
                 !sweep.precedes(&touch, other)
@@ -170,7 +170,7 @@ impl Cylinder {
 
     /// When the path's whole line is nearest to the axis, its squared distance then, and its squared speed across.
     fn passing(&self, sweep: &Sweep) -> (f64, f64, f64) {
-        let (offset, drift): (Vector, Vector) = (self.split(sweep.start).1, sweep.travel.across(self.axis));
+        let (offset, drift): (Vec3, Vec3) = (self.split(sweep.start).1, sweep.travel.across(self.axis));
         let speed: f64 = drift.squared().max(f64::MIN_POSITIVE);
         let moment: f64 = -offset.dot(drift) / speed;
         (moment, (offset + drift * moment).squared(), speed)
@@ -187,7 +187,7 @@ impl Cylinder {
     ///
     /// The squared distance to a circle is convex in time but for one stretch about the axis, so it has at most one
     /// minimum on either side.
-    fn rim_moments(&self, middle: Vector, sweep: &Sweep) -> [f64; 2] {
+    fn rim_moments(&self, middle: Vec3, sweep: &Sweep) -> [f64; 2] {
         let offset = |moment: f64| sweep.at(moment) - middle - self.radial(sweep.at(moment)) * self.radius;
         let is_touching = |moment: f64| offset(moment).squared() <= sweep.radius * sweep.radius;
         let (passing, nearest, speed): (f64, f64, f64) = self.passing(sweep);
@@ -201,7 +201,7 @@ impl Cylinder {
     }
 
     /// The directions a third of a turn either way from `radial`.
-    fn thirds(&self, radial: Vector) -> [Vector; 2] {
+    fn thirds(&self, radial: Vec3) -> [Vec3; 2] {
         [1.0, -1.0].map(|side| self.axis.cross(radial) * (side * 0.75_f64.sqrt()) - radial * 0.5)
     }
 }

@@ -11,7 +11,7 @@ use crate::pair::convex::{Convex, Front};
 use crate::pair::patch::{Patch, View};
 use crate::pair::separation::{Separation, separation};
 use crate::sweep::SLACK;
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// Where a grain dips into a flat wall, no one triangle need show the whole depth, since the grain could also leave it
 /// sideways. A face is believed if it shows no more than this many times that overlap.
@@ -35,7 +35,7 @@ impl Near {
         is_dipping || self.face.gap >= exact.gap - SLACK * grain.size
     }
 
-    fn front(&self, normal: Vector) -> Front {
+    fn front(&self, normal: Vec3) -> Front {
         Convex::new().set_triangle(&self.facet).front(normal)
     }
 }
@@ -65,8 +65,8 @@ impl<'a> Surroundings<'a> {
     pub fn add(&mut self, facet: &Facet, index: u32) {
         let facet: Facet = Facet { corners: facet.corners.map(|corner| corner - self.view.origin), ..*facet };
         let gap =
-            |direction: Vector, point: Vector| self.grain.lowest(direction) - self.grain.radius - direction.dot(point);
-        let normal: Vector = if facet.normal.dot(facet.corners[0]) > 0.0 { -facet.normal } else { facet.normal };
+            |direction: Vec3, point: Vec3| self.grain.lowest(direction) - self.grain.radius - direction.dot(point);
+        let normal: Vec3 = if facet.normal.dot(facet.corners[0]) > 0.0 { -facet.normal } else { facet.normal };
         let face: Separation = Separation { normal, gap: gap(normal, facet.corners[0]) };
         if face.gap > self.view.margin {
             return;
@@ -134,7 +134,7 @@ impl<'a> Surroundings<'a> {
         let sinks = |&Support { separation: Separation { normal, gap }, level: floor }: &Support| {
             let mut nearest = near.facet.corners.iter().filter(|&&corner| exact.normal.dot(corner) >= level - slack);
             // A grain that lies off the end of a steep groove may pass the face by.
-            let groove: Vector = normal.cross(near.face.normal);
+            let groove: Vec3 = normal.cross(near.face.normal);
             let is_facing: bool =
                 normal.dot(near.face.normal) > 0.9 || groove.dot(exact.normal).abs() <= 0.1 * groove.length();
             is_facing
@@ -146,7 +146,7 @@ impl<'a> Surroundings<'a> {
 
     /// The patch of `lead` and of the triangles behind its plane, which are then done with.
     fn gather(&mut self, lead: &Near, Support { separation, level }: Support, spread: f64) -> Patch {
-        let (normal, size): (Vector, f64) = (separation.normal, self.grain.size);
+        let (normal, size): (Vec3, f64) = (separation.normal, self.grain.size);
         let (slack, margin): (f64, f64) = (SLACK * size, self.view.margin);
         let grain: Front = self.grain.front(-normal);
         let mut patch: Patch = Patch::new(size);

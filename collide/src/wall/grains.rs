@@ -9,8 +9,8 @@ use crate::pair::convex::{Convex, Front};
 use crate::pair::patch::{Patch, Spot, View};
 use crate::pose::Frame;
 use crate::tree::Extent;
-use crate::vector::Vector;
 use crate::{ContactPoint, Pose, Shape, Touch};
+use maths::Vec3;
 
 thread_local! {
     // Room that queries reuse, so that they do not allocate. Nothing in it outlives a query.
@@ -30,12 +30,12 @@ impl Obstacle {
         }
         let (first, count): (usize, u32) = (out.len(), balls::count(shape));
         TOUCHES.with_borrow_mut(|touches| {
-            let frame: Frame = pose.frame(Vector::ZERO);
+            let frame: Frame = pose.frame(Vec3::ZERO);
             balls::near(shape, &frame, frame.centre, f64::INFINITY, |ball, index| {
                 touches.clear();
                 self.touches(ball, [0.0; 3], margin, touches);
                 for &Touch { normal, gap, feature } in touches.iter() {
-                    let point: Vector = Vector(ball.centre) - Vector(normal) * (ball.radius + 0.5 * gap);
+                    let point: Vec3 = Vec3(ball.centre) - Vec3(normal) * (ball.radius + 0.5 * gap);
                     let mut feature: u32 = feature.wrapping_mul(count).wrapping_add(index);
                     // Only a huge clump on a huge mesh runs out of numbers.
                     let may_repeat: bool =
@@ -52,7 +52,7 @@ impl Obstacle {
     /// The gap between the wall and a grain, or `limit` if that is less. A small limit makes it quicker.
     pub fn gap(&self, shape: &Shape, pose: &Pose, limit: f64) -> f64 {
         if balls::count(shape) > 0 {
-            let (frame, mut least): (Frame, f64) = (pose.frame(Vector::ZERO), limit);
+            let (frame, mut least): (Frame, f64) = (pose.frame(Vec3::ZERO), limit);
             balls::near(shape, &frame, frame.centre, f64::INFINITY, |ball, _| {
                 let reach: f64 = (least + ball.radius).max(0.0);
                 let distance: f64 = self.distance(ball.centre, reach);
@@ -71,7 +71,7 @@ impl Obstacle {
 
     /// Of a wall's triangles, only the `most` urgent patches are wanted.
     fn convex_contacts(&self, shape: &Shape, pose: &Pose, margin: f64, most: usize, out: &mut Vec<ContactPoint>) {
-        let origin: Vector = Vector(pose.position);
+        let origin: Vec3 = Vec3(pose.position);
         let reach: f64 = shape.bounding_radius() + margin.max(0.0);
         if self.as_mesh().is_none() && self.distance(origin.0, f64::INFINITY) > reach {
             return;
@@ -84,7 +84,7 @@ impl Obstacle {
             Kind::Planes(planes) => {
                 for (plane, index) in planes.iter().zip(0..).filter(|(plane, _)| plane.distance(origin.0) <= reach) {
                     let feature = |corner: u32| corner * planes.len() as u32 + index;
-                    against_plane(grain, Vector(plane.point()), Vector(plane.normal()), &view, feature, out);
+                    against_plane(grain, Vec3(plane.point()), Vec3(plane.normal()), &view, feature, out);
                 }
             }
             Kind::Cylinder(cylinder) => {
@@ -108,8 +108,8 @@ impl Obstacle {
 /// Appends the patch on the plane through `point`. Its points are corners of the grain, and are named for them.
 pub(super) fn against_plane(
     grain: &Convex,
-    point: Vector,
-    normal: Vector,
+    point: Vec3,
+    normal: Vec3,
     view: &View,
     feature: impl Fn(u32) -> u32,
     out: &mut Vec<ContactPoint>,

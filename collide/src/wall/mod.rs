@@ -17,8 +17,8 @@ pub use shell::{Meeting, Shell};
 use crate::polygon::{Polygon, clip, fan};
 use crate::sweep::Sweep;
 use crate::tree::Extent;
-use crate::vector::Vector;
 use crate::{Ball, Mesh, ShapeError, Touch, plane_sphere};
+use maths::Vec3;
 
 /// The geometry of a wall, in the wall's own frame. Clones share their data.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +52,7 @@ impl Obstacle {
     /// # Errors
     /// If it then lies out of range.
     pub fn moved(&self, offset: [f64; 3]) -> Result<Self, ShapeError> {
-        let moved = |point: [f64; 3]| (Vector(point) + Vector(offset)).0;
+        let moved = |point: [f64; 3]| (Vec3(point) + Vec3(offset)).0;
         Ok(match &self.0 {
             _ if offset == [0.0; 3] => self.clone(),
             Kind::Planes(planes) => Self::planes(
@@ -61,7 +61,7 @@ impl Obstacle {
                     .map(|plane| Plane::new(moved(plane.point()), plane.normal()))
                     .collect::<Result<Vec<_>, _>>()?,
             ),
-            Kind::Cylinder(tube) => Self::cylinder(Cylinder { centre: tube.centre + Vector(offset), ..*tube }),
+            Kind::Cylinder(tube) => Self::cylinder(Cylinder { centre: tube.centre + Vec3(offset), ..*tube }),
             Kind::Mesh(mesh) => Self::mesh(Mesh::new(mesh.triangles().map(|corners| corners.map(moved)))?),
         })
     }
@@ -93,8 +93,8 @@ impl Obstacle {
                     .map(|plane| plane.distance(point))
                     .fold(limit, |least, next| if next < least { next } else { least })
             }
-            Kind::Cylinder(cylinder) => cylinder.distance(Vector(point)).min(limit),
-            Kind::Mesh(mesh) => mesh.distance(Vector(point), limit),
+            Kind::Cylinder(cylinder) => cylinder.distance(Vec3(point)).min(limit),
+            Kind::Mesh(mesh) => mesh.distance(Vec3(point), limit),
         }
     }
 
@@ -145,7 +145,7 @@ impl Obstacle {
 
     /// Triangles to draw. Endless walls are cut to the box from `view_min` to `view_max`, and planes to each other.
     pub fn triangles(&self, view_min: [f64; 3], view_max: [f64; 3]) -> Vec<[[f64; 3]; 3]> {
-        let view: Extent = Extent { min: Vector(view_min), max: Vector(view_max) };
+        let view: Extent = Extent { min: Vec3(view_min), max: Vec3(view_max) };
         match &self.0 {
             Kind::Planes(planes) => {
                 // A face that lies in a side of the view must not be lost to rounding.

@@ -5,8 +5,8 @@ use ccp_solvers::backend::{Backend, Optimality, Order, Progress, Sweep};
 use fearless_simd::Level;
 use rayon::prelude::*;
 
-use super::mail::Mail;
 use super::measures;
+use super::messages::Messages;
 use super::round::{TANGENT_MOBILITY, TRUE_MASS};
 use super::stride::Stride;
 use super::tile::{Splitting, Tile};
@@ -16,13 +16,13 @@ use crate::simd::dispatch;
 
 /// In sweeps, the cost of measuring all batches again and stepping those that need it,
 const REMEASURE_COST: f64 = 0.7;
-/// and that of a round of mail.
+/// and that of a round of messages.
 const ROUND_COST: f64 = 0.125;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Arrays<T> {
     pub(super) tiles: Vec<Tile<T>>,
-    pub(super) mail: Mail<T>,
+    pub(super) messages: Messages<T>,
     /// Masses and impulses are stored in this unit, which keeps their squares in the range of `f32`.
     pub(super) mass_unit: f64,
     splitting: Option<Splitting>,
@@ -51,29 +51,29 @@ impl<T: Real> Passes<'_, T> {
         let (layout, level): (&Layout, Level) = (self.layout, self.level);
         let arrays: &mut Arrays<T> = self.arrays;
         arrays.tiles.resize_with(layout.tiling().count(), Tile::default);
-        arrays.mail.resize(layout.slots());
+        arrays.messages.resize(layout.slots());
         (arrays.mass_unit, arrays.splitting, arrays.sweeps_since_restated) = (mass_unit, None, 0);
         (arrays.reflected, arrays.contacts) = (false, None);
         self.post(|index, tile, _, outbox| {
             load(index, tile);
             tile.announce(level, &layout.tile(index).shared, outbox);
         });
-        let (tiles, inbox): (&mut [Tile<T>], &[Eight<T>]) = (&mut self.arrays.tiles, self.arrays.mail.boxes().0);
+        let (tiles, inbox): (&mut [Tile<T>], &[Eight<T>]) = (&mut self.arrays.tiles, self.arrays.messages.boxes().0);
         tiles.par_iter_mut().with_max_len(1).enumerate().for_each(|(index, tile)| {
             tile.meet_siblings(level, layout, index, inbox);
         });
     }
 
-    /// Runs `work` on each tile with the inbox and its outbox, and delivers the mail.
+    /// Runs `work` on each tile with the inbox and its outbox, and delivers the messages.
     fn post(&mut self, work: impl Fn(usize, &mut Tile<T>, &[Eight<T>], &mut [Eight<T>]) + Sync) {
-        let (tiles, (inbox, outbox)) = (&mut self.arrays.tiles, self.arrays.mail.boxes());
+        let (tiles, (inbox, outbox)) = (&mut self.arrays.tiles, self.arrays.messages.boxes());
         self.layout.post(self.ranks, tiles.iter_mut(), outbox, |index, tile, slots| work(index, tile, inbox, slots));
-        self.arrays.mail.deliver();
+        self.arrays.messages.deliver();
     }
 
     /// Runs `work` on each tile once it is merged.
     pub(super) fn visit(&mut self, work: impl Fn(&mut Tile<T>) + Sync) {
-        let (level, tiles, inbox) = (self.level, &mut self.arrays.tiles, self.arrays.mail.boxes().0);
+        let (level, tiles, inbox) = (self.level, &mut self.arrays.tiles, self.arrays.messages.boxes().0);
         tiles.par_iter_mut().with_max_len(1).for_each(|tile| {
             tile.merge(level, inbox);
             work(tile);
@@ -162,7 +162,7 @@ impl<T: Real> Backend for Passes<'_, T> {
                 return Some(f64::NAN);
             }
             if worst <= stride.settled {
-                self.visit(|tile| tile.totals.largest[0] = tile.unrest.worst());
+                self.visit(|tile| tile.totals.largest[0] = tile.active.worst());
                 return Some(self.totals().largest[0].sqrt());
             }
             cost += REMEASURE_COST * measured / batches + ROUND_COST;

@@ -7,7 +7,7 @@ use super::room::{reserve, reset, resize};
 use super::round::{Batch, RUN, STEP_MASS, TRUE_MASS};
 use super::tile::{Split, Tile};
 use super::wide::{Eight, LANES, Real, set_lane};
-use super::{Layout, Levers, Member, Source};
+use super::{Jacobian, Layout, Member, Source};
 
 /// Colours that the greedy search knows. Contacts that find none free go last, into batches of their own.
 const COLOURS: usize = u64::BITS as usize;
@@ -40,16 +40,16 @@ impl<T: Real> Tile<T> {
         let (palettes, batches): (Vec<Palette>, usize) = self.colour(source, tile);
         self.load_rows(source, tile, &palettes, mass_unit);
         self.load_contacts(source, tile, batches, mass_unit);
-        self.unrest.reset(batches);
+        self.active.reset(batches);
     }
 
     /// Applies this tile's warm start, and mails each shared copy's part of it and its degree.
     pub(super) fn announce(&mut self, level: Level, shared: &[u32], outbox: &mut [Eight<T>]) {
         self.apply_impulses(level);
-        for (&member, letter) in shared.iter().zip(outbox) {
+        for (&member, message) in shared.iter().zip(outbox) {
             let row: usize = self.row_of[member as usize] as usize;
-            *letter = self.current.rows[row].zip(self.free[row], T::sub);
-            letter.0[STEP_MASS] = T::narrow(f64::from(self.degrees[row]));
+            *message = self.current.rows[row].zip(self.free[row], T::sub);
+            message.0[STEP_MASS] = T::narrow(f64::from(self.degrees[row]));
         }
     }
 
@@ -106,14 +106,14 @@ impl<T: Real> Tile<T> {
     #[inline(never)]
     fn load_contacts(&mut self, source: &impl Source, tile: usize, batches: usize, mass_unit: f64) {
         let Self { contacts, current, free, degrees, row_of, lane_of, .. } = self;
-        let levers: Option<_> = source.levers(tile);
+        let jacobians: Option<_> = source.jacobians(tile);
         // Idle lanes have no normal, no slack and no friction, so their impulses stay 0.
         resize(&mut contacts.batches, batches);
         resize(&mut current.impulses, batches);
         for last in contacts.runs.iter().map(|run| run.end as usize - 1) {
             (contacts.batches[last], current.impulses[last]) = Default::default();
         }
-        reset(&mut contacts.arms, if levers.is_some() { batches } else { 0 });
+        reset(&mut contacts.arms, if jacobians.is_some() { batches } else { 0 });
         contacts.rollers.clear();
         contacts.held.clear();
         current.rolls.clear();
@@ -148,24 +148,24 @@ impl<T: Real> Tile<T> {
             },
         );
         assert_eq!(std::mem::take(&mut place), lane_of.len(), "each pair has a contact");
-        levers.into_iter().flatten().for_each(|levers| {
-            self.load_levers(self.lane_of[place] as usize, &levers, per_unit);
+        jacobians.into_iter().flatten().for_each(|jacobians| {
+            self.load_levers(self.lane_of[place] as usize, &jacobians, per_unit);
             place += 1;
         });
     }
 
     #[inline(always)]
-    fn load_levers(&mut self, lane: usize, levers: &Levers, per_unit: f64) {
+    fn load_levers(&mut self, lane: usize, jacobians: &Jacobian, per_unit: f64) {
         let (index, lane): (usize, usize) = (lane / LANES, lane % LANES);
         let arms = &mut self.contacts.arms[index];
-        arms.maps.iter_mut().zip(&levers.maps).for_each(|(maps, map)| maps.set(lane, map));
-        set_lane(&mut arms.yields, lane, levers.yields[1].map(f64::from));
-        arms.cohesion.0[lane] = T::narrow(levers.cohesion * per_unit);
-        if levers.yields[0] != [true; 3] {
+        arms.maps.iter_mut().zip(&jacobians.maps).for_each(|(maps, map)| maps.set(lane, map));
+        set_lane(&mut arms.yields, lane, jacobians.yields[1].map(f64::from));
+        arms.cohesion.0[lane] = T::narrow(jacobians.cohesion * per_unit);
+        if jacobians.yields[0] != [true; 3] {
             self.contacts.held.resize(self.contacts.arms.len(), Default::default());
-            set_lane(&mut self.contacts.held[index], lane, levers.yields[0].map(|yields| f64::from(!yields)));
+            set_lane(&mut self.contacts.held[index], lane, jacobians.yields[0].map(|yields| f64::from(!yields)));
         }
-        let Some(rolling) = &levers.rolling else { return };
+        let Some(rolling) = &jacobians.rolling else { return };
         if self.contacts.rollers.is_empty() {
             reset(&mut self.contacts.rollers, self.contacts.arms.len());
             reset(&mut self.current.rolls, self.contacts.arms.len());
@@ -178,7 +178,7 @@ impl<T: Real> Tile<T> {
         set_lane(&mut self.current.rolls[index], lane, rolling.impulse.map(|part| part * per_unit));
     }
 
-    /// Reads the mail of [`announce`](Self::announce): finds the split rows, and completes the warm start.
+    /// Reads the messages of [`announce`](Self::announce): finds the split rows, and completes the warm start.
     pub(super) fn meet_siblings(&mut self, level: Level, layout: &Layout, tile: usize, inbox: &[Eight<T>]) {
         let (shared, row_of): (&[u32], &[u32]) = (&layout.tile(tile).shared, &self.row_of);
         reserve(&mut self.splits, shared.iter().filter(|&&member| row_of[member as usize] != 0).count());

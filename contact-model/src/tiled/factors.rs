@@ -10,8 +10,8 @@ use rayon::prelude::*;
 
 use super::rows::{Rows, Six};
 use super::{Layout, Member, Ranks, Source, Totals};
-use crate::matrix::{Matrix, times, transposed};
 use crate::turning::SPIN_MOBILITY;
+use maths::matrix::{Matrix, times, transposed};
 
 /// One rank's share of a tiled problem without rolling friction, for [`ccp_solvers::solve_shared`].
 ///
@@ -20,7 +20,7 @@ pub struct Factors<'a> {
     layout: &'a Layout,
     ranks: &'a dyn Ranks,
     pub(super) tiles: Vec<Piece>,
-    mail: Vec<Six>,
+    messages: Vec<Six>,
 }
 
 /// One tile.
@@ -56,11 +56,11 @@ impl Piece {
     fn load(source: &impl Source, tile: usize) -> Self {
         let members: Vec<Member> = (0..source.members(tile)).map(|member| source.body(tile, member)).collect();
         let (mut rows, mut terms): (Rows, Vec<Terms>) = Default::default();
-        let mut all_levers = source.levers(tile);
+        let mut all_levers = source.jacobians(tile);
         for contact in source.contacts(tile) {
-            let levers: Option<super::Levers> = all_levers.as_mut().and_then(Iterator::next);
-            let frame: Matrix = rows.push(&contact, levers.as_ref());
-            let cohesion: f64 = levers.map_or(0.0, |levers| levers.cohesion);
+            let jacobians: Option<super::Jacobian> = all_levers.as_mut().and_then(Iterator::next);
+            let frame: Matrix = rows.push(&contact, jacobians.as_ref());
+            let cohesion: f64 = jacobians.map_or(0.0, |jacobians| jacobians.cohesion);
             let [mut offset, mut start]: [[f64; 3]; 2] = [contact.drift, contact.impulse].map(|x| times(&frame, x));
             offset[0] += contact.slack;
             start[0] += cohesion;
@@ -74,7 +74,7 @@ impl<'a> Factors<'a> {
     /// Loads the problem that `source` describes, apart from any rolling friction.
     pub fn new(layout: &'a Layout, source: &impl Source, ranks: &'a dyn Ranks) -> Self {
         let tiles = (0..layout.tiling().count()).into_par_iter().map(|tile| Piece::load(source, tile));
-        Self { layout, ranks, tiles: tiles.collect(), mail: vec![Six::default(); layout.slots()] }
+        Self { layout, ranks, tiles: tiles.collect(), messages: vec![Six::default(); layout.slots()] }
     }
 
     fn terms(&self) -> impl Iterator<Item = &Terms> {
@@ -135,17 +135,17 @@ impl Share for Factors<'_> {
         let (layout, mut x, mut y) = (self.layout, x.as_chunks::<3>().0, y.as_chunks_mut::<3>().0);
         let fits: &str = "each contact needs three numbers";
         let given = self.tiles.iter_mut().map(|tile| (x.split_off(..tile.terms.len()).expect(fits), tile));
-        layout.post(self.ranks, given, &mut self.mail, |index, (x, tile), outbox| {
+        layout.post(self.ranks, given, &mut self.messages, |index, (x, tile), outbox| {
             tile.rows.scatter(x, &mut tile.work);
             let shared = layout.tile(index).shared.iter();
-            outbox.iter_mut().zip(shared).for_each(|(letter, &member)| *letter = tile.work[member as usize]);
+            outbox.iter_mut().zip(shared).for_each(|(message, &member)| *message = tile.work[member as usize]);
         });
         let wanted: Vec<&mut [[f64; 3]]> =
             self.tiles.iter().map(|tile| y.split_off_mut(..tile.terms.len()).expect(fits)).collect();
-        let mail: &[Six] = &self.mail;
+        let messages: &[Six] = &self.messages;
         self.tiles.par_iter_mut().zip(wanted).enumerate().for_each(|(index, (tile, y))| {
             for (&member, slot) in layout.tile(index).shared.iter().zip(layout.tile(index).first_slot..) {
-                let add = |sum: Six, &sibling: &u32| std::array::from_fn(|k| sum[k] + mail[sibling as usize][k]);
+                let add = |sum: Six, &sibling: &u32| std::array::from_fn(|k| sum[k] + messages[sibling as usize][k]);
                 tile.work[member as usize] = layout.siblings(slot).iter().fold(Six::default(), add);
             }
             for (work, member) in tile.work.iter_mut().zip(&tile.members) {

@@ -1,6 +1,6 @@
-//! Which tiles hold copies of which bodies, and the mail between them.
+//! Which tiles hold copies of which bodies, and the messages between them.
 //!
-//! Every copy of a shared body has one slot in a flat mail array: this rank's slots tile by tile, then those of other
+//! Every copy of a shared body has one slot in a flat array of messages: this rank's slots tile by tile, then those of other
 //! ranks peer by peer. Both ends of a message order its slots by (body, tile), so no index travels.
 
 use std::ops::Range;
@@ -28,6 +28,17 @@ impl Tiling {
     /// Tiles of `size` bodies, on the lowest rank.
     pub fn new(bodies: usize, size: usize) -> Self {
         Self { bodies, size: size.max(1), first: 0 }
+    }
+
+    /// The size of the tiles for so many bodies. Large ones converge faster and split fewer bodies; small ones share out better.
+    ///
+    /// Tiles are of equal size, and their number is round in binary, like that of most machines' cores.
+    pub fn size_for(count: u64, has_shapes: bool) -> usize {
+        // Other shapes have several times the contacts, and each costs several times as much.
+        let aim: u64 = if has_shapes { (count / 8).clamp(512, 2048) } else { (count / 32).clamp(2048, 16_384) };
+        let least: u64 = count.div_ceil(aim).max(1);
+        let granule: u64 = (least.next_power_of_two() / 8).max(2).min(least);
+        count.div_ceil((least + granule / 2) / granule * granule).max(1) as usize
     }
 
     /// The number of this rank's tiles.
@@ -171,36 +182,37 @@ impl Layout {
         &self.copies[start as usize..end as usize]
     }
 
-    /// Lets `work` fill each tile's slots of `mail` from its item, and delivers them to all ranks that hold siblings.
+    /// Lets `work` fill each tile's slots of `messages` from its item, and delivers them to all ranks that hold siblings.
     ///
-    /// Tiles on the boundary go first, so that their mail travels while the interior is computed.
-    pub(super) fn post<Item: Send, Letter: Pod + Send>(
+    /// Tiles on the boundary go first, so that their messages travel while the interior is computed.
+    pub(super) fn post<Item: Send, Message: Pod + Send>(
         &self,
         ranks: &dyn Ranks,
         items: impl Iterator<Item = Item>,
-        mail: &mut [Letter],
-        work: impl Fn(usize, Item, &mut [Letter]) + Sync,
+        messages: &mut [Message],
+        work: impl Fn(usize, Item, &mut [Message]) + Sync,
     ) {
         let mut jobs: Vec<(usize, Option<Item>)> = items.map(Some).enumerate().collect();
-        let mut run = |mail: &mut [Letter], boundary: bool| {
-            let mut rest: &mut [Letter] = mail;
-            let mut chosen: Vec<(usize, Item, &mut [Letter])> = Vec::with_capacity(jobs.len());
+        let mut run = |messages: &mut [Message], boundary: bool| {
+            let mut rest: &mut [Message] = messages;
+            let mut chosen: Vec<(usize, Item, &mut [Message])> = Vec::with_capacity(jobs.len());
             for ((index, item), tile) in jobs.iter_mut().zip(&self.tiles) {
-                let slots: &mut [Letter] = rest.split_off_mut(..tile.shared.len()).expect("the mail has every slot");
+                let slots: &mut [Message] =
+                    rest.split_off_mut(..tile.shared.len()).expect("the messages has every slot");
                 chosen.extend(item.take_if(|_| tile.on_boundary == boundary).map(|item| (*index, item, slots)));
             }
             chosen.into_par_iter().with_max_len(1).for_each(|(index, item, slots)| work(index, item, slots));
         };
         if !self.peers.is_empty() {
-            run(mail, true);
+            run(messages, true);
         }
         for peer in &self.peers {
-            let letters: Vec<Letter> = peer.outgoing.iter().map(|&slot| mail[slot as usize]).collect();
-            ranks.send(peer.rank, bytemuck::cast_slice(&letters));
+            let items: Vec<Message> = peer.outgoing.iter().map(|&slot| messages[slot as usize]).collect();
+            ranks.send(peer.rank, bytemuck::cast_slice(&items));
         }
-        run(mail, false);
+        run(messages, false);
         for peer in &self.peers {
-            ranks.receive(peer.rank, bytemuck::cast_slice_mut(&mut mail[peer.incoming.clone()]));
+            ranks.receive(peer.rank, bytemuck::cast_slice_mut(&mut messages[peer.incoming.clone()]));
         }
     }
 }

@@ -9,9 +9,11 @@
 //! Threads, ranks and the SIMD level decide who does the work and never what is computed, so the results are the same
 //! bits on any of them.
 //!
-//! Describe the tiles with a [`Layout`], load a [`Source`] into a [`System`], run [`ccp_solvers::iterate`] on its
-//! [`backend`](System::backend), and read the impulses. The second-order methods take it as [`Factors`] instead.
+//! In one process, put the bodies and their contacts in a [`ContactList`] and solve that on any [`ContactSolver`]. A
+//! program that keeps its contacts in tiles of its own, or shares them between ranks, describes them with a [`Layout`]
+//! and a [`Source`] instead. The second-order methods take those as [`Factors`].
 
+mod active;
 mod arrays;
 mod assemble;
 mod cone;
@@ -19,25 +21,28 @@ mod factors;
 mod general;
 mod global;
 mod layout;
-mod mail;
+mod list;
 mod measures;
+mod messages;
 mod ranks;
 mod readout;
 mod room;
 mod round;
 mod rows;
+mod solver;
 mod source;
 mod stiffness;
 mod stride;
 mod system;
 mod tile;
 mod transpose;
-mod unrest;
 mod wide;
 
 pub use factors::Factors;
 pub use global::GlobalProblem;
 pub use layout::{Layout, RemoteCopy, Tiling};
+pub use list::{ContactList, Solved};
 pub use ranks::{OneRank, Ranks, Totals};
-pub use source::{Constraint, Kick, Levers, Member, Rolling, Source};
-pub use system::{Precision, System};
+pub use solver::{ContactSolver, Job, Precision};
+pub use source::{BodyImpulse, Constraint, Jacobian, Member, Rolling, Source};
+pub use system::System;

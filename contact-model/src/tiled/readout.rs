@@ -10,7 +10,7 @@ use super::arrays::Passes;
 use super::round::Impulses;
 use super::tile::Tile;
 use super::wide::{Eight, LANES, Real, Vectors, get_lane, splat};
-use super::{Kick, Layout};
+use super::{BodyImpulse, Layout};
 use crate::simd::dispatch;
 
 impl<T: Real> Tile<T> {
@@ -33,8 +33,8 @@ impl<T: Real> Tile<T> {
 
     /// This tile's impulses on each row, linear and then angular, in its unit of mass.
     #[inline(always)]
-    fn kicks<S: Simd>(&self, simd: S) -> Vec<Eight<f64>> {
-        let mut kicks: Vec<Eight<f64>> = vec![Eight::default(); self.free.len()];
+    fn body_impulses<S: Simd>(&self, simd: S) -> Vec<Eight<f64>> {
+        let mut body_impulses: Vec<Eight<f64>> = vec![Eight::default(); self.free.len()];
         let (zero, none): (T::Wide<S>, Impulses<T>) = (splat::<T, S>(simd, 0.0), Impulses::default());
         for (index, (batch, impulse)) in self.contacts.batches.iter().zip(&self.current.impulses).enumerate() {
             let impulse = Vectors::load(simd, impulse);
@@ -48,49 +48,49 @@ impl<T: Real> Tile<T> {
                 let Vectors([px, py, pz]) = impulse * sign;
                 let lanes: [T::Wide<S>; LANES] = T::transpose(simd, [px, py, pz, lx, ly, lz, zero, zero]);
                 for (&row, &lane) in batch.rows[end].iter().zip(&lanes) {
-                    let sum: &mut Eight<f64> = &mut kicks[row as usize];
+                    let sum: &mut Eight<f64> = &mut body_impulses[row as usize];
                     sum.store::<S>(sum.load(simd) + T::widen_all(simd, lane));
                 }
             }
         }
-        kicks
+        body_impulses
     }
 }
 
 impl<T: Real> Passes<'_, T> {
-    pub(super) fn kicks(&mut self, bodies: &mut [Kick]) {
+    pub(super) fn body_impulses(&mut self, bodies: &mut [BodyImpulse]) {
         self.visit(|_| {});
         let (layout, level, mass_unit): (&Layout, Level, f64) = (self.layout, self.level, self.arrays.mass_unit);
         let size: usize = layout.tiling().size.max(1);
-        let mail: &mut [Kick] = self.arrays.mail.as_kicks();
+        let messages: &mut [BodyImpulse] = self.arrays.messages.as_body_impulses();
         let tiles = self.arrays.tiles.iter().zip(bodies.chunks_mut(size));
-        layout.post(self.ranks, tiles, mail, |index, (tile, own), outbox| {
-            let kicks: Vec<Eight<f64>> = dispatch!(level, simd => tile.kicks(simd));
-            let of_row = |row: u32| -> Kick {
-                let [px, py, pz, lx, ly, lz, ..] = kicks[row as usize].0.map(|part| part * mass_unit);
-                Kick::new([px, py, pz], [lx, ly, lz])
+        layout.post(self.ranks, tiles, messages, |index, (tile, own), outbox| {
+            let body_impulses: Vec<Eight<f64>> = dispatch!(level, simd => tile.body_impulses(simd));
+            let of_row = |row: u32| -> BodyImpulse {
+                let [px, py, pz, lx, ly, lz, ..] = body_impulses[row as usize].0.map(|part| part * mass_unit);
+                BodyImpulse::new([px, py, pz], [lx, ly, lz])
             };
-            for (kick, &row) in own.iter_mut().zip(&tile.row_of) {
-                *kick = of_row(row);
+            for (total, &row) in own.iter_mut().zip(&tile.row_of) {
+                *total = of_row(row);
             }
-            for (letter, &member) in outbox.iter_mut().zip(&layout.tile(index).shared) {
-                *letter = of_row(tile.row_of[member as usize]);
+            for (message, &member) in outbox.iter_mut().zip(&layout.tile(index).shared) {
+                *message = of_row(tile.row_of[member as usize]);
             }
         });
         bodies.par_chunks_mut(size).enumerate().for_each(|(index, own)| {
             for (&member, slot) in layout.tile(index).shared.iter().zip(layout.tile(index).first_slot..) {
-                let Some(kick) = own.get_mut(member as usize) else { break };
-                *kick = Kick::default();
-                layout.siblings(slot).iter().for_each(|&sibling| add(kick, &mail[sibling as usize]));
+                let Some(total) = own.get_mut(member as usize) else { break };
+                *total = BodyImpulse::default();
+                layout.siblings(slot).iter().for_each(|&sibling| add(total, &messages[sibling as usize]));
             }
         });
     }
 }
 
 #[inline(always)]
-fn add(sum: &mut Kick, kick: &Kick) {
+fn add(sum: &mut BodyImpulse, total: &BodyImpulse) {
     for axis in 0..3 {
-        sum.linear[axis] += kick.linear[axis];
-        sum.angular[axis] += kick.angular[axis];
+        sum.linear[axis] += total.linear[axis];
+        sum.angular[axis] += total.angular[axis];
     }
 }

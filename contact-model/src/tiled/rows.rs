@@ -1,7 +1,9 @@
 //! One tile's rows of Dᵀ: how its members' velocities show at each contact, along its normal and two tangents.
 
-use super::{Constraint, Levers};
-use crate::matrix::{Matrix, product};
+use maths::vector::cross;
+
+use super::{Constraint, Jacobian};
+use maths::matrix::{Matrix, product};
 
 /// A member's velocity and scaled spin, or the impulses that change them.
 pub(super) type Six = [f64; 6];
@@ -20,11 +22,6 @@ struct Head {
 }
 
 #[inline(always)]
-fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
-}
-
-#[inline(always)]
 fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
     (1..N).fold(a[0] * b[0], |sum, k| sum + a[k] * b[k])
 }
@@ -37,14 +34,14 @@ impl Head {
 }
 
 impl Rows {
-    /// Adds a contact, and returns its normal and tangents as rows. Either all of a tile's have levers, or none.
-    pub(super) fn push(&mut self, contact: &Constraint, levers: Option<&Levers>) -> Matrix {
+    /// Adds a contact, and returns its normal and tangents as rows. Either all of a tile's have Jacobians, or none.
+    pub(super) fn push(&mut self, contact: &Constraint, jacobians: Option<&Jacobian>) -> Matrix {
         let normal: [f64; 3] = contact.normal;
         let across: [f64; 3] = cross(normal, if normal[0].abs() < 0.7 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] });
         let head = Head { members: contact.members, normal, tangent: across.map(|x| x / dot(across, across).sqrt()) };
         let frame: Matrix = head.frame();
         self.heads.push(head);
-        if let Some(Levers { maps, yields, .. }) = levers {
+        if let Some(Jacobian { maps, yields, .. }) = jacobians {
             let side = |map: &Matrix, yields: [bool; 3], sign: f64| -> [Six; 3] {
                 let turning: Matrix = product(&frame, map);
                 let sliding = |row: usize| -> [f64; 3] { [0, 1, 2].map(|k| f64::from(yields[k]) * frame[row][k]) };

@@ -1,7 +1,7 @@
 //! The bodies and contacts that a tiled system is loaded from.
 
-use crate::Matrix;
 use crate::turning::SPIN_MOBILITY;
+use maths::matrix::Matrix;
 
 /// A body, or with no inverse mass a point whose motion is prescribed, such as a wall.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,7 +23,7 @@ impl Member {
     }
 }
 
-/// A contact. Without [`Levers`], its normal passes through the centres of two solid spheres.
+/// A contact. Without [`Jacobian`], its normal passes through the centres of two solid spheres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Constraint {
@@ -53,7 +53,7 @@ impl Constraint {
 /// What a contact of any kind has besides its [`Constraint`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Levers {
+pub struct Jacobian {
     /// For each member, the [map](crate::Turning::lever) from its scaled spin to its velocity at the contact.
     pub maps: [Matrix; 2],
     /// For each member, the axes along which impulses move it. Along the others its velocity must be given as drift.
@@ -64,7 +64,7 @@ pub struct Levers {
     pub rolling: Option<Rolling>,
 }
 
-impl Levers {
+impl Jacobian {
     /// A contact between two free bodies, with neither cohesion nor rolling friction.
     #[inline]
     pub fn new(maps: [Matrix; 2]) -> Self {
@@ -100,15 +100,15 @@ impl Rolling {
 /// All the impulses on one body, added up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Kick {
+pub struct BodyImpulse {
     /// The change of momentum.
     pub linear: [f64; 3],
     /// The change of angular momentum, scaled like the spin: for a sphere, over the radius.
     pub angular: [f64; 3],
 }
 
-impl Kick {
-    /// A kick with these parts.
+impl BodyImpulse {
+    /// A sum with these parts.
     #[inline]
     pub fn new(linear: [f64; 3], angular: [f64; 3]) -> Self {
         Self { linear, angular }
@@ -136,6 +136,10 @@ pub trait Source: Sync {
     /// The number of the tile's members.
     fn members(&self, tile: usize) -> usize;
 
+    /// A number that all copies of a member share: a body's index, or for any other member a number from the count of
+    /// the bodies upwards, with no wide gaps.
+    fn name(&self, tile: usize, member: usize) -> usize;
+
     /// Whether a member has an inverse mass above 0.
     fn moves(&self, tile: usize, member: usize) -> bool;
 
@@ -148,8 +152,8 @@ pub trait Source: Sync {
     /// The tile's contacts, in the same order.
     fn contacts(&self, tile: usize) -> impl Iterator<Item = Constraint>;
 
-    /// Their levers, in the same order, or `None` for a *round* tile, which needs none and takes the faster kernel.
-    fn levers(&self, _tile: usize) -> Option<impl Iterator<Item = Levers>> {
-        None::<std::iter::Empty<Levers>>
+    /// Their Jacobians, in the same order, or `None` for a *round* tile, which needs none and takes the faster kernel.
+    fn jacobians(&self, _tile: usize) -> Option<impl Iterator<Item = Jacobian>> {
+        None::<std::iter::Empty<Jacobian>>
     }
 }

@@ -1,26 +1,13 @@
 //! The tiled problem of one step, in either precision.
 
 use ccp_solvers::backend::Backend;
+use ccp_solvers::{Report, SettingsError};
 use fearless_simd::Level;
 
 use super::arrays::{Arrays, Passes};
 use super::tile::Tile;
-use super::{Kick, Layout, Ranks, Source};
+use super::{BodyImpulse, ContactSolver, Job, Layout, Precision, Ranks, Source};
 use crate::SimdLevel;
-
-/// The number type of the sweeps.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Precision {
-    /// `f64`.
-    Double,
-    /// `f32`, which moves half the bytes and fills twice the lanes. It reaches residuals down to about 1e-5 of the
-    /// largest speed, or of the largest impulse over its bodies' mass.
-    Single {
-        /// A mass within a factor of 1e6 of every body's. A power of two keeps the scaling exact.
-        mass_unit: f64,
-    },
-}
 
 #[derive(Clone, Debug)]
 enum Store {
@@ -84,32 +71,39 @@ impl System {
     pub fn backend<'a>(&'a mut self, layout: &'a Layout, ranks: &'a dyn Ranks) -> Box<dyn Backend + 'a> {
         with_passes!(self, layout, ranks, passes => Box::new(passes))
     }
+}
 
-    /// The impulse on the second body of one of a tile's contacts, in the world frame.
+impl ContactSolver for System {
+    type Error = SettingsError;
+
+    fn load(&mut self, job: &Job<'_, impl Source>) -> Result<(), SettingsError> {
+        self.assemble(job.layout, job.source, job.precision, job.ranks);
+        Ok(())
+    }
+
+    fn solve(&mut self, job: &Job<'_, impl Source>) -> Result<Report, SettingsError> {
+        ccp_solvers::iterate(&mut *self.backend(job.layout, job.ranks), job.settings)
+    }
+
     #[inline(always)]
-    pub fn impulse(&self, tile: usize, contact: usize) -> [f64; 3] {
+    fn impulse(&self, tile: usize, contact: usize) -> [f64; 3] {
         match &self.store {
             Store::Single(arrays) => arrays.tiles[tile].impulse(contact, arrays.mass_unit),
             Store::Double(arrays) => arrays.tiles[tile].impulse(contact, arrays.mass_unit),
         }
     }
 
-    /// The rolling impulse on the second body of one of a tile's contacts, in the world frame.
     #[inline]
-    pub fn rolling_impulse(&self, tile: usize, contact: usize) -> [f64; 3] {
+    fn rolling_impulse(&self, tile: usize, contact: usize) -> [f64; 3] {
         match &self.store {
             Store::Single(arrays) => arrays.tiles[tile].rolling_impulse(contact, arrays.mass_unit),
             Store::Double(arrays) => arrays.tiles[tile].rolling_impulse(contact, arrays.mass_unit),
         }
     }
 
-    /// Adds up the impulses on each of this rank's own bodies.
-    ///
-    /// # Panics
-    /// If `bodies` does not hold one item for each of them.
-    pub fn kicks(&mut self, layout: &Layout, ranks: &dyn Ranks, bodies: &mut [Kick]) {
-        assert_eq!(bodies.len(), layout.tiling().bodies, "each body needs one kick");
-        with_passes!(self, layout, ranks, mut passes => passes.kicks(bodies));
+    fn body_impulses(&mut self, layout: &Layout, ranks: &dyn Ranks, bodies: &mut [BodyImpulse]) {
+        assert_eq!(bodies.len(), layout.tiling().bodies, "each body needs one total");
+        with_passes!(self, layout, ranks, mut passes => passes.body_impulses(bodies));
     }
 }
 

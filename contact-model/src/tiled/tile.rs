@@ -1,6 +1,6 @@
 //! One tile's part of the problem, and its part in each pass.
 //!
-//! A pass that changes velocities leaves each split copy's change in the mail. The next pass begins by [merging](Tile::merge)
+//! A pass that changes velocities leaves each split copy's change in the messages. The next pass begins by [merging](Tile::merge)
 //! them, so a sweep needs one fork and join and not two.
 
 use std::ops::Range;
@@ -9,11 +9,11 @@ use ccp_solvers::Law;
 use ccp_solvers::backend::{Length, Order, Sweep};
 use fearless_simd::{Level, Simd, SimdBase};
 
+use super::active::ActiveSet;
 use super::general::Contacts;
 use super::room::copy;
 use super::round::{self, Impulses, STEP_MASS, TRUE_MASS};
 use super::stride::Stride;
-use super::unrest::Unrest;
 use super::wide::{Eight, Real, splat};
 use super::{Totals, measures};
 use crate::simd::dispatch;
@@ -116,7 +116,7 @@ pub(super) struct Tile<T> {
     pub(super) splits: Vec<Split<T>>,
     pub(super) sources: Vec<u32>,
     pub(super) unmerged: bool,
-    pub(super) unrest: Unrest<T>,
+    pub(super) active: ActiveSet<T>,
     pub(super) totals: Totals,
 }
 
@@ -143,14 +143,14 @@ impl<T: Real> Tile<T> {
             copy(&mut self.frozen, &self.current.rows);
         }
         self.totals = self.step(level, stride, false);
-        self.totals.sums[2] = dispatch!(level, _simd => self.unrest.count()) as f64;
+        self.totals.sums[2] = dispatch!(level, _simd => self.active.count()) as f64;
         self.post(level, !jacobi, outbox);
     }
 
-    /// Runs a kernel that writes the current point, over all batches or only `some`: those of the unrest.
+    /// Runs a kernel that writes the current point, over all batches or only `some`: those of the active set.
     pub(super) fn step(&mut self, level: Level, stride: &Stride, some: bool) -> Totals {
-        let (round, Self { contacts, current, previous, frozen, unrest, .. }) = (self.is_round(), self);
-        let (runs, unsettled) = (if some { &unrest.runs } else { &contacts.runs }, &mut unrest.lanes[..]);
+        let (round, Self { contacts, current, previous, frozen, active, .. }) = (self.is_round(), self);
+        let (runs, unsettled) = (if some { &active.runs } else { &contacts.runs }, &mut active.lanes[..]);
         let jacobi: bool = stride.order == Order::Simultaneous;
         if !round {
             let (points, frozen) = ((&*previous, current), jacobi.then_some(&frozen[..]));
@@ -168,9 +168,9 @@ impl<T: Real> Tile<T> {
 
     /// Measures the squared velocity residuals of all batches or only `some`, and marks those above `settled`.
     pub(super) fn measure(&mut self, level: Level, law: Law, settled: f64, some: bool) -> Totals {
-        let Self { contacts, current, unrest, .. } = self;
+        let Self { contacts, current, active, .. } = self;
         let (runs, marks) =
-            (if some { &unrest.runs } else { &contacts.runs }, (settled, &mut unrest.lanes[..], &mut unrest.worst[..]));
+            (if some { &active.runs } else { &contacts.runs }, (settled, &mut active.lanes[..], &mut active.worst[..]));
         dispatch!(level, simd => measures::velocity_residual(simd, law, contacts, current, runs, marks))
     }
 

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, SimdBase, SimdFloat, SimdFloatElement, SimdMask, f32x8, f64x8};
 
 use super::transpose;
-use crate::Matrix;
+use maths::matrix::Matrix;
 
 pub(super) const LANES: usize = 8;
 

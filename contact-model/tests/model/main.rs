@@ -1,6 +1,7 @@
 //! The general assembly against mechanics, and the tiled system against the general assembly.
 
 mod assembly;
+mod general;
 mod pile;
 mod tiled;
 

@@ -89,6 +89,10 @@ impl Source for Pile {
         self.members[tile].len() + 1
     }
 
+    fn name(&self, tile: usize, member: usize) -> usize {
+        self.members[tile].get(member).map_or(self.bodies.len(), |&body| body as usize)
+    }
+
     fn moves(&self, tile: usize, member: usize) -> bool {
         member < self.members[tile].len()
     }

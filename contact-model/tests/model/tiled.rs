@@ -1,6 +1,6 @@
 use ccp_solvers::backend::{Length, Order, Sweep};
 use ccp_solvers::{Law, Method, Report, Settings, Stopping, iterate, solve};
-use contact_model::tiled::{Constraint, Kick, Member, OneRank, Precision, Source, System};
+use contact_model::tiled::{BodyImpulse, Constraint, ContactSolver, Member, OneRank, Precision, Source, System};
 use contact_model::{Assembly, Contact, Inertia, RigidBody, SimdLevel};
 use proptest::prelude::*;
 
@@ -15,12 +15,12 @@ fn settings(method: Method, tolerance: f64, max_iterations: u64) -> Settings {
     settings
 }
 
-fn run(pile: &Pile, settings: &Settings, simd: SimdLevel, precision: Precision) -> (Report, Vec<Kick>) {
+fn run(pile: &Pile, settings: &Settings, simd: SimdLevel, precision: Precision) -> (Report, Vec<BodyImpulse>) {
     let mut system = pile.system(simd, precision);
     let report = iterate(&mut *system.backend(&pile.layout, &OneRank), settings).unwrap();
-    let mut kicks = vec![Kick::default(); pile.bodies.len() - 1];
-    system.kicks(&pile.layout, &OneRank, &mut kicks);
-    (report, kicks)
+    let mut body_impulses = vec![BodyImpulse::default(); pile.bodies.len() - 1];
+    system.body_impulses(&pile.layout, &OneRank, &mut body_impulses);
+    (report, body_impulses)
 }
 
 /// The same problem with spheres of radius 1 and a step of 1. Only arms and gaps matter, so all centres coincide.
@@ -62,12 +62,12 @@ fn reference(pile: &Pile, settings: &Settings) -> (Report, Vec<[[f64; 3]; 2]>) {
     (solution.report, assembly.velocities(&solution.impulses))
 }
 
-fn difference(pile: &Pile, kicks: &[Kick], velocities: &[[[f64; 3]; 2]]) -> f64 {
+fn difference(pile: &Pile, body_impulses: &[BodyImpulse], velocities: &[[[f64; 3]; 2]]) -> f64 {
     let mut largest: f64 = 0.0;
-    for ((body, kick), [velocity, spin]) in pile.bodies.iter().zip(kicks).zip(velocities) {
+    for ((body, total), [velocity, spin]) in pile.bodies.iter().zip(body_impulses).zip(velocities) {
         for axis in 0..3 {
-            let linear = body.velocity[axis] + body.inverse_mass * kick.linear[axis] - velocity[axis];
-            let angular = body.rim_velocity[axis] + 2.5 * body.inverse_mass * kick.angular[axis] - spin[axis];
+            let linear = body.velocity[axis] + body.inverse_mass * total.linear[axis] - velocity[axis];
+            let angular = body.rim_velocity[axis] + 2.5 * body.inverse_mass * total.angular[axis] - spin[axis];
             assert!(linear.is_finite() && angular.is_finite());
             largest = largest.max(linear.abs()).max(angular.abs());
         }
@@ -84,9 +84,9 @@ proptest! {
         let (_, velocities) = reference(&pile, &settings(Method::Apgd, 1e-11, 100_000));
         for method in METHODS {
             for (precision, tolerance) in [(Precision::Double, 1e-10), (SINGLE, 1e-4)] {
-                let (report, kicks) = run(&pile, &settings(method, tolerance, 100_000), SimdLevel::best(), precision);
+                let (report, body_impulses) = run(&pile, &settings(method, tolerance, 100_000), SimdLevel::best(), precision);
                 prop_assert!(report.converged(), "{method:?} in {precision:?}");
-                prop_assert!(difference(&pile, &kicks, &velocities) < 100.0 * tolerance, "{method:?} in {precision:?}");
+                prop_assert!(difference(&pile, &body_impulses, &velocities) < 100.0 * tolerance, "{method:?} in {precision:?}");
             }
         }
     }
@@ -112,10 +112,10 @@ proptest! {
         sweep.law = Law::Relaxed;
         prop_assert!((0..100_000).any(|_| backend.sweep(&sweep).change < 1e-11));
         drop(backend);
-        let mut kicks = vec![Kick::default(); pile.bodies.len() - 1];
-        system.kicks(&pile.layout, &OneRank, &mut kicks);
+        let mut body_impulses = vec![BodyImpulse::default(); pile.bodies.len() - 1];
+        system.body_impulses(&pile.layout, &OneRank, &mut body_impulses);
         let (_, velocities) = reference(&pile, &settings(Method::Apgd, 1e-11, 100_000));
-        prop_assert!(difference(&pile, &kicks, &velocities) < 1e-8);
+        prop_assert!(difference(&pile, &body_impulses, &velocities) < 1e-8);
     }
 }
 
@@ -147,9 +147,9 @@ fn published_jacobi_takes_the_same_steps_and_residuals_as_the_plain_one_in_any_t
         (settings.omega, settings.rho, settings.stopping) = (Some(0.3), 0.8, stopping);
         for tile_size in [5, 64] {
             let pile = Pile::new(4, tile_size, 9);
-            let ((want, velocities), (got, kicks)) =
+            let ((want, velocities), (got, body_impulses)) =
                 (reference(&pile, &settings), run(&pile, &settings, SimdLevel::best(), Precision::Double));
-            assert!(difference(&pile, &kicks, &velocities) < 1e-13);
+            assert!(difference(&pile, &body_impulses, &velocities) < 1e-13);
             assert!(
                 (got.residual - want.residual).abs() < 1e-12,
                 "{stopping:?}: {} and {}",

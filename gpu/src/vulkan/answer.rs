@@ -2,7 +2,9 @@
 
 use ccp_solvers::Law;
 use contact_model::SimdLevel;
-use contact_model::tiled::{self, Constraint, Kick, Layout, Levers, Member, OneRank, Source, System};
+use contact_model::tiled::{
+    self, BodyImpulse, Constraint, ContactSolver, Jacobian, Layout, Member, OneRank, Source, System,
+};
 use rayon::prelude::*;
 
 use super::Engine;
@@ -11,7 +13,7 @@ use crate::Precision;
 /// The host's own copy of a problem.
 pub(super) struct Recheck {
     system: System,
-    kicks: Vec<Kick>,
+    body_impulses: Vec<BodyImpulse>,
 }
 
 impl Engine {
@@ -44,26 +46,26 @@ impl Engine {
         if index < rolling { self.vector(all + index) } else { [0.0; 3] }
     }
 
-    pub(crate) fn kicks(&self, bodies: &mut [Kick]) {
-        assert_eq!(bodies.len(), self.plan.bodies, "each body needs one kick");
+    pub(crate) fn body_impulses(&self, bodies: &mut [BodyImpulse]) {
+        assert_eq!(bodies.len(), self.plan.bodies, "each body needs one total");
         if let Some(recheck) = &self.recheck {
-            return bodies.copy_from_slice(&recheck.kicks);
+            return bodies.copy_from_slice(&recheck.body_impulses);
         }
         let first: usize = (self.map.rows - self.map.impulses) as usize;
-        bodies.par_iter_mut().with_min_len(4096).enumerate().for_each(|(body, kick)| {
-            *kick = Kick::new(self.vector(first + 2 * body), self.vector(first + 2 * body + 1));
+        bodies.par_iter_mut().with_min_len(4096).enumerate().for_each(|(body, total)| {
+            *total = BodyImpulse::new(self.vector(first + 2 * body), self.vector(first + 2 * body + 1));
         });
     }
 
-    /// Gives the answer to the CPU's back end in `f64`, which adds up the kicks and returns the velocity residual.
+    /// Gives the answer to the CPU's back end in `f64`, which adds up the bodies' impulses and returns the velocity residual.
     pub(super) fn recheck(&mut self, layout: &Layout, source: &impl Source, law: Law) -> f64 {
-        let fresh = || Recheck { system: System::new(SimdLevel::best()), kicks: Vec::new() };
-        let Recheck { mut system, mut kicks } = self.recheck.take().unwrap_or_else(fresh);
+        let fresh = || Recheck { system: System::new(SimdLevel::best()), body_impulses: Vec::new() };
+        let Recheck { mut system, mut body_impulses } = self.recheck.take().unwrap_or_else(fresh);
         system.assemble(layout, &Solved { source, engine: self }, tiled::Precision::Double, &OneRank);
         let residual: f64 = system.backend(layout, &OneRank).velocity_residual(law);
-        kicks.resize(self.plan.bodies, Kick::default());
-        system.kicks(layout, &OneRank, &mut kicks);
-        self.recheck = Some(Recheck { system, kicks });
+        body_impulses.resize(self.plan.bodies, BodyImpulse::default());
+        system.body_impulses(layout, &OneRank, &mut body_impulses);
+        self.recheck = Some(Recheck { system, body_impulses });
         residual
     }
 }
@@ -98,10 +100,10 @@ impl<S: Source> Source for Solved<'_, S> {
         })
     }
 
-    fn levers(&self, tile: usize) -> Option<impl Iterator<Item = Levers>> {
-        Some(self.source.levers(tile)?.enumerate().map(move |(place, mut levers)| {
-            levers.rolling.iter_mut().for_each(|rolling| rolling.impulse = self.engine.rolling_impulse(tile, place));
-            levers
+    fn jacobians(&self, tile: usize) -> Option<impl Iterator<Item = Jacobian>> {
+        Some(self.source.jacobians(tile)?.enumerate().map(move |(place, mut jacobians)| {
+            jacobians.rolling.iter_mut().for_each(|rolling| rolling.impulse = self.engine.rolling_impulse(tile, place));
+            jacobians
         }))
     }
 }

@@ -31,7 +31,7 @@ impl Kernel {
     fn source(self) -> (&'static str, bool) {
         match self {
             Self::Arrange => (include_str!("../shaders/arrange.wgsl"), false),
-            Self::Allot | Self::Enlist | Self::Rank => (include_str!("../shaders/mail.wgsl"), false),
+            Self::Allot | Self::Enlist | Self::Rank => (include_str!("../shaders/messages.wgsl"), false),
             Self::Stiffen => (include_str!("../shaders/stiffen.wgsl"), true),
             Self::Apply | Self::Sweep => (include_str!("../shaders/sweep.wgsl"), true),
             Self::Measure => (include_str!("../shaders/measure.wgsl"), true),

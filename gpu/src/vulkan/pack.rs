@@ -33,7 +33,7 @@ pub(super) struct Packed {
 /// One tile's part of each array, in the order of the [`Map`](super::records::Map).
 struct Parts<'a> {
     normals: Stream<'a>,
-    levers: Stream<'a>,
+    jacobians: Stream<'a>,
     rollers: Stream<'a>,
     impulses: Stream<'a>,
     rolls: Stream<'a>,
@@ -50,7 +50,7 @@ impl<S: Source, N: Fn(usize, usize) -> usize + Sync> Packer<'_, S, N> {
         let [rolling, shaped, all]: [usize; 3] = plan.contacts();
         let mut arrays = Parts {
             normals: quads.take(size * all),
-            levers: quads.take(size * LEVER_QUADS * shaped),
+            jacobians: quads.take(size * LEVER_QUADS * shaped),
             rollers: quads.take(size * LEVER_QUADS * rolling),
             impulses: quads.take(size * all),
             rolls: quads.take(size * rolling),
@@ -114,7 +114,7 @@ impl<S: Source, N: Fn(usize, usize) -> usize + Sync> Packer<'_, S, N> {
                 impulses[at] = quad(contact.impulse, per_impulse, contact.friction);
                 ends[at] = contact.members.map(|member| (self.name)(tile, member as usize) as u32);
                 if survey.kind != Kind::Round {
-                    let last: &mut Quad = &mut survey.levers[count][LEVER_QUADS - 1];
+                    let last: &mut Quad = &mut survey.jacobians[count][LEVER_QUADS - 1];
                     *last = quad(contact.drift, per_speed, last[3]);
                 } else if contact.drift != [0.0; 3] {
                     // The round kernels know no drift, so the contact gets a prescribed point of its own.
@@ -129,7 +129,7 @@ impl<S: Source, N: Fn(usize, usize) -> usize + Sync> Packer<'_, S, N> {
             },
         );
         flush(&normals, &impulses, &ends[..count % BURST]);
-        self.write(&mut parts.levers, survey.levers.as_flattened());
+        self.write(&mut parts.jacobians, survey.jacobians.as_flattened());
         self.write(&mut parts.rollers, survey.rollers.as_flattened());
         self.write(&mut parts.rolls, &survey.rolls);
         points
@@ -141,7 +141,7 @@ impl Parts<'_> {
     fn take(&mut self, survey: &Survey, size: usize) -> Self {
         Self {
             normals: self.normals.take(size * survey.contacts),
-            levers: self.levers.take(size * LEVER_QUADS * survey.levers.len()),
+            jacobians: self.jacobians.take(size * LEVER_QUADS * survey.jacobians.len()),
             rollers: self.rollers.take(size * LEVER_QUADS * survey.rollers.len()),
             impulses: self.impulses.take(size * survey.contacts),
             rolls: self.rolls.take(size * survey.rolls.len()),

@@ -13,14 +13,14 @@ pub(super) enum Kind {
     /// Plain contacts between solid spheres.
     #[default]
     Round,
-    /// Levers.
+    /// Jacobian.
     Shaped,
-    /// Levers and rolling friction.
+    /// Jacobian and rolling friction.
     Rolling,
 }
 
 impl Kind {
-    /// In the order of their contacts, so that one index serves for contacts, levers and rollers.
+    /// In the order of their contacts, so that one index serves for contacts, Jacobians and rollers.
     pub(super) const ALL: [Self; 3] = [Self::Rolling, Self::Shaped, Self::Round];
 }
 
@@ -62,7 +62,7 @@ impl Plan {
         plan
     }
 
-    /// The contacts with rollers, those with levers, and all.
+    /// The contacts with rollers, those with Jacobians, and all.
     pub(super) fn contacts(&self) -> [usize; 3] {
         self.ends.map(|[contacts, _]| contacts)
     }
@@ -96,7 +96,7 @@ impl Plan {
             point_size: point as u32,
 
             normals: place(&mut quads, all),
-            levers: place(&mut quads, LEVER_QUADS * shaped),
+            jacobians: place(&mut quads, LEVER_QUADS * shaped),
             rollers: place(&mut quads, LEVER_QUADS * rolling),
             impulses: place(&mut quads, all),
             rolls: place(&mut quads, rolling),
@@ -104,7 +104,7 @@ impl Plan {
             free: place(&mut quads, 2 * rows),
             stiffness: place(&mut quads, shaped),
             totals: place(&mut quads, groups + blocks),
-            mail: place(&mut quads, 4 * all),
+            messages: place(&mut quads, 4 * all),
 
             lanes: place(&mut words, 2 * all),
             group_starts: place(&mut words, groups + 1),

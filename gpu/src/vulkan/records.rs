@@ -6,7 +6,7 @@ use crate::Precision;
 
 /// The most iterations between two looks by the host.
 pub(super) const LONGEST_BATCH: usize = 256;
-/// The quads of a contact's levers, and of its rollers.
+/// The quads of a contact's Jacobians, and of its rollers.
 pub(super) const LEVER_QUADS: usize = 7;
 /// The workgroups in one row of a dispatch.
 pub(super) const DISPATCH_WIDTH: u32 = 1 << 15;
@@ -54,7 +54,7 @@ record! {
 
         /// Among the quads: each contact's normal and slack.
         normals,
-        levers,
+        jacobians,
         rollers,
         /// In the first point: each contact's impulse and friction.
         impulses,
@@ -64,7 +64,7 @@ record! {
         /// The rows with no impulses.
         free,
         stiffness,
-        mail,
+        messages,
         /// Of each group, then of each block.
         totals,
 

@@ -1,7 +1,7 @@
 //! The first look at a problem: its units, and what each tile holds.
 
 use contact_model::Matrix;
-use contact_model::tiled::{Levers, Member, Rolling, Source, Tiling};
+use contact_model::tiled::{Jacobian, Member, Rolling, Source, Tiling};
 use rayon::prelude::*;
 
 use super::plan::Kind;
@@ -50,7 +50,7 @@ pub(super) fn quad([x, y, z]: [f64; 3], factor: f64, last: f64) -> Quad {
     [x * factor, y * factor, z * factor, last]
 }
 
-/// One tile. Its levers are kept here, since only they tell whether it has rolling friction and so where it goes.
+/// One tile. Its Jacobians are kept here, since only they tell whether it has rolling friction and so where it goes.
 #[derive(Debug, Default)]
 pub(super) struct Survey {
     pub(super) kind: Kind,
@@ -58,7 +58,7 @@ pub(super) struct Survey {
     /// The members that are not bodies, by name.
     pub(super) others: Vec<(usize, Member)>,
     /// The rows of both maps, each followed by whether its member yields along that axis, and then the drift and the cohesion.
-    pub(super) levers: Vec<[Quad; LEVER_QUADS]>,
+    pub(super) jacobians: Vec<[Quad; LEVER_QUADS]>,
     /// The rows of both maps, and the drift with the twisting friction.
     pub(super) rollers: Vec<[Quad; LEVER_QUADS]>,
     /// The rolling impulses and frictions.
@@ -83,28 +83,29 @@ impl Survey {
         self.others = others.map(|(name, member)| (name, source.body(tile, member))).collect();
 
         self.kind = Kind::Round;
-        self.levers.clear();
+        self.jacobians.clear();
         self.rollers.clear();
         self.rolls.clear();
-        if let Some(levers) = source.levers(tile) {
+        if let Some(jacobians) = source.jacobians(tile) {
             self.kind = Kind::Shaped;
-            levers.for_each(|levers| self.push(&levers, units));
+            jacobians.for_each(|jacobians| self.push(&jacobians, units));
         }
     }
 
     #[inline(always)]
-    fn push(&mut self, levers: &Levers, units: Units) {
+    fn push(&mut self, jacobians: &Jacobian, units: Units) {
         let per_impulse: f64 = 1.0 / units.impulse();
-        if let Some(Rolling { maps, friction, twisting, drift, impulse, .. }) = &levers.rolling {
+        if let Some(Rolling { maps, friction, twisting, drift, impulse, .. }) = &jacobians.rolling {
             if std::mem::replace(&mut self.kind, Kind::Rolling) != Kind::Rolling {
                 self.rollers.resize(self.contacts, Default::default());
                 self.rolls.resize(self.contacts, Quad::default());
             }
-            self.rollers[self.levers.len()] = record(maps, [[false; 3]; 2], quad(*drift, 1.0 / units.speed, *twisting));
-            self.rolls[self.levers.len()] = quad(*impulse, per_impulse, *friction);
+            self.rollers[self.jacobians.len()] =
+                record(maps, [[false; 3]; 2], quad(*drift, 1.0 / units.speed, *twisting));
+            self.rolls[self.jacobians.len()] = quad(*impulse, per_impulse, *friction);
         }
-        let cohesion: Quad = [0.0, 0.0, 0.0, levers.cohesion * per_impulse];
-        self.levers.push(record(&levers.maps, levers.yields, cohesion));
+        let cohesion: Quad = [0.0, 0.0, 0.0, jacobians.cohesion * per_impulse];
+        self.jacobians.push(record(&jacobians.maps, jacobians.yields, cohesion));
     }
 }
 

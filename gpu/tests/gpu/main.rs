@@ -5,6 +5,7 @@ mod tangle;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use ccp_solvers::{Law, Method, Status, Stopping};
+use contact_model::tiled::ContactSolver;
 use gpu::{Error, Options, Precision, Solver};
 use tangle::{Kind, Tangle, settings};
 
@@ -87,8 +88,9 @@ fn the_device_decides_as_the_host_would() {
     for (method, law) in [(Method::Auto, Law::Coulomb), (Method::Apgd, Law::Relaxed), (Method::Pgs, Law::Relaxed)] {
         let mut settings = settings(method, 1e-7, 120);
         (settings.law, settings.symmetric) = (law, true);
-        let report = tangle.load(&mut solver, &settings).unwrap().solve_sweep_by_sweep().unwrap();
-        let want = tangle.answer(report, |kicks| solver.kicks(kicks));
+        solver.load(&tangle.job(&settings)).unwrap();
+        let report = solver.solve_sweep_by_sweep(&tangle.job(&settings)).unwrap();
+        let want = tangle.answer(report, &mut *solver);
         let got = tangle.on_gpu(&mut solver, &settings);
         assert_eq!(got.report.iterations, want.report.iterations, "{method:?}");
         assert!(got.distance(&want) < 1e-11, "{method:?}: {}", got.distance(&want));
@@ -153,7 +155,7 @@ fn what_a_gpu_cannot_do_is_refused_by_name() {
     let mut refusal = |method, stopping| {
         let mut settings = settings(method, 1e-3, 10);
         settings.stopping = stopping;
-        tangle.load(&mut solver, &settings).unwrap_err().to_string()
+        solver.load(&tangle.job(&settings)).unwrap_err().to_string()
     };
     assert!(refusal(Method::Scip, Stopping::Velocity).starts_with("method is scip; it must be auto, pgj, pgs or apgd"));
     assert!(refusal(Method::Auto, Stopping::Relative).starts_with("stopping is relative"));
@@ -167,13 +169,13 @@ fn too_little_memory_and_a_lost_device_are_errors() {
     let [small, large] = [20, 2000].map(|size| Tangle::new(&[Kind::Round], size, false, 10));
     let settings = settings(Method::Auto, 1e-3, 1000);
     let mut solver = open(|options| options.memory = Some(1 << 20)).unwrap();
-    let error = large.load(&mut solver, &settings).unwrap_err();
+    let error = solver.load(&large.job(&settings)).unwrap_err();
     assert!(matches!(error, Error::Memory { needed, .. } if needed > 1 << 20), "{error}");
     assert!(small.on_gpu(&mut solver, &settings).report.converged());
 
     solver.lose_device();
     for _ in 0..2 {
-        let error = small.load(&mut solver, &settings).and_then(gpu::Loaded::solve).unwrap_err();
+        let error = solver.load(&small.job(&settings)).and_then(|()| solver.solve(&small.job(&settings))).unwrap_err();
         assert!(matches!(error, Error::Lost { .. }), "{error}");
     }
 }

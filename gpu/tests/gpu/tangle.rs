@@ -1,16 +1,19 @@
 //! Random contact problems with every kind of contact, and their solves on either back end.
 
 use ccp_solvers::{Method, Report, Settings, iterate};
-use contact_model::tiled::{self, Constraint, Kick, Layout, Levers, Member, OneRank, Rolling, Source, System, Tiling};
+use contact_model::tiled::{
+    self, BodyImpulse, Constraint, ContactSolver, Jacobian, Job, Layout, Member, OneRank, Rolling, Source, System,
+    Tiling,
+};
 use contact_model::{SimdLevel, Turning};
-use gpu::{Error, Solver};
+use gpu::Solver;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Round,
-    /// Any levers, and cohesion.
+    /// Any Jacobians, and cohesion.
     Shaped,
     Rolling,
 }
@@ -19,7 +22,7 @@ pub enum Kind {
 pub struct Tangle {
     /// The belt comes last.
     pub members: Vec<Member>,
-    tiles: Vec<(Kind, Vec<(Constraint, Levers)>)>,
+    tiles: Vec<(Kind, Vec<(Constraint, Jacobian)>)>,
     /// Each tile's members, by name.
     names: Vec<Vec<u32>>,
     layout: Layout,
@@ -54,15 +57,15 @@ impl Tangle {
                         contact.drift = vector().map(|x| 0.1 * x);
                     }
                     let turning = Turning::sphere(1.0);
-                    let mut levers = Levers::new([turning.lever(vector()), turning.lever(vector())]);
-                    levers.cohesion = 0.02 * pull.max(0.0);
+                    let mut jacobians = Jacobian::new([turning.lever(vector()), turning.lever(vector())]);
+                    jacobians.cohesion = 0.02 * pull.max(0.0);
                     if kind == Kind::Rolling && body % 4 > 0 {
                         let mut rolling = Rolling::new([turning.twister(0.5); 2], 0.1);
                         rolling.twisting = 0.05 * (body % 3) as f64;
                         rolling.drift = times(&turning.roller(normal, 0.1), vector());
-                        levers.rolling = Some(rolling);
+                        jacobians.rolling = Some(rolling);
                     }
-                    contacts.push((contact, levers));
+                    contacts.push((contact, jacobians));
                 }
             }
             tiles.push((kind, contacts));
@@ -87,9 +90,9 @@ impl Tangle {
     /// The same problem, with the solver's answer as its warm start.
     pub fn warmed(mut self, solver: &Solver) -> Self {
         for (tile, (_, contacts)) in self.tiles.iter_mut().enumerate() {
-            for (place, (contact, levers)) in contacts.iter_mut().enumerate() {
+            for (place, (contact, jacobians)) in contacts.iter_mut().enumerate() {
                 contact.impulse = solver.impulse(tile, place);
-                levers.rolling.iter_mut().for_each(|rolling| rolling.impulse = solver.rolling_impulse(tile, place));
+                jacobians.rolling.iter_mut().for_each(|rolling| rolling.impulse = solver.rolling_impulse(tile, place));
             }
         }
         self
@@ -109,23 +112,24 @@ impl Tangle {
     pub fn on_cpu(&self, settings: &Settings) -> Answer {
         let mut system = self.system();
         let report = iterate(&mut *system.backend(&self.layout, &OneRank), settings).unwrap();
-        self.answer(report, |kicks| system.kicks(&self.layout, &OneRank, kicks))
+        self.answer(report, &mut system)
     }
 
-    pub fn load<'a>(&'a self, solver: &'a mut Solver, settings: &'a Settings) -> Result<gpu::Loaded<'a, Self>, Error> {
-        solver.load(&self.layout, self, |tile, member| self.names[tile][member] as usize, settings)
+    pub fn job<'a>(&'a self, settings: &'a Settings) -> Job<'a, Self> {
+        Job { layout: &self.layout, source: self, ranks: &OneRank, settings, precision: tiled::Precision::Double }
     }
 
     pub fn on_gpu(&self, solver: &mut Solver, settings: &Settings) -> Answer {
-        let report = self.load(solver, settings).and_then(gpu::Loaded::solve).unwrap_or_else(|error| panic!("{error}"));
-        self.answer(report, |kicks| solver.kicks(kicks))
+        let job = self.job(settings);
+        let report = solver.load(&job).and_then(|()| solver.solve(&job)).unwrap_or_else(|error| panic!("{error}"));
+        self.answer(report, solver)
     }
 
-    pub fn answer(&self, report: Report, read: impl FnOnce(&mut [Kick])) -> Answer {
-        let mut kicks = vec![Kick::default(); self.members.len() - 1];
-        read(&mut kicks);
-        let changes = kicks.iter().zip(&self.members).flat_map(|(kick, member)| {
-            kick.linear.into_iter().chain(kick.angular.map(|x| 2.5 * x)).map(|x| x * member.inverse_mass)
+    pub fn answer(&self, report: Report, solver: &mut impl ContactSolver) -> Answer {
+        let mut body_impulses = vec![BodyImpulse::default(); self.members.len() - 1];
+        solver.body_impulses(&self.layout, &OneRank, &mut body_impulses);
+        let changes = body_impulses.iter().zip(&self.members).flat_map(|(total, member)| {
+            total.linear.into_iter().chain(total.angular.map(|x| 2.5 * x)).map(|x| x * member.inverse_mass)
         });
         Answer { report, changes: changes.collect() }
     }
@@ -138,6 +142,10 @@ fn times(matrix: &contact_model::Matrix, [x, y, z]: [f64; 3]) -> [f64; 3] {
 impl Source for Tangle {
     fn members(&self, _: usize) -> usize {
         self.members.len()
+    }
+
+    fn name(&self, tile: usize, member: usize) -> usize {
+        self.names[tile][member] as usize
     }
 
     fn moves(&self, tile: usize, member: usize) -> bool {
@@ -156,7 +164,7 @@ impl Source for Tangle {
         self.tiles[tile].1.iter().map(|contact| contact.0)
     }
 
-    fn levers(&self, tile: usize) -> Option<impl Iterator<Item = Levers>> {
+    fn jacobians(&self, tile: usize) -> Option<impl Iterator<Item = Jacobian>> {
         let (kind, contacts) = &self.tiles[tile];
         (*kind != Kind::Round).then(|| contacts.iter().map(|contact| contact.1))
     }

@@ -3,8 +3,6 @@
 use collide::{Ball, BroadPhase, Domain};
 use rayon::prelude::*;
 
-use crate::scene::Region;
-
 pub(super) struct Neighbours {
     starts: Vec<usize>,
     others: Vec<u32>,
@@ -35,24 +33,10 @@ impl Neighbours {
 }
 
 /// Each pair that meets, once, whether in the cell or across its faces.
-fn pairs(mut balls: Vec<Ball>, domain: &Domain) -> Vec<[u32; 2]> {
-    if !domain.is_periodic() {
-        return BroadPhase::new(&balls).pairs();
-    }
-    let (cell, mut originals): (Region, Vec<u32>) = (Region::cell(domain), (0..balls.len() as u32).collect());
-    for index in 0..balls.len() {
-        let Ball { centre, radius } = balls[index];
-        // Of two that meet across a face, the larger has an image within two of its radii of the cell.
-        for image in cell.images(domain, centre, 2.0 * radius).filter(|&image| image != centre) {
-            balls.push(Ball { centre: image, radius });
-            originals.push(index as u32);
-        }
-    }
-    let original = |pair: [u32; 2]| {
-        let [a, b]: [u32; 2] = pair.map(|index| originals[index as usize]);
-        (a != b).then_some([a.min(b), a.max(b)])
-    };
-    let mut pairs: Vec<[u32; 2]> = BroadPhase::new(&balls).pairs().into_iter().filter_map(original).collect();
+fn pairs(balls: Vec<Ball>, domain: &Domain) -> Vec<[u32; 2]> {
+    let search = BroadPhase::new(&balls);
+    let (mut pairs, crossings) = (search.pairs(), search.crossings(domain, &balls, balls.len(), u64::MAX));
+    pairs.extend(crossings.into_iter().flatten().map(|(pair, _)| pair));
     pairs.par_sort_unstable();
     pairs.dedup();
     pairs

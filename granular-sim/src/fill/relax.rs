@@ -5,8 +5,8 @@
 
 use std::array::from_fn;
 
-use collide::vector::{dot, length};
 use collide::{Ball, Domain};
+use maths::vector::{dot, length};
 use rayon::prelude::*;
 
 use super::neighbours::Neighbours;

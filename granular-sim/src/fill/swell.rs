@@ -6,8 +6,8 @@
 
 use std::array::from_fn;
 
-use collide::vector::{advance, between, cross, dot, length};
 use collide::{Ball, ContactPoint, Domain, Obstacle, Pose};
+use maths::vector::{advance, between, cross, dot, length};
 use rayon::prelude::*;
 use timestep::Shape;
 

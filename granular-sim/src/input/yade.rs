@@ -1,6 +1,6 @@
 //! What marks a table as a packing that Yade saved: `x y z r clump` without a header, and the line of its cell.
 
-use collide::vector::{between, length};
+use maths::vector::{between, length};
 
 use super::cell::Cell;
 use super::cells::Cells;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
 use collide::Pose;
-use collide::vector::length;
+use maths::vector::length;
 use partition::Group;
 use timestep::{Bodies, Body, Shape};
 

@@ -1,6 +1,6 @@
 //! A view without perspective. On the canvas x runs right, y down and depth away, all in samples.
 
-use collide::vector::{advance, between, cross, dot};
+use maths::vector::{advance, between, cross, dot};
 
 use super::Vector;
 use super::canvas::SAMPLES;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use collide::vector::{advance, between};
+use maths::vector::{advance, between};
 use partition::Group;
 
 use super::Vector;

@@ -1,6 +1,6 @@
 //! Which colour a body gets.
 
-use collide::vector::length;
+use maths::vector::length;
 
 use super::Grain;
 use super::look::{Colouring, Look};

@@ -1,7 +1,7 @@
 //! A body in its true shape, as spheres or triangles.
 
 use collide::Pose;
-use collide::vector::length;
+use maths::vector::length;
 use timestep::{Body, Shape};
 
 use super::camera::Camera;

@@ -20,7 +20,7 @@ mod walls;
 use std::borrow::Cow;
 
 use collide::Pose;
-use collide::vector::{between, cross, length};
+use maths::vector::{between, cross, length};
 
 use self::camera::Camera;
 pub(crate) use self::canvas::Canvas;

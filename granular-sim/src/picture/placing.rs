@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use collide::Pose;
-use collide::vector::advance;
+use maths::vector::advance;
 
 use super::Poses;
 use super::walls::Surface;

@@ -3,7 +3,7 @@
 //! A plane seen from its open side is a backdrop, and one seen from behind is only an outline. Other walls are glass.
 
 use collide::Pose;
-use collide::vector::dot;
+use maths::vector::dot;
 use timestep::Plane;
 
 use super::camera::Camera;

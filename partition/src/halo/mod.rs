@@ -93,6 +93,14 @@ impl Halo {
         ghosts
     }
 
+    /// Replaces what follows the first `count` items of `column` by the ghosts' values, as [`pull`](Self::pull) gives them.
+    pub fn refresh<T: Pod>(&self, group: &Group, column: &mut Vec<T>, count: usize) {
+        let ghosts = self.pull(group, |index| column[index]);
+        column.truncate(count);
+        column.reserve_exact(ghosts.len());
+        column.extend(ghosts);
+    }
+
     /// Drops the ghosts for which `keep` is false; the rest keep their order. Collective, but only neighbours talk.
     ///
     /// # Panics

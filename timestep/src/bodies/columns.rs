@@ -1,32 +1,16 @@
 //! What the columns hold, and how a step reads one body from them.
 
-use bytemuck::{Pod, Zeroable};
-use collide::{Ball, Shape};
+use collide::Shape;
+use collide::paths::Solid;
+use contact_graph::Side;
+use maths::vector::{Vector, lesser};
 use rayon::prelude::*;
 
 use super::Bodies;
-use crate::forms::{Form, Solid};
-use crate::neighbours::Side;
-use maths::vector::{Vector, lesser};
-
-/// The envelope of a body that has not been in a search yet.
-pub(crate) const NO_ENVELOPE: Ball = Ball { centre: [0.0; 3], radius: -1.0 };
+use super::forms::{Form, Rotor};
 
 /// The density of a body that takes its material's.
 pub(super) const NO_DENSITY: f64 = f64::NEG_INFINITY;
-
-/// Numbers up to this size can be squared and summed without overflow.
-pub(crate) const LARGEST: f64 = 1e100;
-
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Matter {
-    /// 0 for a fixed body.
-    pub(crate) inverse_mass: f64,
-    pub(crate) material: u32,
-    /// 1 for a body that is not a sphere.
-    pub(crate) shaped: u32,
-}
 
 impl Bodies {
     #[inline(always)]
@@ -71,8 +55,8 @@ impl Bodies {
     }
 
     #[inline(always)]
-    pub(crate) fn solid(&self, body: usize) -> Option<&Solid> {
-        self.solids.get(body)?.as_ref()
+    pub(crate) fn rotor(&self, body: usize) -> Option<&Rotor> {
+        self.rotors.get(body)?.as_ref()
     }
 
     #[inline]
@@ -86,9 +70,14 @@ impl Bodies {
         }
     }
 
-    /// Brings the solids up to date with the forms.
+    /// Brings the solids and the rotors up to date with the forms.
     pub(crate) fn make_solids(&mut self) {
-        let solid = |form: &Form| Solid::new(self.library.shape(form)?, form.radius);
-        self.forms.par_iter().with_min_len(256).map(solid).collect_into_vec(&mut self.solids);
+        let both = |form: &Form| {
+            self.library
+                .shape(form)
+                .and_then(|shape| Some((Rotor::new(&shape)?, Solid::new(shape, form.radius))))
+                .unzip()
+        };
+        self.forms.par_iter().with_min_len(256).map(both).unzip_into_vecs(&mut self.rotors, &mut self.solids);
     }
 }

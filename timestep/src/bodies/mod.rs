@@ -1,18 +1,23 @@
 //! One rank's bodies, as a program adds and reads them.
 
+mod body;
+mod census;
 mod columns;
-mod memories;
+mod faults;
+mod forms;
 mod moves;
+mod snapshot;
 
+use collide::paths::Solid;
 use collide::{Ball, Domain};
-
-pub(crate) use contact_model::Twist;
-
-pub(crate) use self::columns::{LARGEST, Matter, NO_ENVELOPE};
-pub(crate) use self::memories::Memories;
-use crate::forms::{Form, Library, Solid};
-use crate::{Body, BodySnapshot};
+use contact_graph::{Matter, Memories, envelope};
+use contact_model::Twist;
 use maths::vector::Vector;
+
+pub use self::body::Body;
+pub(crate) use self::census::Census;
+use self::forms::{Form, Library, Rotor};
+pub use self::snapshot::{BodySnapshot, Envelope};
 
 /// A collection of bodies. Their order means nothing: in a stepper, an index holds until the next step or change.
 #[derive(Clone, Debug, Default)]
@@ -22,9 +27,10 @@ pub struct Bodies {
     /// About the centre of mass, and holding the whole body.
     pub(crate) balls: Vec<Ball>,
     pub(crate) matter: Vec<Matter>,
-    /// These two are empty unless `shaped`. The solids follow from the forms.
+    /// These three are empty unless `shaped`. The others follow from the forms.
     pub(crate) forms: Vec<Form>,
     pub(crate) solids: Vec<Option<Solid>>,
+    pub(crate) rotors: Vec<Option<Rotor>>,
 
     pub(crate) envelopes: Vec<Ball>,
     pub(crate) twists: Vec<Twist>,
@@ -83,7 +89,7 @@ impl Bodies {
             material: body.material.try_into().unwrap_or(u32::MAX),
             shaped: u32::from(!form.is_sphere()),
         });
-        self.envelopes.push(envelope.map_or(NO_ENVELOPE, |ball| Ball { centre: ball.centre, radius: ball.radius }));
+        self.envelopes.push(envelope.map_or(envelope::NONE, |ball| Ball { centre: ball.centre, radius: ball.radius }));
         self.twists.push(Twist { velocity: body.velocity, spin: body.spin });
         self.orientations.push(body.orientation);
         if [body.force, body.torque] != [[0.0; 3]; 2] {

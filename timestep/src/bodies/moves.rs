@@ -1,6 +1,6 @@
 //! Changes to which bodies a rank holds, made alike in every column.
 
-use partition::{Group, Migration};
+use partition::{Group, Halo, Migration};
 
 use super::Bodies;
 use super::columns::NO_DENSITY;
@@ -34,6 +34,18 @@ impl Bodies {
         self.balls.truncate(count);
         self.matter.truncate(count);
         self.forms.truncate(count);
+    }
+
+    /// Fetches the ghosts of a new `halo`. Collective.
+    pub(crate) fn refresh_ghosts(&mut self, group: &Group, halo: &Halo) {
+        let count = self.len();
+        halo.refresh(group, &mut self.ids, count);
+        halo.refresh(group, &mut self.balls, count);
+        halo.refresh(group, &mut self.matter, count);
+        if self.shaped {
+            halo.refresh(group, &mut self.forms, count);
+            self.make_solids();
+        }
     }
 
     /// Moves the bodies to their new places, a column at a time to spare memory.

@@ -6,35 +6,19 @@
 mod scan;
 
 use bytemuck::{Pod, Zeroable};
+use contact_graph::{ContactGraph, Point, Side, Tile};
+use contact_model::Mobility;
 use contact_model::impact::{Collider, DisjointSets, Impact, Impulse, collide};
-use contact_model::{Mobility, Twist};
 use maths::vector::{add, scale};
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
 use self::scan::{Adjacency, Candidate, Scan, WALLS};
-use crate::StepError;
-use crate::contacts::admit_more;
-use crate::links::Point;
-use crate::neighbours::{Renewal, Side, Tile, cover_paths};
-use crate::profile::Phase;
-use crate::resolve::Task;
-use crate::state::State;
-
-/// The most rounds that one body takes part in within a step. Its impacts after those are plastic, which ends the
-/// endless sequences of an inelastic collapse.
-const MOST_STRIKES: u64 = 48;
-/// How often the changed paths are searched for further contacts.
-const MOST_PASSES: usize = 64;
-
-/// What the step's impacts have done to a body or a wall, besides changing its free velocities.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Struck {
-    /// What they add at the end of the step.
-    pub(crate) late: Twist,
-    pub(crate) rounds: u64,
-}
+use crate::bodies::Bodies;
+use crate::context::Context;
+use crate::motion::{Motion, Struck};
+use crate::problem::Problem;
+use crate::task::Task;
 
 /// A body or a wall in a round, under its name on all ranks.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -45,51 +29,36 @@ struct Member {
     collider: Collider,
 }
 
-/// Changes the free motion by the impacts, and sets their forces aside in the tiles.
-pub(crate) fn strike(state: &mut State, task: &Task) -> Result<(), StepError> {
-    state.neighbours.tiles.iter_mut().for_each(|tile| tile.aside = Default::default());
-    if state.world.materials.surfaces().all(|surface| surface.restitution == 0.0) {
-        return Ok(());
-    }
-    state.motion.struck.resize(state.motion.free.len(), Struck::default());
-    for _ in 0..MOST_PASSES {
-        let any = take_rounds(state, task);
-        state.profile.lap(Phase::Impacts);
-        if !any {
-            break;
-        }
-        state.motion.follow_impacts(&state.bodies, &state.world, task.step);
-        cover_paths(state, Renewal::Grow)?;
-        let added = admit_more(state);
-        state.profile.lap(Phase::Admit);
-        if !added {
-            break;
-        }
-    }
-    Ok(())
-}
-
-/// Returns whether there was any impact among the present contacts.
-fn take_rounds(state: &mut State, task: &Task) -> bool {
-    let mut shared = vec![false; if state.group.size() > 1 { state.bodies.len() } else { 0 }];
-    state.neighbours.halo.given().for_each(|body| shared[body] = true);
-    let mut adjacencies = vec![Adjacency::default(); state.neighbours.tiles.len()];
+/// Changes the free motion by the impacts among the present contacts, and sets their forces aside in the tiles.
+/// Returns whether there was any. Collective.
+pub(crate) fn take(
+    context: &Context,
+    bodies: &Bodies,
+    motion: &mut Motion,
+    graph: &mut ContactGraph,
+    task: &Task,
+) -> bool {
+    let mut shared = vec![false; if context.group.size() > 1 { bodies.len() } else { 0 }];
+    graph.halo.given().for_each(|body| shared[body] = true);
+    let mut adjacencies = vec![Adjacency::default(); graph.tiles.len()];
     let (mut woken, mut blows): (Option<Vec<bool>>, Vec<Blow>) = Default::default();
     loop {
-        let candidates = Scan::new(state, task).candidates(woken.as_deref(), &mut adjacencies);
-        let outcomes = take_round(state, &shared, candidates);
-        if !state.group.any(!outcomes.is_empty()) {
+        let problem = Problem::new(context, bodies, motion, graph, task);
+        let candidates =
+            Scan::new(problem, task, context.settings.max_overlap).candidates(woken.as_deref(), &mut adjacencies);
+        let outcomes = take_round(&problem, &shared, candidates);
+        if !context.group.any(!outcomes.is_empty()) {
             break;
         }
         let woken = woken.get_or_insert_default();
         woken.clear();
-        woken.resize(state.motion.free.len() + state.world.walls.len(), false);
+        woken.resize(motion.free.len() + motion.walls.len(), false);
         for (members, struck) in outcomes {
-            members.iter().for_each(|member| apply(state, member, woken));
+            members.iter().for_each(|member| apply(graph, motion, member, woken));
             blows.extend(struck);
         }
     }
-    record(state, task.step, blows);
+    record(graph, motion, task.step, blows);
     woken.is_some()
 }
 
@@ -101,18 +70,17 @@ type Outcome = (Vec<Member>, Vec<Blow>);
 /// A contact's place, and an impulse that it gave.
 type Blow = ([u64; 2], Impulse);
 
-fn take_round(state: &State, shared: &[bool], candidates: Vec<Candidate>) -> Vec<Outcome> {
-    let local = |name: u64| member(state, name);
+fn take_round(problem: &Problem<'_>, shared: &[bool], candidates: Vec<Candidate>) -> Vec<Outcome> {
+    let local = |name: u64| member(problem, name);
     let mut groups = group(candidates);
     let mut outcomes = Vec::new();
-    if state.group.size() > 1 {
-        let is_shared =
-            |name: u64| !matches!(side_of(state, name), Some(Side::Body(body)) if shared.get(body) == Some(&false));
+    if problem.group.size() > 1 {
+        let is_shared = |name: u64| !matches!(side_of(problem.graph, name), Some(Side::Body(body)) if shared.get(body) == Some(&false));
         let on_border = |group: &mut Vec<Candidate>| group.iter().flat_map(Candidate::moving).any(is_shared);
         let border: Vec<Candidate> = groups.extract_if(.., on_border).flatten().collect();
         let members: Vec<Member> = border.iter().flat_map(|candidate| candidate.names).map(local).collect();
         let (mut border, mut members) =
-            (state.group.all_gather(&border).concat(), state.group.all_gather(&members).concat());
+            (problem.group.all_gather(&border).concat(), problem.group.all_gather(&members).concat());
         border.sort_unstable_by_key(|candidate| candidate.place);
         members.sort_unstable_by_key(|member| member.name);
         let gathered = |name: u64| members[members.partition_point(|member| member.name < name)];
@@ -168,16 +136,16 @@ fn resolve(group: Vec<Candidate>, member: impl Fn(u64) -> Member) -> Option<Outc
 }
 
 /// What a name stands for on this rank, if anything.
-fn side_of(state: &State, name: u64) -> Option<Side> {
+fn side_of(graph: &ContactGraph, name: u64) -> Option<Side> {
     match name.checked_sub(WALLS) {
         Some(wall) => Some(Side::Wall(wall as usize)),
-        None => state.neighbours.index_of(name).map(Side::Body),
+        None => graph.index_of(name).map(Side::Body),
     }
 }
 
-fn member(state: &State, name: u64) -> Member {
-    let State { bodies, motion, .. } = state;
-    let (mean, struck, mobility) = match side_of(state, name).expect("a rank holds the sides of its contacts") {
+fn member(problem: &Problem<'_>, name: u64) -> Member {
+    let Problem { bodies, motion, .. } = problem;
+    let (mean, struck, mobility) = match side_of(problem.graph, name).expect("a rank holds the sides of its contacts") {
         Side::Body(body) => {
             let mobility = motion.turning(bodies, body).mobility(bodies.matter[body].inverse_mass);
             (motion.free[body], motion.struck[body], mobility)
@@ -191,9 +159,9 @@ fn member(state: &State, name: u64) -> Member {
 }
 
 /// Stores a member that this rank holds, as its own or as a ghost, and marks it for the next round.
-fn apply(state: &mut State, &Member { name, rounds, collider }: &Member, woken: &mut [bool]) {
-    let (side, struck, motion) = (side_of(state, name), Struck { late: collider.late, rounds }, &mut state.motion);
-    match side {
+fn apply(graph: &ContactGraph, motion: &mut Motion, &Member { name, rounds, collider }: &Member, woken: &mut [bool]) {
+    let struck = Struck { late: collider.late, rounds };
+    match side_of(graph, name) {
         Some(Side::Body(body)) => (motion.free[body], motion.struck[body], woken[body]) = (collider.mean, struck, true),
         Some(Side::Wall(wall)) => {
             let course = &mut motion.walls[wall];
@@ -205,28 +173,28 @@ fn apply(state: &mut State, &Member { name, rounds, collider }: &Member, woken: 
 }
 
 /// Adds the impulses of this rank's contacts, as forces, to those that are set aside.
-fn record(state: &mut State, step: f64, mut blows: Vec<Blow>) {
+fn record(graph: &mut ContactGraph, motion: &mut Motion, step: f64, mut blows: Vec<Blow>) {
     blows.sort_by_key(|&(place, _)| place);
-    let first = state.neighbours.tiling().first;
+    let first = graph.tiling().first;
     for same in blows.chunk_by(|a, b| a.0 == b.0) {
         let sum = same.iter().fold(Impulse::default(), |sum, (_, impulse)| sum.plus(impulse, 1.0));
         let (force, torque) = (scale(sum.linear, 1.0 / step), scale(sum.angular, 1.0 / step));
         let [tile, place] = same[0].0;
         if tile == WALLS {
-            let bearing = &mut state.motion.bearings[place as usize];
+            let bearing = &mut motion.bearings[place as usize];
             bearing.blow = add(bearing.blow, force);
-        } else if let Some(tile) = state.neighbours.tiles.get_mut(tile.wrapping_sub(first) as usize) {
+        } else if let Some(tile) = graph.tiles.get_mut(tile.wrapping_sub(first) as usize) {
             match tile.contacts.get(place as usize) {
-                Some(&contact) => tile.aside.0.push(crate::contacts::Contact { force, ..contact }),
+                Some(&contact) => tile.aside.0.push(contact.with_force(force)),
                 None => tile.aside.1.push(Point { force, torque, ..tile.points[place as usize - tile.contacts.len()] }),
             }
         }
     }
-    state.neighbours.tiles.iter_mut().for_each(merge_aside);
+    graph.tiles.iter_mut().for_each(merge_aside);
 }
 
 fn merge_aside(Tile { aside: (contacts, points), bodies, .. }: &mut Tile) {
-    points.sort_by_key(|point| point.link.order(bodies.len()));
+    points.sort_by_key(|point| point.key.order(bodies.len()));
     contacts.sort_by_key(|contact| contact.candidate);
     contacts.dedup_by(|later, kept| {
         if later.candidate == kept.candidate {

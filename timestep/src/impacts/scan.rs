@@ -1,17 +1,19 @@
 //! Finds the contacts that a round of impacts has any use for.
 
 use bytemuck::{Pod, Zeroable};
+use contact_graph::{Point, Side, Tile};
 use contact_model::Twist;
 use contact_model::impact::{Approach, Impact};
 use maths::vector::{add, dot, greater, scale, sub};
 use rayon::prelude::*;
 
-use super::{MOST_STRIKES, Struck};
-use crate::contacts::Problem;
-use crate::links::Point;
-use crate::neighbours::{Side, Tile};
-use crate::resolve::Task;
-use crate::state::State;
+use crate::motion::Struck;
+use crate::problem::Problem;
+use crate::task::Task;
+
+/// The most rounds that one body takes part in within a step. Its impacts after those are plastic, which ends the
+/// endless sequences of an inelastic collapse.
+const MOST_STRIKES: u64 = 48;
 
 /// Walls are named from here on, and the contacts between them are in a tile of this number.
 pub(super) const WALLS: u64 = 1 << 63;
@@ -49,7 +51,7 @@ impl Adjacency {
     fn of(&mut self, tile: &Tile, members: usize, member: usize) -> &[u32] {
         if self.starts.is_empty() {
             let plain = || tile.contacts.iter().map(|contact| tile.pair(contact));
-            let pairs = || plain().chain(tile.points.iter().map(|point| point.link.members));
+            let pairs = || plain().chain(tile.points.iter().map(|point| point.key.members));
             self.starts.resize(members + 2, 0);
             pairs().flatten().for_each(|member| self.starts[member as usize + 2] += 1);
             (1..self.starts.len()).for_each(|member| self.starts[member] += self.starts[member - 1]);
@@ -67,7 +69,6 @@ impl Adjacency {
 }
 
 pub(super) struct Scan<'a> {
-    state: &'a State,
     problem: Problem<'a>,
     threshold: f64,
     rate: f64,
@@ -76,22 +77,16 @@ pub(super) struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub(super) fn new(state: &'a State, task: &Task) -> Self {
-        let (problem, rate) = (Problem::of(state, task.goal, task.step), 1.0 / task.step);
-        Self {
-            state,
-            problem,
-            threshold: task.rebound_threshold,
-            rate,
-            window: WINDOW * state.settings.max_overlap * rate,
-        }
+    pub(super) fn new(problem: Problem<'a>, task: &Task, max_overlap: f64) -> Self {
+        let rate = 1.0 / task.step;
+        Self { problem, threshold: task.rebound_threshold, rate, window: WINDOW * max_overlap * rate }
     }
 
     /// In the order of their places. `woken` has a flag for each body and then each wall; without it, all are looked at.
     pub(super) fn candidates(&self, woken: Option<&[bool]>, adjacencies: &mut [Adjacency]) -> Vec<Candidate> {
-        let State { neighbours, motion, group, .. } = self.state;
+        let Problem { graph, motion, group, .. } = self.problem;
         let of_tile = |(index, (tile, adjacency)): (usize, (&Tile, &mut Adjacency))| -> Vec<Candidate> {
-            let number = neighbours.tiling().first + index as u64;
+            let number = graph.tiling().first + index as u64;
             let Some(woken) = woken else {
                 return (0..tile.contact_count()).filter_map(|place| self.in_tile(tile, number, place)).collect();
             };
@@ -106,8 +101,7 @@ impl<'a> Scan<'a> {
             places.dedup();
             places.into_iter().filter_map(|place| self.in_tile(tile, number, place as usize)).collect()
         };
-        let tiles: Vec<Vec<Candidate>> =
-            neighbours.tiles.par_iter().zip(adjacencies).enumerate().map(of_tile).collect();
+        let tiles: Vec<Vec<Candidate>> = graph.tiles.par_iter().zip(adjacencies).enumerate().map(of_tile).collect();
         let bearings = 0..if group.rank() == 0 { motion.bearings.len() } else { 0 };
         tiles.into_iter().flatten().chain(bearings.filter_map(|place| self.between_walls(place))).collect()
     }
@@ -115,13 +109,13 @@ impl<'a> Scan<'a> {
     /// A quick test, which nearly all plain contacts fail. Spin moves no sphere along a normal.
     #[inline(always)]
     fn may_matter(&self, tile: &Tile, place: usize) -> bool {
-        let (Some(contact), motion) = (tile.contacts.get(place), &self.state.motion) else { return true };
+        let (Some(contact), motion) = (tile.contacts.get(place), self.problem.motion) else { return true };
         let (own, other) = tile.pair_bodies(contact.candidate);
         let mean = dot(contact.normal, sub(motion.free[other].velocity, motion.free[own].velocity));
         let late = dot(contact.normal, sub(motion.struck[other].late.velocity, motion.struck[own].late.velocity));
         let end_gap = greater(contact.gap + contact.allowance, 0.0) * self.rate + mean;
         Approach { end_gap, opening: mean + late }
-            .matters(self.window * self.state.bodies.balls[own].radius, self.threshold)
+            .matters(self.window * self.problem.bodies.balls[own].radius, self.threshold)
     }
 
     #[inline(always)]
@@ -131,14 +125,14 @@ impl<'a> Scan<'a> {
         }
         match tile.contacts.get(place) {
             Some(contact) => {
-                self.of_point(tile, [number, place as u64], &tile.as_point(contact, &self.state.bodies.balls))
+                self.of_point(tile, [number, place as u64], &tile.as_point(contact, &self.problem.bodies.balls))
             }
             None => self.of_point(tile, [number, place as u64], &tile.points[place - tile.contacts.len()]),
         }
     }
 
     fn of_point(&self, tile: &Tile, place: [u64; 2], point: &Point) -> Option<Candidate> {
-        let (bodies, sides) = (&self.state.bodies, tile.sides(point.link.members));
+        let (bodies, sides) = (self.problem.bodies, tile.sides(point.key.members));
         let mut impact = Impact {
             normal: point.normal,
             arms: point.arms,
@@ -156,8 +150,8 @@ impl<'a> Scan<'a> {
     }
 
     fn between_walls(&self, place: usize) -> Option<Candidate> {
-        let bearing = &self.state.motion.bearings[place];
-        let mut impact = bearing.as_impact(&self.state.motion.walls);
+        let bearing = &self.problem.motion.bearings[place];
+        let mut impact = bearing.as_impact(&self.problem.motion.walls);
         (impact.slack, impact.belt) = (impact.slack.max(0.0), [0.0; 3]);
         (impact.window, impact.threshold) = (WINDOW * bearing.recovery, self.threshold.min(4.0 * bearing.recovery));
         let candidate = self.complete([WALLS, place as u64], bearing.contact.walls.map(Side::Wall), &mut impact)?;
@@ -165,7 +159,7 @@ impl<'a> Scan<'a> {
     }
 
     fn motion(&self, side: Side) -> (&Twist, &Struck) {
-        let motion = &self.state.motion;
+        let motion = self.problem.motion;
         match side {
             Side::Body(body) => (&motion.free[body], &motion.struck[body]),
             Side::Wall(wall) => (&motion.walls[wall].free, &motion.walls[wall].struck),
@@ -175,7 +169,7 @@ impl<'a> Scan<'a> {
     /// Adds what the sides mean to `impact`, unless it does not matter.
     #[inline(always)]
     fn complete(&self, place: [u64; 2], sides: [Side; 2], impact: &mut Impact) -> Option<Candidate> {
-        let State { bodies, motion, world, neighbours, .. } = self.state;
+        let Problem { bodies, motion, world, graph, .. } = self.problem;
         let [(a, first), (b, second)] = sides.map(|side| self.motion(side));
         let approach = impact.approach([a, b], [&first.late, &second.late]);
         if !approach.matters(impact.window, impact.threshold) || first.rounds.max(second.rounds) >= MOST_STRIKES {
@@ -187,7 +181,7 @@ impl<'a> Scan<'a> {
                 Side::Body(body) => {
                     let inverse_mass = bodies.matter[body].inverse_mass;
                     let pull = scale(world.gravity, f64::from(inverse_mass > 0.0) * self.problem.step);
-                    (neighbours.position_of(body), inverse_mass > 0.0, pull)
+                    (graph.position_of(body), inverse_mass > 0.0, pull)
                 }
                 Side::Wall(wall) => {
                     let course = &motion.walls[wall];

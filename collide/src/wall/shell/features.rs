@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::Mesh;
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// Triangles belong to one part if they bend at their edge by an angle whose cosine is above this.
 const SMOOTH: f64 = 0.8;
@@ -14,9 +14,9 @@ const FLAT: f64 = 1e-5;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Corner {
     /// The directions of its edges within the part.
-    pub fan: Vec<Vector>,
+    pub fan: Vec<Vec3>,
     /// A direction that leads into the whole mesh, or zero.
-    pub inward: Vector,
+    pub inward: Vec3,
     /// Whether any of those edges bends or ends the part. Otherwise it never touches first.
     pub sharp: bool,
 }
@@ -24,7 +24,7 @@ pub(super) struct Corner {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Edge {
     /// The direction from the edge into the triangle beyond it, if there is exactly one.
-    pub wing: Option<Vector>,
+    pub wing: Option<Vec3>,
     pub smooth: bool,
     pub flat: bool,
 }
@@ -32,17 +32,17 @@ pub(super) struct Edge {
 #[derive(Clone, Debug)]
 pub(super) struct Features {
     pub mesh: Mesh,
-    pub centre: Vector,
+    pub centre: Vec3,
     /// For each triangle: its part, its three edges, and the places of its three corners.
     pub parts: Vec<u32>,
     pub edges: Vec<[Edge; 3]>,
     pub corners_of: Vec<[u32; 3]>,
     pub corners: Vec<Corner>,
     /// The points of each part.
-    pub points: Vec<Vec<Vector>>,
+    pub points: Vec<Vec<Vec3>>,
 }
 
-fn key(point: Vector) -> [u64; 3] {
+fn key(point: Vec3) -> [u64; 3] {
     point.0.map(|x| (x + 0.0).to_bits())
 }
 
@@ -69,7 +69,7 @@ impl Features {
         }
         let (parts, count) = flood(&beyond);
 
-        let (mut numbers, mut inward) = (BTreeMap::new(), BTreeMap::<[u64; 3], Vector>::new());
+        let (mut numbers, mut inward) = (BTreeMap::new(), BTreeMap::<[u64; 3], Vec3>::new());
         let (mut corners, mut points) = (Vec::<Corner>::new(), vec![Vec::new(); count]);
         let mut corners_of = vec![[0; 3]; facets.len()];
         for (index, facet) in facets.iter().enumerate() {
@@ -92,7 +92,7 @@ impl Features {
         for ((point, _), number) in numbers {
             corners[number as usize].inward = inward[&point].direction().unwrap_or_default();
         }
-        Self { centre: Vector(mesh.mass_properties().shell.centre), mesh, parts, edges, corners_of, corners, points }
+        Self { centre: Vec3(mesh.mass_properties().shell.centre), mesh, parts, edges, corners_of, corners, points }
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Meeting, Shell};
 use crate::mesh::Facet;
 use crate::pose::Frame;
 use crate::tree::Extent;
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// A corner or an edge counts as foremost if nothing next to it stands out by more than this sine. A face that lands
 /// nearly flat needs all its corners.
@@ -22,7 +22,7 @@ pub(super) struct Search<'a> {
     pub margin: f64,
     pub depth: f64,
     pub known: &'a [Meeting],
-    pub apart: Vector,
+    pub apart: Vec3,
 }
 
 /// A triangle where it is now.
@@ -49,7 +49,7 @@ impl<'a> Placed<'a> {
     }
 
     /// The least and the greatest height of `points` over its plane.
-    fn heights(&self, points: impl Iterator<Item = Vector>) -> [f64; 2] {
+    fn heights(&self, points: impl Iterator<Item = Vec3>) -> [f64; 2] {
         let heights = points.map(|at| self.facet.normal.dot(at - self.facet.corners[0]));
         heights.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], height| [low.min(height), high.max(height)])
     }
@@ -71,13 +71,13 @@ impl<'a> Placed<'a> {
         })
     }
 
-    fn corner_leads(&self, k: usize, direction: Vector) -> bool {
+    fn corner_leads(&self, k: usize, direction: Vec3) -> bool {
         let (corner, direction) =
             (&self.features.corners[self.features.corners_of[self.index][k] as usize], self.frame.unturn(direction));
         corner.sharp && corner.fan.iter().all(|edge| edge.dot(direction) <= TILT)
     }
 
-    fn edge_leads(&self, k: usize, direction: Vector) -> bool {
+    fn edge_leads(&self, k: usize, direction: Vec3) -> bool {
         let wing = self.features.edges[self.index][k].wing;
         self.facet.outward[k].dot(direction) >= -TILT
             && wing.is_none_or(|wing| self.frame.turn(wing).dot(direction) <= TILT)
@@ -101,9 +101,9 @@ impl Search<'_> {
     }
 
     /// Each plane of a wall as its point, its normal and its number.
-    fn planes_of(&self, end: usize) -> impl Iterator<Item = (Vector, Vector, u32)> {
+    fn planes_of(&self, end: usize) -> impl Iterator<Item = (Vec3, Vec3, u32)> {
         let (frame, planes) = (self.frames[end], self.shells[end].planes.iter().zip(0..));
-        planes.map(move |(plane, part)| (frame.place(Vector(plane.point())), frame.turn(Vector(plane.normal())), part))
+        planes.map(move |(plane, part)| (frame.place(Vec3(plane.point())), frame.turn(Vec3(plane.normal())), part))
     }
 
     /// Planes cross somewhere, unless they face each other squarely.
@@ -123,7 +123,7 @@ impl Search<'_> {
         for (point, normal, plane) in self.planes_of(end) {
             let (own_point, own_normal) = (frame.unplace(point), frame.unturn(normal));
             let reaches = |extent: &Extent| {
-                let lowest = Vector([0, 1, 2].map(|k| if own_normal[k] > 0.0 { extent.min[k] } else { extent.max[k] }));
+                let lowest = Vec3([0, 1, 2].map(|k| if own_normal[k] > 0.0 { extent.min[k] } else { extent.max[k] }));
                 own_normal.dot(lowest - own_point) <= self.margin
             };
             let (first, mut crossed) = (found.len(), Vec::new());
@@ -147,7 +147,7 @@ impl Search<'_> {
 
     fn meshes(&self, meshes: [&Features; 2], found: &mut Vec<Meeting>) {
         let ([first, second], mut crossed) = (&self.frames, BTreeMap::<[u32; 2], bool>::new());
-        let axes = first.axes.map(|axis| Vector(second.unturn(axis).0.map(f64::abs)));
+        let axes = first.axes.map(|axis| Vec3(second.unturn(axis).0.map(f64::abs)));
         let near = |a: &Extent, b: &Extent| {
             let (middle, half) = (second.unplace(first.place(a.middle())), (a.max - a.min) * 0.5);
             let half = axes[0] * half[0] + axes[1] * half[1] + axes[2] * half[2];
@@ -177,20 +177,20 @@ impl Search<'_> {
 
     /// `normal` or its opposite: the one that leads from the first wall to the second, whose feature lies `offset` along
     /// `normal` from the first's at `point`.
-    fn oriented(&self, parts: [u32; 2], point: Vector, normal: Vector, offset: f64) -> Vector {
+    fn oriented(&self, parts: [u32; 2], point: Vec3, normal: Vec3, offset: f64) -> Vec3 {
         let level = |known: &&Meeting| {
-            let along = normal.dot(Vector(known.point) - point).abs();
-            normal.dot(Vector(known.normal)).abs() > 0.9
+            let along = normal.dot(Vec3(known.point) - point).abs();
+            normal.dot(Vec3(known.normal)).abs() > 0.9
                 && along <= self.margin
                 && (known.parts == parts || offset.abs() <= self.depth)
         };
-        let distance = |known: &&Meeting| (Vector(known.point) - point).squared();
+        let distance = |known: &&Meeting| (Vec3(known.point) - point).squared();
         let small = usize::from(self.shells[1].size < self.shells[0].size);
         let centre =
             self.shells[small].features.as_ref().map_or(point, |features| self.frames[small].place(features.centre));
         let of_centre = normal.dot(centre - point) * if small == 1 { 1.0 } else { -1.0 };
         let sign = match self.known.iter().filter(level).min_by(|a, b| distance(a).total_cmp(&distance(b))) {
-            Some(known) => normal.dot(Vector(known.normal)),
+            Some(known) => normal.dot(Vec3(known.normal)),
             None if offset.abs() > self.depth => offset,
             None if of_centre.abs() > offset.abs() + 1e-6 * self.depth => of_centre,
             None if offset.abs() > 1e-6 * self.depth => offset,
@@ -232,7 +232,7 @@ impl Search<'_> {
             let corner = self.onto_tube(end, corner, towards);
             return Some(meeting(parts, end, corner, towards, towards.dot(face.facet.corners[0] - corner)));
         };
-        let radial = |at: Vector| frame.turn(tube.radial(frame.unplace(at)));
+        let radial = |at: Vec3| frame.turn(tube.radial(frame.unplace(at)));
         let (outwards, mut corner) = (radial(corner).dot(towards).signum(), corner);
         // Between two tubes, each one's normal moves the other's point.
         for _ in 0..8 {
@@ -260,7 +260,7 @@ impl Search<'_> {
         }
         let [s, t] = [v, u].map(|other| (q - p).cross(other).dot(across) / across.squared());
         let within =
-            |share: f64, edge: Vector| share.min(1.0 - share) >= (OVERHANG * self.depth / edge.length()).min(0.01);
+            |share: f64, edge: Vec3| share.min(1.0 - share) >= (OVERHANG * self.depth / edge.length()).min(0.01);
         let (first, second, normal) = (p + u * s, q + v * t, across.direction_of_any()?);
         if !(within(s, u) && within(t, v)) || normal.dot(second - first).abs() > self.margin {
             return None;
@@ -284,7 +284,7 @@ impl Search<'_> {
 
     /// Moves a point of a cylinder's facets round its axis to where the true surface leads along `direction`, if that
     /// is near.
-    fn onto_tube(&self, end: usize, point: Vector, direction: Vector) -> Vector {
+    fn onto_tube(&self, end: usize, point: Vec3, direction: Vec3) -> Vec3 {
         let Some((tube, frame)) = self.tube(end) else { return point };
         let (offset, out) = (tube.split(frame.unplace(point)).1, frame.unturn(direction).across(tube.axis));
         let near = out.length() > TILT && offset.dot(out) > 0.9 * tube.radius * out.length();
@@ -293,7 +293,7 @@ impl Search<'_> {
 }
 
 /// The meeting whose feature on the wall at `end` is at `point`, and lies `gap` from the other along `towards`.
-fn meeting(parts: [u32; 2], end: usize, point: Vector, towards: Vector, gap: f64) -> Meeting {
+fn meeting(parts: [u32; 2], end: usize, point: Vec3, towards: Vec3, gap: f64) -> Meeting {
     let normal = if end == 0 { towards } else { -towards };
     Meeting { parts, point: (point + towards * (0.5 * gap)).0, normal: normal.0, gap }
 }

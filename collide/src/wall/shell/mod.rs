@@ -9,8 +9,8 @@ mod reduce;
 
 use self::features::Features;
 use self::meet::Search;
-use crate::vector::Vector;
 use crate::{Cylinder, Mesh, Obstacle, Plane, Pose};
+use maths::Vec3;
 
 /// The overlap from which parts count as built through each other, over the size of the smaller wall.
 const DEPTH: f64 = 0.01;
@@ -61,7 +61,7 @@ impl Shell {
         Self {
             planes: obstacle.as_planes().unwrap_or_default().to_vec(),
             features: drawn.or_else(|| obstacle.as_mesh().cloned()).map(Features::new),
-            size: obstacle.bounds().map_or(endless, |(min, max)| (Vector(max) - Vector(min)).length()),
+            size: obstacle.bounds().map_or(endless, |(min, max)| (Vec3(max) - Vec3(min)).length()),
             cylinder,
         }
     }
@@ -74,7 +74,7 @@ impl Shell {
     /// The radius about `point` of its own frame that holds the wall, or its section if it is a cylinder without ends.
     /// It is 0 for planes.
     pub fn reach(&self, point: [f64; 3]) -> f64 {
-        self.features.as_ref().map_or(0.0, |features| (features.centre - Vector(point)).length() + self.size)
+        self.features.as_ref().map_or(0.0, |features| (features.centre - Vec3(point)).length() + self.size)
     }
 
     /// A few meetings within `margin` for each pair of parts, which span the area where they touch.
@@ -82,8 +82,8 @@ impl Shell {
     /// A thin wall that has sunk into another could be on either side of it. The `known` meetings of a moment before
     /// settle that, or else the walls' centres, or last the direction that leads `apart` from the first to the second.
     pub fn meet(shells: [&Self; 2], poses: [Pose; 2], margin: f64, known: &[Meeting], apart: [f64; 3]) -> Vec<Meeting> {
-        let frames = poses.map(|pose| pose.frame(Vector::ZERO));
-        let search = Search { shells, frames, margin, depth: Self::depth(shells), known, apart: Vector(apart) };
+        let frames = poses.map(|pose| pose.frame(Vec3::ZERO));
+        let search = Search { shells, frames, margin, depth: Self::depth(shells), known, apart: Vec3(apart) };
         reduce::reduce(search.run(), search.depth)
     }
 }

@@ -1,7 +1,7 @@
 //! Keeps a few of the meetings between two parts.
 
 use super::Meeting;
-use crate::vector::Vector;
+use maths::Vec3;
 
 /// Meetings whose normals have this cosine are one patch.
 const ALIKE: f64 = 0.97;
@@ -13,8 +13,8 @@ pub(super) fn reduce(mut all: Vec<Meeting>, depth: f64) -> Vec<Meeting> {
     all.sort_by(|a, b| a.gap.total_cmp(&b.gap));
     let mut kept = Vec::new();
     while let Some(&lead) = all.first() {
-        let (normal, first) = (Vector(lead.normal), kept.len());
-        let alike = |other: &mut Meeting| other.parts == lead.parts && normal.dot(Vector(other.normal)) > ALIKE;
+        let (normal, first) = (Vec3(lead.normal), kept.len());
+        let alike = |other: &mut Meeting| other.parts == lead.parts && normal.dot(Vec3(other.normal)) > ALIKE;
         let patch: Vec<Meeting> = all.extract_if(.., alike).collect();
         let bearing = patch.partition_point(|other| other.gap <= lead.gap + BEARING * depth);
         let u = normal.perpendicular();
@@ -26,9 +26,9 @@ pub(super) fn reduce(mut all: Vec<Meeting>, depth: f64) -> Vec<Meeting> {
                 .into_iter()
                 .flat_map(|(a, b)| [(a, b), (-a, -b)])
             {
-                let out = |meeting: &&Meeting| (u * a + v * b).dot(Vector(meeting.point));
+                let out = |meeting: &&Meeting| (u * a + v * b).dot(Vec3(meeting.point));
                 let outermost = *some.iter().max_by(|p, q| out(p).total_cmp(&out(q))).unwrap_or(&lead);
-                let apart = |other: &Meeting| (Vector(other.point) - Vector(outermost.point)).length() > 1e-3 * depth;
+                let apart = |other: &Meeting| (Vec3(other.point) - Vec3(outermost.point)).length() > 1e-3 * depth;
                 if kept[first..].iter().all(apart) {
                     kept.push(outermost);
                 }

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use collide::Pose;
-use collide::vector::{advance, between, cross, length};
+use maths::vector::{advance, between, cross, length};
 use timestep::Shape;
 
 use super::*;

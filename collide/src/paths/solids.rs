@@ -1,0 +1,198 @@
+//! The geometry of pairs with a side that is not a sphere.
+//!
+//! Points are found where the pair first comes close, by advancing along the paths no faster than any gap can close.
+//! Their constraints are linear and the paths are not, so what the paths really leave is measured afterwards, and points
+//! are added where it begins.
+
+use maths::rotate;
+use maths::vector::{Vector, add, cross, dot, greater, lesser, scale, squared, sub};
+
+use super::margin::margin;
+use super::{Mover, Reach, Scratch, SweptPair, SweptPoint, Swing};
+use crate::{ContactPoint, Pose, Shape};
+
+/// The most advances towards a first touch. A pair that still creeps closer is taken where it has got to.
+const MOST_ADVANCES: usize = 32;
+/// The most moments at which a path is looked at.
+const MOST_MOMENTS: f64 = 256.0;
+/// An overlap in passing counts from this share of a body's thickness.
+const GRAZE: f64 = 0.25;
+
+impl Mover<'_> {
+    fn pose(&self, time: f64) -> Pose {
+        let Swing { start, end, .. } = self.swing;
+        let orientation: [f64; 4] = match time {
+            _ if time == 0.0 || start == end => start,
+            1.0 => end,
+            _ => rotate(start, self.swing.turn, time),
+        };
+        Pose { position: add(self.ball.centre, scale(self.travel, time)), orientation }
+    }
+
+    fn with_shape<T>(&self, act: impl FnOnce(&Shape) -> T) -> T {
+        match self.solid {
+            Some(solid) => act(&solid.shape),
+            None => act(&Shape::sphere(self.ball.radius)),
+        }
+    }
+
+    fn thickness(&self) -> f64 {
+        self.solid.map_or(self.ball.radius, |solid| solid.thickness)
+    }
+}
+
+impl SweptPair<'_> {
+    /// The other side's travel relative to the own body's centre, and the most that turning adds to any point's.
+    fn relative_motion(&self) -> (Vector, f64) {
+        let (own, other) = (&self.own, &self.other);
+        let (travel, swing) = (sub(other.travel, own.travel), squared(own.swing.turn).sqrt() * own.ball.radius);
+        if self.wall.is_none() {
+            return (travel, swing + squared(other.swing.turn).sqrt() * other.ball.radius);
+        }
+        let (arm, angle): (Vector, f64) = (sub(own.ball.centre, other.ball.centre), squared(other.swing.turn).sqrt());
+        let swept: Vector = cross(other.swing.turn, arm);
+        (add(travel, swept), swing + angle * (own.ball.radius + squared(travel).sqrt() + squared(swept).sqrt()))
+    }
+
+    /// The most that any gap can change over the step.
+    pub fn stir(&self) -> f64 {
+        let (travel, swing): (Vector, f64) = self.relative_motion();
+        squared(travel).sqrt() + swing
+    }
+
+    fn thickness(&self) -> f64 {
+        if self.wall.is_some() { self.own.thickness() } else { lesser(self.own.thickness(), self.other.thickness()) }
+    }
+
+    /// Appends the points whose gap is within `margin` at a `time` from 0 to 1, with the gaps and arms that they have then.
+    fn points_at(&self, time: f64, margin: f64, scratch: &mut Scratch, points: &mut Vec<SweptPoint>) {
+        let (own, other): (Pose, Pose) = (self.own.pose(time), self.other.pose(time));
+        let found: &mut Vec<ContactPoint> = &mut scratch.contacts;
+        found.clear();
+        // Features depend on which side comes first, so that must not be the tiles' choice.
+        let reversed: bool = self.wall.is_some() || self.other.id < self.own.id;
+        self.own.with_shape(|shape| match self.wall {
+            Some(wall) => {
+                let frame = wall.start.moved_to(&other);
+                wall.obstacle.contacts(shape, &frame.local_pose(&own), margin, found);
+                for contact in found.iter_mut() {
+                    (contact.point, contact.normal) =
+                        (frame.to_world(contact.point), frame.rotation.apply(contact.normal));
+                }
+            }
+            None if reversed => {
+                self.other.with_shape(|first| crate::contacts(first, &other, shape, &own, margin, found))
+            }
+            None => self.other.with_shape(|second| crate::contacts(shape, &own, second, &other, margin, found)),
+        });
+        points.extend(found.iter().map(|contact| {
+            let normal: Vector = if reversed { scale(contact.normal, -1.0) } else { contact.normal };
+            let half: Vector = scale(normal, 0.5 * contact.gap);
+            let arms: [Vector; 2] =
+                [sub(sub(contact.point, own.position), half), add(sub(contact.point, other.position), half)];
+            SweptPoint::new(normal, contact.gap, arms, contact.feature)
+        }));
+    }
+
+    /// The least gap at a `time`, or `limit` if that is less.
+    fn gap_at(&self, time: f64, limit: f64, scratch: &mut Scratch) -> f64 {
+        let mut points: Vec<SweptPoint> = std::mem::take(&mut scratch.points);
+        points.clear();
+        self.points_at(time, limit, scratch, &mut points);
+        let least: f64 = points.iter().map(|point| point.gap).fold(limit, lesser);
+        scratch.points = points;
+        least
+    }
+
+    /// Refers the points from `first` on, found at `time`, to the start of the step.
+    ///
+    /// Only those that are closing are kept, and none asks to open, so that they add no energy.
+    fn wind_back(&self, time: f64, points: &mut Vec<SweptPoint>, first: usize) {
+        points.extract_if(first.., |point| self.opening(point) >= 0.0).for_each(drop);
+        for point in &mut points[first..] {
+            point.gap = greater(point.gap - time * self.opening(point), 0.0);
+        }
+    }
+
+    pub(super) fn find_solid(&self, reach: Reach, scratch: &mut Scratch, points: &mut Vec<SweptPoint>) {
+        if let Reach::Within(gap) = reach {
+            return self.points_at(0.0, gap, scratch, points);
+        }
+        let ((travel, swing), first) = (self.relative_motion(), points.len());
+        let stir: f64 = squared(travel).sqrt() + swing;
+        let close: f64 =
+            margin(self.radius, stir * stir, greater(squared(self.own.travel), squared(self.other.travel)).sqrt());
+        if self.wall.is_none() && crate::swept_gap(self.own.ball, self.other.ball, travel) > close {
+            return;
+        }
+        let mut time: f64 = 0.0;
+        for advances in (0..MOST_ADVANCES).rev() {
+            self.points_at(time, close + (1.0 - time) * stir, scratch, points);
+            if advances == 0 || points[first..].iter().any(|point| point.gap <= close) {
+                break;
+            }
+            let wait =
+                |point: SweptPoint| (point.gap - 0.5 * close) / (greater(-dot(point.normal, travel), 0.0) + swing);
+            time += points.drain(first..).map(wait).fold(f64::INFINITY, lesser);
+            if time >= 1.0 {
+                return;
+            }
+        }
+        if time > 0.0 {
+            self.wind_back(time, points, first);
+        }
+        points.extract_if(first.., |point| lesser(point.gap, self.end_gap(point)) > close).for_each(drop);
+    }
+
+    /// The moments at which to look for the start of an overlap.
+    pub fn moments(&self) -> impl Iterator<Item = f64> + use<> {
+        let count: f64 = (4.0 * self.stir() / self.thickness()).ceil().clamp(4.0, MOST_MOMENTS);
+        (1..=count as u32).map(move |moment| f64::from(moment) / count)
+    }
+
+    /// Appends the points that overlap at `time` and are closing.
+    pub fn find_solid_at(&self, time: f64, scratch: &mut Scratch, points: &mut Vec<SweptPoint>) {
+        let first: usize = points.len();
+        self.points_at(time, 0.0, scratch, points);
+        self.wind_back(time, points, first);
+        self.drop_seams(points, first);
+    }
+
+    /// Appends the points that end deeper than `depth`, which ask to end no deeper, even if they must open for that.
+    pub fn find_solid_excess(&self, depth: f64, scratch: &mut Scratch, points: &mut Vec<SweptPoint>) {
+        let first: usize = points.len();
+        self.points_at(1.0, 0.0, scratch, points);
+        points.extract_if(first.., |point| point.gap >= -depth).for_each(drop);
+        for point in &mut points[first..] {
+            (point.gap, point.bend) = (0.0, point.gap + depth - self.opening(point));
+        }
+        self.drop_seams(points, first);
+    }
+
+    /// The depth of overlap at the end of the paths, or 0 if it is no more than `notable` since no gap began below `least_gap`.
+    pub fn solid_end_depth(&self, least_gap: f64, notable: f64, scratch: &mut Scratch) -> f64 {
+        let apart = || {
+            let end = |side: &Mover<'_>| crate::Ball { centre: add(side.ball.centre, side.travel), ..side.ball };
+            self.wall.is_none() && !end(&self.own).meets(&end(&self.other))
+        };
+        if self.stir() - least_gap <= notable || apart() { 0.0 } else { -self.gap_at(1.0, 0.0, scratch) }
+    }
+
+    /// The deepest overlap on the way beyond a graze, if the pair is fast enough to be clear again at the end; else 0.
+    pub fn solid_passing_depth(&self, scratch: &mut Scratch) -> f64 {
+        let (stir, thickness): (f64, f64) = (self.stir(), self.thickness());
+        if stir <= thickness
+            || self.wall.is_none() && crate::swept_gap(self.own.ball, self.other.ball, self.relative_motion().0) > 0.0
+        {
+            return 0.0;
+        }
+        let least: f64 = greater(0.5 * thickness / stir, 1.0 / MOST_MOMENTS);
+        let (mut time, mut deepest): (f64, f64) = (least, 0.0);
+        while time < 1.0 {
+            let gap: f64 = self.gap_at(time, lesser((1.0 - time) * stir, 4.0 * self.own.ball.radius), scratch);
+            deepest = greater(-gap - GRAZE * thickness, deepest);
+            time += least + greater(gap, 0.0) / stir;
+        }
+        deepest
+    }
+}

@@ -1,0 +1,165 @@
+//! The records of contacts.
+//!
+//! Two spheres with only friction between them have a small [`Contact`]. Every other pair has a *manifold* of any
+//! number of [`Point`]s: a body and a wall, or two bodies that meet across a periodic face, have rolling friction or
+//! cohesion, or are not both spheres.
+
+use bytemuck::{Pod, Zeroable};
+use collide::paths::SweptPoint;
+use maths::vector::{Number, Vector, greater, lesser, scale, squared, sub};
+
+/// A plain pair of spheres that is in the step's problem.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Contact {
+    /// From the tile's own body to the other side.
+    pub normal: Vector,
+    /// Along the normal, at the start of the step.
+    pub gap: f64,
+    /// On the other side. A force and not an impulse, so that it outlasts a change of step.
+    pub force: Vector,
+    /// The depth of initial overlap that is left. The solver treats it as no overlap, so that it adds no speed.
+    pub allowance: f64,
+    /// Its place among its tile's pairs.
+    pub candidate: u32,
+    /// How it travels between lists, and 0 in them.
+    pub(crate) flags: u32,
+}
+
+impl Contact {
+    /// The same contact with another force.
+    #[must_use]
+    pub fn with_force(self, force: Vector) -> Self {
+        Self { force, ..self }
+    }
+
+    /// Makes `contacts` that long, with any contents. A tile's grow by a sixteenth, since doubling would waste memory.
+    #[inline]
+    pub(crate) fn make_room(contacts: &mut Vec<Self>, count: usize) {
+        if contacts.capacity() < count {
+            *contacts = Vec::new();
+            contacts.reserve_exact(count + count / 16);
+        }
+        contacts.resize(count, Self::zeroed());
+    }
+
+    /// Whether it bears anything.
+    #[inline]
+    pub fn is_loaded(&self) -> bool {
+        self.force_bits() << 1 != 0
+    }
+
+    /// A quarter of all contacts bear nothing, at random, and comparing bits takes no branch.
+    #[inline]
+    fn force_bits(&self) -> u64 {
+        self.force[0].to_bits() | self.force[1].to_bits() | self.force[2].to_bits()
+    }
+
+    /// Whether the next step needs to know of it.
+    #[inline]
+    pub fn is_remembered(&self) -> bool {
+        (self.force_bits() | self.allowance.to_bits()) << 1 != 0
+    }
+
+    /// The same contact, seen from its other side.
+    pub fn reversed(&self) -> Self {
+        Self { normal: scale(self.normal, -1.0), force: sub([0.0; 3], self.force), ..*self }
+    }
+}
+
+/// Two sides that may touch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(C)]
+pub struct ManifoldKey {
+    /// The tile's own body, and the other side.
+    pub members: [u32; 2],
+    /// The periodic image of the other body; or of the wall, counted from the cell that the own body is in.
+    pub image: [i32; 3],
+}
+
+impl ManifoldKey {
+    /// Its place in a tile of this many bodies: manifolds between bodies come first, then those of each wall.
+    #[inline]
+    pub fn order(self, bodies: usize) -> (u32, Self) {
+        ((self.members[1] + 1).saturating_sub(bodies as u32), self)
+    }
+}
+
+/// One contact of a manifold.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Point {
+    /// Its two sides.
+    pub key: ManifoldKey,
+    /// Tells the manifold's points apart, from step to step.
+    pub feature: u32,
+    /// Its share of the pair's cohesion.
+    pub grip: f64,
+    /// From the tile's own body to the other side.
+    pub normal: Vector,
+    /// Along the normal, at the start of the step.
+    pub gap: f64,
+    /// What the gap gains over the step besides the relative velocity, since turning things move along arcs.
+    pub bend: f64,
+    /// To the contact from each side's centre or pivot.
+    pub arms: [Vector; 2],
+    /// On the other side.
+    pub force: Vector,
+    /// That of rolling and twisting friction, on the other side.
+    pub torque: Vector,
+    /// As for a [`Contact`](Contact::allowance).
+    pub allowance: f64,
+}
+
+impl Point {
+    /// Whether it bears anything.
+    #[inline]
+    pub fn is_loaded(&self) -> bool {
+        self.force != [0.0; 3] || self.torque != [0.0; 3]
+    }
+
+    /// Whether the next step needs to know of it.
+    #[inline]
+    pub fn is_remembered(&self) -> bool {
+        self.is_loaded() || self.allowance > 0.0
+    }
+
+    /// A point with no history.
+    #[inline]
+    pub(crate) fn new(key: ManifoldKey, &SweptPoint { normal, gap, bend, arms, feature }: &SweptPoint) -> Self {
+        Self { key, feature, normal, gap, bend, arms, ..Self::zeroed() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn swept(&self) -> SweptPoint {
+        SweptPoint { normal: self.normal, gap: self.gap, bend: self.bend, arms: self.arms, feature: self.feature }
+    }
+
+    /// The same contact, seen from its other side. The members are left to the caller.
+    pub fn reversed(&self) -> Self {
+        let (force, torque): (Vector, Vector) = (sub([0.0; 3], self.force), sub([0.0; 3], self.torque));
+        let key = ManifoldKey { image: self.key.image.map(i32::wrapping_neg), ..self.key };
+        Self { key, normal: scale(self.normal, -1.0), arms: [self.arms[1], self.arms[0]], force, torque, ..*self }
+    }
+}
+
+/// The gap that a loaded contact leaves alone.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Slop {
+    /// Where two sides touch at one point.
+    pub point: f64,
+    /// Where they touch at several, and a slop is also an angle by which a stack can lean.
+    pub patch: f64,
+}
+
+impl Slop {
+    /// The part of its gap that a contact with this warm start leaves alone.
+    ///
+    /// A gap within `slop` of zero is the last solves' error. Closing it again, on top of a warm start, would feed the slow
+    /// motions of a pile that no solve to a tolerance reaches, and keep it swaying.
+    #[inline(always)]
+    pub fn taken_up<N: Number>(gap: N, force: [N; 3], slop: f64) -> N {
+        let zero: N = gap.constant(0.0);
+        zero.if_less(squared(force), greater(lesser(gap, gap.constant(slop)), gap.constant(-slop)), zero)
+    }
+}

@@ -1,0 +1,21 @@
+#![doc = include_str!("../README.md")]
+
+mod contact;
+pub mod envelope;
+mod graph;
+mod lists;
+mod manifolds;
+mod memory;
+mod narrow;
+mod paths;
+mod tile;
+mod verify;
+
+pub use contact::{Contact, ManifoldKey, Point, Slop};
+pub use graph::ContactGraph;
+pub use lists::{Crowded, Former, Moving, Parcels, Search};
+pub use memory::{ContactMemory, Memories, Partner};
+pub use narrow::Start;
+pub use paths::{Matter, Paths, WallSide};
+pub use tile::{Side, Tile};
+pub use verify::{Breach, Verdict};

@@ -1,0 +1,316 @@
+//! Carries contacts and points from the old lists into the new, wherever their bodies have gone.
+//!
+//! When a body crosses a periodic face, its plain contacts may become points, and its points plain contacts.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use collide::{Ball, Domain};
+use partition::{Group, Migration};
+use rayon::prelude::*;
+
+use super::Former;
+use super::parcels::{Addressed, Bundles, Packer, deliver};
+use crate::contact::{Contact, ManifoldKey, Point};
+use crate::graph::ContactGraph;
+use crate::memory::{ContactMemory, Memories, Partner};
+use crate::tile::{Side, Tile};
+
+/// A plain contact on its way. Its flags are those below.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct CarriedContact {
+    /// The new global index of the earlier body.
+    owner: u64,
+    /// The id of the later body.
+    other: u64,
+    contact: Contact,
+}
+
+/// A point on its way, with its flags in place of its first member.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct CarriedPoint {
+    owner: u64,
+    /// The id of the later body, or the wall.
+    other: u64,
+    point: Point,
+}
+
+impl Addressed for CarriedContact {
+    fn owner(&self) -> u64 {
+        self.owner
+    }
+}
+
+impl Addressed for CarriedPoint {
+    fn owner(&self) -> u64 {
+        self.owner
+    }
+}
+
+const ASIDE: u32 = 1;
+const WITH_WALL: u32 = 2;
+/// The new index of a body that has been removed.
+const GONE: u64 = u64::MAX;
+
+/// The bodies as the old lists know them, and what is to become of them.
+#[derive(Debug)]
+pub struct Moving<'a> {
+    /// Where they go.
+    pub migration: &'a Migration,
+    /// The bodies in a new tile.
+    pub size: usize,
+    /// How many are this rank's own.
+    pub own: usize,
+    /// Those of own bodies and ghosts.
+    pub ids: &'a [u64],
+    /// Likewise.
+    pub balls: &'a [Ball],
+    /// The cell.
+    pub domain: &'a Domain,
+    /// What [`wrap`](crate::envelope::wrap) returned.
+    pub wraps: Vec<[i32; 3]>,
+    /// Given if bodies have come or gone since.
+    pub former: Option<&'a Former>,
+    /// Contacts to add.
+    pub memories: Memories,
+    /// The number of walls.
+    pub walls: usize,
+    /// During a step all contacts matter, and between steps only those with something to remember.
+    pub during_step: bool,
+}
+
+/// The contacts for each of this rank's new tiles.
+pub struct Parcels(Vec<Vec<Vec<CarriedContact>>>, Vec<Vec<Vec<CarriedPoint>>>);
+
+/// What has become of the bodies of the old lists.
+struct Forwarding<'a> {
+    places: Vec<u64>,
+    ids: &'a [u64],
+    /// The periods by which each was moved back into the cell, or none.
+    wraps: Vec<[i32; 3]>,
+}
+
+impl Forwarding<'_> {
+    /// The new owner of a pair, the other's id, and whether they have changed places.
+    #[inline]
+    fn address(&self, own: usize, other: usize) -> Option<(u64, u64, bool)> {
+        let flipped: bool = self.places[other] < self.places[own];
+        let (owner, other): (usize, usize) = if flipped { (other, own) } else { (own, other) };
+        (self.places[other] != GONE).then(|| (self.places[owner], self.ids[other], flipped))
+    }
+
+    /// What the wraps add to the image of `other`.
+    #[inline]
+    fn shift(&self, own: usize, other: usize) -> [i32; 3] {
+        if self.wraps.is_empty() {
+            return [0; 3];
+        }
+        std::array::from_fn(|axis| self.wraps[other][axis].wrapping_sub(self.wraps[own][axis]))
+    }
+
+    fn point(&self, tile: &Tile, mut point: Point, flags: u32) -> Option<CarriedPoint> {
+        let ((owner, other, flipped), flags): ((u64, u64, bool), u32) = match tile.sides(point.key.members) {
+            (own, Side::Body(other)) => {
+                let shift: [i32; 3] = self.shift(own, other);
+                point.key.image = std::array::from_fn(|axis| point.key.image[axis].wrapping_add(shift[axis]));
+                (self.address(own, other)?, flags)
+            }
+            (own, Side::Wall(_)) if self.places[own] == GONE => return None,
+            (own, Side::Wall(wall)) => ((self.places[own], wall as u64, false), flags | WITH_WALL),
+        };
+        point.key.members = [flags, 0];
+        Some(CarriedPoint { owner, other, point: if flipped { point.reversed() } else { point } })
+    }
+}
+
+impl ContactGraph {
+    /// Empties the tiles of their contacts, and sends those to the ranks that will own them. Collective.
+    pub fn pack(&mut self, group: &Group, moving: Moving<'_>) -> Parcels {
+        pack(self, group, moving)
+    }
+
+    /// Puts the contacts into the new tiles, in the order of their candidates, which no partition changes.
+    ///
+    /// Returns whether one on this rank that bore a load is no longer a candidate.
+    pub fn unpack(&mut self, ids: &[u64], parcels: Parcels) -> bool {
+        unpack(self, ids, parcels)
+    }
+}
+
+fn pack(graph: &mut ContactGraph, group: &Group, moving: Moving<'_>) -> Parcels {
+    let Moving { migration, size, own, ids, balls, domain, mut wraps, former, memories, walls, during_step } = moving;
+    let place = |index: Option<u32>| index.map_or(GONE, |index| migration.destination(index as usize));
+    let mut places: Vec<u64> = match former {
+        None => (0..own).map(|index| migration.destination(index)).collect(),
+        Some(former) => former.indices.iter().copied().map(place).collect(),
+    };
+    let count: usize = places.len();
+    graph.halo.refresh(group, &mut places, count);
+    if former.is_some() {
+        // Only new bodies can have been wrapped.
+        wraps.clear();
+    } else if domain.is_periodic() {
+        graph.halo.refresh(group, &mut wraps, count);
+    }
+    let forwarding = Forwarding { places, ids: former.map_or(ids, |former| &former.ids), wraps };
+
+    let of_tile = |tile: &mut Tile| -> (Bundles<CarriedContact>, Bundles<CarriedPoint>) {
+        let now = (std::mem::take(&mut tile.contacts), std::mem::take(&mut tile.points));
+        tile.spare_points = Vec::new();
+        let (mut contacts, mut points) = (Packer::new(size, now.0.len()), Packer::new(size, now.1.len()));
+        for ((plain, mut linked), flags) in [(now, 0), (std::mem::take(&mut tile.aside), ASIDE)] {
+            for contact in plain.iter().filter(|contact| during_step || contact.is_remembered()) {
+                let (own, other): (usize, usize) = tile.pair_bodies(contact.candidate);
+                if forwarding.shift(own, other) != [0; 3] {
+                    linked.push(tile.as_point(contact, balls));
+                } else if let Some((owner, other, flipped)) = forwarding.address(own, other) {
+                    let contact = Contact { flags, ..if flipped { contact.reversed() } else { *contact } };
+                    contacts.push(CarriedContact { owner, other, contact });
+                }
+            }
+            let kept = linked.into_iter().filter(|point| during_step || point.is_remembered());
+            kept.filter_map(|point| forwarding.point(tile, point, flags)).for_each(|carried| points.push(carried));
+        }
+        (contacts.bundles, points.bundles)
+    };
+    let (mut contacts, mut points): (Vec<Bundles<CarriedContact>>, Vec<Bundles<CarriedPoint>>) =
+        graph.tiles.par_iter_mut().map(of_tile).unzip();
+    let restored = pack_memories(memories, migration, size, walls);
+    contacts.push(restored.0);
+    points.push(restored.1);
+    Parcels(
+        deliver(group, migration, size, contacts.into_iter().flatten().collect()),
+        deliver(group, migration, size, points.into_iter().flatten().collect()),
+    )
+}
+
+fn pack_memories(
+    memories: Memories,
+    migration: &Migration,
+    size: usize,
+    walls: usize,
+) -> (Bundles<CarriedContact>, Bundles<CarriedPoint>) {
+    let memories = memories.into_sorted(|body| migration.destination(body as usize));
+    let (mut contacts, mut points) = (Packer::new(size, 0), Packer::new(size, 0));
+    for (body, ContactMemory { other, feature, image, arms, force, torque, allowance }) in memories {
+        let owner: u64 = migration.destination(body as usize);
+        let point = |flags: u32| -> Point {
+            Point {
+                key: ManifoldKey { members: [flags, 0], image },
+                feature,
+                arms,
+                force,
+                torque,
+                allowance,
+                ..Point::zeroed()
+            }
+        };
+        match other {
+            Partner::Body(other) if arms == [[0.0; 3]; 2] && image == [0; 3] => {
+                contacts.push(CarriedContact {
+                    owner,
+                    other,
+                    contact: Contact { force, allowance, ..Contact::zeroed() },
+                });
+            }
+            Partner::Body(other) => points.push(CarriedPoint { owner, other, point: point(0) }),
+            Partner::Wall(wall) if wall < walls => {
+                points.push(CarriedPoint { owner, other: wall as u64, point: point(WITH_WALL) });
+            }
+            Partner::Wall(_) => {}
+        }
+    }
+    (contacts.bundles, points.bundles)
+}
+
+fn unpack(graph: &mut ContactGraph, ids: &[u64], Parcels(contacts, points): Parcels) -> bool {
+    let tiling = graph.tiling();
+    let tiles = (&mut graph.tiles, contacts, points).into_par_iter().enumerate();
+    let dropped = tiles.map(|(index, (tile, mut contacts, points))| {
+        let first: u64 = (tiling.first + index as u64) * tiling.size as u64;
+        let (mut plain, mut dropped): (Vec<CarriedContact>, bool) = (Vec::new(), false);
+        for &CarriedPoint { owner, other, point } in points.iter().flatten() {
+            let (member, flags): (u32, u32) = ((owner - first) as u32, point.key.members[0]);
+            let key: Option<ManifoldKey> = if flags & WITH_WALL == 0 {
+                tile.find_link(member, point.key.image, |body| ids[body] == other)
+            } else {
+                Some(ManifoldKey { members: [member, tile.bodies.len() as u32 + other as u32], image: point.key.image })
+            };
+            let Point { normal, gap, force, allowance, .. } = point;
+            match key {
+                Some(key) if flags & ASIDE == 0 => tile.points.push(Point { key, ..point }),
+                Some(key) => tile.aside.1.push(Point { key, ..point }),
+                None if point.key.image == [0; 3] => {
+                    plain.push(CarriedContact {
+                        owner,
+                        other,
+                        contact: Contact { normal, gap, force, allowance, candidate: 0, flags },
+                    });
+                }
+                None => dropped |= flags & ASIDE == 0 && point.is_loaded(),
+            }
+        }
+        let members: usize = tile.bodies.len();
+        for points in [&mut tile.points, &mut tile.aside.1] {
+            points.sort_by_key(|point| point.key.order(members));
+        }
+        contacts.push(plain);
+        place_contacts(tile, first, &contacts, ids) | dropped
+    });
+    dropped.reduce(|| false, |a, b| a | b)
+}
+
+/// Returns whether a contact that bore a load has no candidate.
+fn place_contacts(tile: &mut Tile, first: u64, bundles: &[Vec<CarriedContact>], ids: &[u64]) -> bool {
+    let others: Vec<u64> = tile.pairs.iter().map(|&[_, other]| ids[tile.bodies[other as usize] as usize]).collect();
+    let (mut found, mut dropped): ([Vec<(u32, &Contact)>; 2], bool) = Default::default();
+    found[0].reserve(bundles.iter().map(Vec::len).sum());
+    for bundle in bundles {
+        for CarriedContact { owner, other, contact } in bundle {
+            let list: usize = (contact.flags & ASIDE) as usize;
+            match find(&others, tile.candidates((owner - first) as u32), *other) {
+                Some(candidate) => found[list].push((candidate as u32, contact)),
+                None => dropped |= list == 0 && contact.is_loaded(),
+            }
+        }
+    }
+    tile.places.clear();
+    tile.places.reserve_exact(tile.pairs.len());
+    tile.places.resize(tile.pairs.len(), 0);
+    if !found[1].is_empty() {
+        tile.aside.0 = in_order(&found[1], &mut tile.places);
+        tile.places.fill(0);
+    }
+    tile.contacts = in_order(&found[0], &mut tile.places);
+    dropped
+}
+
+/// Where `id` is in a range of `ids`. The usual few are compared without a branch.
+#[inline(always)]
+fn find(ids: &[u64], range: Range<usize>, id: u64) -> Option<usize> {
+    let offset: usize = match ids[range.start..].first_chunk::<8>() {
+        Some(few) if range.len() <= few.len() => (0..few.len())
+            .fold(0_u32, |hits, offset| hits | u32::from(few[offset] == id) << offset)
+            .trailing_zeros() as usize,
+        _ => ids[range.clone()].iter().position(|&other| other == id)?,
+    };
+    (offset < range.len()).then_some(range.start + offset)
+}
+
+/// Sorts contacts by their candidates, and sets the `places` of those, which were all 0.
+fn in_order(found: &[(u32, &Contact)], places: &mut [u32]) -> Vec<Contact> {
+    found.iter().for_each(|&(candidate, _)| places[candidate as usize] = 1);
+    let mut count: u32 = 0;
+    for place in places.iter_mut() {
+        count += *place;
+        *place *= count;
+    }
+    let mut contacts: Vec<Contact> = Vec::new();
+    Contact::make_room(&mut contacts, count as usize);
+    for &(candidate, contact) in found {
+        contacts[places[candidate as usize] as usize - 1] = Contact { candidate, flags: 0, ..*contact };
+    }
+    contacts
+}

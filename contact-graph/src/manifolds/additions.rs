@@ -1,0 +1,100 @@
+//! Finds the points that a manifold lacks, once a solve has shown its paths.
+
+use collide::paths::{MARGIN, Reach, Scratch, SweptPoint};
+use maths::vector::{dot, greater, lesser, squared, sub};
+
+use super::overlaps::Finding;
+use super::{Manifold, allowance};
+use crate::contact::Point;
+use crate::paths::Paths;
+
+/// A point is new to its manifold unless one is known whose normal has at least this cosine with its own,
+const ALIKE: f64 = 0.9;
+/// that lies within this many radii of it, if a side is not a sphere,
+const NEARBY: f64 = 0.25;
+/// and whose gap ends no wider than its own by this share of the overlap limit.
+const NO_BETTER: f64 = 0.1;
+/// Where stopping every point from closing is not enough, an overlap is pushed back to this share of the limit.
+const LAST_RESORT: f64 = 0.5;
+
+pub(super) struct Additions<'a> {
+    paths: &'a Paths<'a>,
+    limit: f64,
+    scratch: Scratch,
+    found: Vec<SweptPoint>,
+    pub(super) added: Vec<Point>,
+    /// Where the present manifold's start in `added`.
+    first: usize,
+}
+
+impl<'a> Additions<'a> {
+    /// None so far.
+    pub(super) fn new(paths: &'a Paths<'a>) -> Self {
+        Self {
+            paths,
+            limit: paths.max_overlap,
+            scratch: Scratch::default(),
+            found: Vec::new(),
+            added: Vec::new(),
+            first: 0,
+        }
+    }
+
+    pub(super) fn look_at(&mut self, manifold: &Manifold<'_>, known: &[Point]) {
+        self.first = self.added.len();
+        if manifold.pair.is_round() { self.look_at_round(manifold, known) } else { self.look_at_solid(manifold, known) }
+    }
+
+    fn look_at_round(&mut self, manifold: &Manifold<'_>, known: &[Point]) {
+        manifold.find(Reach::Paths, &mut self.scratch, &mut self.found);
+        if !self.keep_new(manifold, known) && manifold.pair.wall.is_some() && self.is_missed(manifold, known) {
+            manifold.pair.find_at_end(&mut self.scratch, &mut self.found);
+            self.keep_new(manifold, known);
+        }
+    }
+
+    /// Tries where the pair first comes close, then later moments, and last the deepest overlap.
+    fn look_at_solid(&mut self, manifold: &Manifold<'_>, known: &[Point]) {
+        let stirred: bool = known.is_empty() && manifold.pair.stir() > MARGIN * manifold.pair.radius;
+        if !(stirred || self.is_missed(manifold, known)) {
+            return;
+        }
+        manifold.find(Reach::Paths, &mut self.scratch, &mut self.found);
+        if self.keep_new(manifold, known) || stirred && !self.is_missed(manifold, known) {
+            return;
+        }
+        for time in manifold.pair.moments() {
+            manifold.pair.find_solid_at(time, &mut self.scratch, &mut self.found);
+            if self.keep_new(manifold, known) {
+                return;
+            }
+        }
+        let depth: f64 = allowance(known).max(LAST_RESORT * self.limit * manifold.pair.radius);
+        manifold.pair.find_solid_excess(depth, &mut self.scratch, &mut self.found);
+        self.keep_new(manifold, known);
+    }
+
+    fn is_missed(&mut self, manifold: &Manifold<'_>, known: &[Point]) -> bool {
+        Finding::of(manifold, known, self.paths, self.limit, self.limit, &mut self.scratch).missed
+    }
+
+    /// Adds those of the points found that are new to the manifold. Returns whether it has gained any.
+    fn keep_new(&mut self, manifold: &Manifold<'_>, known: &[Point]) -> bool {
+        manifold.drop_rigid(&mut self.found);
+        for mut point in self.found.drain(..).map(|point| Point::new(manifold.key, &point)) {
+            let worth: f64 = manifold.end_gap(&point) + NO_BETTER * self.limit * manifold.pair.radius;
+            let covers = |other: &Point| -> bool {
+                let apart: f64 = squared(sub(other.arms[0], point.arms[0]));
+                dot(other.normal, point.normal) > ALIKE
+                    && (manifold.pair.is_round()
+                        || apart < NEARBY * NEARBY * manifold.pair.radius * manifold.pair.radius)
+                    && manifold.end_gap(other) <= worth
+            };
+            if !known.iter().chain(&self.added[self.first..]).any(covers) {
+                point.allowance = lesser(allowance(known), greater(-point.gap, 0.0));
+                self.added.push(point);
+            }
+        }
+        self.added.len() > self.first
+    }
+}

@@ -1,0 +1,96 @@
+//! Measures the overlaps that the solved paths would leave in the manifolds.
+
+use collide::paths::{MARGIN, Scratch};
+use maths::vector::{dot, greater, lesser};
+
+use super::{Manifold, allowance, for_each, is_tangle};
+use crate::contact::Point;
+use crate::paths::Paths;
+use crate::tile::Tile;
+
+/// The share of the overlap limit that a pair outside the problem may reach.
+pub(crate) const UNSOLVED_SHARE: f64 = 0.7;
+/// The share of the overlap limit by which an initial overlap may deepen for a step, through the solver's error.
+pub(crate) const INITIAL_SHARE: f64 = 0.5;
+
+/// The share of the overlap limit by which a manifold may end deeper than its points foresee.
+const SURPRISE: f64 = 0.2;
+
+/// What the paths leave in one manifold.
+pub(super) struct Finding {
+    depth: f64,
+    /// Its points do not account for a notable overlap.
+    pub(super) missed: bool,
+    breached: bool,
+}
+
+impl Finding {
+    /// A depth of no more than `notable` radii may be reported as 0.
+    #[inline]
+    pub(super) fn of(
+        manifold: &Manifold<'_>,
+        points: &[Point],
+        paths: &Paths<'_>,
+        limit: f64,
+        notable: f64,
+        scratch: &mut Scratch,
+    ) -> Self {
+        let pair = &manifold.pair;
+        let (depth, passing): (f64, f64) = if pair.is_cut() {
+            (-points.iter().map(|point| manifold.end_gap(point)).fold(0.0, lesser), 0.0)
+        } else if pair.is_round() {
+            (pair.end_depth(), pair.passing_depth())
+        } else {
+            let notable: f64 = lesser(notable, UNSOLVED_SHARE * limit) * pair.radius;
+            // Every point within the usual margin is listed, unless the margin is fixed.
+            let unlisted = if paths.margin.is_none() { MARGIN * pair.radius } else { f64::NEG_INFINITY };
+            (
+                pair.solid_end_depth(points.iter().map(|point| point.gap).fold(unlisted, lesser), notable, scratch),
+                pair.solid_passing_depth(scratch),
+            )
+        };
+        let (worst, most, initial): (f64, f64, f64) = (greater(depth, passing), limit * pair.radius, allowance(points));
+        let deepest_allowed: f64 = if initial > most { initial + INITIAL_SHARE * most } else { most };
+        let foreseen = || -points.iter().map(|point| manifold.end_gap(point)).fold(f64::INFINITY, lesser);
+        let missed: bool =
+            worst > greater(UNSOLVED_SHARE * most, initial) && worst > greater(foreseen(), initial) + SURPRISE * most;
+        Self {
+            depth: if manifold.held.is_some() { depth - initial } else { depth },
+            missed,
+            breached: worst > deepest_allowed,
+        }
+    }
+}
+
+/// Calls `note` with whether each manifold's points missed an overlap, and whether that is past the `limit`. Returns
+/// the deepest in radii, if that is more than `deepest`.
+pub(crate) fn overlaps(
+    tile: &Tile,
+    paths: &Paths<'_>,
+    limit: f64,
+    mut deepest: f64,
+    mut note: impl FnMut(bool, bool),
+) -> f64 {
+    let mut scratch = Scratch::default();
+    for_each(tile, paths, |manifold, points| {
+        if !is_tangle(points) {
+            let Finding { depth, missed, breached } =
+                Finding::of(manifold, points, paths, limit, deepest, &mut scratch);
+            if depth > deepest * manifold.pair.radius {
+                deepest = depth / manifold.pair.radius;
+            }
+            note(missed, breached);
+        }
+    });
+    deepest
+}
+
+/// The widest gap that the paths leave at a point that presses, in radii.
+pub(crate) fn lift(tile: &Tile, paths: &Paths<'_>) -> f64 {
+    let mut widest: f64 = 0.0;
+    for_each(tile, paths, |manifold, points| {
+        let pressing = points.iter().filter(|point| dot(point.force, point.normal) > 0.0);
+        widest = pressing.map(|point| manifold.end_gap(point) / manifold.pair.radius).fold(widest, greater);
+    });
+    widest
+}

@@ -1,0 +1,129 @@
+//! Finds the manifolds' points for a step, and adds to them as the paths become known.
+
+use collide::paths::{Reach, Scratch, SweptPair, SweptPoint};
+use maths::vector::{greater, lesser, squared, sub};
+
+use super::additions::Additions;
+use super::{allowance, for_each, is_tangle};
+use crate::contact::{Point, Slop};
+use crate::paths::Paths;
+use crate::tile::Tile;
+
+/// Cohesion acts across gaps of up to this many radii.
+const COHESION_RANGE: f64 = 0.02;
+
+/// Replaces the tile's points by those of this step, which take over the forces of the last ones if `warm`.
+///
+/// Returns the square of the largest change of velocity that one of those forces makes in unit time.
+pub(crate) fn renew(tile: &mut Tile, paths: &Paths<'_>, [warm, untangle]: [bool; 2], slop: Slop) -> f64 {
+    tile.points.retain(Point::is_remembered);
+    let mut points = std::mem::take(&mut tile.spare_points);
+    points.clear();
+    let (mut scratch, mut found, mut taken, mut strongest): (Scratch, Vec<SweptPoint>, Vec<bool>, f64) =
+        Default::default();
+    for_each(tile, paths, |manifold, old| {
+        let (pair, first) = (&manifold.pair, points.len());
+        manifold.find(paths.margin.map_or(Reach::Paths, Reach::Within), &mut scratch, &mut found);
+        // No overlap of a wall and a fixed body is ever pushed apart, so the one that they are found with stays.
+        let allowance = if manifold.held.is_some() && old.is_empty() { f64::INFINITY } else { allowance(old) };
+        if untangle
+            && allowance > 0.0
+            && let Some(point) = pair.untangle(&found, &mut scratch)
+        {
+            found = vec![point];
+        }
+        points.extend(found.iter().map(|point| Point::new(manifold.key, point)));
+        let new: &mut [Point] = &mut points[first..];
+        for point in new.iter_mut() {
+            point.allowance = lesser(allowance, greater(-point.gap, 0.0));
+            point.grip = f64::from(point.gap <= COHESION_RANGE * pair.radius);
+        }
+        if !pair.is_round() {
+            // The pull-off force is that of the pair.
+            let gripping: f64 = new.iter().map(|point| point.grip).sum();
+            new.iter_mut().for_each(|point| point.grip /= gripping.max(1.0));
+        }
+        if warm && !old.is_empty() {
+            take_over(pair, old, new, &mut taken);
+            let slop = if pair.is_round() || new.len() == 1 { slop.point } else { slop.patch };
+            new.iter_mut()
+                .for_each(|point| point.bend -= Slop::taken_up(point.gap + point.allowance, point.force, slop));
+            strongest = new
+                .iter()
+                .map(|point| squared(point.force) * manifold.mobility * manifold.mobility)
+                .fold(strongest, greater);
+        }
+    });
+    tile.spare_points = std::mem::replace(&mut tile.points, points);
+    strongest
+}
+
+/// Gives each new point the load of the old one with its feature, or else of the nearest that is left.
+#[inline]
+fn take_over(pair: &SweptPair<'_>, old: &[Point], new: &mut [Point], taken: &mut Vec<bool>) {
+    if let (true, [point]) = (pair.wall.is_none() && pair.is_round(), &mut *new) {
+        let loaded: &Point = old.iter().find(|known| known.is_loaded()).unwrap_or(&old[0]);
+        (point.force, point.torque) = (loaded.force, loaded.torque);
+        return;
+    }
+    taken.clear();
+    taken.resize(old.len(), false);
+    for by_feature in [true, false] {
+        for point in new.iter_mut().filter(|point| !point.is_loaded()) {
+            let (mut nearest, mut distance): (Option<usize>, f64) = (None, pair.own.ball.radius * pair.own.ball.radius);
+            for (index, known) in old.iter().enumerate() {
+                let apart: f64 = squared(sub(known.arms[0], point.arms[0]));
+                if !taken[index] && (known.feature == point.feature || !by_feature) && apart < distance {
+                    (nearest, distance) = (Some(index), apart);
+                }
+            }
+            if let Some(index) = nearest {
+                (taken[index], point.force, point.torque) = (true, old[index].force, old[index].torque);
+            }
+        }
+    }
+}
+
+/// Adds the points that the paths now call for. Returns whether there were any.
+pub(crate) fn extend(tile: &mut Tile, paths: &Paths<'_>) -> bool {
+    let mut search = Additions::new(paths);
+    for_each(tile, paths, |pair, known| {
+        if !is_tangle(known) {
+            search.look_at(pair, known);
+        }
+    });
+    merge(tile, search.added)
+}
+
+/// Makes the present overlaps of the manifolds that `is_new` picks by their members into initial ones.
+pub(crate) fn inherit_overlaps(tile: &mut Tile, paths: &Paths<'_>, is_new: impl Fn(&Tile, [u32; 2]) -> bool) {
+    let (mut scratch, mut found, mut added): (Scratch, Vec<SweptPoint>, Vec<Point>) = Default::default();
+    for_each(tile, paths, |pair, _| {
+        if is_new(tile, pair.key.members) {
+            pair.find(Reach::Within(0.0), &mut scratch, &mut found);
+            let deepest: Option<&SweptPoint> =
+                found.iter().filter(|point| point.gap < 0.0).min_by(|a, b| a.gap.total_cmp(&b.gap));
+            added.extend(deepest.map(|point| Point { allowance: -point.gap, ..Point::new(pair.key, point) }));
+        }
+    });
+    let mut points: Vec<Point> = std::mem::take(&mut tile.points);
+    let moves = |point: &Point| {
+        (point.key.members[1] as usize) < tile.bodies.len()
+            || paths.matter[tile.sides(point.key.members).0].inverse_mass > 0.0
+    };
+    points
+        .iter_mut()
+        .filter(|point| moves(point) && is_new(tile, point.key.members))
+        .for_each(|point| point.allowance = 0.0);
+    tile.points = points;
+    merge(tile, added);
+}
+
+fn merge(tile: &mut Tile, added: Vec<Point>) -> bool {
+    let (any, bodies): (bool, usize) = (!added.is_empty(), tile.bodies.len());
+    if any {
+        tile.points.extend(added);
+        tile.points.sort_by_key(|point| point.key.order(bodies));
+    }
+    any
+}

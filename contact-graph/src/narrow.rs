@@ -1,0 +1,151 @@
+//! Picks the candidates that the solver must know of: those whose paths come close, and those that bore a load.
+
+use collide::Touch;
+use collide::paths::{Spheres, sphere_touch};
+use fearless_simd::{Simd, SimdBase, dispatch};
+use maths::lanes::{Four, LANES, columns, four, records};
+use maths::vector::{Number, greater, lesser, squared, sub};
+use partition::Group;
+use rayon::prelude::*;
+
+use crate::contact::{Contact, Slop};
+use crate::graph::ContactGraph;
+use crate::manifolds;
+use crate::paths::Paths;
+use crate::tile::{Side, Tile};
+
+/// What a step's contacts begin with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// The forces of the last ones.
+    Warm,
+    /// No forces.
+    Cold,
+    /// No forces, and one point for each initial overlap whose points push against each other.
+    Untangled,
+}
+
+fn spheres(tile: &Tile, paths: &Paths<'_>) -> Spheres {
+    Spheres::new(paths.of(if tile.pairs.is_empty() { &[] } else { &tile.bodies }), paths.simd)
+}
+
+/// With `keep`, lists the candidates that are close or contacts already; without, those that are close and not yet.
+fn choose(tile: &Tile, movers: &Spheres, fixed: Option<f64>, keep: bool) -> Vec<u32> {
+    let close = movers.close(&tile.pairs, fixed);
+    let (mut chosen, mut count): (Vec<u32>, usize) = (vec![0; tile.pairs.len() + 1], 0);
+    for ((&close, &place), candidate) in close.iter().zip(&tile.places).zip(0..) {
+        // About half are chosen, at random, so this must not branch.
+        chosen[count] = candidate;
+        count += usize::from(if keep { close | (place != 0) } else { close & (place == 0) });
+    }
+    chosen.truncate(count);
+    chosen
+}
+
+/// Lists each contact's force and allowance by its place, and gives up the places of those that have neither.
+fn memories(Tile { contacts, places, .. }: &mut Tile, warm: bool) -> Vec<[f64; 4]> {
+    let mut memories: Vec<[f64; 4]> = Vec::with_capacity(contacts.len() + 1);
+    memories.push([0.0; 4]);
+    let places: &mut [u32] = places;
+    memories.extend(contacts.iter().map(move |contact| {
+        let place: &mut u32 = &mut places[contact.candidate as usize];
+        *place = std::hint::select_unpredictable(contact.is_remembered(), *place, 0);
+        let [x, y, z]: [f64; 3] = if warm { contact.force } else { [0.0; 3] };
+        [x, y, z, contact.allowance]
+    }));
+    memories
+}
+
+/// Makes the `chosen` candidates the tile's contacts. Returns the square of the largest acceleration by a warm start.
+#[inline(always)]
+fn renew<S: Simd>(simd: S, tile: &mut Tile, movers: &Spheres, chosen: &[u32], memories: &[[f64; 4]], slop: f64) -> f64 {
+    Contact::make_room(&mut tile.contacts, chosen.len().next_multiple_of(LANES));
+    let (pairs, places): (&[[u32; 2]], &[u32]) = (&tile.pairs, &tile.places);
+    let mut strongest: Four<S> = Four::splat(simd, 0.0);
+    for (contacts, first) in tile.contacts.as_chunks_mut::<LANES>().0.iter_mut().zip((0..).step_by(LANES)) {
+        let candidates @ [a, b, c, d]: [u32; LANES] = four(chosen, first);
+        let pair = |candidate: u32| -> [u32; 2] { pairs[candidate as usize] };
+        let memory = |candidate: u32| -> &[f64; 4] { &memories[places[candidate as usize] as usize] };
+        let (pairs, memories) =
+            (movers.pairs(simd, [pair(a), pair(b), pair(c), pair(d)]), [memory(a), memory(b), memory(c), memory(d)]);
+        let ([nx, ny, nz, gap], [fx, fy, fz, allowance]) = (pairs.touches(simd), columns(simd, memories));
+        let allowance: Four<S> = lesser(allowance, greater(-gap, gap.constant(0.0)));
+        let gap: Four<S> = gap - Slop::taken_up(gap + allowance, [fx, fy, fz], slop);
+        strongest = greater(squared([fx, fy, fz]) * pairs.tags() * pairs.tags(), strongest);
+        let (touches, allowances) = (records(simd, [nx, ny, nz, gap]), allowance.to_array());
+        for (lane, contact) in contacts.iter_mut().enumerate() {
+            let ([normal @ .., gap], [force @ .., _]) = (touches[lane], *memories[lane]);
+            *contact =
+                Contact { normal, gap, force, allowance: allowances[lane], candidate: candidates[lane], flags: 0 };
+        }
+    }
+    tile.contacts.truncate(chosen.len());
+    chosen.iter().zip(1..).for_each(|(&candidate, place)| tile.places[candidate as usize] = place);
+    strongest.to_array().into_iter().fold(0.0, greater)
+}
+
+#[inline(always)]
+fn contact(tile: &Tile, paths: &Paths<'_>, candidate: u32) -> Contact {
+    let (own, other): (usize, usize) = tile.pair_bodies(candidate);
+    let Touch { normal, gap, .. } =
+        sphere_touch(paths.balls[own], paths.balls[other], sub(paths.travel(other), paths.travel(own)));
+    Contact { normal, gap, force: [0.0; 3], allowance: 0.0, candidate, flags: 0 }
+}
+
+impl ContactGraph {
+    /// Replaces the last step's contacts by this one's. Collective.
+    ///
+    /// Returns the largest change of velocity that one of their forces makes in unit time.
+    pub fn find_contacts(&mut self, group: &Group, moving: &Paths<'_>, start: Start, slop: Slop) -> f64 {
+        let paths = Paths { travel: if moving.margin.is_some() { &[] } else { moving.travel }, ..*moving };
+        let manner @ [warm, _] = [start == Start::Warm, start == Start::Untangled];
+        let of_tile = |tile: &mut Tile| {
+            let (mut spheres, memories) = (spheres(tile, &paths), memories(tile, warm));
+            let chosen = choose(tile, &spheres, paths.margin, true);
+            spheres.tag(tile.bodies.iter().map(|&body| paths.matter[body as usize].inverse_mass));
+            let strongest =
+                dispatch!(paths.simd.level(), simd => renew(simd, tile, &spheres, &chosen, &memories, slop.point));
+            greater(manifolds::renew(tile, moving, manner, slop), strongest)
+        };
+        group.max(self.tiles.par_iter_mut().with_max_len(1).map(of_tile).reduce(|| 0.0, greater)).sqrt()
+    }
+
+    /// Adds the candidates that have come close now that the paths are better known. Returns whether any rank had one.
+    pub fn add_contacts(&mut self, group: &Group, paths: &Paths<'_>) -> bool {
+        let of_tile = |tile: &mut Tile| {
+            let chosen = choose(tile, &spheres(tile, paths), None, false);
+            tile.contacts.reserve_exact(chosen.len());
+            for &candidate in &chosen {
+                tile.contacts.push(contact(tile, paths, candidate));
+                tile.places[candidate as usize] = tile.contacts.len() as u32;
+            }
+            manifolds::extend(tile, paths) | !chosen.is_empty()
+        };
+        group.any(self.tiles.par_iter_mut().with_max_len(1).map(of_tile).reduce(|| false, |a, b| a | b))
+    }
+
+    /// Makes the present overlaps of the pairs that `is_new` picks into initial ones. Nothing in `paths` may turn.
+    pub fn inherit_overlaps(&mut self, paths: &Paths<'_>, is_new: impl Fn(usize, Side) -> bool + Sync) {
+        let paths = &Paths { travel: &[], ..*paths };
+        let picks = |tile: &Tile, members: [u32; 2]| {
+            let (own, side) = tile.sides(members);
+            is_new(own, side)
+        };
+        self.tiles.par_iter_mut().for_each(|tile| {
+            for candidate in 0..tile.pairs.len() {
+                if !picks(tile, tile.pairs[candidate]) {
+                    continue;
+                }
+                let found = contact(tile, paths, candidate as u32);
+                if tile.places[candidate] == 0 && found.gap < 0.0 {
+                    tile.contacts.push(found);
+                    tile.places[candidate] = tile.contacts.len() as u32;
+                }
+                if let Some(place) = tile.places[candidate].checked_sub(1) {
+                    tile.contacts[place as usize].allowance = greater(-found.gap, 0.0);
+                }
+            }
+            manifolds::inherit_overlaps(tile, paths, picks);
+        });
+    }
+}

@@ -1,0 +1,107 @@
+//! What the graph is told of the bodies and the walls.
+
+use bytemuck::{Pod, Zeroable};
+use collide::paths::{Solid, Swing, WallPath};
+use collide::{Ball, Domain};
+use contact_model::Mobility;
+use maths::SimdLevel;
+use maths::vector::Vector;
+
+/// What decides the kind of a body's contacts.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Matter {
+    /// 0 for a fixed body.
+    pub inverse_mass: f64,
+    /// Its number among the materials.
+    pub material: u32,
+    /// 1 for a body that is not a sphere.
+    pub shaped: u32,
+}
+
+/// A wall on its way, and how it gives way.
+#[derive(Clone, Debug)]
+pub struct WallSide {
+    /// Its way.
+    pub path: WallPath,
+    /// Whether bodies touch it.
+    pub active: bool,
+    /// Whether it ever gives way, so that every tile needs a copy of it.
+    pub yields: bool,
+    /// 0 while its motion is prescribed.
+    pub inverse_mass: f64,
+    /// About its pivot.
+    pub mobility: Mobility,
+}
+
+impl WallSide {
+    /// A wall whose mobility at a contact is below this share of its inverse mass does not yield there.
+    pub const RIGID: f64 = 1e-4;
+
+    pub(crate) fn yields_at(&self, normal: Vector, arm: Vector) -> bool {
+        self.mobility.along(normal, arm) > Self::RIGID * self.inverse_mass
+    }
+}
+
+/// Where the bodies and walls are, and where they are going. Columns hold own bodies and then ghosts.
+#[derive(Clone, Copy, Debug)]
+pub struct Paths<'a> {
+    /// The bodies' lasting names.
+    pub ids: &'a [u64],
+    /// About each centre of mass, and holding the whole body.
+    pub balls: &'a [Ball],
+    /// What each is made of.
+    pub matter: &'a [Matter],
+    /// The displacements over the step. Empty to take the bodies as standing still.
+    pub travel: &'a [Vector],
+    /// The shapes of those that are not spheres. Empty if all are.
+    pub solids: &'a [Option<Solid>],
+    /// How those turn.
+    pub swings: &'a [Swing],
+    /// The walls.
+    pub walls: &'a [WallSide],
+    /// The cell.
+    pub domain: &'a Domain,
+    /// If set, the pairs within this gap are contacts, and not those whose paths come close.
+    pub margin: Option<f64>,
+    /// The deepest overlap that is allowed, in radii.
+    pub max_overlap: f64,
+    /// The instruction set, which changes no result.
+    pub simd: SimdLevel,
+}
+
+impl<'a> Paths<'a> {
+    /// Spheres at rest, with no walls and an overlap limit of 1%.
+    pub fn new(ids: &'a [u64], balls: &'a [Ball], matter: &'a [Matter], domain: &'a Domain) -> Self {
+        let (margin, max_overlap, simd) = (None, 0.01, SimdLevel::best());
+        Self {
+            ids,
+            balls,
+            matter,
+            travel: &[],
+            solids: &[],
+            swings: &[],
+            walls: &[],
+            domain,
+            margin,
+            max_overlap,
+            simd,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn travel(&self, body: usize) -> Vector {
+        self.travel.get(body).copied().unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub(crate) fn solid(&self, body: usize) -> Option<&'a Solid> {
+        self.solids.get(body)?.as_ref()
+    }
+
+    /// Each of `bodies` with its travel.
+    #[inline(always)]
+    pub(crate) fn of(self, bodies: &[u32]) -> impl Iterator<Item = (Ball, Vector)> {
+        bodies.iter().map(move |&body| (self.balls[body as usize], self.travel(body as usize)))
+    }
+}

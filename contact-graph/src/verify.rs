@@ -1,0 +1,114 @@
+//! Measures the overlaps that the solved paths would leave, among all candidates.
+
+use std::hint::select_unpredictable;
+
+use collide::paths::Spheres;
+use maths::vector::{dot, greater, largest_of, lesser, sub};
+use partition::Group;
+use rayon::prelude::*;
+
+use crate::graph::ContactGraph;
+use crate::manifolds::{self, INITIAL_SHARE, UNSOLVED_SHARE};
+use crate::paths::Paths;
+use crate::tile::Tile;
+
+/// Limits are drawn in by this much, so that they hold however a reader rounds.
+const ROUNDING: f64 = 1.0 - 1e-6;
+
+/// Where the overlap limit would be passed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Breach {
+    /// Nowhere.
+    #[default]
+    None,
+    /// Only where the problem has no contact.
+    Unlisted,
+    /// At a contact of the problem, so the solve was not close enough.
+    Solved,
+}
+
+/// What the paths would leave, on all ranks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Verdict {
+    /// The deepest overlap, in radii.
+    pub deepest: f64,
+    /// Whether a pair outside the problem would overlap notably, or pass through each other.
+    pub missed: bool,
+    /// Whether any would overlap too much.
+    pub breach: Breach,
+}
+
+impl Verdict {
+    #[inline]
+    fn note(&mut self, missed: bool, past_limit: bool) {
+        self.missed |= missed;
+        if past_limit {
+            self.breach = self.breach.max(if missed { Breach::Unlisted } else { Breach::Solved });
+        }
+    }
+}
+
+impl ContactGraph {
+    /// Measures the overlaps that the paths would leave, among all candidates. Collective.
+    pub fn verify(&self, group: &Group, paths: &Paths<'_>) -> Verdict {
+        let limit = paths.max_overlap * ROUNDING;
+        let tiles = self.tiles.par_iter().with_max_len(1).map(|tile| {
+            let mut verdict = of_spheres(tile, paths, limit);
+            let deepest =
+                manifolds::overlaps(tile, paths, limit, verdict.deepest, |missed, past| verdict.note(missed, past));
+            [deepest, verdict.missed.into(), f64::from(verdict.breach as u8)]
+        });
+        let [deepest, missed, breach] = group.all_reduce(tiles.reduce(|| [0.0; 3], largest_of), largest_of);
+        Verdict {
+            deepest,
+            missed: missed > 0.0,
+            breach: [Breach::None, Breach::Unlisted, Breach::Solved][breach as usize],
+        }
+    }
+
+    /// The widest gap that the paths leave at a contact that presses, in radii. Collective.
+    pub fn lift(&self, group: &Group, paths: &Paths<'_>, smallest_radius: f64) -> f64 {
+        let of_tile = |tile: &Tile| {
+            let mut widest = manifolds::lift(tile, paths);
+            for contact in &tile.contacts {
+                let (own, other) = tile.pair_bodies(contact.candidate);
+                let end = contact.gap + dot(contact.normal, sub(paths.travel[other], paths.travel[own]));
+                let end = f64::from_bits(select_unpredictable(contact.is_loaded(), end.to_bits(), 0));
+                if end > widest * smallest_radius {
+                    widest = greater(end / lesser(paths.balls[own].radius, paths.balls[other].radius), widest);
+                }
+            }
+            widest
+        };
+        group.max(self.tiles.par_iter().map(of_tile).reduce(|| 0.0, greater))
+    }
+}
+
+fn of_spheres(tile: &Tile, paths: &Paths<'_>, limit: f64) -> Verdict {
+    let mut verdict = Verdict::default();
+    let mut judge = |candidate: usize, depth: f64, radius: f64| {
+        verdict.deepest = greater(depth / radius, verdict.deepest);
+        match tile.contacts.get((tile.places[candidate] as usize).wrapping_sub(1)) {
+            None => verdict.note(depth > UNSOLVED_SHARE * limit * radius, depth > limit * radius),
+            Some(contact) if contact.allowance > limit * radius => {
+                verdict.note(false, depth > contact.allowance + INITIAL_SHARE * limit * radius);
+            }
+            Some(_) => verdict.note(false, depth > limit * radius),
+        }
+        ROUNDING * lesser(verdict.deepest, UNSOLVED_SHARE * limit)
+    };
+    if Spheres::overlaps(paths.of(&tile.bodies), paths.simd, &tile.pairs, &mut judge) && tunnels(tile, paths, limit) {
+        verdict.note(true, true);
+    }
+    verdict
+}
+
+/// Whether a fast pair outside the problem overlaps on its way.
+fn tunnels(tile: &Tile, paths: &Paths<'_>, limit: f64) -> bool {
+    tile.pairs.iter().zip(&tile.places).filter(|&(_, &place)| place == 0).any(|(pair, _)| {
+        let [a, b] = pair.map(|member| tile.bodies[member as usize] as usize);
+        let (own, other) = (paths.balls[a], paths.balls[b]);
+        Spheres::passing_depth(own, other, sub(paths.travel(b), paths.travel(a)))
+            .is_some_and(|depth| depth > UNSOLVED_SHARE * limit * lesser(own.radius, other.radius))
+    })
+}

@@ -1,0 +1,291 @@
+//! The step's contacts as the tiled system reads them: a tile's plain contacts, then its points, then any bearings.
+
+use contact_graph::{Contact, ContactGraph, Point, Side, Tile};
+use contact_model::tiled::{Constraint, Jacobian, Member, Rolling, Source};
+use contact_model::{Surface, Turning, Twist};
+use maths::matrix::Matrix;
+use maths::vector::{Vector, add, cross, dot, lesser, scale, sub};
+
+use crate::bodies::{Bodies, Census};
+use crate::context::Context;
+use crate::motion::Motion;
+use crate::motion::bearings::Bearing;
+use crate::task::{Goal, RECOVERY, Task};
+use crate::world::World;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Problem<'a> {
+    pub(crate) group: &'a partition::Group,
+    pub(crate) graph: &'a ContactGraph,
+    pub(crate) tiles: &'a [Tile],
+    pub(crate) bodies: &'a Bodies,
+    pub(crate) motion: &'a Motion,
+    pub(crate) world: &'a World,
+    pub(crate) census: &'a Census,
+    pub(crate) goal: Goal,
+    pub(crate) step: f64,
+}
+
+impl<'a> Problem<'a> {
+    pub(crate) fn new(
+        context: &'a Context,
+        bodies: &'a Bodies,
+        motion: &'a Motion,
+        graph: &'a ContactGraph,
+        task: &Task,
+    ) -> Self {
+        let (Context { world, census, group, .. }, &Task { goal, step, .. }) = (context, task);
+        Self { graph, group, tiles: &graph.tiles, bodies, motion, world, census, goal, step }
+    }
+
+    /// The contacts between walls that a tile holds, after its points.
+    pub(crate) fn bearings(&self, tile: usize) -> &'a [Bearing] {
+        if tile == 0 && self.graph.tiling().first == 0 { &self.motion.bearings } else { &[] }
+    }
+
+    #[inline(always)]
+    pub(crate) fn surface(&self, (own, side): (usize, Side)) -> Surface {
+        if self.goal != Goal::Motion {
+            return Surface::new(0.0);
+        }
+        let other: usize = match side {
+            Side::Body(other) => self.bodies.material(other),
+            Side::Wall(wall) => self.world.walls[wall].material,
+        };
+        *self.world.materials.surface(self.bodies.material(own), other)
+    }
+
+    /// The approach speed that a point's gap allows.
+    #[inline(always)]
+    pub(crate) fn slack(&self, point: &Point, sides: (usize, Side)) -> f64 {
+        (self.goal.room(point.gap, point.allowance, self.bodies.least_radius(sides)) + point.bend) * (1.0 / self.step)
+    }
+
+    /// The free velocity of the wall at a point, if it is on one.
+    #[inline(always)]
+    pub(crate) fn wall_velocity(&self, point: &Point, side: Side) -> Vector {
+        let Side::Wall(wall) = side else { return [0.0; 3] };
+        let course = &self.motion.walls[wall];
+        course.surface_velocity(&course.free, point.arms[1], point.normal)
+    }
+
+    /// The parts of a point's relative velocity and spin that the members do not hold.
+    #[inline(always)]
+    pub(crate) fn drift(&self, point: &Point, (own, side): (usize, Side)) -> Twist {
+        let other: Twist = match side {
+            Side::Body(_) if !self.bodies.shaped => return Twist::default(),
+            Side::Body(other) => {
+                let spin: Vector = self.motion.loose_spin(self.bodies, other);
+                Twist { velocity: cross(spin, point.arms[1]), spin }
+            }
+            Side::Wall(wall) => {
+                Twist { velocity: self.wall_velocity(point, side), spin: self.motion.walls[wall].free.spin }
+            }
+        };
+        let spin: Vector = self.motion.loose_spin(self.bodies, own);
+        // Adding 0 gives spheres the same bits whether or not other bodies have shapes.
+        Twist {
+            velocity: add(sub(other.velocity, cross(spin, point.arms[0])), [0.0; 3]),
+            spin: add(sub(other.spin, spin), [0.0; 3]),
+        }
+    }
+
+    /// The radius that scales a contact's rolling rows.
+    #[inline(always)]
+    pub(crate) fn rolling_radius(bodies: &Bodies, (own, side): (usize, Side)) -> f64 {
+        let radius: f64 = bodies.radius(own);
+        let Side::Body(other) = side else { return radius };
+        radius * bodies.radius(other) / (radius + bodies.radius(other))
+    }
+
+    /// The friction of every contact, if it is the same for all.
+    fn common_friction(&self) -> Option<f64> {
+        if self.goal != Goal::Motion {
+            return Some(0.0);
+        }
+        let mut all = self.world.materials.surfaces().map(|surface| surface.friction);
+        all.next().filter(|&first| all.all(|friction| friction == first))
+    }
+
+    /// Most contacts need nothing of their bodies, which are far apart in memory.
+    #[inline(always)]
+    fn plain_constraint(&self, tile: &Tile, contact: &Contact, members: [u32; 2], friction: Option<f64>) -> Constraint {
+        let mut room: f64 = contact.gap + contact.allowance;
+        if self.goal != Goal::Motion || room < -RECOVERY * self.census.smallest_radius {
+            let (own, other) = tile.pair_bodies(contact.candidate);
+            let radius = lesser(self.bodies.balls[own].radius, self.bodies.balls[other].radius);
+            room = self.goal.room(contact.gap, contact.allowance, radius);
+        }
+        let friction: f64 = friction.unwrap_or_else(
+            #[inline(always)]
+            || self.surface(tile.sides(members)).friction,
+        );
+        let mut constraint = Constraint::new(members, contact.normal, room * (1.0 / self.step), friction);
+        constraint.impulse = scale(contact.force, self.step);
+        constraint
+    }
+
+    #[inline(never)]
+    fn constraint(&self, tile: &Tile, point: &Point) -> Constraint {
+        let sides: (usize, Side) = tile.sides(point.key.members);
+        let mut constraint =
+            Constraint::new(point.key.members, point.normal, self.slack(point, sides), self.surface(sides).friction);
+        (constraint.drift, constraint.impulse) = (self.drift(point, sides).velocity, scale(point.force, self.step));
+        constraint
+    }
+
+    #[inline(always)]
+    fn jacobian_of(&self, tile: &Tile, point: &Point) -> Jacobian {
+        let sides @ (own, side): (usize, Side) = tile.sides(point.key.members);
+        let (turning, surface): (Turning, Surface) = (self.motion.turning(self.bodies, own), self.surface(sides));
+        let (lever, yields, other): (Matrix, [bool; 3], Turning) = match side {
+            Side::Body(other) => {
+                let turning: Turning = self.motion.turning(self.bodies, other);
+                (turning.lever(point.arms[1]), [true; 3], turning)
+            }
+            Side::Wall(wall) => self.motion.walls[wall].jacobian(point.arms[1]),
+        };
+        let mut jacobian = Jacobian::new([turning.lever(point.arms[0]), lever]);
+        (jacobian.yields[1], jacobian.cohesion) = (yields, surface.cohesion * point.grip * self.step);
+        if surface.bears_torque() {
+            let (normal, radius): (Vector, f64) = (point.normal, Self::rolling_radius(self.bodies, sides));
+            let twists = surface.twisting() > 0.0;
+            let maps =
+                [turning, other].map(|side| if twists { side.twister(radius) } else { side.roller(normal, radius) });
+            let mut rolling = Rolling::new(maps, surface.rolling_friction);
+            let spin: Vector = self.drift(point, sides).spin;
+            rolling.twisting = surface.twisting();
+            rolling.drift = scale(if twists { spin } else { sub(spin, scale(normal, dot(spin, normal))) }, radius);
+            rolling.impulse = scale(point.torque, self.step / radius);
+            jacobian.rolling = Some(rolling);
+        }
+        jacobian
+    }
+
+    fn bearing_constraint(&self, tile: &Tile, bearing: &Bearing) -> Constraint {
+        let members = bearing.contact.walls.map(|wall| (tile.bodies.len() + wall) as u32);
+        let mut constraint = Constraint::new(members, bearing.contact.normal, bearing.slack, bearing.surface.friction);
+        (constraint.drift, constraint.impulse) =
+            (bearing.drift(&self.motion.walls), scale(bearing.contact.force, self.step));
+        constraint
+    }
+
+    fn bearing_jacobian(&self, bearing: &Bearing) -> Jacobian {
+        let [first, second] =
+            [0, 1].map(|end| self.motion.walls[bearing.contact.walls[end]].jacobian(bearing.arms[end]));
+        let mut jacobian = Jacobian::new([first.0, second.0]);
+        jacobian.yields = [first.1, second.1];
+        jacobian
+    }
+
+    fn is_round(&self, tile: &Tile, point: &Point) -> bool {
+        let sides: (usize, Side) = tile.sides(point.key.members);
+        let other_is_round: bool = match sides.1 {
+            Side::Body(other) => self.bodies.matter[other].shaped == 0,
+            Side::Wall(wall) => self.motion.walls[wall].inverse_mass == 0.0,
+        };
+        other_is_round && self.bodies.matter[sides.0].shaped == 0 && self.surface(sides).is_plain()
+    }
+
+    #[inline(always)]
+    pub(crate) fn inverse_mass(&self, side: Side) -> f64 {
+        match side {
+            Side::Body(body) => self.bodies.matter[body].inverse_mass,
+            Side::Wall(wall) => self.motion.walls[wall].inverse_mass,
+        }
+    }
+}
+
+impl Source for Problem<'_> {
+    fn members(&self, tile: usize) -> usize {
+        self.tiles[tile].bodies.len() + self.world.walls.len()
+    }
+
+    #[inline]
+    fn name(&self, tile: usize, member: usize) -> usize {
+        match self.tiles[tile].side(member as u32) {
+            Side::Body(body) => body,
+            Side::Wall(wall) => self.bodies.len() + wall,
+        }
+    }
+
+    #[inline(always)]
+    fn moves(&self, tile: usize, member: usize) -> bool {
+        self.inverse_mass(self.tiles[tile].side(member as u32)) > 0.0
+    }
+
+    #[inline(always)]
+    fn body(&self, tile: usize, member: usize) -> Member {
+        let side: Side = self.tiles[tile].side(member as u32);
+        let Side::Body(body) = side else { return Member::new([0.0; 3], [0.0; 3], self.inverse_mass(side)) };
+        self.motion.free_member(self.bodies, body)
+    }
+
+    #[inline(always)]
+    fn pairs(&self, tile: usize) -> impl Iterator<Item = [u32; 2]> {
+        let (tile, bearings) = (&self.tiles[tile], self.bearings(tile).iter());
+        let of_walls = bearings.map(|bearing| bearing.contact.walls.map(|wall| (tile.bodies.len() + wall) as u32));
+        tile.contacts
+            .iter()
+            .map(|contact| tile.pair(contact))
+            .chain(tile.points.iter().map(|point| point.key.members))
+            .chain(of_walls)
+    }
+
+    #[inline(always)]
+    fn contacts(&self, index: usize) -> impl Iterator<Item = Constraint> {
+        let bearings = self.bearings(index);
+        Constraints { problem: self, tile: &self.tiles[index], friction: self.common_friction(), bearings, place: 0 }
+    }
+
+    fn jacobians(&self, tile: usize) -> Option<impl Iterator<Item = Jacobian>> {
+        let (tile, bearings) = (&self.tiles[tile], self.bearings(tile));
+        let round = bearings.is_empty() && tile.points.iter().all(|point| self.is_round(tile, point));
+        let of_walls = bearings.iter().map(|bearing| self.bearing_jacobian(bearing));
+        (!round).then(|| {
+            tile.all_points(&self.bodies.balls).map(move |point| self.jacobian_of(tile, &point)).chain(of_walls)
+        })
+    }
+}
+
+/// One tile's contacts. Unlike a chain of adapters, this is sure to be inlined into the loop that loads them.
+struct Constraints<'a> {
+    problem: &'a Problem<'a>,
+    tile: &'a Tile,
+    friction: Option<f64>,
+    bearings: &'a [Bearing],
+    place: usize,
+}
+
+impl Iterator for Constraints<'_> {
+    type Item = Constraint;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Constraint> {
+        let Self { problem, tile, friction, bearings, place } = *self;
+        let constraint: Constraint = match tile.contacts.get(place) {
+            Some(contact) => problem.plain_constraint(tile, contact, tile.pair(contact), friction),
+            None if place < tile.contact_count() => problem.constraint(tile, &tile.points[place - tile.contacts.len()]),
+            None => problem.bearing_constraint(tile, bearings.get(place - tile.contact_count())?),
+        };
+        self.place += 1;
+        Some(constraint)
+    }
+
+    #[inline(always)]
+    fn fold<B, F: FnMut(B, Constraint) -> B>(mut self, mut all: B, mut visit: F) -> B {
+        if self.place == 0 {
+            let (problem, tile, friction): (Problem<'_>, &Tile, Option<f64>) =
+                (*self.problem, self.tile, self.friction);
+            let pairs: &[[u32; 2]] = &tile.pairs;
+            for contact in &tile.contacts {
+                all = visit(all, problem.plain_constraint(tile, contact, pairs[contact.candidate as usize], friction));
+            }
+            self.place = tile.contacts.len();
+        }
+        for constraint in self {
+            all = visit(all, constraint);
+        }
+        all
+    }
+}

@@ -1,0 +1,117 @@
+//! Solves a step's contacts by a second-order method, and exports them for other solvers.
+
+use ccp_solvers::{LinearSolver, Method, Preconditioner, Report, SettingsError, Solution, SolveError, Status};
+use contact_graph::Side;
+use contact_model::tiled::{Factors, GlobalProblem};
+use maths::vector::Vector;
+use partition::Group;
+
+use super::effort::Effort;
+use crate::error::StepError;
+use crate::problem::Problem;
+use crate::ranks::Peers;
+use crate::settings::Settings;
+use crate::world::World;
+
+/// The default tolerance over that of the sweeps. An interior point method stops with errors near its tolerance, where
+/// warm sweeps go on improving from step to step, and the digits cost it only a few iterations.
+const TIGHTER: f64 = 1e-3;
+/// With more contacts than this a factor is seldom affordable, so the matrices are not formed unasked.
+const MOST_ASSEMBLED: usize = 100_000;
+
+/// Refuses what the method cannot do in this world or on these ranks.
+pub(crate) fn check(settings: &Settings, world: &World, group: &Group) -> Result<(), SettingsError> {
+    fn name<T: PartialEq>(names: &[(&'static str, T)], choice: T) -> &'static str {
+        names.iter().find(|name| name.1 == choice).map_or("", |name| name.0)
+    }
+    let Settings { method, linear_solver, preconditioner, .. } = *settings;
+    if method.is_second_order() && has_rolling_friction(world) {
+        let rule: &str = "auto, pgj, pgs or apgd where a material has rolling friction or twisting friction";
+        return Err(SettingsError::new("method", name(Method::NAMES, method), rule));
+    }
+    if group.size() > 1 && preconditioner == Preconditioner::Spike {
+        return Err(SettingsError::new("preconditioner", "spike", "another on several ranks"));
+    }
+    if group.size() > 1 && !is_iterative(linear_solver) && linear_solver != LinearSolver::Auto {
+        let rule: &str = "auto, cg or bicgstab on several ranks";
+        return Err(SettingsError::new("linear_solver", name(LinearSolver::NAMES, linear_solver), rule));
+    }
+    Ok(())
+}
+
+pub(crate) fn has_rolling_friction(world: &World) -> bool {
+    world.materials.surfaces().any(|surface| surface.bears_torque())
+}
+
+fn is_iterative(linear_solver: LinearSolver) -> bool {
+    matches!(linear_solver, LinearSolver::Cg | LinearSolver::Bicgstab)
+}
+
+/// Gives the contacts' impulses, if the task is for a second-order method.
+///
+/// A problem that has no solution, or is not finite, is left to the sweeps, whose impulses show the bodies at fault.
+pub(super) fn solve(
+    problem: &Problem<'_>,
+    settings: &Settings,
+    effort: &mut Effort,
+) -> Result<Option<(Report, Vec<Vector>)>, StepError> {
+    if !effort.solver.method.is_second_order() {
+        return Ok(None);
+    }
+    effort.use_double();
+    let mut solver: ccp_solvers::Settings = effort.solver.clone();
+    solver.max_iterations = effort.left();
+    solver.tolerance *= if settings.tolerance.is_none() { TIGHTER } else { 1.0 };
+
+    let ranks = Peers(problem.group);
+    let mut factors = Factors::new(&problem.graph.layout, problem, &ranks);
+    match solve_factors(problem, &mut factors, &solver) {
+        Err(SolveError::Settings(cause)) => Err(StepError::Solver { cause }),
+        Ok(Solution { impulses, report, .. }) if ![Status::Infeasible, Status::Diverged].contains(&report.status) => {
+            Ok(Some((report, factors.impulses(&impulses))))
+        }
+        _ => {
+            let sweeps = &mut effort.solver;
+            (sweeps.method, sweeps.linear_solver, sweeps.preconditioner) = Default::default();
+            Ok(None)
+        }
+    }
+}
+
+/// The problem as matrices, on rank 0. Collective.
+pub(crate) fn export(problem: &Problem<'_>) -> Option<GlobalProblem> {
+    let ranks = Peers(problem.group);
+    assemble(problem, &Factors::new(&problem.graph.layout, problem, &ranks)).ok().filter(|_| problem.group.rank() == 0)
+}
+
+fn solve_factors(
+    problem: &Problem<'_>,
+    factors: &mut Factors<'_>,
+    solver: &ccp_solvers::Settings,
+) -> Result<Solution, SolveError> {
+    let start: Vec<f64> = factors.start();
+    let needs_entries: bool = match (solver.linear_solver, solver.preconditioner) {
+        (_, Preconditioner::Spike) => true,
+        (LinearSolver::Auto, Preconditioner::Auto) => problem.group.size() == 1 && start.len() <= 3 * MOST_ASSEMBLED,
+        (LinearSolver::Auto, _) => false,
+        (choice, _) => !is_iterative(choice),
+    };
+    if needs_entries {
+        let GlobalProblem { mass, jacobian, momenta, offsets, cones, .. } = assemble(problem, factors)?;
+        let problem = ccp_solvers::Problem::from_mass(mass, jacobian, momenta, offsets, cones)?;
+        return ccp_solvers::solve_from(&problem, solver, &start);
+    }
+    let (bias, cones) = (factors.bias(), factors.cones());
+    ccp_solvers::solve_shared(factors, &bias, &cones, solver, &start)
+}
+
+/// Gathers the problem on rank 0, with the bodies by id and then the walls that yield.
+fn assemble(problem: &Problem<'_>, factors: &Factors<'_>) -> Result<GlobalProblem, ccp_solvers::ProblemError> {
+    let name = |tile: usize, member: usize| -> u64 {
+        match problem.tiles[tile].side(member as u32) {
+            Side::Body(body) => problem.bodies.ids[body],
+            Side::Wall(wall) => u64::MAX - (problem.world.walls.len() - 1 - wall) as u64,
+        }
+    };
+    factors.assemble(&name, &|words| problem.group.gather(0, words).concat())
+}

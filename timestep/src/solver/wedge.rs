@@ -1,0 +1,59 @@
+//! Tells a problem with no solution from one that is only slow to converge.
+//!
+//! At a solution, Σ γ × (the opening that gaps and walls ask for) is of the order of the bodies' kinetic energy. Where
+//! there is no room, the impulses grow without bound and cancel on each body, so that sum outgrows the energy.
+
+use contact_graph::{Point, Side, Tile};
+use maths::vector::{dot, greater, squared};
+
+use crate::error::StepError;
+use crate::problem::Problem;
+use crate::ranks::{least_ids, sum_tiles};
+
+/// The work that the impulses claim over the energy in play, past which there is taken to be no solution.
+const FUTILE: f64 = 100.0;
+
+/// Fails if the impulses of an unconverged solve show that it has no solution.
+pub(crate) fn check(problem: &Problem<'_>) -> Result<(), StepError> {
+    let Problem { group, bodies, graph, motion, .. } = problem;
+    let of_tile = |(index, tile): (usize, &Tile)| -> [f64; 2] {
+        let claim = |point: Point| -> f64 {
+            let sides: (usize, Side) = tile.sides(point.key.members);
+            let asked: f64 =
+                -(problem.slack(&point, sides) + dot(problem.wall_velocity(&point, sides.1), point.normal));
+            dot(point.force, point.normal) * problem.step * asked
+        };
+        let energy = |body: usize| -> f64 {
+            let (inverse_mass, total) = (bodies.matter[body].inverse_mass, &motion.body_impulses[body]);
+            if inverse_mass > 0.0 {
+                total.product(total, inverse_mass) + squared(motion.free[body].velocity) / inverse_mass
+            } else {
+                0.0
+            }
+        };
+        [tile.all_points(&bodies.balls).map(claim).sum(), graph.tiling().range(index).map(energy).sum()]
+    };
+    let [claimed, in_bodies]: [f64; 2] = sum_tiles(group, graph.tiles.iter().enumerate().map(of_tile));
+    let yielding = motion.walls.iter().filter(|course| course.inverse_mass > 0.0);
+    let in_walls: f64 = yielding.map(|course| squared(course.free.velocity) / course.inverse_mass).sum();
+    if claimed <= FUTILE * (in_bodies + in_walls) {
+        Ok(())
+    } else {
+        Err(StepError::Wedged { bodies: most_loaded(problem) })
+    }
+}
+
+/// The least ids of the bodies whose contacts bear the most, or a force that is not finite.
+pub(crate) fn most_loaded(Problem { group, bodies, graph, .. }: &Problem<'_>) -> Vec<u64> {
+    let load =
+        |point: &Point| -> f64 { if squared(point.force).is_nan() { f64::INFINITY } else { squared(point.force) } };
+    let points = || graph.tiles.iter().flat_map(|tile| tile.all_points(&bodies.balls).map(move |point| (tile, point)));
+    let heaviest: f64 = group.max(points().map(|(_, point)| load(&point)).fold(0.0, greater));
+    let involved = points().filter(|(_, point)| load(point) >= 0.1 * heaviest).flat_map(|(tile, point)| {
+        match tile.sides(point.key.members) {
+            (own, Side::Body(other)) => [own, other],
+            (own, Side::Wall(_)) => [own, own],
+        }
+    });
+    least_ids(group, involved.map(|body| bodies.ids[body]))
+}

@@ -1,0 +1,134 @@
+//! Finds the contacts, takes the impacts, and solves in rounds until the paths that they give leave no overlap past the limit.
+//!
+//! An impulse can knock a body into a pair that was not in the problem. Such pairs are added, and the next round goes on
+//! from the last one's impulses.
+
+use ccp_solvers::Status;
+use contact_graph::envelope::Renewal;
+use contact_graph::{Breach, Start};
+
+use super::Stepper;
+use super::neighbours::Loaded;
+use crate::error::StepError;
+use crate::impacts;
+use crate::motion::{Struck, bearings};
+use crate::profile::Phase;
+use crate::solver::{Effort, Round, wedge};
+use crate::task::{Goal, Outcome, Task};
+
+/// How often the paths that impacts have changed are searched for further contacts.
+const MOST_PASSES: usize = 64;
+
+/// The worst that is wrong with a round's answer.
+#[derive(Clone, Copy, PartialEq)]
+enum Flaw {
+    None,
+    /// It rests on a contact that has dropped out of the lists.
+    Dropped,
+    Overlap(Breach),
+    Unconverged,
+}
+
+/// What has changed in the problem since.
+#[derive(Clone, Copy, PartialEq)]
+enum Change {
+    None,
+    Press,
+    Contacts,
+}
+
+impl Stepper {
+    /// Finds the contacts along the free paths. Returns the largest acceleration that their warm start gives.
+    pub(super) fn find_contacts(&mut self, task: &Task) -> Result<f64, StepError> {
+        self.cover_paths(Renewal::Fit)?;
+        let Self { context, bodies, motion, graph, profile, .. } = self;
+        let start = match task.goal {
+            Goal::Motion if context.settings.warm_start => Start::Warm,
+            Goal::Motion => Start::Cold,
+            Goal::Separation { .. } => Start::Untangled,
+        };
+        let strongest = graph.find_contacts(&context.group, &motion.paths(context, bodies), start, task.slop);
+        profile.lap(Phase::Narrow);
+        if task.goal == Goal::Motion {
+            bearings::find(&context.world, motion, &mut self.shells, task);
+        }
+        Ok(strongest)
+    }
+
+    /// Returns whether the present paths have brought any further contact.
+    fn add_contacts(&mut self) -> bool {
+        let added = self.graph.add_contacts(&self.context.group, &self.motion.paths(&self.context, &self.bodies));
+        self.profile.lap(Phase::Narrow);
+        added
+    }
+
+    /// Changes the free motion by the impacts.
+    pub(super) fn take_impacts(&mut self, task: &Task) -> Result<(), StepError> {
+        self.graph.tiles.iter_mut().for_each(|tile| tile.aside = Default::default());
+        if self.context.world.materials.surfaces().all(|surface| surface.restitution == 0.0) {
+            return Ok(());
+        }
+        self.motion.struck.resize(self.motion.free.len(), Struck::default());
+        for _ in 0..MOST_PASSES {
+            let any = impacts::take(&self.context, &self.bodies, &mut self.motion, &mut self.graph, task);
+            self.profile.lap(Phase::Impacts);
+            if !any {
+                break;
+            }
+            self.motion.follow_impacts(&self.bodies, &self.context.world, task.step);
+            self.cover_paths(Renewal::Grow)?;
+            if !self.add_contacts() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Turns the free motion into the constrained one, and leaves the forces in the contacts.
+    pub(super) fn resolve(&mut self, task: &Task, strongest: f64) -> Result<Outcome, StepError> {
+        let (mut effort, mut renewal) = (Effort::new(task, task.speed.max(strongest * task.step)), Renewal::Fit);
+        let (report, verdict, flaw) = loop {
+            let Self { context, bodies, motion, graph, profile, solver, .. } = self;
+            let report = solver.solve(Round { context, bodies, task, motion, graph, profile }, &mut effort)?;
+            motion.follow_impulses(bodies, &context.world, task.step);
+            profile.lap(Phase::Verify);
+            let loaded = self.cover_paths(renewal)?;
+            if report.status == Status::Diverged {
+                return Err(StepError::Diverged { bodies: wedge::most_loaded(&self.problem(task)) });
+            }
+            let verdict = self.graph.verify(&self.context.group, &self.motion.paths(&self.context, &self.bodies));
+            self.profile.lap(Phase::Verify);
+
+            let flaw = match (verdict.breach, loaded) {
+                _ if !report.converged() => Flaw::Unconverged,
+                (Breach::None, Loaded::Kept) => Flaw::None,
+                (Breach::None, Loaded::Dropped) => Flaw::Dropped,
+                (breach, _) => Flaw::Overlap(breach),
+            };
+            if effort.is_spent(&report) {
+                break (report, verdict, flaw);
+            }
+            match (flaw, self.amend(&mut effort, verdict.missed || flaw != Flaw::None)) {
+                (Flaw::None, Change::None) => break (report, verdict, flaw),
+                (Flaw::Unconverged, _) => effort.use_double(),
+                (Flaw::Overlap(Breach::Unlisted), Change::Contacts) | (Flaw::None | Flaw::Dropped, _) => {}
+                (Flaw::Overlap(_), _) => effort.tighten(report.residual),
+            }
+            if loaded == Loaded::Dropped {
+                renewal = Renewal::Grow;
+            }
+        };
+        if flaw == Flaw::Unconverged && (verdict.breach != Breach::None || task.goal != Goal::Motion) {
+            wedge::check(&self.problem(task))?;
+        }
+        let Effort { iterations, inner_iterations, .. } = effort;
+        let (residual, converged) = (report.residual, flaw == Flaw::None);
+        Ok(Outcome { iterations, inner_iterations, residual, converged, deepest_overlap: verdict.deepest })
+    }
+
+    /// Corrects the presses, and then or if `doubtful` looks for further contacts.
+    fn amend(&mut self, effort: &mut Effort, doubtful: bool) -> Change {
+        let change = if effort.press_on(&mut self.motion.walls) { Change::Press } else { Change::None };
+        if (doubtful || change == Change::Press) && self.add_contacts() { Change::Contacts } else { change }
+    }
+}
