@@ -3,25 +3,25 @@
 use super::bursts;
 use super::momentum::Momentum;
 use super::monitor::Monitor;
-use super::stragglers::{self, Stragglers};
+use super::active_set::{self, ActiveSet};
 use crate::backend::{Backend, Burst, Length, Order, Progress, Sweep};
 use crate::{Report, Settings};
 
 pub(super) fn solve(backend: &mut dyn Backend, settings: &Settings, mut monitor: Monitor<'_>) -> Report {
     let mut momentum = Momentum::new(settings.restart).with_head_start();
     let plain =
-        Sweep { settled: stragglers::settled(settings), ..Sweep::new(Order::Forward, Length::Safe, settings.law) };
+        Sweep { settled: active_set::settled(settings), ..Sweep::new(Order::Forward, Length::Safe, settings.law) };
     let burst = Burst { theta: momentum.theta(), ..bursts::of(plain, settings) };
     if let Some(report) = bursts::solve(backend, burst, &mut monitor) {
         return report;
     }
-    let mut stragglers = Stragglers::default();
+    let mut active_set = ActiveSet::default();
     loop {
         let progress: Progress = backend.sweep(&Sweep { momentum: momentum.beta(), ..plain });
         if let Some(report) = monitor.record(backend, &progress) {
             return report;
         }
-        if let Some(report) = stragglers.attempt(backend, &plain, &progress, &mut monitor) {
+        if let Some(report) = active_set.attempt(backend, &plain, &progress, &mut monitor) {
             return report;
         }
         momentum.advance(&progress);

@@ -6,7 +6,7 @@ mod bursts;
 mod momentum;
 mod monitor;
 mod stationary;
-mod stragglers;
+mod active_set;
 
 use crate::backend::Backend;
 use crate::{Method, Report, Settings, SettingsError, Stopping};

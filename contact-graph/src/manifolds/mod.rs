@@ -106,8 +106,8 @@ impl<'a> Cursor<'a> {
     /// The points of a manifold, which comes after the last that was asked for.
     #[inline(always)]
     fn seek(&mut self, key: ManifoldKey) -> &'a [Point] {
-        let key: (u32, ManifoldKey) = key.order(self.bodies);
-        let earlier = |point: &&Point| -> bool { point.key != key && point.key.order(self.bodies) < key };
+        let place = key.order(self.bodies);
+        let earlier = |point: &&Point| -> bool { point.key != key && point.key.order(self.bodies) < place };
         self.rest = &self.rest[self.rest.iter().take_while(earlier).count()..];
         let count: usize = self.rest.iter().take_while(|point| point.key == key).count();
         self.rest.split_off(..count).unwrap_or_default()

@@ -1,12 +1,12 @@
-// The passes over bodies, which add up the impulses that the groups have mailed.
+// The passes over bodies, which add up the impulses that the groups have sent.
 
-fn mailed(body: u32) -> Twist {
-    var kick = Twist();
-    let end = word(map.mailboxes + 2u * body + 1u);
-    for (var slot = word(map.mailboxes + 2u * body); slot < end; slot++) {
-        kick = plus(kick, row(map.mail + 2u * slot).twist);
+fn received(body: u32) -> Twist {
+    var total = Twist();
+    let end = word(map.inboxes + 2u * body + 1u);
+    for (var slot = word(map.inboxes + 2u * body); slot < end; slot++) {
+        total = plus(total, row(map.messages + 2u * slot).twist);
     }
-    return kick;
+    return total;
 }
 
 // Completes a sweep. For a trial it also adds up dᵀ A d, twice the kinetic energy of the change.
@@ -20,11 +20,11 @@ fn merge(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) 
     var curvature = real();
     if body < map.bodies {
         var next = extrapolated_row(body);
-        let kick = mailed(body);
-        let change = response(kick, next.inverse_mass);
+        let total = received(body);
+        let change = response(total, next.inverse_mass);
         next.twist = plus(next.twist, change);
         set_row(row_at(control.next, body), next);
-        curvature = dot(kick.linear, change.linear) + dot(kick.angular, change.angular);
+        curvature = dot(total.linear, change.linear) + dot(total.angular, change.angular);
     }
     if control.trial != 0u {
         let total = reduced(thread, thread, Quad(0.0, 0.0, curvature, 0.0), 3u);
@@ -40,7 +40,7 @@ fn restate(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index
     let body = workgroup_number(id) * GROUP + thread;
     if body < map.bodies {
         var now = row(map.free + 2u * body);
-        now.twist = plus(now.twist, response(mailed(body), now.inverse_mass));
+        now.twist = plus(now.twist, response(received(body), now.inverse_mass));
         set_row(row_at(control.current, body), now);
     }
 }
@@ -50,6 +50,6 @@ fn restate(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index
 fn collect(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let body = workgroup_number(id) * GROUP + thread;
     if body < map.bodies {
-        set_row(row_at(control.current, body), Row(mailed(body), 0.0, 0.0));
+        set_row(row_at(control.current, body), Row(received(body), 0.0, 0.0));
     }
 }

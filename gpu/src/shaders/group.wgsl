@@ -114,7 +114,7 @@ fn post(group: Group, thread: u32) {
     for (var copy = thread; copy < group.copies; copy += GROUP) {
         let slot = word(map.copy_slots + 2u * group.first + copy);
         if slot != NO_SLOT {
-            set_row(map.mail + 2u * slot, Row(shelved(copy), 0.0, 0.0));
+            set_row(map.messages + 2u * slot, Row(shelved(copy), 0.0, 0.0));
         }
     }
 }

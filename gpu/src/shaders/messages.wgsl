@@ -1,4 +1,4 @@
-// Gives every copy of a moving body a slot in the mail. A body's slots are consecutive, in the order of the groups.
+// Gives every copy of a moving body a slot in the messages. A body's slots are consecutive, in the order of the groups.
 //
 // Tally 0 counts the slots given out. After it come each body's copies and contacts.
 
@@ -24,8 +24,8 @@ fn allot(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) 
     }
     workgroupBarrier();
     if body < map.bodies {
-        set_word(map.mailboxes + 2u * body, granted + offset);
-        set_word(map.mailboxes + 2u * body + 1u, granted + offset + copies);
+        set_word(map.inboxes + 2u * body, granted + offset);
+        set_word(map.inboxes + 2u * body + 1u, granted + offset + copies);
         var free = row(row_at(0u, body));
         free.degree = real(tally(2u * body + 2u, 0u));
         set_row(map.free + 2u * body, free);
@@ -48,7 +48,7 @@ fn enlist(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index)
     for (var place = places.x + thread; place < places.y; place += GROUP) {
         let arrival = word(map.copy_slots + place);
         if arrival != NO_SLOT {
-            set_word(map.holders + word(map.mailboxes + 2u * word(map.copy_bodies + place)) + arrival, group);
+            set_word(map.holders + word(map.inboxes + 2u * word(map.copy_bodies + place)) + arrival, group);
         }
     }
 }
@@ -59,9 +59,9 @@ fn rank(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) t
     let group = workgroup_number(id);
     let places = copies_of(group);
     for (var place = places.x + thread; place < places.y; place += GROUP) {
-        let mailbox = map.mailboxes + 2u * word(map.copy_bodies + place);
-        let start = word(mailbox);
-        let end = word(mailbox + 1u);
+        let inbox = map.inboxes + 2u * word(map.copy_bodies + place);
+        let start = word(inbox);
+        let end = word(inbox + 1u);
         var slot = start;
         for (var other = start; other < end; other++) {
             slot += u32(word(map.holders + other) < group);

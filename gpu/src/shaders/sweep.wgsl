@@ -1,4 +1,4 @@
-// One projected step for each contact. A group takes its colours in turn, and mails the impulses on its copies.
+// One projected step for each contact. A group takes its colours in turn, and sends the impulses on its copies.
 
 // The inverse step lengths along the normal, across it, and for rolling.
 fn stiffness_of(lane: Lane, contact: Contact, masses: vec2<real>) -> Vector {

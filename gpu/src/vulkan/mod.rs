@@ -2,7 +2,7 @@
 //!
 //! Each tile's contacts are cut into *groups* of one workgroup's size. A body that several groups touch is split into
 //! copies whose masses are in proportion to their contacts. A group sweeps its own copies in workgroup memory, a
-//! colour at a time, and mails the impulses on each. A pass over the bodies adds those up in the order of the groups.
+//! colour at a time, and sends the impulses on each. A pass over the bodies adds those up in the order of the groups.
 //! So no two threads ever add to one real, and every sum has a fixed order.
 
 mod answer;

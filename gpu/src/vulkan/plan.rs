@@ -112,7 +112,7 @@ impl Plan {
             copy_bodies: place(&mut words, 2 * all),
             copy_degrees: place(&mut words, 2 * all),
             copy_slots: place(&mut words, 2 * all),
-            mailboxes: place(&mut words, 2 * rows),
+            inboxes: place(&mut words, 2 * rows),
             holders: place(&mut words, 2 * all),
         };
         if quads.max(words) > u32::MAX.into() {

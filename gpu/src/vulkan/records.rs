@@ -79,7 +79,7 @@ record! {
         copy_degrees,
         copy_slots,
         /// Each body's range of slots.
-        mailboxes,
+        inboxes,
         holders,
     }
 }

@@ -19,12 +19,12 @@ pub(super) fn settled(settings: &Settings) -> f64 {
 }
 
 #[derive(Default)]
-pub(super) struct Stragglers {
+pub(super) struct ActiveSet {
     /// After a failure, the whole sweeps get a third more iterations before the next attempt.
     next_attempt: u64,
 }
 
-impl Stragglers {
+impl ActiveSet {
     /// Settles them if `progress` shows few enough, and returns the report if that ends the solve.
     pub(super) fn attempt(
         &mut self,
