@@ -8,8 +8,8 @@ use timestep::{Bodies, Drive, Surface};
 use crate::error::Error;
 use crate::limits::BYTES_PER_BODY;
 use crate::populate::populate;
-use crate::run::new_stepper;
 use crate::scene::Scene;
+use crate::simulation::new_stepper;
 use crate::wording::{bytes, short};
 
 /// What a valid scene holds. Its `Display` is a table for people, without the warnings.
@@ -70,7 +70,7 @@ pub fn check(scene: &Scene, group: &Group) -> Result<Overview, Error> {
     }
     group.all_reduce_each(&mut ranges, merge);
     group.all_reduce_each(&mut counts, |a, b| a + b);
-    new_stepper(scene, scene.world(), bodies, scene.settings.clone(), group, &mut warnings)?;
+    new_stepper(scene, scene.world(), bodies, group, &mut warnings)?;
     let ([x, y, z, radius], total): (_, u64) = (ranges, counts.iter().sum());
     used.extend((0..counts.len()).filter(|&material| counts[material] > 0));
     Ok(Overview {

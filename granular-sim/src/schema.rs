@@ -132,7 +132,7 @@ mod tests {
         for path in std::fs::read_dir(crate::scene::fixture_tests::FOLDER).unwrap().map(|entry| entry.unwrap().path()) {
             if path.extension().is_some_and(|ending| ending == "toml") {
                 let without_indices = |key: String| key.split(['[', ']']).step_by(2).collect::<String>() + ".";
-                written.extend(Scene::load(path, &[]).unwrap().values.into_keys().map(without_indices));
+                written.extend(Scene::load(path, &[]).unwrap().values.keys().cloned().map(without_indices));
             }
         }
         let schema: Value = serde_json::from_str(SCENE_SCHEMA).unwrap();

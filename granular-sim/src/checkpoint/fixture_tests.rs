@@ -28,11 +28,11 @@ fn stored() -> PathBuf {
     Path::new(FOLDER).join("out")
 }
 
-fn open(out: &Path) -> (Bookmark, BTreeMap<u64, BodySnapshot>) {
+fn open(out: &Path) -> (Header, BTreeMap<u64, BodySnapshot>) {
     let (group, mut snapshots) = (Group::serial(), BTreeMap::new());
     let mut checkpoint = Checkpoint::open(&out.join("checkpoint/state.bin"), &group).unwrap().unwrap();
     checkpoint.read(&group, &scene(&[]).catalogue, |one| drop(snapshots.insert(one.body.id, one))).unwrap();
-    (checkpoint.bookmark, snapshots)
+    (checkpoint.header, snapshots)
 }
 
 /// Those between a body and `other`, whichever holds them.
@@ -71,13 +71,13 @@ fn assert_near<const N: usize>(found: [f64; N], expected: [f64; N], share: f64) 
 }
 
 #[track_caller]
-fn assert_is_the_scene_after_ten_steps((bookmark, snapshots): &(Bookmark, BTreeMap<u64, BodySnapshot>)) {
-    assert_eq!((bookmark.totals.steps, bookmark.totals.unconverged_steps, bookmark.shaped), (10, 0, true));
-    let pours: Vec<_> = bookmark.flow.pours.iter().map(|pour| (pour.first_id, pour.poured)).collect();
-    assert_eq!((pours, bookmark.flow.sinks[0].count), (vec![(11, 2), (15, 1)], 1));
-    assert_near([bookmark.flow.sinks[0].mass], [MASS], 1e-12);
+fn assert_is_the_scene_after_ten_steps((header, snapshots): &(Header, BTreeMap<u64, BodySnapshot>)) {
+    assert_eq!((header.totals.steps, header.totals.unconverged_steps, header.shaped), (10, 0, true));
+    let pours: Vec<_> = header.flow.pours.iter().map(|pour| (pour.first_id, pour.poured)).collect();
+    assert_eq!((pours, header.flow.sinks[0].count), (vec![(11, 2), (15, 1)], 1));
+    assert_near([header.flow.sinks[0].mass], [MASS], 1e-12);
 
-    let [_, bin, drum, gate, _, weight] = bookmark.walls[..] else { panic!("there are six walls") };
+    let [_, bin, drum, gate, _, weight] = header.walls[..] else { panic!("there are six walls") };
     assert_near(bin.pivot, [0.01, 0.0, 0.0], 1e-9);
     assert_near(drum.orientation, [0.1_f64.cos(), 0.0, 0.1_f64.sin(), 0.0], 1e-9);
     assert_eq!((drum.spin, drum.active, gate.active), ([0.0, 2.0, 0.0], true, false));
@@ -139,9 +139,9 @@ fn the_stored_run_goes_on_with_its_logs_pours_and_walls() {
         let [then, now] = [stored(), folder.path().into()].map(|out| fs::read_to_string(out.join(log)).unwrap());
         assert!(now.len() > then.len() && then.lines().zip(now.lines()).all(|(a, b)| b.starts_with(a)), "{log}");
     }
-    let (bookmark, snapshots) = open(folder.path());
+    let (header, snapshots) = open(folder.path());
     assert!(snapshots.keys().copied().eq((0..10).chain(11..18)));
-    assert_near([bookmark.walls[3].pivot[0], bookmark.walls[5].velocity[2]], [0.2, -2.0], 1e-9);
+    assert_near([header.walls[3].pivot[0], header.walls[5].velocity[2]], [0.2, -2.0], 1e-9);
 }
 
 #[test]

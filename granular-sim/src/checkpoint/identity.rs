@@ -25,7 +25,7 @@ pub(crate) struct Identity(BTreeMap<String, String>);
 impl Identity {
     /// Reads the scene's files.
     pub fn of(scene: &Scene) -> Result<Self> {
-        let mut values: BTreeMap<String, String> = scene.values.clone();
+        let mut values: BTreeMap<String, String> = (*scene.values).clone();
         values.retain(|key, _| !FREE_KEYS.contains(&key.as_str()));
         values.insert(
             LAW.to_owned(),

@@ -4,8 +4,10 @@
 //! written beside the last one and renamed over it, so there is always one whole checkpoint or none.
 
 mod blocks;
+mod clock;
 #[cfg(test)]
 mod fixture_tests;
+mod flow;
 mod identity;
 mod record;
 #[cfg(test)]
@@ -20,123 +22,68 @@ use serde::{Deserialize, Serialize};
 use timestep::{Bodies, BodySnapshot};
 
 use self::blocks::{BlockReader, BlockWriter, VERSION, damaged};
+pub(crate) use self::clock::Clock;
+pub(crate) use self::flow::{Flow, PourState};
 pub(crate) use self::identity::Identity;
 pub(crate) use self::walls::{WallContactState, WallState};
 use crate::error::{Error, Result, agree, on_root};
-use crate::flow::Flow;
-use crate::funnel::{collect_by_id, deal};
+use crate::gather::{collect_by_id, deal};
 use crate::output::{LogMarks, Timing, Totals};
+use crate::scene::{SceneText, WallChange};
 use crate::shapes::Catalogue;
 
-/// Everything in a checkpoint but the bodies.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Bookmark {
+/// Everything in a checkpoint but the bodies. These names are part of the format.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Header {
+    #[serde(flatten)]
     pub totals: Totals,
+    /// Without one, every step was the scene's.
+    pub clock: Option<Clock>,
+    #[serde(flatten)]
     pub timing: Timing,
     /// How far each log had got.
     pub logs: LogMarks,
+    #[serde(rename = "scene")]
     pub identity: Identity,
+    /// A run's checkpoints have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scene_text: Option<SceneText>,
     pub walls: Vec<WallState>,
+    /// By the wall's name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub wall_changes: BTreeMap<String, Vec<WallChange>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub wall_contacts: Vec<WallContactState>,
     pub flow: Flow,
     /// Whether the run has had other shapes than spheres, which decides the columns of its outputs.
+    #[serde(default)]
     pub shaped: bool,
     /// Whether no body ever has the id 0, so that LAMMPS takes the ids as they are.
+    #[serde(default)]
     pub ids_from_one: bool,
     /// Those so far, for the report.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
 }
 
-/// The header as the file has it. These names are part of the format.
+/// The block that comes before the bodies.
 #[derive(Serialize, Deserialize)]
-struct Header {
+struct HeaderBlock {
     bodies: u64,
-    steps: u64,
-    iterations: u64,
-    #[serde(default)]
-    inner_iterations: u64,
-    unconverged_steps: u64,
-    max_overlap: f64,
-    seconds: f64,
-    waiting: f64,
-    working: [f64; 2],
-    phases: BTreeMap<String, f64>,
-    logs: LogMarks,
-    scene: Identity,
-    walls: Vec<WallState>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    wall_contacts: Vec<WallContactState>,
-    flow: Flow,
-    #[serde(default)]
-    shaped: bool,
-    #[serde(default)]
-    ids_from_one: bool,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
+    #[serde(flatten)]
+    header: Header,
 }
 
-impl Header {
-    fn new(
-        bodies: u64,
-        Bookmark { totals, timing, logs, identity, walls, wall_contacts, flow, shaped, ids_from_one, warnings }: Bookmark,
-    ) -> Self {
-        let Totals { steps, iterations, inner_iterations, unconverged_steps, max_overlap } = totals;
-        let Timing { seconds, waiting, working, phases } = timing;
-        Self {
-            bodies,
-            steps,
-            iterations,
-            inner_iterations,
-            unconverged_steps,
-            max_overlap,
-            seconds,
-            waiting,
-            working,
-            phases,
-            logs,
-            scene: identity,
-            walls,
-            wall_contacts,
-            flow,
-            shaped,
-            ids_from_one,
-            warnings,
-        }
-    }
-
-    fn into_bookmark(self) -> Bookmark {
-        let Self { steps, iterations, unconverged_steps, max_overlap, seconds, waiting, working, phases, .. } = self;
-        Bookmark {
-            totals: Totals {
-                steps,
-                iterations,
-                inner_iterations: self.inner_iterations,
-                unconverged_steps,
-                max_overlap,
-            },
-            timing: Timing { seconds, waiting, working, phases },
-            logs: self.logs,
-            identity: self.scene,
-            walls: self.walls,
-            wall_contacts: self.wall_contacts,
-            flow: self.flow,
-            shaped: self.shaped,
-            ids_from_one: self.ids_from_one,
-            warnings: self.warnings,
-        }
-    }
-}
-
-/// Writes rank 0's `bookmark`, and the `snapshot` at each index of every rank's `bodies`. Collective.
+/// Writes rank 0's `header`, and the `snapshot` at each index of every rank's `bodies`. Collective.
 pub(crate) fn write(
     path: &Path,
-    bookmark: Bookmark,
+    header: Header,
     bodies: &Bodies,
     snapshot: impl Fn(usize) -> BodySnapshot + Sync,
     catalogue: &Catalogue,
     group: &Group,
 ) -> Result<()> {
-    let header = Header::new(group.sum(bodies.len() as u64), bookmark);
+    let header = HeaderBlock { bodies: group.sum(bodies.len() as u64), header };
     let begin = || {
         let mut writer = BlockWriter::create(path, VERSION)?;
         writer.block(&serde_json::to_vec(&header).map_err(|cause| Error::writing(path, cause.into()))?)?;
@@ -150,7 +97,7 @@ pub(crate) fn write(
 
 /// A checkpoint whose header has been read.
 pub(crate) struct Checkpoint {
-    pub bookmark: Bookmark,
+    pub header: Header,
     pub bodies: u64,
     path: PathBuf,
     /// On rank 0.
@@ -165,9 +112,9 @@ impl Checkpoint {
             return Ok(None);
         }
         let header: Option<Vec<u8>> = agree(group, reader.as_mut().map_or(Ok(None), BlockReader::next))?;
-        let header: Header = serde_json::from_slice(&group.broadcast(0, header.unwrap_or_default()))
+        let HeaderBlock { bodies, header } = serde_json::from_slice(&group.broadcast(0, header.unwrap_or_default()))
             .map_err(|_| damaged(path, "its header cannot be read"))?;
-        Ok(Some(Self { bodies: header.bodies, bookmark: header.into_bookmark(), path: path.to_owned(), reader }))
+        Ok(Some(Self { bodies, header, path: path.to_owned(), reader }))
     }
 
     /// Hands this rank's share of the bodies to `take`. Collective.

@@ -4,7 +4,7 @@ use partition::in_process;
 use timestep::{Body, ContactMemory, Envelope, Partner, Shape};
 
 use super::*;
-use crate::flow::{PourState, Tally};
+use crate::measure::Tally;
 use crate::output::Digest;
 use crate::scene::Scene;
 
@@ -16,8 +16,11 @@ materials.glass = { density = 2500, friction = 0.25 }
 bodies = [{ material = 'glass', sphere.radius = 0.5, position = [0, 0, 1] }]";
 
 /// The fixture's content, with every field different from its default.
-fn state() -> (Bookmark, Vec<BodySnapshot>) {
-    let bookmark = Bookmark {
+fn state() -> (Header, Vec<BodySnapshot>) {
+    let header = Header {
+        clock: None,
+        scene_text: None,
+        wall_changes: BTreeMap::new(),
         shaped: false,
         ids_from_one: false,
         wall_contacts: Vec::new(),
@@ -65,33 +68,33 @@ fn state() -> (Bookmark, Vec<BodySnapshot>) {
     (rolling.torque, rolling.image, rolling.arms) =
         ([0.5, 0.25, -1.0], [1, 0, -1], [[0.01, 0.0, 0.0], [-4.0, 0.0, 0.0]]);
     moving.body.torque = [-1.0, -2.0, -3.0];
-    (bookmark, vec![fixed, moving])
+    (header, vec![fixed, moving])
 }
 
-fn save(ranks: usize, bookmark: &Bookmark, snapshots: &[BodySnapshot]) -> Vec<u8> {
+fn save(ranks: usize, header: &Header, snapshots: &[BodySnapshot]) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("state.bin");
     in_process(ranks, |group| {
         let share: Vec<&BodySnapshot> = snapshots.iter().rev().skip(group.rank()).step_by(ranks).collect();
         let bodies: Bodies = share.iter().map(|snapshot| snapshot.body.clone()).collect();
-        write(&path, bookmark.clone(), &bodies, |index| share[index].clone(), &Catalogue::default(), &group).unwrap();
+        write(&path, header.clone(), &bodies, |index| share[index].clone(), &Catalogue::default(), &group).unwrap();
     });
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     fs::read(path).unwrap()
 }
 
-fn restore(ranks: usize, bytes: &[u8]) -> Result<(Bookmark, Vec<BodySnapshot>)> {
+fn restore(ranks: usize, bytes: &[u8]) -> Result<(Header, Vec<BodySnapshot>)> {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, bytes).unwrap();
     let read_share = |group: Group| {
         let (mut checkpoint, mut share) = (Checkpoint::open(file.path(), &group)?.unwrap(), Vec::new());
         checkpoint.read(&group, &Catalogue::default(), |snapshot| share.push(snapshot))?;
-        Ok((checkpoint.bookmark, share))
+        Ok((checkpoint.header, share))
     };
-    let (mut bookmarks, shares): (Vec<_>, Vec<_>) = in_process(ranks, read_share).into_iter().collect::<Result<_>>()?;
+    let (mut headers, shares): (Vec<_>, Vec<_>) = in_process(ranks, read_share).into_iter().collect::<Result<_>>()?;
     let mut snapshots = shares.concat();
     snapshots.sort_by_key(|snapshot| snapshot.body.id);
-    Ok((bookmarks.pop().unwrap(), snapshots))
+    Ok((headers.pop().unwrap(), snapshots))
 }
 
 #[test]
@@ -104,16 +107,16 @@ fn the_fixture_of_version_1_opens_to_its_whole_state() {
 
 #[test]
 fn neither_the_file_nor_what_it_restores_depends_on_the_ranks() {
-    let (bookmark, kinds) = state();
+    let (header, kinds) = state();
     let numbered = |id: u64| {
         let mut snapshot = kinds[id as usize % 2].clone();
         snapshot.body.id = id * id;
         snapshot
     };
     let snapshots: Vec<BodySnapshot> = (0..40_000).map(numbered).collect();
-    let bytes = save(1, &bookmark, &snapshots);
-    assert!(save(5, &bookmark, &snapshots) == bytes);
-    assert!(restore(3, &bytes).unwrap() == (bookmark, snapshots));
+    let bytes = save(1, &header, &snapshots);
+    assert!(save(5, &header, &snapshots) == bytes);
+    assert!(restore(3, &bytes).unwrap() == (header, snapshots));
 }
 
 #[test]

@@ -12,6 +12,7 @@ use std::array::from_fn;
 
 use partition::{ExactSum, Group};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use timestep::{Bodies, Stepper};
 
 use self::coordination::Census;
@@ -20,6 +21,13 @@ use crate::scene::{Probe, Region, Scene};
 
 /// How many bodies or contacts one thread takes at a time.
 const TASK: usize = 2048;
+
+/// What a sink has taken so far. These names are part of a checkpoint.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    pub count: u64,
+    pub mass: f64,
+}
 
 /// What a region holds after a step.
 #[derive(Clone, Copy, Debug)]

@@ -8,7 +8,7 @@ use timestep::{Bodies, Body};
 use super::AtomicFile;
 use super::csv_text::{end_row, name_cell, push_count, push_number};
 use crate::error::{Result, on_root};
-use crate::funnel::collect_by_id;
+use crate::gather::collect_by_id;
 use crate::scene::Scene;
 use crate::shapes::Catalogue;
 

@@ -7,7 +7,7 @@ use timestep::{Bodies, Body};
 
 use super::vtk::{Array, CHUNK, FLOAT, Grid, ID, Layout, array, floats};
 use crate::error::Result;
-use crate::funnel::id_order;
+use crate::gather::id_order;
 use crate::scene::Scene;
 use crate::shapes::{Catalogue, ShapeCode};
 

@@ -12,7 +12,7 @@ use super::AtomicFile;
 use super::csv_text::{end_row, name_cell, push_count, push_number};
 use super::vtk::{FLOAT, Grid, ID, INDEX, Layout, array, floats};
 use crate::error::{Result, on_root};
-use crate::funnel::{TASK, collect_in_turn};
+use crate::gather::{TASK, collect_in_turn};
 use crate::scene::Scene;
 
 const HEADER: &[u8] = b"body,other,wall,x,y,z,nx,ny,nz,fx,fy,fz,tx,ty,tz\n";

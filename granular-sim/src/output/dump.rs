@@ -8,7 +8,7 @@ use timestep::{Bodies, Body, Stepper};
 use super::AtomicFile;
 use crate::bounds::Bounds;
 use crate::error::{Result, on_root};
-use crate::funnel::collect_by_id;
+use crate::gather::collect_by_id;
 use crate::scene::Scene;
 
 const COLUMNS: &str = "id type x y z radius vx vy vz omegax omegay omegaz quatw quati quatj quatk";

@@ -10,7 +10,6 @@ use super::series::Series;
 use super::{
     AtomicFile, Folder, Scenery, Track, bodies_vtk, contacts, dump, fclib, surfaces_vtk, walls_vtk, write_bodies,
 };
-use crate::checkpoint::Bookmark;
 use crate::error::{Error, Result, agree, on_root};
 use crate::scene::{FrameFormat, NamedWall, Scene};
 use crate::shapes::Catalogue;
@@ -22,6 +21,8 @@ pub(crate) struct Frames<'a> {
     shapes: Option<&'a Catalogue>,
     /// What a dump adds to each id.
     id_shift: u64,
+    /// That of the frame being written.
+    time: f64,
     out: PathBuf,
     /// Of each track. Only rank 0 adds to them.
     series: [Series; 4],
@@ -31,7 +32,7 @@ pub(crate) struct Frames<'a> {
 
 impl<'a> Frames<'a> {
     /// Writes the scenery, and lists the frames that a prepared folder still holds. Collective.
-    pub fn open(scene: &'a Scene, origin: &Bookmark, folder: &Folder, group: &'a Group) -> Result<Self> {
+    pub fn open(scene: &'a Scene, shaped: bool, ids_from_one: bool, folder: &Folder, group: &'a Group) -> Result<Self> {
         let mut series: [Series; 4] = Track::ALL.map(|track| Series::new(folder, track));
         on_root(group, || {
             Scenery::of(scene).write(folder)?;
@@ -46,8 +47,9 @@ impl<'a> Frames<'a> {
         Ok(Self {
             scene,
             group,
-            shapes: origin.shaped.then_some(&scene.catalogue),
-            id_shift: u64::from(!origin.ids_from_one),
+            shapes: shaped.then_some(&scene.catalogue),
+            id_shift: u64::from(!ids_from_one),
+            time: 0.0,
             out: folder.join(""),
             series,
             unsynced: Vec::new(),
@@ -55,7 +57,8 @@ impl<'a> Frames<'a> {
     }
 
     /// Writes the bodies and the walls as they are after `step` steps. Collective.
-    pub fn write(&mut self, step: u64, stepper: &Stepper) -> Result<()> {
+    pub fn write(&mut self, step: u64, time: f64, stepper: &Stepper) -> Result<()> {
+        self.time = time;
         let (scene, group, bodies): (&Scene, &Group, &Bodies) = (self.scene, self.group, stepper.bodies());
         let shapes: Option<&Catalogue> = self.shapes;
         let poses =
@@ -75,8 +78,9 @@ impl<'a> Frames<'a> {
     }
 
     /// Writes the contacts of the step that was just taken, if the scene asks for them. Collective.
-    pub fn write_contacts(&mut self, step: u64, stepper: &Stepper) -> Result<()> {
-        let (scene, group, time): (&Scene, &Group, f64) = (self.scene, self.group, self.scene.schedule.time(step));
+    pub fn write_contacts(&mut self, step: u64, time: f64, stepper: &Stepper) -> Result<()> {
+        self.time = time;
+        let (scene, group) = (self.scene, self.group);
         scene.schedule.formats.iter().filter(|_| scene.schedule.contacts).try_for_each(|format| match format {
             FrameFormat::Vtk => {
                 self.add(Track::Contacts, step, "vtu", |path| contacts::write_vtk(path, stepper, time, group))
@@ -113,13 +117,13 @@ impl<'a> Frames<'a> {
         write(&path)?;
         self.unsynced.extend((self.group.rank() == 0).then_some(path));
         if ending.ends_with("vtu") {
-            on_root(self.group, || self.series[track as usize].add(&name, self.scene.schedule.time(step)))?;
+            on_root(self.group, || self.series[track as usize].add(&name, self.time))?;
         }
         Ok(())
     }
 
     fn write_vtk(&mut self, step: u64, bodies: &Bodies) -> Result<()> {
-        let (scene, group, time) = (self.scene, self.group, self.scene.schedule.time(step));
+        let (scene, group, time) = (self.scene, self.group, self.time);
         let shapes: Option<&Catalogue> = self.shapes;
         if let Some(catalogue) = shapes {
             self.add(Track::Shapes, step, "vtu", |path| surfaces_vtk::write(path, bodies, catalogue, time, group))?;
@@ -139,7 +143,7 @@ impl<'a> Frames<'a> {
 
     /// Walls that never change are written once, and ParaView then shows them at every time.
     fn write_walls(&mut self, step: u64, stepper: &Stepper) -> Result<()> {
-        let (scene, group, time): (&Scene, &Group, f64) = (self.scene, self.group, self.scene.schedule.time(step));
+        let (scene, group, time): (&Scene, &Group, f64) = (self.scene, self.group, self.time);
         let written: bool = group.any(!self.series[Track::Walls as usize].is_empty());
         if scene.walls.is_empty() || (written && scene.walls.iter().all(NamedWall::is_still)) {
             return Ok(());

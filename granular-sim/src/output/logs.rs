@@ -13,8 +13,7 @@ use timestep::{StepReport, Wall};
 use super::Folder;
 use super::csv_text::{end_row, name_cell, push_count, push_number};
 use crate::error::{Error, Result};
-use crate::flow::Tally;
-use crate::measure::Reading;
+use crate::measure::{Reading, Tally};
 use crate::scene::Scene;
 
 const HEADERS: [&str; 4] = [

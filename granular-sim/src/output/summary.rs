@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use timestep::StepReport;
 
 use super::AtomicFile;
@@ -69,11 +69,12 @@ impl Summary {
     }
 }
 
-/// Sums over the steps so far. The same on every rank.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// Sums over the steps so far. The same on every rank. These names are part of a checkpoint.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Totals {
     pub steps: u64,
     pub iterations: u64,
+    #[serde(default)]
     pub inner_iterations: u64,
     pub unconverged_steps: u64,
     pub max_overlap: f64,
@@ -89,8 +90,8 @@ impl Totals {
     }
 }
 
-/// Seconds spent in stepping, all ranks together.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Seconds spent in stepping, all ranks together. These names are part of a checkpoint.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Timing {
     /// On the slowest rank.
     pub seconds: f64,

@@ -11,7 +11,7 @@ use timestep::{Bodies, Body, Shape};
 
 use super::vtk::{Grid, ID, Kind, Layout, array};
 use crate::error::{Result, on_root};
-use crate::funnel::collect_in_turn;
+use crate::gather::collect_in_turn;
 use crate::mesh_file::Triangle;
 use crate::shapes::Catalogue;
 

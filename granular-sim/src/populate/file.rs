@@ -7,7 +7,7 @@ use super::rows::{RENUMBER, Row, RowReader};
 use super::{Ledger, cell};
 use crate::by_id;
 use crate::error::{Error, Result, agree, on_root};
-use crate::funnel::deal;
+use crate::gather::deal;
 use crate::input::{About, ParticleFile};
 use crate::scene::{BodyEntry, FileSource, Scene, Source};
 

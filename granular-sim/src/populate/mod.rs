@@ -19,9 +19,9 @@ use timestep::Bodies;
 
 use self::file::FileLoader;
 use self::misplaced::{warn_of_bodies_behind_walls, warn_of_bodies_outside_the_cell};
+use crate::checkpoint::PourState;
 use crate::error::Result;
 use crate::fill::{self, Fill, lattice};
-use crate::flow::PourState;
 use crate::limits::{LARGEST_ID, Memory};
 use crate::mistakes;
 use crate::scene::{Placement, Scene, Source};

@@ -26,7 +26,7 @@ impl Scene {
 
     /// Refuses an entry whose bodies have neither a file nor a material to weigh them.
     pub(super) fn require_densities(&self) -> Result<()> {
-        for entry in &self.bodies {
+        for entry in self.bodies.iter() {
             if let Source::One { material, .. }
             | Source::Masonry(_, material)
             | Source::Placed(Stock { material, .. }, _) = entry.source

@@ -25,7 +25,9 @@ mod zones;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use timestep::{Domain, Drive, Materials, Settings, Shape, Wall, World};
 
 pub(crate) use self::bodies::{BodyEntry, Source, Stock};
@@ -37,9 +39,10 @@ pub(crate) use self::file_source::FileSource;
 pub(crate) use self::materials::MaterialNames;
 pub(crate) use self::placement::{LatticeFill, Packing, Placement, Plot, Pour, RandomFill};
 pub(crate) use self::region::{CLEARANCE, Region};
-pub(crate) use self::schedule::{FrameFormat, Schedule};
+pub(crate) use self::schedule::{FrameFormat, Schedule, duration};
 pub(crate) use self::walls::NamedWall;
 use self::walls::Setting;
+pub use self::walls::WallChange;
 pub(crate) use self::zones::{Probe, Sink};
 use crate::error::{Error, Result};
 use crate::limits::LONGEST_SCENE;
@@ -67,6 +70,7 @@ const TOP_KEYS: [&str; 13] = [
 /// A valid description of a simulation: its materials, walls, bodies, solver and outputs.
 ///
 /// Each constructor takes `overrides`, which are assignments such as `time.end=0.3`, as given to `--set`.
+// What grows with the text is shared, so that a simulation can own a copy.
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub(crate) name: String,
@@ -75,7 +79,7 @@ pub struct Scene {
     pub(crate) settings: Settings,
     pub(crate) material_names: MaterialNames,
     pub(crate) walls: Vec<NamedWall>,
-    pub(crate) bodies: Vec<BodyEntry>,
+    pub(crate) bodies: Arc<Vec<BodyEntry>>,
     /// The hulls and clumps that the bodies are copies of.
     pub(crate) catalogue: Catalogue,
     /// The files of those, each with a place that names it.
@@ -85,9 +89,26 @@ pub struct Scene {
     pub(crate) domain: Domain,
     pub(crate) warnings: Vec<String>,
     /// Every value as written, by its dotted key.
-    pub(crate) values: BTreeMap<String, String>,
+    pub(crate) values: Arc<BTreeMap<String, String>>,
+    pub(crate) text: Arc<SceneText>,
     gravity: [f64; 3],
     materials: Materials,
+}
+
+/// All that a scene is read from, but for the files that it names. These names are part of a checkpoint.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SceneText {
+    name: String,
+    text: String,
+    /// Its files are relative to this.
+    folder: PathBuf,
+    overrides: Vec<String>,
+}
+
+impl SceneText {
+    fn new(name: String, text: String, folder: &Path, overrides: &[&str]) -> Self {
+        Self { name, text, folder: folder.to_owned(), overrides: overrides.iter().map(|&it| it.to_owned()).collect() }
+    }
 }
 
 impl Scene {
@@ -102,12 +123,12 @@ impl Scene {
                 return Err(Error::at_line(path, lines.number(), cause));
             }
         }
-        Self::build(&path.display().to_string(), &text, path.parent().unwrap_or(Path::new("")), overrides)
+        Self::build(SceneText::new(path.display().to_string(), text, path.parent().unwrap_or(Path::new("")), overrides))
     }
 
     /// Reads a scene from `text`, which messages call `name`. Its files are relative to the working directory.
     pub fn parse(name: &str, text: &str, overrides: &[&str]) -> Result<Self, Error> {
-        Self::build(name, text, Path::new(""), overrides)
+        Self::build(SceneText::new(name.to_owned(), text.to_owned(), Path::new(""), overrides))
     }
 
     /// Reads the built-in scene called `name`.
@@ -115,7 +136,8 @@ impl Scene {
         Self::parse(&format!("example {name}"), Example::named(name)?.text, overrides)
     }
 
-    fn build(name: &str, text: &str, folder: &Path, overrides: &[&str]) -> Result<Self> {
+    pub(crate) fn build(source: SceneText) -> Result<Self> {
+        let SceneText { name, text, folder, overrides } = &source;
         let mut document = Node::parse(name, text)?;
         overrides.iter().try_for_each(|assignment| document.set(assignment))?;
         let root = Field::new(&document, String::new());
@@ -153,7 +175,7 @@ impl Scene {
             seed,
             settings: top.optional("solver", solver::read)?.unwrap_or_default(),
             walls: walls::read(&top, &setting, &mut warnings)?,
-            bodies: entries.iter().enumerate().map(body).collect::<Result<_>>()?,
+            bodies: Arc::new(entries.iter().enumerate().map(body).collect::<Result<_>>()?),
             catalogue: Catalogue::default(),
             shape_files: context.grains.files,
             sinks: zones::read_sinks(&top, &schedule, &domain)?,
@@ -164,10 +186,14 @@ impl Scene {
             materials,
             material_names,
             warnings,
-            values: BTreeMap::new(),
+            values: Arc::default(),
+            text: Arc::default(),
         };
         drop(entries);
-        document.flatten("", &mut scene.values);
+        document.flatten("", Arc::make_mut(&mut scene.values));
+        // The working directory may be another by the time that it is read again.
+        let folder = std::path::absolute(folder.join(".")).unwrap_or_else(|_| folder.clone());
+        scene.text = Arc::new(SceneText { folder, ..source });
         scene.catalogue = scene.named_shapes().chain(scene.clumps_of_files()).collect();
         stated.fit_walls(&mut scene.materials, scene.walls.iter_mut().map(|named| &mut named.wall.material));
         scene.pace_presses();

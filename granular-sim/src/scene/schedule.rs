@@ -95,9 +95,7 @@ impl Schedule {
 
     /// The time after `steps` steps.
     pub fn time(&self, steps: u64) -> f64 {
-        // 9 / 1000 prints as 0.009, where 9 × 0.001 prints as 0.009000000000000001.
-        let rate: f64 = (1.0 / self.step).round();
-        if 1.0 / rate == self.step { steps as f64 / rate } else { steps as f64 * self.step }
+        duration(steps, self.step)
     }
 
     pub fn frame_after(&self, steps: u64) -> bool {
@@ -127,4 +125,11 @@ impl Schedule {
     fn multiples(&self, steps: u64, every: f64) -> f64 {
         ((steps as f64 + 0.5) * self.step / every).floor()
     }
+}
+
+/// That of so many `steps` of one length.
+pub(crate) fn duration(steps: u64, step: f64) -> f64 {
+    // 9 / 1000 prints as 0.009, where 9 × 0.001 prints as 0.009000000000000001.
+    let rate = (1.0 / step).round();
+    if 1.0 / rate == step { steps as f64 / rate } else { steps as f64 * step }
 }

@@ -1,5 +1,6 @@
 //! `[[walls]]`: each has a shape, something that drives it, and a script for when it moves and exists.
 
+mod change;
 mod drive;
 mod mesh;
 mod script;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use timestep::{Domain, Drive, Obstacle, Plane, Wall};
 
+pub use self::change::WallChange;
 use self::script::Script;
 use super::field::{Field, Place, Table};
 use super::materials::{MaterialNames, unique_name};
@@ -38,6 +40,8 @@ pub(crate) struct NamedWall {
     pub wall: Wall,
     /// That of a mesh, and the place that names it.
     pub file: Option<(PathBuf, Place)>,
+    /// The latest of each kind that a program has made.
+    pub changes: Vec<WallChange>,
     script: Script,
 }
 
@@ -88,7 +92,7 @@ pub(super) fn read(scene: &Table<'_>, setting: &Setting<'_>, warnings: &mut Vec<
         let wall: Wall = drive::read(&table, wall, warnings)?;
         let script = Script::read(&table, &wall, setting.schedule, warnings)?;
         warnings.extend(at_odds_with_the_cell(&wall, setting.domain).map(|predicate| form.place.describe(predicate)));
-        walls.push(NamedWall { name, wall, file, script });
+        walls.push(NamedWall { name, wall, file, changes: Vec::new(), script });
     }
     Ok(walls)
 }

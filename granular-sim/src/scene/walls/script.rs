@@ -108,6 +108,7 @@ impl NamedWall {
         if !moving.contains(&step) {
             [wall.velocity, wall.spin, wall.surface_velocity] = [[0.0; 3]; 3];
             wall.drive = Drive::Prescribed;
+            self.changes.iter().for_each(|change| change.apply(wall));
             return;
         }
         let given: &Wall = &self.wall;

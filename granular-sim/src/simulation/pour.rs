@@ -9,39 +9,15 @@ use std::collections::HashMap;
 use collide::{Ball, BroadPhase};
 use partition::Group;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use timestep::{Body, Stepper, Wall};
 
+use crate::checkpoint::PourState;
 use crate::random::{Dice, Random};
 use crate::scene::{BodyEntry, CLEARANCE, Pour, Scene, Stock};
 use crate::shapes::cover;
 
 /// The places that a body tries in one step.
 const TRIES: usize = 300;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct PourState {
-    pub first_id: u64,
-    /// From each id to the next.
-    pub id_stride: u64,
-    pub poured: u64,
-    /// Whether it has ever fallen behind.
-    pub was_blocked: bool,
-}
-
-impl PourState {
-    /// Those of pours that have not begun. The endless ones, which have no first id, share those from `free_id` on.
-    pub fn all(first_ids: &[Option<u64>], free_id: u64) -> Vec<Self> {
-        let endless: u64 = first_ids.iter().filter(|id| id.is_none()).count() as u64;
-        let mut free_ids = free_id..;
-        let state = |given: &Option<u64>| Self {
-            first_id: given.or_else(|| free_ids.next()).unwrap_or_default(),
-            id_stride: if given.is_some() { 1 } else { endless },
-            ..Self::default()
-        };
-        first_ids.iter().map(state).collect()
-    }
-}
 
 pub(super) struct Inlet<'a> {
     scene: &'a Scene,
@@ -57,9 +33,16 @@ impl<'a> Inlet<'a> {
         Self { scene, entry: &scene.bodies[index], stock, pour, dice: Dice::new(scene.seed, index) }
     }
 
-    /// Adds to `arrivals`, which are those of all ranks, what is due after so many `steps` and has room. Collective.
-    pub fn pour(&self, state: &mut PourState, steps: u64, stepper: &Stepper, group: &Group, arrivals: &mut Vec<Body>) {
-        let due: u64 = self.pour.due(self.scene.schedule.time(steps));
+    /// Adds to `arrivals`, which are those of all ranks, what is due by `time`, after so many `steps`, and has room. Collective.
+    pub fn pour(
+        &self,
+        state: &mut PourState,
+        (steps, time): (u64, f64),
+        stepper: &Stepper,
+        group: &Group,
+        arrivals: &mut Vec<Body>,
+    ) {
+        let due: u64 = self.pour.due(time);
         if state.poured >= due {
             return;
         }

@@ -7,7 +7,7 @@ use crate::wording::short;
 /// The lift of the relaxed law, over the smaller radius, from which it visibly swells a flow.
 const NOTABLE_LIFT: f64 = 0.05;
 
-/// What one leg of a run has seen.
+/// What a simulation has seen since it was made or loaded.
 #[derive(Default)]
 pub(super) struct Cautions {
     unconverged: u64,

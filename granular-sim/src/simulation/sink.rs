@@ -5,17 +5,10 @@ use std::array::from_fn;
 use bytemuck::{Pod, Zeroable};
 use partition::{ExactSum, Group};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use timestep::{Bodies, Body};
+use timestep::{Bodies, Body, Domain};
 
-use crate::scene::{Scene, Sink};
-
-/// What a sink has taken so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Tally {
-    pub count: u64,
-    pub mass: f64,
-}
+use crate::measure::Tally;
+use crate::scene::{Region, Scene};
 
 /// Where a body was before the step.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -26,33 +19,34 @@ struct Approach {
 }
 
 /// The sinks during one step.
-pub(crate) struct Drains<'a> {
-    scene: &'a Scene,
-    /// Those that are active, each with its index.
-    sinks: Vec<(usize, &'a Sink)>,
+#[derive(Default)]
+pub(super) struct ActiveSinks {
+    domain: Domain,
+    /// Each with its index in the scene.
+    sinks: Vec<(usize, Region)>,
     /// The bodies of all ranks that head for one, by id. A fast body may cross a thin sink within the step.
     approaches: Vec<Approach>,
 }
 
-impl<'a> Drains<'a> {
+impl ActiveSinks {
     /// Looks at `bodies` before `step`, counted from 0, is taken. Collective.
-    pub fn watch(scene: &'a Scene, step: u64, bodies: &Bodies, group: &Group) -> Self {
-        let sinks: Vec<(usize, &Sink)> =
-            scene.sinks.iter().enumerate().filter(|(_, sink)| sink.active.contains(&step)).collect();
-        let mut drains = Self { scene, sinks, approaches: Vec::new() };
-        if !drains.sinks.is_empty() {
+    pub fn watch(scene: &Scene, step: u64, bodies: &Bodies, group: &Group) -> Self {
+        let active = scene.sinks.iter().enumerate().filter(|(_, sink)| sink.active.contains(&step));
+        let sinks = active.map(|(index, sink)| (index, sink.region)).collect();
+        let mut watched = Self { domain: scene.domain, sinks, approaches: Vec::new() };
+        if !watched.sinks.is_empty() {
             let approach = |index: usize| {
                 let Body { id, position, velocity, .. } = bodies.get(index);
                 // Twice the travel leaves room for what the step adds to the velocity.
                 let travel: [f64; 3] = velocity.map(|part| 2.0 * part * scene.schedule.step);
-                drains.crossed(position, travel).map(|_| Approach { id, start: position })
+                watched.crossed(position, travel).map(|_| Approach { id, start: position })
             };
             let ours: Vec<Approach> =
                 (0..bodies.len()).into_par_iter().with_min_len(4096).filter_map(approach).collect();
-            drains.approaches = group.all_gather(&ours).concat();
-            drains.approaches.sort_unstable_by_key(|approach| approach.id);
+            watched.approaches = group.all_gather(&ours).concat();
+            watched.approaches.sort_unstable_by_key(|approach| approach.id);
         }
-        drains
+        watched
     }
 
     /// The index of the sink that `body` has entered in the step.
@@ -60,22 +54,21 @@ impl<'a> Drains<'a> {
         let passed = || {
             let found: usize = self.approaches.binary_search_by_key(&body.id, |approach| approach.id).ok()?;
             let start: [f64; 3] = self.approaches[found].start;
-            self.crossed(start, self.scene.domain.nearest(start, body.position))
+            self.crossed(start, self.domain.nearest(start, body.position))
         };
-        let holder =
-            || self.sinks.iter().find(|(_, sink)| sink.region.contains(body.position)).map(|&(index, _)| index);
+        let holder = || self.sinks.iter().find(|(_, sink)| sink.contains(body.position)).map(|&(index, _)| index);
         if body.fixed { None } else { holder().or_else(passed) }
     }
 
     /// Adds the bodies that each rank has `removed` to the `tallies`. Collective.
-    pub fn count(&self, removed: &[Body], tallies: &mut [Tally], group: &Group) {
+    pub fn count(&self, scene: &Scene, removed: &[Body], tallies: &mut [Tally], group: &Group) {
         if !group.any(!removed.is_empty()) {
             return;
         }
         let mut sums: Vec<[ExactSum; 2]> = vec![Default::default(); tallies.len()];
         for (body, sink) in removed.iter().filter_map(|body| Some((body, self.sink_of(body)?))) {
             sums[sink][0].add(1.0);
-            sums[sink][1].add(self.scene.density_of(body) * body.shape.volume());
+            sums[sink][1].add(scene.density_of(body) * body.shape.volume());
         }
         group.all_reduce_each(sums.as_flattened_mut(), ExactSum::merge);
         for (tally, [count, mass]) in tallies.iter_mut().zip(sums) {
@@ -85,10 +78,10 @@ impl<'a> Drains<'a> {
 
     /// The first sink that a line passes through, as it leaves its start and as it comes to its wrapped end.
     fn crossed(&self, start: [f64; 3], travel: [f64; 3]) -> Option<usize> {
-        let (end, image) = self.scene.domain.wrap(from_fn(|axis| start[axis] + travel[axis]));
-        let meets = |sink: &Sink| {
-            sink.region.share_of_line(start, travel) > 0.0
-                || (image != [0; 3] && sink.region.share_of_line(end, travel.map(|part| -part)) > 0.0)
+        let (end, image) = self.domain.wrap(from_fn(|axis| start[axis] + travel[axis]));
+        let meets = |sink: &Region| {
+            sink.share_of_line(start, travel) > 0.0
+                || (image != [0; 3] && sink.share_of_line(end, travel.map(|part| -part)) > 0.0)
         };
         self.sinks.iter().find(|(_, sink)| meets(sink)).map(|&(index, _)| index)
     }

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+/// The wall time between checkpoints, by default.
+pub(crate) const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
 /// The run between two checkpoints takes at least this many times as long as writing one, which keeps them under 2%.
 const WORK_PER_COST: u32 = 50;
 /// What a body's share of a checkpoint is taken to cost until one has been timed.
@@ -36,7 +38,7 @@ mod tests {
     /// The checkpoints in ten hours of steps of a second, on a made-up clock.
     fn checkpoints(bodies: u64, cost: f64) -> f64 {
         let (mut now, mut count) = (Instant::now(), 0.0);
-        let mut pace = Pace::new(crate::RunOptions::new("").checkpoint_interval, bodies, now);
+        let mut pace = Pace::new(CHECKPOINT_INTERVAL, bodies, now);
         for _ in 0..36_000 {
             now += Duration::from_secs(1);
             if pace.is_due(now) {

@@ -1,0 +1,53 @@
+//! Bodies that come and go. Pours and sinks act together after each step, in one exchange.
+
+use std::sync::OnceLock;
+
+use super::Simulation;
+use super::pour::Inlet;
+use crate::wording::{counted, short};
+
+impl Simulation {
+    pub(super) fn has_flow(&self) -> bool {
+        !(self.header.flow.pours.is_empty() && self.header.flow.sinks.is_empty())
+    }
+
+    /// The second half of a step, which removes what the sinks caught and pours what is due.
+    pub(crate) fn exchange(&mut self) -> Result<(), String> {
+        if self.has_flow() { self.timed(Self::pour_and_drain) } else { Ok(()) }
+    }
+
+    fn pour_and_drain(&mut self) -> Result<(), String> {
+        let (steps, time) = (self.steps(), self.time());
+        let Self { scene, group, stepper, sinks, .. } = self;
+        // They have poured only once the stepper has taken their bodies.
+        let (mut pours, mut arrivals) = (self.header.flow.pours.clone(), Vec::new());
+        for ((index, stock, pour), state) in scene.pours().zip(&mut pours) {
+            Inlet::new(scene, index, stock, pour).pour(state, (steps, time), stepper, group, &mut arrivals);
+            if state.poured < pour.due(time) && !std::mem::replace(&mut state.was_blocked, true) {
+                self.warnings.push(scene.bodies[index].place.describe(format!(
+                    "is blocked at time {}, and its bodies wait until there is room. A larger box, a lower `rate` or \
+                     a `velocity` that clears the box helps",
+                    short(time)
+                )));
+            }
+        }
+        self.memory.admit(group.sum(stepper.bodies().len() as u64) + arrivals.len() as u64)?;
+        let ours = arrivals.into_iter().skip(group.rank()).step_by(group.size()).collect();
+        let removed =
+            stepper.exchange(|body| sinks.sink_of(body).is_some(), ours).map_err(|cause| cause.to_string())?;
+        sinks.count(scene, &removed, &mut self.header.flow.sinks, group);
+        (self.header.flow.pours, self.columns) = (pours, OnceLock::new());
+        self.report.bodies = self.count();
+        Ok(())
+    }
+
+    /// A warning for each pour that is behind.
+    pub(crate) fn late_pours(&self) -> impl Iterator<Item = String> {
+        self.scene.pours().zip(&self.header.flow.pours).filter_map(|((index, _, pour), state)| {
+            let waiting = pour.due(self.time()).checked_sub(state.poured).filter(|&left| left > 0)?;
+            let waiting = counted(waiting, "body is", "bodies are");
+            let place = &self.scene.bodies[index].place;
+            Some(place.describe(format!("has placed {}, and {waiting} still waiting", state.poured)))
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! From a scene to the state before the first step. Nothing on disk changes here.
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use partition::Group;
+use timestep::{Bodies, SetupError, StepReport, Stepper, World};
+
+use super::Simulation;
+use super::cautions::Cautions;
+use super::sink::ActiveSinks;
+use crate::checkpoint::{Clock, Flow, Header, Identity, WallContactState};
+use crate::error::{Error, Result, agree, on_root};
+use crate::limits::Memory;
+use crate::measure::Tally;
+use crate::output::Digest;
+use crate::populate::{Population, populate};
+use crate::scene::Scene;
+
+impl Simulation {
+    /// Reads the scene's files and places its bodies, in one process.
+    pub fn new(scene: &Scene) -> Result<Self, Error> {
+        Self::distributed(scene, &Group::serial())
+    }
+
+    /// The same on the ranks of `group`, which share the bodies.
+    pub fn distributed(scene: &Scene, group: &Group) -> Result<Self, Error> {
+        let mut warnings = scene.warnings.clone();
+        let simulation = Self::begin(scene.clone(), identify(scene, group)?, group, &mut warnings)?;
+        Ok(Self { warnings, ..simulation })
+    }
+
+    /// The `warnings` are the caller's, since they may explain a refusal.
+    pub(crate) fn begin(scene: Scene, identity: Identity, group: &Group, warnings: &mut Vec<String>) -> Result<Self> {
+        let Population { bodies, pours } = populate(&scene, group, warnings)?;
+        let has_zero = pours.iter().any(|pour| pour.first_id == 0) || bodies.iter().any(|body| body.id == 0);
+        let flow = Flow { pours, sinks: vec![Tally::default(); scene.sinks.len()] };
+        let header = Header { identity, flow, ids_from_one: !group.any(has_zero), ..Header::default() };
+        Self::assemble(scene, bodies, header, group, warnings)
+    }
+
+    pub(super) fn assemble(
+        scene: Scene,
+        bodies: Bodies,
+        mut header: Header,
+        group: &Group,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self> {
+        header.shaped = header.shaped || scene.has_shapes(&bodies, group);
+        let mut world = scene.world();
+        for ((wall, named), state) in world.walls.iter_mut().zip(&scene.walls).zip(&header.walls) {
+            named.direct(header.totals.steps.saturating_sub(1), wall);
+            state.restore(wall);
+        }
+        world.wall_contacts = header.wall_contacts.iter().map(WallContactState::restore).collect();
+        Ok(Self {
+            stepper: new_stepper(&scene, world, bodies, group, warnings)?,
+            clock: header.clock.unwrap_or(Clock::after(header.totals.steps, scene.schedule.step)),
+            scene,
+            group: group.clone(),
+            header,
+            memory: Memory::of(group),
+            report: StepReport::default(),
+            sinks: ActiveSinks::default(),
+            contacts: None,
+            columns: OnceLock::new(),
+            cautions: Cautions::default(),
+            warnings: Vec::new(),
+            stepping: Duration::ZERO,
+            waiting: Duration::ZERO,
+        })
+    }
+}
+
+/// The identity, on rank 0, of a scene that all ranks must share. Collective.
+pub(crate) fn identify(scene: &Scene, group: &Group) -> Result<Identity> {
+    require_one_scene(scene, group)?;
+    Ok(on_root(group, || Identity::of(scene))?.unwrap_or_default())
+}
+
+/// Collective.
+pub(crate) fn new_stepper(
+    scene: &Scene,
+    world: World,
+    bodies: Bodies,
+    group: &Group,
+    warnings: &mut Vec<String>,
+) -> Result<Stepper> {
+    let stepper: Stepper =
+        Stepper::distributed(world, bodies, scene.settings.clone(), group.clone()).map_err(|cause| {
+            let key: &str = if matches!(cause, SetupError::Gpu(_)) { "`solver.device` is \"gpu\", but " } else { "" };
+            Error::refused(format!("{}: {key}{cause}", scene.name))
+        })?;
+    if let Some(adapter) = stepper.adapter().filter(|adapter| adapter.software) {
+        warnings.push(format!(
+            "the adapter {} is a software one, and no GPU: it is far slower than `solver.device = \"cpu\"`",
+            adapter.name
+        ));
+    }
+    Ok(stepper)
+}
+
+/// Ranks that read different files would part ways at some collective call, and wait for ever.
+fn require_one_scene(scene: &Scene, group: &Group) -> Result<()> {
+    let mut digest = Digest::default();
+    scene.values.iter().for_each(|(key, value)| digest.add(format!("{key}={value}\n").as_bytes()));
+    let same: bool = group.broadcast(0, vec![digest.checksum]) == [digest.checksum];
+    let differs = || Error::refused(format!("{} is not the same on ranks 0 and {}", scene.name, group.rank()));
+    agree(group, same.then_some(()).ok_or_else(differs))
+}

@@ -1,0 +1,159 @@
+//! What a simulation shows.
+
+use bytemuck::{Pod, Zeroable};
+use timestep::{Body, ContactForce, StepReport, Stepper, Wall, WallLoad};
+
+use super::Simulation;
+use crate::checkpoint::Header;
+use crate::error::{Error, Result};
+use crate::wording::{excerpt, suggest};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Row {
+    id: u64,
+    position: [f64; 3],
+    velocity: [f64; 3],
+    spin: [f64; 3],
+    orientation: [f64; 4],
+    radius: f64,
+}
+
+/// The bodies of all ranks, by ascending id.
+pub(super) struct Columns {
+    ids: Vec<u64>,
+    positions: Vec<[f64; 3]>,
+    velocities: Vec<[f64; 3]>,
+    spins: Vec<[f64; 3]>,
+    orientations: Vec<[f64; 4]>,
+    radii: Vec<f64>,
+}
+
+impl Simulation {
+    /// The simulated time.
+    pub fn time(&self) -> f64 {
+        self.clock.time()
+    }
+
+    /// The time at which a run of the scene ends.
+    pub fn end_time(&self) -> f64 {
+        self.scene.schedule.time(self.scene.schedule.steps)
+    }
+
+    /// The steps taken, those before saving included.
+    pub fn steps(&self) -> u64 {
+        self.header.totals.steps
+    }
+
+    /// The length of the next step.
+    pub fn step_length(&self) -> f64 {
+        self.scene.schedule.step
+    }
+
+    /// The bodies' ids, ascending. The other slices are in the same order.
+    ///
+    /// The first slice that is asked for after a change gathers all of them, on every rank.
+    pub fn ids(&self) -> &[u64] {
+        &self.columns().ids
+    }
+
+    /// The centres of mass, within the periodic cell.
+    pub fn positions(&self) -> &[[f64; 3]] {
+        &self.columns().positions
+    }
+
+    /// The velocities of the centres of mass.
+    pub fn velocities(&self) -> &[[f64; 3]] {
+        &self.columns().velocities
+    }
+
+    /// The angular velocities, in the world's frame.
+    pub fn spins(&self) -> &[[f64; 3]] {
+        &self.columns().spins
+    }
+
+    /// The quaternions (w, x, y, z) that turn each body's frame into the world's.
+    pub fn orientations(&self) -> &[[f64; 4]] {
+        &self.columns().orientations
+    }
+
+    /// The radii of the spheres that have the bodies' volumes.
+    pub fn radii(&self) -> &[f64] {
+        &self.columns().radii
+    }
+
+    /// How the latest step went. It holds zeros until this simulation has taken one.
+    pub fn report(&self) -> &StepReport {
+        &self.report
+    }
+
+    /// This rank's share of the contacts that bore a load in the latest step, even if their bodies have since gone.
+    pub fn contacts(&self) -> Vec<ContactForce> {
+        self.contacts.clone().unwrap_or_else(|| self.stepper.contacts().collect())
+    }
+
+    /// The walls' names, in the order by which [`Partner::Wall`](crate::Partner::Wall) numbers them.
+    pub fn wall_names(&self) -> Vec<&str> {
+        self.scene.walls.iter().map(|wall| wall.name.as_str()).collect()
+    }
+
+    /// The wall called `name`, as it is now.
+    pub fn wall(&self, name: &str) -> Result<&Wall, Error> {
+        Ok(&self.stepper.world().walls[self.wall_index(name)?])
+    }
+
+    /// The load on the wall called `name` during the latest step.
+    pub fn wall_load(&self, name: &str) -> Result<WallLoad, Error> {
+        Ok(self.report.walls.get(self.wall_index(name)?).copied().unwrap_or_default())
+    }
+
+    /// The number by which a [`Body`] refers to the material called `name`.
+    pub fn material(&self, name: &str) -> Result<usize, Error> {
+        self.scene.material_names.index(name).map_err(|predicate| Error::refused(format!("the material {predicate}")))
+    }
+
+    pub(crate) fn stepper(&self) -> &Stepper {
+        &self.stepper
+    }
+
+    pub(crate) fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The bodies of all ranks.
+    pub(crate) fn count(&self) -> u64 {
+        self.group.sum(self.stepper.bodies().len() as u64)
+    }
+
+    pub(super) fn wall_index(&self, name: &str) -> Result<usize> {
+        let names = self.wall_names();
+        names.iter().position(|&known| known == name).ok_or_else(|| {
+            let advice = if names.is_empty() { "the scene has none".to_owned() } else { suggest(name, &names) };
+            Error::refused(format!("there is no wall \"{}\"; {advice}", excerpt(name)))
+        })
+    }
+
+    fn columns(&self) -> &Columns {
+        self.columns.get_or_init(|| {
+            let row = |Body { id, shape, position, velocity, spin, orientation, .. }| Row {
+                id,
+                position,
+                velocity,
+                spin,
+                orientation,
+                radius: shape.equivalent_radius(),
+            };
+            let shares = self.group.all_gather(&self.stepper.bodies().iter().map(row).collect::<Vec<_>>());
+            let mut rows = shares.iter().flatten().collect::<Vec<_>>();
+            rows.sort_unstable_by_key(|row| row.id);
+            Columns {
+                ids: rows.iter().map(|row| row.id).collect(),
+                positions: rows.iter().map(|row| row.position).collect(),
+                velocities: rows.iter().map(|row| row.velocity).collect(),
+                spins: rows.iter().map(|row| row.spin).collect(),
+                orientations: rows.iter().map(|row| row.orientation).collect(),
+                radii: rows.iter().map(|row| row.radius).collect(),
+            }
+        })
+    }
+}
