@@ -22,7 +22,6 @@ mod render;
 mod report;
 mod run;
 mod scene;
-mod schema;
 mod shapes;
 mod simulation;
 #[cfg(test)]
@@ -38,7 +37,6 @@ pub use partition::Group;
 pub use picture::{Colouring, Cut, Look, View, WallStyle};
 pub use render::{RenderOptions, render};
 pub use run::{Event, RunOptions, run};
-pub use scene::{Example, Scene, WallChange};
-pub use schema::SCENE_SCHEMA;
+pub use scene::{Example, SCENE_SCHEMA, Scene, WallChange};
 pub use simulation::Simulation;
 pub use timestep::{Body, ContactForce, Partner, Shape, SimdLevel, StepReport, Wall, WallLoad};

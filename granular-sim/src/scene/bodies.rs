@@ -3,14 +3,17 @@
 use std::path::Path;
 
 use collide::Ball;
+use serde_json::json;
 use timestep::{Body, Domain, Shape};
 
 use super::field::{Field, Place, Table};
 use super::file_source::{self, FileSource};
 use super::grains::{self, GrainReader};
-use super::masonry::Masonry;
+use super::keys::Kind::{Flag, Keyed, Text};
+use super::keys::{Keys, VECTOR, all_of, key, names, numbers, one_of};
+use super::masonry::{self, Masonry};
 use super::materials::MaterialNames;
-use super::placement::Placement;
+use super::placement::{FILL, POUR, Placement};
 use super::region::{AXES, Region};
 use super::sizes::Sizes;
 use crate::error::Result;
@@ -18,8 +21,34 @@ use crate::random::Dice;
 use crate::shapes::Catalogue;
 use crate::wording::short;
 
-const SOURCES: [&str; 5] = ["position", "file", "fill", "pour", "masonry"];
-const KEYS: [&str; 7] = ["material", "velocity", "spin", "orientation", "force", "torque", "fixed"];
+pub(super) const KEYS: Keys = &[
+    one_of(SOURCES),
+    all_of(grains::KEYS),
+    key("material", Text, "The name of their material."),
+    key("velocity", VECTOR, "The velocity at the start."),
+    key("spin", VECTOR, "The angular velocity at the start, in the world frame."),
+    key(
+        "orientation",
+        numbers(4),
+        "A quaternion w, x, y, z. Without one, a fill or a pour turns its bodies at random.",
+    ),
+    key("force", VECTOR, "A constant force, besides gravity."),
+    key("torque", VECTOR, "A constant torque."),
+    key("fixed", Flag, "A fixed body never moves.").or(|| json!(false)),
+    all_of(file_source::KEYS),
+];
+const SOURCES: Keys = &[
+    key("position", VECTOR, "The centre of one body."),
+    key(
+        "file",
+        Text,
+        "CSV, plain columns, a LAMMPS or LIGGGHTS data file or dump, or a Yade packing. Relative to the scene.",
+    ),
+    key("fill", Keyed(FILL), "Bodies placed at random or on a lattice, wholly inside a box and without overlap."),
+    key("pour", Keyed(POUR), "Bodies that appear at random in a box as time passes."),
+    key("masonry", Keyed(masonry::KEYS), "Boxes laid as a wall along x, in running bond."),
+];
+
 /// The round of the random streams that turn bodies. Fills and pours count theirs from 0.
 const TURNING_ROUND: u64 = u64::MAX - 1;
 
@@ -105,10 +134,10 @@ pub(super) struct Context<'a> {
 
 pub(super) fn read(field: &Field<'_>, context: &mut Context<'_>, dice: Dice) -> Result<BodyEntry> {
     let Context { materials, domain, folder, grains } = context;
-    let table: Table<'_> = field.table(&[&SOURCES[..], &grains::KEYS, &KEYS, &file_source::KEYS].concat(), &[])?;
-    let (kind, origin) = table.one_of(&SOURCES)?;
+    let table: Table<'_> = field.table()?;
+    let (kind, origin) = table.one_of(&names(SOURCES))?;
     if kind != "file" {
-        table.forbid(&file_source::KEYS, "goes only with `file`")?;
+        table.forbid(&names(file_source::KEYS), "goes only with `file`")?;
     }
     let material = || materials.read(table.require("material")?);
     let source: Source = match kind {
@@ -130,7 +159,7 @@ pub(super) fn read(field: &Field<'_>, context: &mut Context<'_>, dice: Dice) -> 
             Source::Placed(stock, placement)
         }
         _ => {
-            let given: bool = grains::KEYS.iter().any(|key| table.get(key).is_some());
+            let given: bool = names(grains::KEYS).iter().any(|key| table.get(key).is_some());
             let shape: Option<Shape> = given.then(|| grains.one(&table)).transpose()?;
             Source::File(FileSource::read(&table, origin.path(folder)?, shape, materials, domain)?)
         }
@@ -152,7 +181,7 @@ impl Source {
 }
 
 fn common(table: &Table<'_>) -> Result<Common> {
-    let fixed: bool = table.optional("fixed", Field::flag)?.unwrap_or(false);
+    let fixed: bool = table.or_default("fixed", Field::flag)?;
     let motion = |field: &Field<'_>| match field.numbers::<3>()? {
         vector if fixed && vector != [0.0; 3] => Err(field.must_be("[0, 0, 0] for a fixed body")),
         vector => Ok(vector),

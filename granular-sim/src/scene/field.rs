@@ -3,7 +3,10 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use serde::de::DeserializeOwned;
+
 use super::document::{Node, Origin, Value, join};
+use super::keys::{Absent, Key, Kind, flatten, names, words};
 use crate::error::{Error, Result};
 use crate::limits::{LARGEST_NUMBER, SMALLEST_SIZE};
 use crate::wording::{alternatives, excerpt, suggest};
@@ -46,21 +49,19 @@ impl Place {
 #[derive(Clone)]
 pub(super) struct Field<'a> {
     value: &'a Value,
+    /// What its key is declared to hold.
+    kind: &'static Kind,
     pub place: Place,
 }
 
 impl<'a> Field<'a> {
-    pub fn new(node: &'a Node, key: String) -> Self {
-        Self { value: &node.value, place: Place { origin: node.origin.clone(), key } }
+    pub fn new(node: &'a Node, key: String, kind: &'static Kind) -> Self {
+        Self { value: &node.value, kind, place: Place { origin: node.origin.clone(), key } }
     }
 
     /// Refuses the value, quoting it, for not being what `rule` describes.
     pub fn must_be(&self, rule: impl fmt::Display) -> Error {
         self.place.refuse(format!("is {}; it must be {rule}", excerpt(&self.value.to_string())))
-    }
-
-    pub fn unsupported(&self) -> Error {
-        self.place.refuse("is not supported by this version")
     }
 
     pub fn number(&self) -> Result<f64> {
@@ -118,15 +119,14 @@ impl<'a> Field<'a> {
         Ok(Some(folder.join(text)).filter(|path| path.exists()).unwrap_or_else(|| folder.join(text.replace('\\', "/"))))
     }
 
-    /// What `choices` pairs with this word, in any letter case. `later` words are known, but not built.
-    pub fn choice<T: Clone>(&self, choices: &[(&str, T)], later: &[&str]) -> Result<T> {
-        let words: Vec<&str> = choices.iter().map(|&(word, _)| word).collect();
+    /// What `choices` pairs with this word, in any letter case.
+    pub fn choice<T: Clone>(&self, choices: &[(&'static str, T)]) -> Result<T> {
+        let words = words(choices);
+        let declared = || self.kind.find(&|kind| if let Kind::Word(words) = kind { Some(words()) } else { None });
+        debug_assert_eq!(declared().as_ref(), Some(&words), "`{}` is declared with other words", self.place.key);
         let word: &str = self.text().map_err(|_| self.must_be(alternatives(&words)))?;
         match choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)) {
             Some((_, meaning)) => Ok(meaning.clone()),
-            None if later.contains(&word) => Err(self
-                .place
-                .refuse(format!("is {word:?}, which is not supported by this version; use {}", alternatives(&words)))),
             None => Err(self.place.refuse(format!("is {:?}; {}", excerpt(word), suggest(word, &words)))),
         }
     }
@@ -152,7 +152,11 @@ impl<'a> Field<'a> {
     /// The items of a list. Anything else is a list of one.
     pub fn items(&self) -> Vec<Field<'a>> {
         let Value::List(items) = self.value else { return vec![self.clone()] };
-        items.iter().enumerate().map(|(index, item)| Field::new(item, format!("{}[{index}]", self.place.key))).collect()
+        items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| Field::new(item, format!("{}[{index}]", self.place.key), self.kind))
+            .collect()
     }
 
     pub fn numbers<const N: usize>(&self) -> Result<[f64; N]> {
@@ -166,31 +170,43 @@ impl<'a> Field<'a> {
     /// The entries of a table whose keys the user chooses.
     pub fn entries(&self) -> Result<Vec<(&'a str, Field<'a>)>> {
         let Value::Table(entries) = self.value else { return Err(self.must_be("a table")) };
-        Ok(entries.iter().map(|(key, node)| (key.as_str(), Field::new(node, join(&self.place.key, key)))).collect())
+        let kind = if let Kind::Named(item) = *self.kind { item } else { self.kind };
+        Ok(entries
+            .iter()
+            .map(|(key, node)| (key.as_str(), Field::new(node, join(&self.place.key, key), kind)))
+            .collect())
     }
 
-    /// A table that may hold only `keys`. `later` keys are known, but not built.
-    pub fn table(&self, keys: &[&str], later: &[&str]) -> Result<Table<'a>> {
-        let entries: Vec<(&str, Field<'a>)> = self.entries()?;
-        match entries.iter().find(|(key, _)| !keys.contains(key)) {
-            None => Ok(Table { entries, place: self.place.clone() }),
-            Some((key, field)) if later.contains(key) => Err(field.unsupported()),
-            Some((key, field)) if super::TOP_KEYS.contains(key) => {
-                Err(field.place.refuse(format!("is not a key; `{key}` belongs at the top, before any [table]")))
-            }
-            Some((key, field)) => Err(field.place.refuse(format!("is not a key; {}", suggest(key, keys)))),
+    /// A table that may hold only the keys that it is declared with.
+    pub fn table(&self) -> Result<Table<'a>> {
+        let keys = self.kind.find(&|kind| if let Kind::Keyed(keys) = kind { Some(keys) } else { None });
+        let keys = keys.expect("it is declared as a table");
+        let (mut entries, declared) = (self.entries()?, flatten(keys));
+        for (key, field) in &mut entries {
+            field.kind = match declared.iter().find(|known| known.name == *key) {
+                Some(known) => &known.kind,
+                None if names(super::KEYS).contains(key) => {
+                    return Err(field
+                        .place
+                        .refuse(format!("is not a key; `{key}` belongs at the top, before any [table]")));
+                }
+                None => return Err(field.place.refuse(format!("is not a key; {}", suggest(key, &names(keys))))),
+            };
         }
+        Ok(Table { entries, declared, place: self.place.clone() })
     }
 }
 
 /// A table with no unknown keys.
 pub(super) struct Table<'a> {
     entries: Vec<(&'a str, Field<'a>)>,
+    declared: Vec<&'static Key>,
     pub place: Place,
 }
 
 impl<'a> Table<'a> {
     pub fn get(&self, key: &str) -> Option<&Field<'a>> {
+        debug_assert!(self.declared.iter().any(|known| known.name == key), "`{key}` is read, but not declared");
         self.entries.iter().find(|(name, _)| *name == key).map(|(_, field)| field)
     }
 
@@ -200,6 +216,15 @@ impl<'a> Table<'a> {
 
     pub fn optional<T>(&self, key: &str, read: impl FnOnce(&Field<'a>) -> Result<T>) -> Result<Option<T>> {
         self.get(key).map(read).transpose()
+    }
+
+    /// The value under `key`, or else its declared default.
+    pub fn or_default<T: DeserializeOwned>(&self, key: &str, read: impl FnOnce(&Field<'a>) -> Result<T>) -> Result<T> {
+        let default = || match self.declared.iter().find(|known| known.name == key)?.absent {
+            Absent::Default(default) => serde_json::from_value(default()).ok(),
+            _ => None,
+        };
+        self.get(key).map_or_else(|| Ok(default().expect("the key is declared with a default of its type")), read)
     }
 
     /// The items under `key`, or none without it.

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use timestep::{Domain, Shape};
 
 use super::field::{Field, Table};
+use super::keys::Kind::{Count, Either, Integer, List, Named, Positive, Several, Text, Word};
+use super::keys::{Keys, key, words};
 use super::materials::MaterialNames;
 use super::{Scene, Source};
 use crate::error::Result;
@@ -13,7 +15,20 @@ use crate::input::{Clumps, Column, FrameChoice, ReadOptions, numbers_clumps};
 use crate::shapes::Catalogue;
 
 /// Those that go only with `file`.
-pub(super) const KEYS: [&str; 8] = ["columns", "ignore", "scale", "frame", "timestep", "rows", "types", "fixed_types"];
+pub(super) const KEYS: Keys = &[
+    key(
+        "columns",
+        List(&Either(&[Word(|| words(&columns())), Text]), 0, None),
+        "What each of the file's columns holds, whatever the file says.",
+    ),
+    key("ignore", Several(&Word(|| words(&Column::OPTIONAL_GROUPS))), "What to leave unread in the file."),
+    key("scale", Positive, "Multiplies the file's positions, radii and velocities."),
+    key("frame", Integer, "The frame of a dump, counted from 0, or back from -1. By default the last."),
+    key("timestep", Count(0), "The frame of a dump, by its timestep."),
+    key("rows", Count(1), "Read only the first so many bodies of the file."),
+    key("types", Named(&Text), "The material of each type in the file."),
+    key("fixed_types", Several(&Either(&[Integer, Text])), "The types in the file whose bodies are fixed."),
+];
 
 #[derive(Clone, Debug)]
 pub(crate) struct FileSource {
@@ -74,15 +89,17 @@ impl Scene {
     }
 }
 
+fn columns() -> Vec<(&'static str, Option<Column>)> {
+    Column::ALL.iter().map(|&column| (column.name(), Some(column))).chain([("skip", None)]).collect()
+}
+
 fn read_options(table: &Table<'_>) -> Result<ReadOptions> {
-    let names: Vec<(&str, Option<Column>)> =
-        Column::ALL.iter().map(|&column| (column.name(), Some(column))).chain([("skip", None)]).collect();
     let column = |item: &Field<'_>| match item.text().ok().and_then(|name| Column::named(&name.to_lowercase())) {
         Some(column) => Ok(Some(column)),
-        None => item.choice(&names, &[]),
+        None => item.choice(&columns()),
     };
     let groups: Vec<&[Column]> =
-        table.list("ignore").iter().map(|item| item.choice(&Column::OPTIONAL_GROUPS, &[])).collect::<Result<_>>()?;
+        table.list("ignore").iter().map(|item| item.choice(&Column::OPTIONAL_GROUPS)).collect::<Result<_>>()?;
     let index = |field: &Field<'_>| match field.number()? {
         index if index.fract() == 0.0 => Ok(FrameChoice::Index(index as i64)),
         _ => Err(field.must_be("a whole number: 0 for the first frame, -1 for the last")),

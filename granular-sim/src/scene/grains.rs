@@ -7,14 +7,41 @@ use collide::Ball;
 use timestep::{Shape, ShapeError};
 
 use super::field::{Field, Place, Table};
-use super::sizes::Sizes;
+use super::keys::Kind::{Keyed, List, Positive, Text};
+use super::keys::{Keys, VECTOR, all_of, key, names, numbers, one_of};
+use super::sizes::{SIZES, Sizes};
 use crate::error::Result;
 use crate::input::{Column, Particle, ParticleFile, ReadOptions};
 use crate::limits::{LARGEST_NUMBER, SMALLEST_SIZE};
 use crate::mesh_file;
 
-pub(super) const KEYS: [&str; 5] = ["sphere", "box", "capsule", "hull", "clump"];
-const SIZINGS: [&str; 2] = ["scale", "equivalent_radius"];
+pub(super) const KEYS: Keys = &[
+    key("sphere", Keyed(SPHERE), "A sphere."),
+    key("box", Keyed(BOX), "A box."),
+    key("capsule", Keyed(CAPSULE), "A rod along z with round ends."),
+    key("hull", Keyed(HULL), "The convex hull of a mesh or of points."),
+    key("clump", Keyed(CLUMP), "A union of spheres."),
+];
+const SPHERE: Keys = &[key("radius", SIZES, "One size or, to fill or pour, a range or a distribution.").required()];
+const BOX: Keys = &[key("size", VECTOR, "Its edges along x, y and z.").required(), all_of(SIZINGS)];
+const CAPSULE: Keys = &[
+    key("radius", Positive, "Its radius.").required(),
+    key("length", Positive, "That of its straight part.").required(),
+    all_of(SIZINGS),
+];
+const HULL: Keys = &[one_of(CORNERS), all_of(SIZINGS)];
+const CORNERS: Keys =
+    &[key("file", Text, "An STL or OBJ file."), key("points", List(&VECTOR, 0, None), "Its corners.")];
+const CLUMP: Keys = &[one_of(BALLS), all_of(SIZINGS)];
+const BALLS: Keys = &[
+    key("file", Text, "A file with the columns x, y, z and r."),
+    key("spheres", List(&numbers(4), 0, None), "Each as [x, y, z, r]."),
+];
+const SIZINGS: Keys = &[
+    key("scale", SIZES, "A factor on its lengths."),
+    key("equivalent_radius", SIZES, "Scales it to the volume of a sphere of this radius."),
+];
+
 /// Reading stops here, just past the most that a clump may have.
 const MOST_BALLS: usize = 65_537;
 
@@ -53,22 +80,17 @@ impl<'a> GrainReader<'a> {
 
     /// A shape, the key that sizes it, and the factor on its lengths for a value of 1 there.
     fn read<'f>(&mut self, entry: &Table<'f>) -> Result<(Shape, Option<Field<'f>>, f64)> {
-        let (kind, field) = entry.one_of(&KEYS)?;
-        let own_keys: &[&str] = match kind {
-            "sphere" => {
-                return Ok((Shape::sphere(1.0), Some(field.table(&["radius"], &[])?.require("radius")?.clone()), 1.0));
-            }
-            "box" => &["size"],
-            "capsule" => &["radius", "length"],
-            _ => &["file", if kind == "hull" { "points" } else { "spheres" }],
-        };
-        let table: Table<'_> = field.table(&[own_keys, &SIZINGS].concat(), &[])?;
+        let (kind, field) = entry.one_of(&names(KEYS))?;
+        let table = field.table()?;
+        if kind == "sphere" {
+            return Ok((Shape::sphere(1.0), Some(table.require("radius")?.clone()), 1.0));
+        }
         let refuse = |cause: ShapeError| field.place.refuse(format!("is not a shape: {cause}"));
         let shape: Shape = match kind {
             "box" => Shape::cuboid(edges(table.require("size")?)?).map_err(refuse)?,
             "capsule" => Shape::capsule(table.require("radius")?.positive()?, table.require("length")?.positive()?)
                 .map_err(refuse)?,
-            _ => match table.one_of(own_keys)? {
+            _ => match table.one_of(&names(if kind == "hull" { CORNERS } else { BALLS }))? {
                 ("file", file) => self.load(kind == "hull", file)?,
                 ("points", list) => {
                     Shape::hull(list.items().iter().map(Field::numbers).collect::<Result<Vec<_>>>()?).map_err(refuse)?

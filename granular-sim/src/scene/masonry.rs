@@ -3,10 +3,19 @@
 use timestep::Shape;
 
 use super::field::{Field, Table};
+use super::keys::Kind::{Count, NonNegative};
+use super::keys::{Keys, VECTOR, key};
 use crate::error::Result;
 
 /// The default gap between neighbours in a course, over a brick's length.
 const JOINT: f64 = 0.01;
+
+pub(super) const KEYS: Keys = &[
+    key("min", VECTOR, "The lower corner of the first brick.").required(),
+    key("count", Count(0), "The number of bricks.").required(),
+    key("courses", Count(1), "The most courses. The wall is as long as it takes.").required(),
+    key("joint", NonNegative, "The gap between neighbours in a course."),
+];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Masonry {
@@ -22,7 +31,7 @@ pub(crate) struct Masonry {
 
 impl Masonry {
     pub(super) fn read(field: &Field<'_>, brick: Shape) -> Result<Self> {
-        let table: Table<'_> = field.table(&["min", "count", "courses", "joint"], &[])?;
+        let table: Table<'_> = field.table()?;
         let Shape::Cuboid { size, .. } = brick else { return Err(field.place.refuse("goes only with `box`")) };
         let (corner, count): ([f64; 3], u64) = (table.require("min")?.numbers()?, table.require("count")?.count()?);
         let height: &Field<'_> = table.require("courses")?;

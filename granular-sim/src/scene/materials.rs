@@ -3,10 +3,24 @@
 use timestep::{Material, Materials, Surface};
 
 use super::field::{Field, Table};
-use super::surfaces::{COEFFICIENTS, Coefficients, Stated};
+use super::keys::Kind::{List, Positive, Text};
+use super::keys::{Keys, all_of, key};
+use super::surfaces::{COEFFICIENTS, Coefficients, FRICTION, OTHER_COEFFICIENTS, Stated};
 use crate::error::Result;
 use crate::limits::MOST_MATERIALS;
 use crate::wording::{alternatives, excerpt, suggest};
+
+pub(super) const MATERIAL: Keys = &[
+    key(
+        "density",
+        Positive,
+        "Mass over volume. Without it, each body takes the density or the mass that its file gives.",
+    ),
+    FRICTION.required(),
+    all_of(OTHER_COEFFICIENTS),
+];
+pub(super) const PAIR: Keys =
+    &[key("materials", List(&Text, 2, Some(2)), "Their names.").required(), all_of(COEFFICIENTS)];
 
 /// The materials' names, by index. They are sorted, so that moving a table in the file changes no index.
 #[derive(Clone, Debug)]
@@ -38,7 +52,7 @@ pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames, State
     let (mut materials, mut stated) = (Materials::new(), Stated::default());
     for (name, field) in &entries {
         check_name(name, field)?;
-        let table: Table<'_> = field.table(&[&["density"][..], &COEFFICIENTS].concat(), &[])?;
+        let table: Table<'_> = field.table()?;
         let density = table.optional("density", Field::positive)?.unwrap_or(super::densities::FROM_FILE);
         let (mut material, given) =
             (Material::new(density, table.require("friction")?.number()?), Coefficients::read(&table)?);
@@ -50,7 +64,7 @@ pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames, State
 
     let mut seen: Vec<[usize; 2]> = Vec::new();
     for field in scene.list("pairs") {
-        let table: Table<'_> = field.table(&[&["materials"][..], &COEFFICIENTS].concat(), &[])?;
+        let table: Table<'_> = field.table()?;
         let both: &Field<'_> = table.require("materials")?;
         let [a, b] = &both.items()[..] else { return Err(both.must_be("a list of two materials")) };
         let mut pair: [usize; 2] = [names.read(a)?, names.read(b)?];
@@ -59,8 +73,9 @@ pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames, State
             return Err(both.place.refuse(format!("repeats `pairs[{earlier}]`")));
         }
         seen.push(pair);
-        if COEFFICIENTS.iter().all(|key| table.get(key).is_none()) {
-            return Err(field.place.refuse(format!("needs one or more of {}", alternatives(&COEFFICIENTS))));
+        let coefficients = super::keys::names(COEFFICIENTS);
+        if coefficients.iter().all(|key| table.get(key).is_none()) {
+            return Err(field.place.refuse(format!("needs one or more of {}", alternatives(&coefficients))));
         }
         let given = Coefficients::read(&table)?;
         stated.pairs.insert(pair, given);

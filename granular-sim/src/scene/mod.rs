@@ -9,12 +9,14 @@ mod file_source;
 #[cfg(test)]
 pub(crate) mod fixture_tests;
 mod grains;
+mod keys;
 mod masonry;
 mod materials;
 mod placement;
 mod region;
 mod repair;
 mod schedule;
+mod schema;
 mod sizes;
 mod solver;
 mod surfaces;
@@ -28,6 +30,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use timestep::{Domain, Drive, Materials, Settings, Shape, Wall, World};
 
 pub(crate) use self::bodies::{BodyEntry, Source, Stock};
@@ -36,10 +39,13 @@ pub use self::examples::Example;
 pub(crate) use self::field::Place;
 use self::field::{Field, Table};
 pub(crate) use self::file_source::FileSource;
+use self::keys::Kind::{Count, Exactly, Keyed, Named, Several};
+use self::keys::{Keys, VECTOR, key};
 pub(crate) use self::materials::MaterialNames;
 pub(crate) use self::placement::{LatticeFill, Packing, Placement, Plot, Pour, RandomFill};
 pub(crate) use self::region::{CLEARANCE, Region};
 pub(crate) use self::schedule::{FrameFormat, Schedule, duration};
+pub use self::schema::SCENE_SCHEMA;
 pub(crate) use self::walls::NamedWall;
 use self::walls::Setting;
 pub use self::walls::WallChange;
@@ -51,20 +57,29 @@ use crate::shapes::Catalogue;
 use crate::text::Lines;
 
 const VERSION: u64 = 1;
-const TOP_KEYS: [&str; 13] = [
-    "version",
-    "gravity",
-    "seed",
-    "time",
-    "solver",
-    "materials",
-    "pairs",
-    "periodic",
-    "walls",
-    "bodies",
-    "sinks",
-    "regions",
-    "output",
+const KEYS: Keys = &[
+    key("version", Exactly(VERSION), "The version of the scene format."),
+    key("gravity", VECTOR, "The acceleration of a free body.").or(|| json!([0.0, 0.0, -9.81])),
+    key("seed", Count(0), "Picks the random fills and pours.").or(|| json!(1)),
+    key("time", Keyed(schedule::TIME), "The steps.").required(),
+    key("solver", Keyed(solver::KEYS), "How each step's contact problem is solved. The defaults need no tuning."),
+    key("materials", Named(&Keyed(materials::MATERIAL)), "The materials, by name.").required(),
+    key(
+        "pairs",
+        Several(&Keyed(materials::PAIR)),
+        "Coefficients for two materials in contact. Without one, a pair takes the smaller of each.",
+    ),
+    key("periodic", Keyed(region::PERIODIC), "The axes that repeat."),
+    key("walls", Several(&Keyed(walls::KEYS)), "The walls."),
+    key("bodies", Several(&Keyed(bodies::KEYS)), "One body, a file of them, or many that are filled in or poured.")
+        .required(),
+    key("sinks", Several(&Keyed(zones::SINK)), "Boxes that remove the bodies whose centres enter them."),
+    key(
+        "regions",
+        Several(&Keyed(zones::PROBE)),
+        "Boxes in which packing, motion and stress are measured, for regions.csv.",
+    ),
+    key("output", Keyed(schedule::OUTPUT), "Frames and checkpoints."),
 ];
 
 /// A valid description of a simulation: its materials, walls, bodies, solver and outputs.
@@ -140,14 +155,14 @@ impl Scene {
         let SceneText { name, text, folder, overrides } = &source;
         let mut document = Node::parse(name, text)?;
         overrides.iter().try_for_each(|assignment| document.set(assignment))?;
-        let root = Field::new(&document, String::new());
+        let root = Field::new(&document, String::new(), &Keyed(KEYS));
         // First, since a newer scene has keys that would only confuse.
         if let Some((_, version)) = root.entries()?.iter().find(|(key, _)| *key == "version")
             && version.count()? != VERSION
         {
             return Err(version.must_be(format!("{VERSION}, the only version of scene that this program reads")));
         }
-        let top: Table<'_> = root.table(&TOP_KEYS, &[])?;
+        let top: Table<'_> = root.table()?;
 
         let mut warnings: Vec<String> = Vec::new();
         let schedule = Schedule::read(&top, &mut warnings)?;
@@ -159,10 +174,10 @@ impl Scene {
                 .refuse("asks for `fclib` frames, which cannot hold rolling friction or twisting friction"));
         }
         let entries: Vec<Field<'_>> = top.require("bodies")?.items();
-        let gravity: [f64; 3] = top.optional("gravity", Field::numbers)?.unwrap_or([0.0, 0.0, -9.81]);
+        let gravity: [f64; 3] = top.or_default("gravity", Field::numbers)?;
         let domain: Domain = top.optional("periodic", region::read_periodic)?.unwrap_or_default();
         let setting = Setting { materials: &material_names, schedule: &schedule, domain: &domain, folder };
-        let seed: u64 = top.optional("seed", Field::count)?.unwrap_or(1);
+        let seed: u64 = top.or_default("seed", Field::count)?;
         let mut context = bodies::Context {
             materials: &material_names,
             domain: &domain,

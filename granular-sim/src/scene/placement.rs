@@ -1,9 +1,12 @@
 //! `fill` and `pour`: where and when bodies are placed, whatever they are.
 
+use serde_json::json;
 use timestep::Domain;
 
 use super::field::{Field, Table};
-use super::region::Region;
+use super::keys::Kind::{Count, NonNegative, Positive, Word};
+use super::keys::{Keys, VECTOR, all_of, key, words};
+use super::region::{CORNERS, Region};
 use crate::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +19,21 @@ pub(crate) enum Packing {
 
 const PACKINGS: [(&str, Packing); 4] =
     [("cubic", Packing::Cubic), ("bcc", Packing::Bcc), ("fcc", Packing::Fcc), ("hcp", Packing::Hcp)];
+
+pub(super) const FILL: Keys = &[
+    all_of(CORNERS),
+    key("count", Count(0), "How many. A lattice without one takes every free site."),
+    key("around", VECTOR, "A point in the part to fill, where meshes or cylinders divide the box."),
+    key("lattice", Word(|| words(&PACKINGS)), "The kind of lattice."),
+    key("spacing", Positive, "Between nearest sites. By default the largest diameter and twice the jitter."),
+    key("jitter", NonNegative, "The farthest that a body lies from its site.").or(|| json!(0)),
+];
+pub(super) const POUR: Keys = &[
+    all_of(CORNERS),
+    key("count", Count(0), "How many in all. Without one, it never ends."),
+    key("rate", Positive, "Bodies in a unit of time.").required(),
+    key("start", NonNegative, "The time at which it begins.").or(|| json!(0)),
+];
 
 #[derive(Clone, Debug)]
 pub(crate) enum Placement {
@@ -63,14 +81,10 @@ pub(crate) struct Pour {
 impl Placement {
     /// `kind` is `fill` or `pour`, and `radius` holds the largest body.
     pub(super) fn read(kind: &str, field: &Field<'_>, radius: f64, domain: &Domain) -> Result<Self> {
-        let keys: &[&str] = match kind {
-            "pour" => &["min", "max", "count", "rate", "start"],
-            _ => &["min", "max", "count", "around", "lattice", "spacing", "jitter"],
-        };
-        let table: Table<'_> = field.table(keys, &[])?;
+        let table: Table<'_> = field.table()?;
         let (region, count) = (Region::read_in(&table, domain)?, table.optional("count", Field::count)?);
         if kind == "pour" {
-            let start: f64 = table.optional("start", Field::non_negative)?.unwrap_or(0.0);
+            let start: f64 = table.or_default("start", Field::non_negative)?;
             return Ok(Self::Pour(Pour { region, rate: table.require("rate")?.positive()?, count, start }));
         }
         let inside = |field: &Field<'_>| match field.numbers()? {
@@ -78,11 +92,11 @@ impl Placement {
             _ => Err(field.must_be("a point in the box")),
         };
         let plot = Plot { region, around: table.optional("around", inside)? };
-        let Some(packing) = table.optional("lattice", |field| field.choice(&PACKINGS, &[]))? else {
+        let Some(packing) = table.optional("lattice", |field| field.choice(&PACKINGS))? else {
             table.forbid(&["spacing", "jitter"], "goes only with `lattice`")?;
             return Ok(Self::Random(RandomFill { plot, count: table.require("count")?.count()? }));
         };
-        let jitter: f64 = table.optional("jitter", Field::non_negative)?.unwrap_or(0.0);
+        let jitter: f64 = table.or_default("jitter", Field::non_negative)?;
         let least: f64 = 2.0 * (radius + jitter);
         let roomy = |field: &Field<'_>| match field.positive()? {
             spacing if spacing >= least * (1.0 - 1e-12) => Ok(spacing),

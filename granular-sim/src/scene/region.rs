@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use timestep::Domain;
 
 use super::field::{Field, Table};
+use super::keys::{Keys, VECTOR, key, numbers};
 use crate::error::Result;
 
 pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
@@ -13,6 +14,14 @@ pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
 pub(crate) const CLEARANCE: f64 = 1e-6;
 /// No valid body reaches over more periods than this.
 const MOST_PERIODS: f64 = 3.0;
+
+pub(super) const CORNERS: Keys =
+    &[key("min", VECTOR, "The lower corner.").required(), key("max", VECTOR, "The upper corner.").required()];
+pub(super) const PERIODIC: Keys = &[
+    key("x", numbers(2), "The range [min, max] of x."),
+    key("y", numbers(2), "The range [min, max] of y."),
+    key("z", numbers(2), "The range [min, max] of z."),
+];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Region {
@@ -23,7 +32,7 @@ pub(crate) struct Region {
 }
 
 pub(super) fn read_periodic(field: &Field<'_>) -> Result<Domain> {
-    let (table, mut domain): (Table<'_>, Domain) = (field.table(&AXES, &[])?, Domain::default());
+    let (table, mut domain): (Table<'_>, Domain) = (field.table()?, Domain::default());
     for (axis, range) in AXES.iter().enumerate().filter_map(|(axis, name)| Some((axis, table.get(name)?))) {
         let [min, max]: [f64; 2] = range.numbers()?;
         domain = domain.with_period(axis, min, max).map_err(|_| range.must_be("[min, max], with min below max"))?;

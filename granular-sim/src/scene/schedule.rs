@@ -4,7 +4,11 @@
 
 use std::ops::Range;
 
+use serde_json::json;
+
 use super::field::{Field, Table};
+use super::keys::Kind::{Flag, NonNegative, Positive, Several, Word};
+use super::keys::{Keys, key, words};
 use crate::error::Result;
 use crate::limits::MOST_STEPS;
 use crate::wording::short;
@@ -24,6 +28,21 @@ const FORMATS: [(&str, FrameFormat); 4] = [
     ("fclib", FrameFormat::Fclib),
 ];
 
+pub(super) const TIME: Keys = &[
+    key("step", Positive, "The length of a step.").required(),
+    key("end", NonNegative, "The run takes round(end / step) steps.").required(),
+];
+pub(super) const OUTPUT: Keys = &[
+    key("every", Positive, "The time between frames. By default there are none."),
+    key("formats", Several(&Word(|| words(&FORMATS))), "The formats of the frames. By default `vtk`."),
+    key("contacts", Flag, "Write the contact forces with each VTK or CSV frame.").or(|| json!(false)),
+    key(
+        "checkpoint_every",
+        Positive,
+        "The simulated time between checkpoints, besides those that come about once a minute and at the end.",
+    ),
+];
+
 #[derive(Clone, Debug)]
 pub(crate) struct Schedule {
     /// The length of a step.
@@ -41,7 +60,7 @@ impl Schedule {
     pub const ALWAYS: Range<u64> = 0..u64::MAX;
 
     pub(super) fn read(scene: &Table<'_>, warnings: &mut Vec<String>) -> Result<Self> {
-        let time: Table<'_> = scene.require("time")?.table(&["step", "end"], &[])?;
+        let time: Table<'_> = scene.require("time")?.table()?;
         let (step, end): (f64, &Field<'_>) = (time.require("step")?.positive()?, time.require("end")?);
         let steps: f64 = (end.non_negative()? / step).round();
         if steps > MOST_STEPS as f64 {
@@ -63,20 +82,20 @@ impl Schedule {
         };
 
         let Some(output) = scene.get("output") else { return Ok(schedule) };
-        let output: Table<'_> = output.table(&["every", "formats", "contacts", "checkpoint_every"], &[])?;
+        let output: Table<'_> = output.table()?;
         schedule.frame_every = output.optional("every", Field::positive)?;
         schedule.checkpoint_every = output.optional("checkpoint_every", Field::positive)?;
         if let Some(formats) = output.get("formats") {
             let chosen: Vec<FrameFormat> =
-                formats.items().iter().map(|item| item.choice(&FORMATS, &[])).collect::<Result<_>>()?;
+                formats.items().iter().map(|item| item.choice(&FORMATS)).collect::<Result<_>>()?;
             schedule.formats =
                 FORMATS.iter().map(|&(_, format)| format).filter(|format| chosen.contains(format)).collect();
             if schedule.frame_every.is_none() && !chosen.is_empty() {
                 warnings.push(formats.place.describe("writes no frames without `output.every`"));
             }
         }
+        schedule.contacts = output.or_default("contacts", Field::flag)?;
         if let Some(contacts) = output.get("contacts") {
-            schedule.contacts = contacts.flag()?;
             let holds_them = |format: &FrameFormat| matches!(format, FrameFormat::Vtk | FrameFormat::Csv);
             if schedule.contacts && !(schedule.frame_every.is_some() && schedule.formats.iter().any(holds_them)) {
                 warnings.push(contacts.place.describe("writes nothing without `output.every` and VTK or CSV frames"));

@@ -3,6 +3,8 @@
 use std::f64::consts::{FRAC_1_SQRT_2, PI};
 
 use super::field::{Field, Table};
+use super::keys::Kind::{Either, Keyed, List, NonNegative, Positive};
+use super::keys::{Keys, Kind, key, numbers};
 use crate::error::Result;
 
 /// Where a log-normal distribution is cut off by default, in standard deviations.
@@ -10,6 +12,15 @@ const CUT_OFF: f64 = 3.0;
 /// Beyond this many standard deviations, a range holds too little of the distribution to draw from.
 const FARTHEST_TAIL: f64 = 5.0;
 const WIDEST_SIGMA: f64 = 2.0;
+
+pub(super) const SIZES: Kind = Either(&[Positive, List(&Positive, 1, Some(2)), Keyed(DISTRIBUTION)]);
+const DISTRIBUTION: Keys = &[
+    key("median", Positive, "The median radius of a log-normal distribution, by number."),
+    key("sigma", Positive, "The standard deviation of the radius's natural logarithm."),
+    key("range", numbers(2), "The radii at which it is cut off. By default, three deviations each way."),
+    key("sieves", List(&NonNegative, 2, None), "The openings of a stack of sieves, which are diameters."),
+    key("passing", List(&NonNegative, 2, None), "The mass that passes each, from 0 to 1 or 100."),
+];
 
 /// Radii, by number.
 #[derive(Clone, Debug)]
@@ -30,7 +41,7 @@ impl Sizes {
         if !field.is_table() {
             return range(field).map(Self::Uniform);
         }
-        let table: Table<'_> = field.table(&["median", "sigma", "range", "sieves", "passing"], &[])?;
+        let table: Table<'_> = field.table()?;
         if table.one_of(&["median", "sieves"])?.0 == "median" { log_normal(&table) } else { sieved(&table) }
     }
 
@@ -168,7 +179,7 @@ mod tests {
 
     fn read(text: &str) -> Result<Sizes> {
         let document = Node::parse("s", &format!("radius = {text}")).unwrap();
-        Sizes::read(&Field::new(&document, String::new()).entries()?[0].1)
+        Sizes::read(&Field::new(&document, String::new(), &SIZES).entries()?[0].1)
     }
 
     fn sample(text: &str) -> Vec<f64> {

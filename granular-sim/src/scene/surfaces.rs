@@ -5,10 +5,26 @@ use std::collections::BTreeMap;
 use timestep::{Material, Materials, Surface};
 
 use super::field::{Field, Table};
+use super::keys::Kind::{NonNegative, Share};
+use super::keys::{Key, Keys, all_of, key, names};
 use crate::error::Result;
 
-pub(super) const COEFFICIENTS: [&str; 5] =
-    ["friction", "restitution", "rolling_friction", "twisting_friction", "cohesion"];
+pub(super) const FRICTION: Key = key("friction", NonNegative, "The Coulomb coefficient.");
+pub(super) const OTHER_COEFFICIENTS: Keys = &[
+    key("restitution", Share, "Newton's coefficient."),
+    key(
+        "rolling_friction",
+        NonNegative,
+        "The largest torque against rolling, over the normal force and the reduced radius.",
+    ),
+    key(
+        "twisting_friction",
+        NonNegative,
+        "The same against spin about the normal. By default it is the rolling friction.",
+    ),
+    key("cohesion", NonNegative, "The pull-off force."),
+];
+pub(super) const COEFFICIENTS: Keys = &[FRICTION, all_of(OTHER_COEFFICIENTS)];
 
 /// Those that a table gives, in that order.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,7 +33,7 @@ pub(super) struct Coefficients([Option<f64>; 5]);
 impl Coefficients {
     pub fn read(table: &Table<'_>) -> Result<Self> {
         let mut given = Self::default();
-        for (key, coefficient) in COEFFICIENTS.iter().zip(&mut given.0) {
+        for (key, coefficient) in names(COEFFICIENTS).iter().zip(&mut given.0) {
             *coefficient = table.optional(key, Field::non_negative)?;
         }
         match table.get("restitution") {

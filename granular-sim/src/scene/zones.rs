@@ -2,13 +2,28 @@
 
 use std::ops::Range;
 
+use serde_json::json;
 use timestep::Domain;
 
 use super::field::{Field, Table};
+use super::keys::Kind::{Count, Positive, Text};
+use super::keys::{Keys, all_of, key, numbers};
 use super::materials::unique_name;
-use super::region::Region;
+use super::region::{CORNERS, Region};
 use super::schedule::Schedule;
 use crate::error::Result;
+
+pub(super) const SINK: Keys = &[
+    key("name", Text, "Its name in sinks.csv."),
+    all_of(CORNERS),
+    key("active", numbers(2), "The times [start, end] between which it takes bodies. The end may be inf."),
+];
+pub(super) const PROBE: Keys = &[
+    key("name", Text, "Its name in regions.csv."),
+    all_of(CORNERS),
+    key("every", Positive, "The time between measurements. By default, every step."),
+    key("least_contacts", Count(0), "A body with fewer loaded contacts is a rattler.").or(|| json!(2)),
+];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sink {
@@ -31,7 +46,7 @@ pub(crate) struct Probe {
 pub(super) fn read_sinks(scene: &Table<'_>, schedule: &Schedule, domain: &Domain) -> Result<Vec<Sink>> {
     let mut sinks: Vec<Sink> = Vec::new();
     for field in scene.list("sinks") {
-        let table: Table<'_> = field.table(&["name", "min", "max", "active"], &[])?;
+        let table: Table<'_> = field.table()?;
         sinks.push(Sink {
             name: unique_name(&table, &field, "sink", sinks.iter().map(|sink| &sink.name))?,
             region: Region::read_in(&table, domain)?,
@@ -44,7 +59,7 @@ pub(super) fn read_sinks(scene: &Table<'_>, schedule: &Schedule, domain: &Domain
 pub(super) fn read_probes(scene: &Table<'_>, schedule: &Schedule, domain: &Domain) -> Result<Vec<Probe>> {
     let mut probes: Vec<Probe> = Vec::new();
     for field in scene.list("regions") {
-        let table: Table<'_> = field.table(&["name", "min", "max", "every", "least_contacts"], &[])?;
+        let table: Table<'_> = field.table()?;
         let region: Region = Region::read_in(&table, domain)?;
         if region.volume() < 1e-90 {
             return Err(field.place.refuse("has no volume to measure in"));
@@ -53,7 +68,7 @@ pub(super) fn read_probes(scene: &Table<'_>, schedule: &Schedule, domain: &Domai
             name: unique_name(&table, &field, "region", probes.iter().map(|probe| &probe.name))?,
             region,
             every: table.optional("every", Field::positive)?.unwrap_or(schedule.step),
-            least_contacts: table.optional("least_contacts", Field::count)?.unwrap_or(2),
+            least_contacts: table.or_default("least_contacts", Field::count)?,
         });
     }
     Ok(probes)

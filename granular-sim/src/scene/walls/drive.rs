@@ -7,6 +7,8 @@ use timestep::{Drive, FreeWall, Mesh, Obstacle, Press, Wall};
 
 use crate::error::Result;
 use crate::scene::field::{Field, Table};
+use crate::scene::keys::Kind::{Either, Positive, Several, Word};
+use crate::scene::keys::{Keys, Kind, VECTOR, key, words};
 use crate::scene::unit;
 
 type Tensor = [[f64; 3]; 3];
@@ -15,11 +17,30 @@ const AXES: [(&str, usize); 3] = [("x", 0), ("y", 1), ("z", 2)];
 /// How a wall's mass is spread, by whether it lies in the surface alone.
 const SPREADS: [(&str, bool); 2] = [("solid", false), ("shell", true)];
 
+pub(super) const PRESS: Keys = &[
+    key("force", VECTOR, "The force on the bodies.").required(),
+    key("max_speed", Positive, "Its speed when nothing resists."),
+];
+const SOME_AXES: Kind = Several(&Word(|| words(&AXES)));
+pub(super) const FREE: Keys = &[
+    key("mass", Positive, "Its mass.").required(),
+    key("slides", SOME_AXES, "The axes along which it is free. By default all."),
+    key("turns", SOME_AXES, "The axes about which it is free. By default all, or none for an endless wall."),
+    key(
+        "inertia",
+        Either(&[Word(|| words(&SPREADS)), VECTOR]),
+        "How its mass is spread, or its moments of inertia about the pivot.",
+    ),
+    key("centre", VECTOR, "Its centre of mass at the start. By default that of its shape."),
+    key("force", VECTOR, "A constant force, besides gravity."),
+    key("torque", VECTOR, "A constant torque."),
+];
+
 /// Gives `wall` the drive that its `table` asks for.
 pub(super) fn read(table: &Table<'_>, mut wall: Wall, warnings: &mut Vec<String>) -> Result<Wall> {
     if let Some(field) = table.get("press") {
         table.forbid(&["free"], "cannot go with `press`")?;
-        let keys: Table<'_> = field.table(&["force", "max_speed"], &[])?;
+        let keys: Table<'_> = field.table()?;
         let force: &Field<'_> = keys.require("force")?;
         let mut press = Press::new(force.numbers()?);
         unit(press.force).ok_or_else(|| force.must_be("a force, not zero"))?;
@@ -27,7 +48,7 @@ pub(super) fn read(table: &Table<'_>, mut wall: Wall, warnings: &mut Vec<String>
         wall.drive = Drive::Press(press);
     }
     let Some(field) = table.get("free") else { return Ok(wall) };
-    let keys: Table<'_> = field.table(&["mass", "slides", "turns", "inertia", "centre", "force", "torque"], &[])?;
+    let keys: Table<'_> = field.table()?;
     let slides: [bool; 3] = keys.optional("slides", axes)?.unwrap_or([true; 3]);
     let turns: [bool; 3] = keys.optional("turns", axes)?.unwrap_or([wall.obstacle.bounds().is_some(); 3]);
     let word: Option<&Field<'_>> = keys.get("inertia").filter(|field| !field.is_list());
@@ -60,7 +81,7 @@ pub(super) fn read(table: &Table<'_>, mut wall: Wall, warnings: &mut Vec<String>
 }
 
 fn axes(field: &Field<'_>) -> Result<[bool; 3]> {
-    let chosen: Vec<usize> = field.items().iter().map(|item| item.choice(&AXES, &[])).collect::<Result<_>>()?;
+    let chosen: Vec<usize> = field.items().iter().map(|item| item.choice(&AXES)).collect::<Result<_>>()?;
     Ok(from_fn(|axis| chosen.contains(&axis)))
 }
 
@@ -79,7 +100,7 @@ fn moments(obstacle: &Obstacle, word: Option<&Field<'_>>) -> Result<Option<Momen
         || Some(Mesh::new(obstacle.bounds().map(|(min, max)| obstacle.triangles(min, max))?).ok()?.mass_properties());
     let found: Option<MassProperties> = obstacle.as_mesh().map(Mesh::mass_properties).or_else(drawn);
     let Some(word) = word else { return Ok(found.map(|found| found.solid.unwrap_or(found.shell))) };
-    let shell: bool = word.choice(&SPREADS, &[])?;
+    let shell: bool = word.choice(&SPREADS)?;
     let found: MassProperties = found.ok_or_else(|| word.must_be("three moments, since the wall is endless"))?;
     let moments: Option<Moments> = if shell { Some(found.shell) } else { found.solid };
     moments.map(Some).ok_or_else(|| word.must_be("\"shell\" or three moments, since the wall is not closed"))

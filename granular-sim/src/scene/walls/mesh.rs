@@ -3,13 +3,25 @@
 use std::path::{Path, PathBuf};
 
 use collide::{Flaws, Pose};
+use serde_json::json;
 use timestep::{Mesh, Obstacle};
 
 use crate::error::Result;
 use crate::limits::LARGEST_NUMBER;
 use crate::mesh_file::{self, Triangle};
 use crate::scene::field::{Field, Place, Table};
+use crate::scene::keys::Kind::{Count, List, Positive, Text};
+use crate::scene::keys::{Keys, VECTOR, key, numbers};
 use crate::wording::counted;
+
+pub(super) const KEYS: Keys = &[
+    key("file", Text, "An STL or OBJ file, relative to the scene."),
+    key("vertices", List(&VECTOR, 0, None), "The corners, instead of a file."),
+    key("faces", List(&List(&Count(0), 3, None), 0, None), "Polygons, each a list of vertices counted from 0."),
+    key("scale", Positive, "Multiplies the corners.").or(|| json!(1)),
+    key("orientation", numbers(4), "A quaternion w, x, y, z that then turns them about the origin."),
+    key("position", VECTOR, "Where the origin is then put."),
+];
 
 /// Also gives the file, if there is one, and the place that names it.
 pub(super) fn read(
@@ -17,8 +29,8 @@ pub(super) fn read(
     folder: &Path,
     warnings: &mut Vec<String>,
 ) -> Result<(Obstacle, Option<(PathBuf, Place)>)> {
-    let table: Table<'_> = field.table(&["file", "vertices", "faces", "scale", "orientation", "position"], &[])?;
-    let scale: f64 = table.optional("scale", Field::positive)?.unwrap_or(1.0);
+    let table: Table<'_> = field.table()?;
+    let scale: f64 = table.or_default("scale", Field::positive)?;
     let mut pose = Pose::at(table.optional("position", Field::numbers)?.unwrap_or_default());
     pose.orientation = table.optional("orientation", Field::quaternion)?.unwrap_or(pose.orientation);
     let (kind, source) = table.one_of(&["file", "vertices"])?;

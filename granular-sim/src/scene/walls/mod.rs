@@ -8,29 +8,40 @@ mod shape;
 
 use std::path::{Path, PathBuf};
 
+use serde_json::json;
 use timestep::{Domain, Drive, Obstacle, Plane, Wall};
 
 pub use self::change::WallChange;
 use self::script::Script;
 use super::field::{Field, Place, Table};
+use super::keys::Kind::{Keyed, Text};
+use super::keys::{Keys, VECTOR, key, names, numbers, one_of};
 use super::materials::{MaterialNames, unique_name};
 use super::region::AXES;
 use super::schedule::Schedule;
 use crate::error::Result;
 
-const SHAPES: [&str; 4] = ["plane", "container", "cylinder", "mesh"];
-const KEYS: [&str; 11] = [
-    "name",
-    "material",
-    "pivot",
-    "velocity",
-    "spin",
-    "surface_velocity",
-    "vibration",
-    "press",
-    "free",
-    "moving",
-    "active",
+pub(super) const KEYS: Keys = &[
+    one_of(SHAPES),
+    key("name", Text, "Its name in walls.csv."),
+    key("material", Text, "The name of its material.").required(),
+    key("pivot", VECTOR, "The point that it turns about and that its torque is taken about. It travels with the wall.")
+        .or(|| json!([0, 0, 0])),
+    key("velocity", VECTOR, "The velocity of its pivot.").or(|| json!([0, 0, 0])),
+    key("spin", VECTOR, "Its angular velocity about the pivot, in radians.").or(|| json!([0, 0, 0])),
+    key("surface_velocity", VECTOR, "The velocity with which its surface runs along it, like a belt.")
+        .or(|| json!([0, 0, 0])),
+    key("vibration", Keyed(script::VIBRATION), "A sine wave on top of its velocity."),
+    key("press", Keyed(drive::PRESS), "Moves it along a force until the bodies push back as hard."),
+    key("free", Keyed(drive::FREE), "Gives it mass, so that gravity and the bodies move it."),
+    key("moving", numbers(2), "The times [start, end] outside which it is held still. The end may be inf."),
+    key("active", numbers(2), "The times [start, end] between which it exists. The end may be inf."),
+];
+const SHAPES: Keys = &[
+    key("plane", Keyed(shape::PLANE), "An endless plane, solid behind its normal."),
+    key("container", Keyed(shape::CONTAINER), "The inside of a box."),
+    key("cylinder", Keyed(shape::CYLINDER), "A thin tube, solid from both sides."),
+    key("mesh", Keyed(mesh::KEYS), "Triangles, solid from both sides."),
 ];
 
 #[derive(Clone, Debug)]
@@ -75,16 +86,16 @@ impl NamedWall {
 pub(super) fn read(scene: &Table<'_>, setting: &Setting<'_>, warnings: &mut Vec<String>) -> Result<Vec<NamedWall>> {
     let mut walls: Vec<NamedWall> = Vec::new();
     for field in scene.list("walls") {
-        let table: Table<'_> = field.table(&[&SHAPES[..], &KEYS].concat(), &[])?;
+        let table: Table<'_> = field.table()?;
         let name: String = unique_name(&table, &field, "wall", walls.iter().map(|wall| &wall.name))?;
-        let (kind, form) = table.one_of(&SHAPES)?;
+        let (kind, form) = table.one_of(&names(SHAPES))?;
         let (obstacle, file): (Obstacle, Option<(PathBuf, Place)>) = match kind {
             "plane" => (shape::plane(form)?, None),
             "container" => (shape::container(form)?, None),
             "cylinder" => (shape::cylinder(form)?, None),
             _ => mesh::read(form, setting.folder, warnings)?,
         };
-        let vector = |key: &str| table.optional(key, Field::numbers).map(Option::unwrap_or_default);
+        let vector = |key: &str| table.or_default(key, Field::numbers);
         let mut wall: Wall =
             Wall::new(obstacle, setting.materials.read(table.require("material")?)?).with_pivot(vector("pivot")?);
         (wall.velocity, wall.spin) = (vector("velocity")?, vector("spin")?);

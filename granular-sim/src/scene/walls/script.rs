@@ -6,17 +6,26 @@ use std::array::from_fn;
 use std::f64::consts::TAU;
 use std::ops::Range;
 
+use serde_json::json;
 use timestep::{Drive, Wall};
 
 use super::NamedWall;
 use crate::error::Result;
 use crate::scene::field::{Field, Table};
+use crate::scene::keys::Kind::{Number, Positive};
+use crate::scene::keys::{Keys, VECTOR, key};
 use crate::scene::schedule::Schedule;
 use crate::scene::unit;
 use crate::wording::rough;
 
 /// With fewer steps than this in a period, a vibration's peaks are off by over 5%.
 const FEW_STEPS: f64 = 10.0;
+
+pub(super) const VIBRATION: Keys = &[
+    key("amplitude", VECTOR, "The direction and half the stroke.").required(),
+    key("frequency", Positive, "Periods in a unit of time.").required(),
+    key("phase", Number, "The angle at the start, in radians.").or(|| json!(0)),
+];
 
 #[derive(Clone, Debug)]
 pub(super) struct Script {
@@ -54,7 +63,7 @@ impl Script {
 
 impl Vibration {
     fn read(field: &Field<'_>, wall: &Wall, step: f64, warnings: &mut Vec<String>) -> Result<Self> {
-        let table: Table<'_> = field.table(&["amplitude", "frequency", "phase"], &[])?;
+        let table: Table<'_> = field.table()?;
         let (size, frequency): (&Field<'_>, &Field<'_>) = (table.require("amplitude")?, table.require("frequency")?);
         let (amplitude, steps): ([f64; 3], f64) = (size.numbers()?, 1.0 / (frequency.positive()? * step));
         if unit(amplitude)
@@ -69,7 +78,7 @@ impl Vibration {
             let predicate: String = format!("leaves only {} steps in a period; shorten `time.step`", rough(steps));
             warnings.push(frequency.place.describe(predicate));
         }
-        let phase: f64 = table.optional("phase", Field::number)?.unwrap_or(0.0);
+        let phase: f64 = table.or_default("phase", Field::number)?;
         Ok(Self { speed: amplitude.map(|part| part / step), advance: TAU / steps, phase })
     }
 

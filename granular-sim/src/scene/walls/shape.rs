@@ -1,10 +1,13 @@
 //! The walls that a few numbers describe: planes, containers and cylinders.
 
+use serde_json::json;
 use timestep::{Cylinder, Obstacle, Plane};
 
 use crate::error::Result;
 use crate::scene::field::{Field, Table};
-use crate::scene::region::Region;
+use crate::scene::keys::Kind::{Positive, Several, Word};
+use crate::scene::keys::{Keys, VECTOR, all_of, key, words};
+use crate::scene::region::{CORNERS, Region};
 
 /// The faces of a container, as an axis and an end of it.
 const FACES: [(&str, (usize, bool)); 6] = [
@@ -18,18 +21,37 @@ const FACES: [(&str, (usize, bool)); 6] = [
 /// The ends of a cylinder, by whether its axis points to them.
 const ENDS: [(&str, bool); 2] = [("-axis", false), ("+axis", true)];
 
+pub(super) const PLANE: Keys = &[
+    key("point", VECTOR, "A point on it.").required(),
+    key("normal", VECTOR, "The direction that it faces.").required(),
+];
+pub(super) const CONTAINER: Keys = &[
+    all_of(CORNERS),
+    key(
+        "open",
+        Several(&Word(|| words(&FACES))),
+        "Faces to leave out. Beside an open face, the others go on for ever.",
+    ),
+];
+pub(super) const CYLINDER: Keys = &[
+    key("position", VECTOR, "The middle of its axis.").or(|| json!([0, 0, 0])),
+    key("axis", VECTOR, "The direction of its axis.").required(),
+    key("radius", Positive, "Its radius.").required(),
+    key("length", Positive, "From end to end. Without one, it is endless."),
+    key("open", Several(&Word(|| words(&ENDS))), "Ends to leave open."),
+];
+
 pub(super) fn plane(field: &Field<'_>) -> Result<Obstacle> {
-    let table: Table<'_> = field.table(&["point", "normal"], &[])?;
+    let table: Table<'_> = field.table()?;
     let normal: &Field<'_> = table.require("normal")?;
     let plane: Result<Plane, _> = Plane::new(table.require("point")?.numbers()?, normal.numbers()?);
     Ok(Obstacle::planes([plane.map_err(|_| normal.must_be("a direction, not zero"))?]))
 }
 
 pub(super) fn container(field: &Field<'_>) -> Result<Obstacle> {
-    let table: Table<'_> = field.table(&["min", "max", "open"], &[])?;
+    let table: Table<'_> = field.table()?;
     let region = Region::read(&table)?;
-    let open: Vec<(usize, bool)> =
-        table.list("open").iter().map(|face| face.choice(&FACES, &[])).collect::<Result<_>>()?;
+    let open: Vec<(usize, bool)> = table.list("open").iter().map(|face| face.choice(&FACES)).collect::<Result<_>>()?;
     let side = |(axis, upper): (usize, bool)| {
         let mut normal: [f64; 3] = [0.0; 3];
         normal[axis] = if upper { -1.0 } else { 1.0 };
@@ -41,14 +63,14 @@ pub(super) fn container(field: &Field<'_>) -> Result<Obstacle> {
 }
 
 pub(super) fn cylinder(field: &Field<'_>) -> Result<Obstacle> {
-    let table: Table<'_> = field.table(&["position", "axis", "radius", "length", "open"], &[])?;
-    let open: Vec<bool> = table.list("open").iter().map(|end| end.choice(&ENDS, &[])).collect::<Result<_>>()?;
+    let table: Table<'_> = field.table()?;
+    let open: Vec<bool> = table.list("open").iter().map(|end| end.choice(&ENDS)).collect::<Result<_>>()?;
     let length: Option<f64> = table.optional("length", Field::positive)?;
     if length.is_none() {
         table.forbid(&["open"], "needs a `length`; without one, a cylinder has no ends")?;
     }
     let (axis, radius): (&Field<'_>, f64) = (table.require("axis")?, table.require("radius")?.positive()?);
-    let position: [f64; 3] = table.optional("position", Field::numbers)?.unwrap_or_default();
+    let position: [f64; 3] = table.or_default("position", Field::numbers)?;
     let tube: Cylinder = Cylinder::new(position, axis.numbers()?, radius, length.unwrap_or(f64::INFINITY))
         .map_err(|_| axis.must_be("a direction, not zero"))?;
     Ok(Obstacle::cylinder(tube.with_caps(!open.contains(&false), !open.contains(&true))))
