@@ -54,7 +54,7 @@ fn assert_near(found: [f64; 3], expected: [f64; 3]) {
 #[test]
 fn stepping_gives_the_bits_of_a_run_on_any_ranks() {
     let (scene, folder) = (busy(), tempfile::tempdir().unwrap());
-    crate::run(&scene, &RunOptions::new(folder.path()), |_| {}).unwrap();
+    in_process(3, |group| crate::run(&scene, &RunOptions { group, ..RunOptions::new(folder.path()) }, |_| {}).unwrap());
     let checkpoint = folder.path().join("checkpoint/state.bin");
     let recorded = Simulation::resume(&scene, &checkpoint, &Group::serial()).unwrap();
     assert!(recorded.time() == 0.2 && recorded.header.flow.sinks[0].count > 0 && recorded.ids().contains(&45));
