@@ -20,11 +20,11 @@ fn merge(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) 
     var curvature = real();
     if body < map.bodies {
         var next = extrapolated_row(body);
-        let total = received(body);
-        let change = response(total, next.inverse_mass);
+        let impulse = received(body);
+        let change = response(impulse, next.inverse_mass);
         next.twist = plus(next.twist, change);
         set_row(row_at(control.next, body), next);
-        curvature = dot(total.linear, change.linear) + dot(total.angular, change.angular);
+        curvature = dot(impulse.linear, change.linear) + dot(impulse.angular, change.angular);
     }
     if control.trial != 0u {
         let total = reduced(thread, thread, Quad(0.0, 0.0, curvature, 0.0), 3u);

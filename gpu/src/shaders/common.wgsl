@@ -69,8 +69,8 @@ fn plus(a: Twist, b: Twist) -> Twist {
     return Twist(a.linear + b.linear, a.angular + b.angular);
 }
 
-fn response(total: Twist, inverse_mass: real) -> Twist {
-    return Twist(total.linear * inverse_mass, total.angular * (SPIN_MOBILITY * inverse_mass));
+fn response(impulse: Twist, inverse_mass: real) -> Twist {
+    return Twist(impulse.linear * inverse_mass, impulse.angular * (SPIN_MOBILITY * inverse_mass));
 }
 
 // Adds the first `sums` parts, and takes the larger of the others.
