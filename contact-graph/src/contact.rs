@@ -146,9 +146,9 @@ impl Point {
 /// The gap that a loaded contact leaves alone.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Slop {
-    /// Where two sides touch at one point.
+    /// Where two sides touch at one point or along a line.
     pub point: f64,
-    /// Where they touch at several, and a slop is also an angle by which a stack can lean.
+    /// Where they touch over an area, and a slop is also an angle by which a stack can lean.
     pub patch: f64,
 }
 
@@ -156,10 +156,11 @@ impl Slop {
     /// The part of its gap that a contact with this warm start leaves alone.
     ///
     /// A gap within `slop` of zero is the last solves' error. Closing it again, on top of a warm start, would feed the slow
-    /// motions of a pile that no solve to a tolerance reaches, and keep it swaying.
+    /// motions of a pile that no solve to a tolerance reaches, and keep it swaying. An overlap stays so even while
+    /// the contact bears nothing, or else each one that was unloaded for a step would be thrown open.
     #[inline(always)]
     pub fn taken_up<N: Number>(gap: N, force: [N; 3], slop: f64) -> N {
-        let zero: N = gap.constant(0.0);
-        zero.if_less(squared(force), greater(lesser(gap, gap.constant(slop)), gap.constant(-slop)), zero)
+        let zero = gap.constant(0.0);
+        greater(lesser(gap, zero.if_less(squared(force), gap.constant(slop), zero)), gap.constant(-slop))
     }
 }

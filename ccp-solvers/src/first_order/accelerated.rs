@@ -1,9 +1,9 @@
 //! Gauss-Seidel sweeps in the metric of each contact's diagonal block, with Nesterov momentum.
 
+use super::active_set::{self, ActiveSet};
 use super::bursts;
 use super::momentum::Momentum;
 use super::monitor::Monitor;
-use super::active_set::{self, ActiveSet};
 use crate::backend::{Backend, Burst, Length, Order, Progress, Sweep};
 use crate::{Report, Settings};
 

@@ -1,12 +1,12 @@
 //! The first-order methods, as scalar control over a [`Backend`].
 
 mod accelerated;
+mod active_set;
 mod apgd;
 mod bursts;
 mod momentum;
 mod monitor;
 mod stationary;
-mod active_set;
 
 use crate::backend::Backend;
 use crate::{Method, Report, Settings, SettingsError, Stopping};

@@ -43,9 +43,11 @@ pub(crate) fn renew(tile: &mut Tile, paths: &Paths<'_>, [warm, untangle]: [bool;
             let gripping: f64 = new.iter().map(|point| point.grip).sum();
             new.iter_mut().for_each(|point| point.grip /= gripping.max(1.0));
         }
-        if warm && !old.is_empty() {
-            take_over(pair, old, new, &mut taken);
-            let slop = if pair.is_round() || new.len() == 1 { slop.point } else { slop.patch };
+        if warm {
+            if !old.is_empty() {
+                take_over(pair, old, new, &mut taken);
+            }
+            let slop = if pair.is_round() || new.len() <= 2 { slop.point } else { slop.patch };
             new.iter_mut()
                 .for_each(|point| point.bend -= Slop::taken_up(point.gap + point.allowance, point.force, slop));
             strongest = new
