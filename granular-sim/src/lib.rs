@@ -1,41 +1,35 @@
 #![doc = include_str!("../README.md")]
 
-mod bounds;
 mod by_id;
 mod check;
 mod checkpoint;
+mod clumps;
+mod cover;
 mod error;
 mod fill;
 mod flow;
 mod funnel;
-mod input;
-mod inspect;
 mod limits;
 mod measure;
-mod mesh_file;
 mod mistakes;
 mod output;
-mod picture;
 mod populate;
 mod random;
-mod render;
 mod report;
 mod run;
 mod scene;
 mod schema;
-mod shapes;
 #[cfg(test)]
+#[path = "../../io/src/testing.rs"]
 mod testing;
-mod text;
-mod wording;
 
 pub use check::{Overview, check};
 pub use error::{Error, ErrorKind, agree};
-pub use inspect::{InspectOptions, Inspection, inspect};
+use granular_io::wording;
+pub use granular_io::{InspectOptions, Inspection, inspect};
+pub use granular_view::{Colouring, Cut, Look, RenderOptions, View, WallStyle, render};
 pub use output::{Existing, Status, Summary};
 pub use partition::Group;
-pub use picture::{Colouring, Cut, Look, View, WallStyle};
-pub use render::{RenderOptions, render};
 pub use run::{Event, RunOptions, run};
 pub use scene::{Example, Scene};
 pub use schema::SCENE_SCHEMA;

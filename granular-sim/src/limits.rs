@@ -1,31 +1,16 @@
 //! Bounds on input, far beyond real use, so that a slip of the keyboard is refused before anything is allocated.
 
 use std::fs;
-use std::ops::RangeInclusive;
 
 use crate::wording;
 
-/// With every number below this and every size above its inverse, masses and energies stay finite.
-pub(crate) const LARGEST_NUMBER: f64 = 1e30;
-pub(crate) const SMALLEST_SIZE: f64 = 1e-30;
 /// Frames are named by ten digits of their step.
 pub(crate) const MOST_STEPS: u64 = 9_999_999_999;
-/// Leaves room to count on from any id that a file gives.
-pub(crate) const LARGEST_ID: u64 = i64::MAX as u64;
-/// Every pair of materials has an entry in a table.
-pub(crate) const MOST_MATERIALS: usize = 1000;
 pub(crate) const LONGEST_SCENE: usize = 64 << 20;
 /// In a scene, where each takes about 100 bytes to read. Only one of nothing but single digits gets there.
 pub(crate) const MOST_VALUES: usize = 16_000_000;
-pub(crate) const LONGEST_ROW: usize = 1 << 20;
-/// 3.6 GB of corners.
-pub(crate) const MOST_TRIANGLES: usize = 50_000_000;
-/// Of one face. Splitting a concave one can take the square of this.
-pub(crate) const MOST_CORNERS: usize = 10_000;
 /// Of one file. A stepper looks each new one up among all before it.
 pub(crate) const MOST_CLUMP_SHAPES: usize = 50_000;
-/// In pixels. The largest picture needs 2 GB.
-pub(crate) const PICTURE_SIDES: RangeInclusive<u32> = 160..=8192;
 /// What a body of a settled bed costs, with its contacts.
 pub(crate) const BYTES_PER_BODY: f64 = 1000.0;
 

@@ -2,15 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 use collide::Pose;
-use collide::vector::length;
+use granular_io::{Bounds, Poses, Prop, Scenery};
+use maths::vector::squared;
 use partition::Group;
 use rayon::prelude::*;
 use timestep::{Bodies, Body};
 
-use crate::bounds::Bounds;
-use crate::output::{Prop, Scenery};
-use crate::picture::Poses;
-use crate::scene::{NamedWall, Pour, Scene, Stock};
+use crate::scene::{NamedWall, Pour, Scene, Stock, wall_poses};
 use crate::wording::{counted, rough, short};
 
 /// The travel in a step, in the bodies' radii, beyond which a step is called too long.
@@ -43,7 +41,7 @@ pub(crate) fn review(scene: &Scene, bodies: &Bodies, group: &Group, warnings: &m
     if crowd.bounds.is_empty() {
         return;
     }
-    let scenery = Scenery::of(scene);
+    let scenery = scene.scenery();
     let free = bodies.iter().filter(|body| !body.fixed).map(|body| scene.density_of(&body));
     let densities = free.chain(scene.pours().filter_map(|(_, stock, _)| scene.density(stock.material)));
     warnings.extend(wrong_gravity(scene, &crowd, &scenery, group.max(densities.fold(0.0, f64::max))));
@@ -51,7 +49,7 @@ pub(crate) fn review(scene: &Scene, bodies: &Bodies, group: &Group, warnings: &m
     for (wall, prop) in scene.walls.iter().zip(&scenery.walls).filter(|(_, prop)| prop.planes().is_empty()) {
         warnings.extend(wrong_scale(&crowd, prop).map(|cause| format!("the wall \"{}\" {cause}", wall.name)));
     }
-    warnings.extend(outside_every_wall(bodies, &scenery, &Scenery::poses(&scene.world()), group));
+    warnings.extend(outside_every_wall(bodies, &scenery, &wall_poses(&scene.world()), group));
 }
 
 impl Crowd {
@@ -61,7 +59,7 @@ impl Crowd {
         let alone = |body: Body| {
             let (mut bounds, radius): (Bounds, f64) = (Bounds::EMPTY, body.shape.equivalent_radius());
             bounds.include(body.position, radius);
-            Self { bounds, radius: [radius; 2], speed: [length(body.velocity), radius], drop: 0.0 }
+            Self { bounds, radius: [radius; 2], speed: [squared(body.velocity).sqrt(), radius], drop: 0.0 }
         };
         let free = (0..bodies.len()).into_par_iter().map(|index| bodies.get(index)).filter(|body| !body.fixed);
         group.all_reduce(free.map(alone).reduce(|| Self::NOBODY, Self::join), Self::join)
@@ -79,7 +77,7 @@ impl Crowd {
         Self {
             bounds: Bounds { min: pour.region.min, max: pour.region.max },
             radius,
-            speed: [length(common.velocity.unwrap_or_default()), radius[0]],
+            speed: [squared(common.velocity.unwrap_or_default()).sqrt(), radius[0]],
             drop: walls.map(|wall| wall.distance(pour.region.middle(), f64::INFINITY)).reduce(f64::min).unwrap_or(0.0),
         }
     }
@@ -101,13 +99,13 @@ fn wrong_gravity(scene: &Scene, crowd: &Crowd, scenery: &Scenery, density: f64) 
     let is_default = !scene.values.contains_key("gravity");
     // Someone who writes the gravity down beside a density of 1 has thought about units.
     let is_doubtful = is_default && density < osmium && (density < foam || crowd.radius[1] > LARGEST_FOAM_RADIUS);
-    let is_impossible = density < thin_air && (9.7..=10.0).contains(&length(scenery.gravity));
+    let is_impossible = density < thin_air && (9.7..=10.0).contains(&squared(scenery.gravity).sqrt());
     (density > 0.0 && (is_doubtful || is_impossible)).then(|| {
         format!(
             "{}: `gravity` is {}{}, as in metres and seconds, but the densest body has a density of {}, which is not in \
              kg/m³. Give it in the scene's units: `gravity = [0, 0, -9810]` for millimetres, or -981 for centimetres",
             scene.name,
-            rough(length(scenery.gravity)),
+            rough(squared(scenery.gravity).sqrt()),
             if is_default { " by default" } else { "" },
             short(density),
         )
@@ -115,7 +113,7 @@ fn wrong_gravity(scene: &Scene, crowd: &Crowd, scenery: &Scenery, density: f64) 
 }
 
 fn long_step(crowd: &Crowd, scenery: &Scenery, duration: f64) -> Option<String> {
-    let gravity: f64 = length(scenery.gravity);
+    let gravity: f64 = squared(scenery.gravity).sqrt();
     let height: f64 = crowd.bounds.size().iter().zip(scenery.gravity).map(|(side, part)| side * part.abs()).sum();
     let falling: f64 =
         (2.0 * height.max(gravity * crowd.drop)).sqrt().min(gravity * duration).max(gravity * scenery.step);

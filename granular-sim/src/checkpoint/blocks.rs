@@ -7,8 +7,9 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use granular_io::AtomicFile;
+
 use crate::error::{Error, Result};
-use crate::output::AtomicFile;
 
 const SIGNATURE: &[u8; 8] = b"GRANULAR";
 pub(super) const VERSION: u32 = 1;

@@ -135,7 +135,7 @@ fn resuming_without_a_step_loses_nothing() {
 fn the_stored_run_goes_on_with_its_logs_pours_and_walls() {
     let (folder, summary) = resume("0.2");
     assert_eq!((summary.steps, summary.unconverged_steps), (20, 0));
-    for log in crate::output::Folder::LOGS {
+    for log in granular_io::folder::Folder::LOGS {
         let [then, now] = [stored(), folder.path().into()].map(|out| fs::read_to_string(out.join(log)).unwrap());
         assert!(now.len() > then.len() && then.lines().zip(now.lines()).all(|(a, b)| b.starts_with(a)), "{log}");
     }
@@ -147,8 +147,8 @@ fn the_stored_run_goes_on_with_its_logs_pours_and_walls() {
 #[test]
 fn the_stored_results_are_drawn_and_start_another_scene() {
     let pictures = tempfile::tempdir().unwrap();
-    let mut options = RenderOptions { out: Some(pictures.path().into()), ..RenderOptions::default() };
-    options.look.size = [160, 160];
+    let mut options = RenderOptions::default();
+    (options.out, options.look.size) = (Some(pictures.path().into()), [160, 160]);
     assert_eq!(crate::render(stored(), &options).unwrap(), [pictures.path().join("final.png")]);
 
     let next = scene(&["bodies=[{ file = 'out/final.csv' }]"]);

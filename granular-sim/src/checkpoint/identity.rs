@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use granular_io::Catalogue;
 use serde::{Deserialize, Serialize};
 use timestep::Law;
 
 use crate::error::{Error, Result};
 use crate::output::Digest;
 use crate::scene::Scene;
-use crate::shapes::Catalogue;
 use crate::wording::excerpt;
 
 /// Keys that cannot change where the bodies go.

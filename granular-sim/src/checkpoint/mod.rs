@@ -15,6 +15,7 @@ mod walls;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use granular_io::Catalogue;
 use partition::Group;
 use serde::{Deserialize, Serialize};
 use timestep::{Bodies, BodySnapshot};
@@ -26,7 +27,6 @@ use crate::error::{Error, Result, agree, on_root};
 use crate::flow::Flow;
 use crate::funnel::{collect_by_id, deal};
 use crate::output::{LogMarks, Timing, Totals};
-use crate::shapes::Catalogue;
 
 /// Everything in a checkpoint but the bodies.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -11,9 +11,8 @@
 //! | 8 × 4 | the envelope's centre and radius, if flagged |
 //! | 45 or more each | a contact: flags (1), partner (8), feature (4), force (8 × 3), allowance (8), then torque (8 × 3) if flagged, and arms (8 × 6) and image (4 × 3) if flagged |
 
+use granular_io::{Catalogue, ShapeCode};
 use timestep::{Body, BodySnapshot, ContactMemory, Envelope, Partner, Shape};
-
-use crate::shapes::{Catalogue, ShapeCode};
 
 const SPHERE: u8 = 0;
 const FIXED: u8 = 1;

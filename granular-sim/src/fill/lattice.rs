@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use timestep::{Bodies, Body};
 
 use super::room::{NO_ROOM, Room};
+use crate::cover::cover;
 use crate::error::Result;
 use crate::limits::Memory;
 use crate::random::{Dice, Random};
 use crate::scene::{LatticeFill, Packing, Place, Region, Scene, Source, Stock};
-use crate::shapes::cover;
 
 /// Rounding that is forgiven where a row or a sphere fits exactly, over its size.
 const ROUNDING: f64 = 1e-9;

@@ -32,8 +32,8 @@ use timestep::{Bodies, Body, Domain, Shape};
 use self::relax::{Manner, Overlap};
 pub(crate) use self::site::Fill;
 use self::slabs::Slabs;
+use crate::cover::cover;
 use crate::error::{Error, Result};
-use crate::shapes::cover;
 
 /// Fills settle together while the sizes of their largest bodies are within this factor.
 const SIMILAR_SIZE: f64 = 3.0;

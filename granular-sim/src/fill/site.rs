@@ -1,6 +1,7 @@
 //! One fill: where its bodies may be, and how they are thrown there.
 
 use collide::Ball;
+use granular_io::Catalogue;
 use partition::Group;
 use rayon::prelude::*;
 use timestep::{Body, Shape};
@@ -12,7 +13,6 @@ use super::room::{NO_ROOM, Room};
 use crate::error::{Error, Result};
 use crate::random::{Dice, Random};
 use crate::scene::{BodyEntry, RandomFill, Region, Scene, Stock};
-use crate::shapes::Catalogue;
 
 /// The solid fraction that is reached in any box with room to move, and that in a wide one.
 const SURE_FRACTIONS: [f64; 2] = [0.35, 0.58];

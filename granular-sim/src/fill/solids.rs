@@ -7,6 +7,7 @@ use std::borrow::Borrow;
 
 use bytemuck::{Pod, Zeroable};
 use collide::{Ball, Obstacle, Pose};
+use granular_io::{Catalogue, ShapeCode};
 use partition::Group;
 use rayon::prelude::*;
 use timestep::{Bodies, Body, Shape};
@@ -15,7 +16,6 @@ use super::slabs::Slabs;
 use super::swell::{self, Fit, Placed};
 use super::{Fill, Grain, jam};
 use crate::error::Result;
-use crate::shapes::{Catalogue, ShapeCode};
 
 /// Progress is a tenth less of what is left to do, or else this much for each body, over its size.
 const LEAST_PROGRESS: f64 = 0.05;

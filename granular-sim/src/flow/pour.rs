@@ -12,9 +12,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use timestep::{Body, Stepper, Wall};
 
+use crate::cover::cover;
 use crate::random::{Dice, Random};
 use crate::scene::{BodyEntry, CLEARANCE, Pour, Scene, Stock};
-use crate::shapes::cover;
 
 /// The places that a body tries in one step.
 const TRIES: usize = 300;

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use granular_io::vtk::{Array, CHUNK, FLOAT, Grid, ID, Layout, array, floats};
+use granular_io::{Catalogue, ShapeCode};
 use rayon::prelude::*;
 use timestep::{Bodies, Body};
 
-use super::vtk::{Array, CHUNK, FLOAT, Grid, ID, Layout, array, floats};
 use crate::error::Result;
 use crate::funnel::id_order;
 use crate::scene::Scene;
-use crate::shapes::{Catalogue, ShapeCode};
 
 type Item = (Body, ShapeCode);
 

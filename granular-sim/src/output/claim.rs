@@ -5,10 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::atomic::PARTIAL;
-use super::folder::names_in;
+use granular_io::folder::{Folder, names_in};
+use granular_io::{AtomicFile, PARTIAL};
+
 use super::replacement::{ASIDE, Replacement};
-use super::{AtomicFile, Folder};
 use crate::error::{Error, Result};
 use crate::scene::Scene;
 

@@ -4,13 +4,13 @@ use std::array::from_fn;
 use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
+use granular_io::AtomicFile;
+use granular_io::csv::{end_row, name_cell, push_count, push_number};
+use granular_io::vtk::{FLOAT, Grid, ID, INDEX, Layout, array, floats};
 use partition::Group;
 use rayon::prelude::*;
 use timestep::{ContactForce, Partner, Stepper};
 
-use super::AtomicFile;
-use super::csv_text::{end_row, name_cell, push_count, push_number};
-use super::vtk::{FLOAT, Grid, ID, INDEX, Layout, array, floats};
 use crate::error::{Result, on_root};
 use crate::funnel::{TASK, collect_in_turn};
 use crate::scene::Scene;

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use ccp_solvers::fclib::Record;
+use granular_io::AtomicFile;
 use timestep::GlobalProblem;
 
-use super::AtomicFile;
 use crate::error::{Error, Result};
 
 pub(super) fn write(path: &Path, problem: GlobalProblem, title: &str) -> Result<()> {

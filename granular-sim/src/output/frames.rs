@@ -3,17 +3,16 @@
 use std::fs::OpenOptions;
 use std::path::{Path, PathBuf};
 
+use granular_io::folder::{Folder, Track};
+use granular_io::vtk::Series;
+use granular_io::{AtomicFile, Catalogue, Scenery};
 use partition::Group;
 use timestep::{Bodies, GlobalProblem, Stepper};
 
-use super::series::Series;
-use super::{
-    AtomicFile, Folder, Scenery, Track, bodies_vtk, contacts, dump, fclib, surfaces_vtk, walls_vtk, write_bodies,
-};
+use super::{bodies_vtk, contacts, dump, fclib, surfaces_vtk, walls_vtk, write_bodies};
 use crate::checkpoint::Bookmark;
 use crate::error::{Error, Result, agree, on_root};
-use crate::scene::{FrameFormat, NamedWall, Scene};
-use crate::shapes::Catalogue;
+use crate::scene::{FrameFormat, NamedWall, Scene, wall_poses};
 
 pub(crate) struct Frames<'a> {
     scene: &'a Scene,
@@ -34,8 +33,8 @@ impl<'a> Frames<'a> {
     pub fn open(scene: &'a Scene, origin: &Bookmark, folder: &Folder, group: &'a Group) -> Result<Self> {
         let mut series: [Series; 4] = Track::ALL.map(|track| Series::new(folder, track));
         on_root(group, || {
-            Scenery::of(scene).write(folder)?;
-            scene.catalogue.write(&folder.join(Catalogue::FILE))?;
+            scene.scenery().write(folder)?;
+            scene.catalogue.write(&folder.join(Folder::SHAPES))?;
             for (track, series) in Track::ALL.into_iter().zip(&mut series) {
                 for (step, name) in folder.frames_of(track).into_iter().filter(|(_, name)| name.ends_with("vtu")) {
                     series.add(&name, scene.schedule.time(step))?;
@@ -58,8 +57,7 @@ impl<'a> Frames<'a> {
     pub fn write(&mut self, step: u64, stepper: &Stepper) -> Result<()> {
         let (scene, group, bodies): (&Scene, &Group, &Bodies) = (self.scene, self.group, stepper.bodies());
         let shapes: Option<&Catalogue> = self.shapes;
-        let poses =
-            |path: &Path| on_root(group, || Scenery::write_poses(path, &Scenery::poses(stepper.world()))).map(drop);
+        let poses = |path: &Path| on_root(group, || Scenery::write_poses(path, &wall_poses(stepper.world()))).map(drop);
         self.add(Track::Bodies, step, Folder::POSES_ENDING, poses)?;
         scene.schedule.formats.iter().try_for_each(|format| match format {
             FrameFormat::Vtk => self.write_vtk(step, bodies).and_then(|()| self.write_walls(step, stepper)),

@@ -7,11 +7,11 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use granular_io::csv::{end_row, name_cell, push_count, push_number};
+use granular_io::folder::Folder;
 use serde::{Deserialize, Serialize};
 use timestep::{StepReport, Wall};
 
-use super::Folder;
-use super::csv_text::{end_row, name_cell, push_count, push_number};
 use crate::error::{Error, Result};
 use crate::flow::Tally;
 use crate::measure::Reading;

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use granular_io::AtomicFile;
 use serde::Serialize;
 use timestep::StepReport;
 
-use super::AtomicFile;
 use crate::error::{Error, Result};
 
 /// How a run ended.

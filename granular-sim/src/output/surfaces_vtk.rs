@@ -5,15 +5,15 @@ use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
 use collide::Pose;
-use collide::vector::length;
+use granular_io::Catalogue;
+use granular_io::mesh::Triangle;
+use granular_io::vtk::{Grid, ID, Kind, Layout, array};
+use maths::vector::squared;
 use partition::Group;
 use timestep::{Bodies, Body, Shape};
 
-use super::vtk::{Grid, ID, Kind, Layout, array};
 use crate::error::{Result, on_root};
 use crate::funnel::collect_in_turn;
-use crate::mesh_file::Triangle;
-use crate::shapes::Catalogue;
 
 const SINGLE: Kind = ("Float32", 4);
 
@@ -54,7 +54,7 @@ pub(super) fn write(path: &Path, bodies: &Bodies, catalogue: &Catalogue, time: f
 }
 
 fn faces(Body { id, shape, material, position, orientation, velocity, .. }: Body) -> impl Iterator<Item = Face> {
-    let (pose, speed) = (Pose { position, orientation }, length(velocity) as f32);
+    let (pose, speed) = (Pose { position, orientation }, squared(velocity).sqrt() as f32);
     let face = move |corners: Triangle| Face {
         id,
         material: material as u32,

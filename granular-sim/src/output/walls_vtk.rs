@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use granular_io::Bounds;
+use granular_io::mesh::Triangle;
+use granular_io::vtk::{CHUNK, FLOAT, Grid, Layout, array, floats};
 use partition::Group;
 use timestep::{Plane, Stepper, Wall};
 
-use super::vtk::{CHUNK, FLOAT, Grid, Layout, array, floats};
-use crate::bounds::Bounds;
+use super::extent::bounds_of;
 use crate::error::{Result, on_root};
-use crate::mesh_file::Triangle;
 use crate::scene::Scene;
 
 /// How far endless walls reach past everything else, over its size.
@@ -25,7 +26,7 @@ static LAYOUT: Layout<(u32, Triangle)> = Layout {
 
 /// Collective.
 pub(super) fn write(path: &Path, scene: &Scene, stepper: &Stepper, time: f64, group: &Group) -> Result<()> {
-    let bodies: Bounds = Bounds::of_bodies(stepper.bodies(), group);
+    let bodies: Bounds = bounds_of(stepper.bodies(), group);
     let draw = || {
         let walls = || (0..).zip(&stepper.world().walls).filter(|(_, wall)| wall.active);
         let inlets = scene.pours().flat_map(|(_, _, pour)| [pour.region.min, pour.region.max]);

@@ -1,8 +1,8 @@
 //! Holds a file's box against the scene's periodic cell.
 
+use granular_io::particles::Cell;
 use timestep::Domain;
 
-use crate::input::Cell;
 use crate::wording::short;
 
 /// How far a period may be from the file's, given that one of them was rounded.

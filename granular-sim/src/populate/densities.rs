@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::input::Particle;
+use granular_io::particles::Particle;
+
 use crate::scene::{FileSource, Scene};
 use crate::wording::short;
 

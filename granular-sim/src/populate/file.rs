@@ -1,5 +1,6 @@
 //! Turns a particle file into bodies. Rank 0 streams it and deals its rows out.
 
+use granular_io::particles::{About, ParticleFile};
 use partition::Group;
 use timestep::Bodies;
 
@@ -8,7 +9,6 @@ use super::{Ledger, cell};
 use crate::by_id;
 use crate::error::{Error, Result, agree, on_root};
 use crate::funnel::deal;
-use crate::input::{About, ParticleFile};
 use crate::scene::{BodyEntry, FileSource, Scene, Source};
 
 pub(super) struct FileLoader<'a> {

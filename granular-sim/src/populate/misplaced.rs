@@ -1,9 +1,9 @@
 //! Warns of bodies that a file or a position puts where they can hardly be meant to start.
 
+use granular_io::Bounds;
 use partition::Group;
 use timestep::Bodies;
 
-use crate::bounds::Bounds;
 use crate::scene::{Region, Scene};
 use crate::wording::counted;
 

@@ -14,6 +14,7 @@ mod types;
 
 use std::ops::Range;
 
+use granular_io::limits::LARGEST_ID;
 use partition::Group;
 use timestep::Bodies;
 
@@ -22,7 +23,7 @@ use self::misplaced::{warn_of_bodies_behind_walls, warn_of_bodies_outside_the_ce
 use crate::error::Result;
 use crate::fill::{self, Fill, lattice};
 use crate::flow::PourState;
-use crate::limits::{LARGEST_ID, Memory};
+use crate::limits::Memory;
 use crate::mistakes;
 use crate::scene::{Placement, Scene, Source};
 

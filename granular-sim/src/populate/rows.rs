@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
+use granular_io::particles::{Particle, ParticleFile};
+use granular_io::{ShapeCode, csv};
 use timestep::{Body, Shape};
 
 use super::Ledger;
 use super::densities::Densities;
 use super::types::Types;
+use crate::clumps::LOOSEN;
 use crate::error::Result;
-use crate::input::{LOOSEN, Particle, ParticleFile};
-use crate::output::csv_text;
 use crate::scene::{BodyEntry, FileSource, Scene};
-use crate::shapes::ShapeCode;
 use crate::wording::{excerpt, short};
 
 const ROWS_PER_PARCEL: usize = 256;
@@ -97,7 +97,7 @@ impl<'a> RowReader<'a> {
     }
 
     /// A clump's first sphere gives its row, and the others none.
-    fn take(&mut self, particle: Particle<'_>) -> Result<Option<Row>, String> {
+    fn take(&mut self, mut particle: Particle<'_>) -> Result<Option<Row>, String> {
         let in_scene = self.source.shape.as_ref().map(drop);
         either("shape", particle.shape.map(drop), in_scene)?;
         let is_sphere = particle.shape.is_none_or(|code| code.is_sphere());
@@ -109,7 +109,8 @@ impl<'a> RowReader<'a> {
         let Some(number) = particle.clump else { return self.row(&particle, matter).map(Some) };
         let clumps = self.source.clumps.as_ref().ok_or_else(|| format!("the first frame has no clumps; {LOOSEN}"))?;
         let Some(clump) = clumps.numbered.get(&number) else {
-            return self.row(&Particle { clump: None, ..particle }, matter).map(Some);
+            particle.clump = None;
+            return self.row(&particle, matter).map(Some);
         };
         match self.clumps.insert(number, matter) {
             None => self.row(&clump.as_particle(number), matter).map(Some),
@@ -175,7 +176,7 @@ impl<'a> RowReader<'a> {
     fn material_named(&self, name: &str) -> Result<usize, String> {
         let names = &self.scene.material_names;
         names.index(name).or_else(|predicate| {
-            let as_written = |known: &String| csv_text::as_text(known) == name;
+            let as_written = |known: &String| csv::as_text(known) == name;
             let hint: &str = "(`ignore = [\"material\"]` leaves the column unread)";
             names.0.iter().position(as_written).ok_or_else(|| format!("the material {predicate} {hint}"))
         })

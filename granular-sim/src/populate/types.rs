@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::input::Particle;
+use granular_io::particles::Particle;
+
 use crate::scene::FileSource;
 use crate::wording::excerpt;
 

@@ -1,5 +1,6 @@
 //! From a scene to the state before the first step. Nothing on disk changes here.
 
+use granular_io::folder::Folder;
 use partition::Group;
 use timestep::{Bodies, Settings, SetupError, Stepper, World};
 
@@ -8,7 +9,7 @@ use crate::checkpoint::{Bookmark, Checkpoint, Identity, WallContactState};
 use crate::error::{Error, Result, agree, on_root};
 use crate::flow::Flow;
 use crate::limits::Memory;
-use crate::output::{Claim, Digest, Existing, Folder, LogMarks, Logs};
+use crate::output::{Claim, Digest, Existing, LogMarks, Logs};
 use crate::populate::{Population, populate};
 use crate::scene::Scene;
 use crate::wording::short;

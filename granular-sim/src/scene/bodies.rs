@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use collide::Ball;
+use granular_io::Catalogue;
 use timestep::{Body, Domain, Shape};
 
 use super::field::{Field, Place, Table};
@@ -15,7 +16,6 @@ use super::region::{AXES, Region};
 use super::sizes::Sizes;
 use crate::error::Result;
 use crate::random::Dice;
-use crate::shapes::Catalogue;
 use crate::wording::short;
 
 const SOURCES: [&str; 5] = ["position", "file", "fill", "pour", "masonry"];

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use granular_io::limits::{LARGEST_NUMBER, SMALLEST_SIZE};
+
 use super::document::{Node, Origin, Value, join};
 use crate::error::{Error, Result};
-use crate::limits::{LARGEST_NUMBER, SMALLEST_SIZE};
 use crate::wording::{alternatives, excerpt, suggest};
 
 /// Where a value was written, for errors that come to light later.

@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use granular_io::Catalogue;
+use granular_io::particles::{Column, FrameChoice, ReadOptions, numbers_clumps};
 use timestep::{Domain, Shape};
 
 use super::field::{Field, Table};
 use super::materials::MaterialNames;
 use super::{Scene, Source};
+use crate::clumps::Clumps;
 use crate::error::Result;
-use crate::input::{Clumps, Column, FrameChoice, ReadOptions, numbers_clumps};
-use crate::shapes::Catalogue;
 
 /// Those that go only with `file`.
 pub(super) const KEYS: [&str; 8] = ["columns", "ignore", "scale", "frame", "timestep", "rows", "types", "fixed_types"];
@@ -93,12 +94,11 @@ fn read_options(table: &Table<'_>) -> Result<ReadOptions> {
     }
     let rows =
         |field: &Field<'_>| Some(field.count()?).filter(|&rows| rows > 0).ok_or_else(|| field.must_be("above 0"));
-    Ok(ReadOptions {
-        columns: table.optional("columns", |list| list.items().iter().map(column).collect())?,
-        ignore: groups.concat(),
-        scale: table.optional("scale", Field::positive)?,
-        frame: frame.or(table.optional("timestep", Field::count)?.map(FrameChoice::Timestep)),
-        rows: table.optional("rows", rows)?,
-        ..ReadOptions::default()
-    })
+    let mut options = ReadOptions::default();
+    options.columns = table.optional("columns", |list| list.items().iter().map(column).collect())?;
+    options.ignore = groups.concat();
+    options.scale = table.optional("scale", Field::positive)?;
+    options.frame = frame.or(table.optional("timestep", Field::count)?.map(FrameChoice::Timestep));
+    options.rows = table.optional("rows", rows)?;
+    Ok(options)
 }

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use collide::Ball;
+use granular_io::limits::{LARGEST_NUMBER, SMALLEST_SIZE};
+use granular_io::mesh;
+use granular_io::particles::{Column, Particle, ParticleFile, ReadOptions};
 use timestep::{Shape, ShapeError};
 
 use super::field::{Field, Place, Table};
 use super::sizes::Sizes;
 use crate::error::Result;
-use crate::input::{Column, Particle, ParticleFile, ReadOptions};
-use crate::limits::{LARGEST_NUMBER, SMALLEST_SIZE};
-use crate::mesh_file;
 
 pub(super) const KEYS: [&str; 5] = ["sphere", "box", "capsule", "hull", "clump"];
 const SIZINGS: [&str; 2] = ["scale", "equivalent_radius"];
@@ -100,7 +100,7 @@ impl<'a> GrainReader<'a> {
         let path: &Path = &key.1;
         file.place.require_file(path)?;
         let shape =
-            if is_hull { Shape::hull(mesh_file::read(path)?.into_flattened()) } else { Shape::clump(balls_in(path)?) };
+            if is_hull { Shape::hull(mesh::read(path)?.into_flattened()) } else { Shape::clump(balls_in(path)?) };
         let shape: Shape = shape
             .map_err(|cause| file.place.refuse(format!("names {}, which is not a shape: {cause}", path.display())))?;
         self.files.push((path.to_owned(), file.place.clone()));
@@ -116,8 +116,9 @@ fn edges(size: &Field<'_>) -> Result<[f64; 3]> {
 
 fn balls_in(path: &Path) -> Result<Vec<Ball>> {
     let unused = Column::OPTIONAL_GROUPS.iter().filter(|(name, _)| *name != "radius").flat_map(|(_, columns)| *columns);
-    let mut file =
-        ParticleFile::open(path, &ReadOptions { ignore: unused.copied().collect(), ..ReadOptions::default() })?;
+    let mut options = ReadOptions::default();
+    options.ignore.extend(unused);
+    let mut file = ParticleFile::open(path, &options)?;
     let ball = |Particle { position, radius, .. }: Particle<'_>| {
         Ok(Ball { centre: position, radius: radius.ok_or("a clump's sphere needs a radius or a diameter")? })
     };

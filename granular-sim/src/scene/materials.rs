@@ -1,11 +1,11 @@
 //! `[materials.NAME]` and `[[pairs]]`.
 
+use granular_io::limits::MOST_MATERIALS;
 use timestep::{Material, Materials, Surface};
 
 use super::field::{Field, Table};
 use super::surfaces::{COEFFICIENTS, Coefficients, Stated};
 use crate::error::Result;
-use crate::limits::MOST_MATERIALS;
 use crate::wording::{alternatives, excerpt, suggest};
 
 /// The materials' names, by index. They are sorted, so that moving a table in the file changes no index.

@@ -14,6 +14,7 @@ mod materials;
 mod placement;
 mod region;
 mod repair;
+mod scenery;
 mod schedule;
 mod sizes;
 mod solver;
@@ -26,6 +27,9 @@ mod zones;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use granular_io::Catalogue;
+pub(crate) use granular_io::numbers::unit;
+use granular_io::text::Lines;
 use timestep::{Domain, Drive, Materials, Settings, Shape, Wall, World};
 
 pub(crate) use self::bodies::{BodyEntry, Source, Stock};
@@ -37,6 +41,7 @@ pub(crate) use self::file_source::FileSource;
 pub(crate) use self::materials::MaterialNames;
 pub(crate) use self::placement::{LatticeFill, Packing, Placement, Plot, Pour, RandomFill};
 pub(crate) use self::region::{CLEARANCE, Region};
+pub(crate) use self::scenery::wall_poses;
 pub(crate) use self::schedule::{FrameFormat, Schedule};
 pub(crate) use self::walls::NamedWall;
 use self::walls::Setting;
@@ -44,8 +49,6 @@ pub(crate) use self::zones::{Probe, Sink};
 use crate::error::{Error, Result};
 use crate::limits::LONGEST_SCENE;
 use crate::random::Dice;
-use crate::shapes::Catalogue;
-use crate::text::Lines;
 
 const VERSION: u64 = 1;
 const TOP_KEYS: [&str; 13] = [
@@ -220,11 +223,4 @@ impl Scene {
         });
         particles.chain(self.walls.iter().flat_map(|wall| &wall.file).map(|(path, place)| (path, place)))
     }
-}
-
-/// `vector` at unit length, unless it is zero. One that is already a unit to rounding keeps its bits.
-pub(crate) fn unit<const N: usize>(vector: [f64; N]) -> Option<[f64; N]> {
-    let length: f64 = vector.iter().map(|part| part * part).sum::<f64>().sqrt();
-    let divisor: f64 = if (length - 1.0).abs() < 1e-14 { 1.0 } else { length };
-    (length > 1e-150).then(|| vector.map(|part| part / divisor))
 }

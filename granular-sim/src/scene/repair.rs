@@ -2,7 +2,7 @@
 //!
 //! It is tried only on text that is not TOML, leaves strings and comments alone, and keeps every line in its place.
 
-use crate::input::groups_thousands;
+use granular_io::numbers::groups_thousands;
 
 pub(super) fn repair(text: &str) -> String {
     let (mut mended, mut rest): (String, &str) = (String::with_capacity(text.len()), text);

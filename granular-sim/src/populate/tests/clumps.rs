@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use collide::Pose;
-use collide::vector::{advance, between, cross, length};
+use maths::vector::{add, cross, scale, squared, sub};
 use timestep::Shape;
 
 use super::*;
@@ -13,7 +13,7 @@ fn spheres(body: &Body) -> Vec<[f64; 4]> {
     let Shape::Clump { clump, scale, .. } = &body.shape else { panic!("{body:?} is no clump") };
     let pose = Pose { position: body.position, orientation: body.orientation };
     let place = |ball: collide::Ball| {
-        let [x, y, z] = pose.place(between(clump.centre(), ball.centre).map(|part| part * scale));
+        let [x, y, z] = pose.place(sub(ball.centre, clump.centre()).map(|part| part * scale));
         [x, y, z, ball.radius * scale]
     };
     clump.balls().map(place).collect()
@@ -70,19 +70,18 @@ fn turned_and_scaled_copies_share_a_shape_and_keep_their_places_and_motion() {
         expected.push(Vec::new());
         for &[x, y, z, radius] in pattern {
             let centre @ [x, y, z] = pose.place([x, y, z].map(|part| part * scale));
-            let numbers =
-                [&[x, y, z, radius * scale][..], &advance(velocity, cross(spin, centre), 1.0), &spin].concat();
+            let numbers = [&[x, y, z, radius * scale][..], &add(velocity, cross(spin, centre)), &spin].concat();
             file += &numbers.iter().fold(number.to_string(), |row, value| format!("{row} {value:.9}"));
             file += "\n";
             expected[number].push([x, y, z, radius * scale]);
         }
     }
     let made = bodies(FILE, &file);
-    assert_eq!(made.iter().map(|body| &body.shape).collect::<crate::shapes::Catalogue>().originals().len(), 3);
+    assert_eq!(made.iter().map(|body| &body.shape).collect::<granular_io::Catalogue>().originals().len(), 3);
     for (body, expected) in made.iter().zip(&expected) {
         assert_near(spheres(body).as_flattened(), expected.as_flattened(), 1e-7);
         assert_near(&body.spin, &spin, 1e-7);
-        assert_near(&body.velocity, &advance(velocity, cross(spin, body.position), 1.0), 1e-7);
+        assert_near(&body.velocity, &add(velocity, scale(cross(spin, body.position), 1.0)), 1e-7);
     }
 }
 
@@ -90,7 +89,7 @@ fn turned_and_scaled_copies_share_a_shape_and_keep_their_places_and_motion() {
 fn a_clumps_spin_follows_from_its_spheres_velocities() {
     let made = bodies(FILE, "clump,x,y,z,r,vx,vy,vz\n0,-1,0,0,1,0,-3,0\n0,1,0,0,1,0,3,0\n");
     assert_near(&made[0].spin, &[0.0, 0.0, 3.0], 1e-6);
-    assert!(length(made[0].velocity) < 1e-3);
+    assert!(squared(made[0].velocity).sqrt() < 1e-3);
 }
 
 #[test]

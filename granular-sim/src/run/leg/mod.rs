@@ -10,6 +10,7 @@ use std::cell::RefCell;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use granular_io::folder::Folder;
 use partition::Group;
 use timestep::{GlobalProblem, StepReport, Stepper};
 
@@ -21,7 +22,7 @@ use crate::error::{Result, agree};
 use crate::flow::{Drains, Flow};
 use crate::limits::Memory;
 use crate::measure::{Reading, measure};
-use crate::output::{Claim, Folder, Frames, Logs, Status, Summary, Totals};
+use crate::output::{Claim, Frames, Logs, Status, Summary, Totals};
 use crate::scene::{Probe, Scene, Schedule};
 
 type Observer<'a> = &'a mut dyn FnMut(Event<'_>);

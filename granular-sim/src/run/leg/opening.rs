@@ -4,10 +4,12 @@ use std::cell::RefCell;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use granular_io::folder::Folder;
+
 use super::{Leg, Observer};
 use crate::error::{Error, Result, agree, on_root};
 use crate::limits::Memory;
-use crate::output::{Folder, Frames, Logs, Outset};
+use crate::output::{Frames, Logs, Outset};
 use crate::report;
 use crate::run::cautions::Cautions;
 use crate::run::pace::Pace;

@@ -3,13 +3,15 @@
 use std::fs;
 use std::time::Instant;
 
+use granular_io::Catalogue;
+use granular_io::folder::Folder;
+
 use super::{Leg, Observer};
 use crate::checkpoint::{self, Bookmark, WallContactState, WallState};
 use crate::error::{Error, Result, agree, on_root};
-use crate::output::{Folder, LogMarks, Logs, Status, Summary, Timing, Totals, write_bodies};
+use crate::output::{LogMarks, Logs, Status, Summary, Timing, Totals, write_bodies};
 use crate::report;
 use crate::run::Event;
-use crate::shapes::Catalogue;
 use crate::wording::short;
 
 impl Leg<'_> {

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use collide::{Flaws, Pose};
+use granular_io::limits::LARGEST_NUMBER;
+use granular_io::mesh::{self, Triangle};
 use timestep::{Mesh, Obstacle};
 
 use crate::error::Result;
-use crate::limits::LARGEST_NUMBER;
-use crate::mesh_file::{self, Triangle};
 use crate::scene::field::{Field, Place, Table};
 use crate::wording::counted;
 
@@ -26,7 +26,7 @@ pub(super) fn read(
         table.forbid(&["faces"], "goes only with `vertices`")?;
         let path: PathBuf = source.path(folder)?;
         source.place.require_file(&path)?;
-        (mesh_file::read(&path)?, Some((path, source.place.clone())))
+        (mesh::read(&path)?, Some((path, source.place.clone())))
     } else {
         (listed(source, table.require("faces")?)?, None)
     };
@@ -51,8 +51,7 @@ fn listed(vertices: &Field<'_>, faces: &Field<'_>) -> Result<Vec<Triangle>> {
     let mut triangles: Vec<Triangle> = Vec::new();
     for face in faces.items() {
         let corners: Vec<[f64; 3]> = face.items().iter().map(corner).collect::<Result<_>>()?;
-        mesh_file::add_face(&corners, &mut triangles)
-            .map_err(|cause| face.place.refuse(format!("is refused: {cause}")))?;
+        mesh::add_face(&corners, &mut triangles).map_err(|cause| face.place.refuse(format!("is refused: {cause}")))?;
     }
     Ok(triangles)
 }

@@ -1,0 +1,94 @@
+//! The states that a run's folder holds: its frames in any format, and `final.csv`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use granular_io::folder::Folder;
+use granular_io::particles::{Particle, ParticleFile, ReadOptions};
+use granular_io::{Catalogue, Error, Poses, Result, Scenery, csv, json};
+use serde::Deserialize;
+
+use super::vtu;
+use crate::picture::Grain;
+
+/// The formats of a frame, the least wanted first. VTK's are the quickest to read, and tell the ranks apart.
+const ENDINGS: [&str; 4] = ["dump", "csv", "vtu", "pvtu"];
+
+pub(super) struct State {
+    pub step: u64,
+    pub poses: Poses,
+    file: PathBuf,
+}
+
+/// What is needed of `summary.json`.
+#[derive(Deserialize)]
+struct Ending {
+    steps: u64,
+    ranks: usize,
+}
+
+/// In the order of time. With `by_rank`, only those that say which rank held each body.
+pub(super) fn list(folder: &Folder, scenery: &Scenery, by_rank: bool) -> Result<Vec<State>> {
+    let summary: PathBuf = folder.join(Folder::SUMMARY);
+    let ending: Option<Ending> = summary.exists().then(|| json::read(&summary)).transpose()?;
+    let mut files: BTreeMap<u64, (PathBuf, PathBuf)> = BTreeMap::new();
+    if let Some(Ending { steps, .. }) = ending.as_ref().filter(|_| folder.join(Folder::FINAL).exists()) {
+        files.insert(*steps, (folder.join(Folder::FINAL), folder.join(Folder::FINAL_POSES)));
+    }
+    let frames: Vec<(u64, String)> = folder.frames();
+    for format in ENDINGS {
+        for (step, name) in frames.iter().filter(|(_, name)| is(Path::new(name), format)) {
+            let file: PathBuf = folder.join(Folder::FRAMES).join(name);
+            files.insert(*step, (file.clone(), file.with_extension(Folder::POSES_ENDING)));
+        }
+    }
+    if by_rank && ending.is_none_or(|ending| ending.ranks > 1) {
+        files.retain(|_, (file, _)| is(file, "vtu") || is(file, "pvtu"));
+        if files.is_empty() {
+            let cause: &str = "run with `output.every`, and with \"vtk\" among `output.formats`";
+            return Err(Error::refused(format!("only VTK frames say which rank held a body; {cause}")));
+        }
+    }
+    files
+        .into_iter()
+        .map(|(step, (file, poses))| Ok(State { step, poses: scenery.read_poses(&poses)?, file }))
+        .collect()
+}
+
+fn is(file: &Path, format: &str) -> bool {
+    file.extension().is_some_and(|ending| ending == format)
+}
+
+impl State {
+    pub fn for_each(&self, scenery: &Scenery, take: impl FnMut(Grain)) -> Result<()> {
+        let catalogue = Catalogue::beside(&self.file)?;
+        if is(&self.file, "vtu") || is(&self.file, "pvtu") {
+            vtu::read(&self.file, &catalogue, take)
+        } else {
+            self.read_text(scenery, &catalogue, take)
+        }
+    }
+
+    fn read_text(&self, scenery: &Scenery, catalogue: &Catalogue, mut take: impl FnMut(Grain)) -> Result<()> {
+        let names: BTreeMap<_, usize> = scenery.materials.iter().map(|name| csv::as_text(name)).zip(0..).collect();
+        let mut add =
+            |Particle { id, position, radius, velocity, material, kind, shape, orientation, .. }: Particle<'_>| {
+                let by_type = || kind?.parse::<usize>().ok()?.checked_sub(1);
+                let material: Option<usize> = material.and_then(|name| names.get(name).copied()).or_else(by_type);
+                let (Some(id), Some(radius), Some(velocity), Some(material)) = (id, radius, velocity, material) else {
+                    return Err("the row lacks an id, a radius, a velocity or a material of this run".to_owned());
+                };
+                let grain = Grain::sphere(id, position, radius, velocity, material, 0);
+                take(match shape.zip(orientation) {
+                    Some((code, turn)) => grain.shaped(catalogue.shape(code, radius)?, turn),
+                    None => grain,
+                });
+                Ok(())
+            };
+        let mut options = ReadOptions::default();
+        options.may_be_empty = true;
+        let mut file = ParticleFile::open(&self.file, &options)?;
+        while file.next(&mut add)?.is_some() {}
+        Ok(())
+    }
+}

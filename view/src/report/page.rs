@@ -1,0 +1,197 @@
+//! The page, section by section.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Formatter};
+
+use base64::display::Base64Display;
+use base64::engine::general_purpose::STANDARD;
+use granular_io::csv;
+
+use super::chart::Chart;
+use super::history::{History, MOST_NAMES};
+use super::html::{Text, count, figure, table};
+use super::series::Series;
+
+const MOST_VALUES: usize = 200;
+
+/// What the page shows. Its `Display` is the HTML, in which all of this text stays text.
+pub struct Page<'a> {
+    /// The title.
+    pub name: &'a str,
+    /// That of granular-sim.
+    pub version: &'a str,
+    /// A sentence on how the run ended.
+    pub outcome: &'a str,
+    /// If not, the outcome stands out.
+    pub is_finished: bool,
+    /// Shown before all else.
+    pub warnings: &'a [String],
+    /// A PNG file.
+    pub picture: &'a [u8],
+    /// The names and values beside the picture.
+    pub facts: &'a [(&'a str, String)],
+    /// What is plotted.
+    pub history: &'a History,
+    /// The overlap that is allowed, over a radius.
+    pub overlap_limit: f64,
+    /// The seconds in each phase of the step.
+    pub phases: &'a BTreeMap<String, f64>,
+    /// With several ranks, the mean seconds of waiting, and the busiest one's work over the mean.
+    pub balance: Option<[f64; 2]>,
+    /// The scene's keys and values.
+    pub values: &'a BTreeMap<String, String>,
+}
+
+impl fmt::Display for Page<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let name = Text(self.name);
+        writeln!(
+            out,
+            "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n\
+             <meta name=viewport content=\"width=device-width, initial-scale=1\">\n\
+             <meta http-equiv=Content-Security-Policy \
+             content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n\
+             <title>{name}</title>\n<style>\n{}</style>\n<main>\n<h1>{name}</h1>",
+            include_str!("style.css")
+        )?;
+        let sections =
+            [Self::warnings, Self::overview, Self::steps, Self::sinks, Self::walls, Self::phases, Self::values];
+        sections.iter().try_for_each(|section| section(self, out))?;
+        let version = Text(self.version);
+        writeln!(out, "<footer>granular-sim {version}. Quantities are in the scene's units.</footer>\n</main>\n</html>")
+    }
+}
+
+impl Page<'_> {
+    fn warnings(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let class = if self.is_finished { "status" } else { "\"status bad\"" };
+        writeln!(out, "<p class={class}>{}", Text(self.outcome))?;
+        if self.warnings.is_empty() {
+            return writeln!(out, "No warnings.</p>");
+        }
+        writeln!(out, "</p>\n<section class=warnings><h2>Warnings</h2><ul>")?;
+        self.warnings.iter().try_for_each(|warning| writeln!(out, "<li>{}", Text(warning)))?;
+        writeln!(out, "</ul></section>")
+    }
+
+    fn overview(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let picture = Base64Display::new(self.picture, &STANDARD);
+        writeln!(
+            out,
+            "<section class=overview><img alt=\"The last state\" src=\"data:image/png;base64,{picture}\"><dl>"
+        )?;
+        self.facts
+            .iter()
+            .try_for_each(|(name, value)| writeln!(out, "<div><dt>{}<dd>{}</div>", Text(name), Text(value)))?;
+        writeln!(out, "</dl></section>")
+    }
+
+    fn steps(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let Some((_, [energy, contacts, iterations, overlap, bodies])) = self.history.steps.named.first() else {
+            return Ok(());
+        };
+        let chart = |title: &str, series| Chart::new(title, series, self.history.end);
+        let limit: String = figure(100.0 * self.overlap_limit);
+        writeln!(
+            out,
+            "<h2>Steps</h2><p class=note>Where a point stands for several steps, a band shows their range.</p>"
+        )?;
+        write!(
+            out,
+            "<section class=charts>{}{}{}{}",
+            Chart { may_be_logarithmic: true, ..chart("Kinetic energy", energy) },
+            chart("Contacts", contacts),
+            chart("Iterations", iterations),
+            Chart { factor: 100.0, ..chart(&format!("Deepest overlap, % of a radius (limit {limit})"), overlap) },
+        )?;
+        if bodies.range()[0] < bodies.range()[1] {
+            write!(out, "{}", chart("Bodies", bodies))?;
+        }
+        writeln!(out, "</section>")
+    }
+
+    fn sinks(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let sinks: &[(String, [Series; 2])] = &self.history.sinks.named;
+        if sinks.is_empty() {
+            return Ok(());
+        }
+        writeln!(
+            out,
+            "<h2>Flow into sinks</h2><p class=note>The steady rate is the mean from 20% to 80% of the total."
+        )?;
+        more(out, self.history.sinks.has_more, "sinks.csv")?;
+        let rows = sinks.iter().map(|(name, [bodies, mass])| {
+            let [by_count, by_mass] = [bodies, mass].map(|total| total.steady_rate().map_or("–".to_owned(), figure));
+            (csv::from_text(name), vec![count(bodies.last() as u64), figure(mass.last()), by_count, by_mass])
+        });
+        table(out, &["Sink", "Bodies", "Mass", "Steady rate of bodies", "Steady rate of mass"], rows)?;
+        writeln!(out, "<section class=charts>")?;
+        for (name, [_, mass]) in sinks {
+            let (name, end): (&str, f64) = (csv::from_text(name), self.history.end);
+            write!(out, "{}", Chart::new(format!("Mass removed by {name}"), mass, end))?;
+            write!(out, "{}", Chart::new(format!("Mass flow rate into {name}"), &mass.rate(), end))?;
+        }
+        writeln!(out, "</section>")
+    }
+
+    fn walls(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let walls: &[(String, [Series; 6])] = &self.history.walls.named;
+        if walls.is_empty() {
+            return Ok(());
+        }
+        writeln!(out, "<h2>Loads on walls</h2><p class=note>The table has the mean over the last tenth of the run.")?;
+        more(out, self.history.walls.has_more, "walls.csv")?;
+        let mean = |series: &Series| series.closing_mean().map_or("–".to_owned(), figure);
+        let rows = walls.iter().map(|(name, loads)| (csv::from_text(name), loads.iter().map(mean).collect()));
+        table(out, &["Wall", "Force x", "Force y", "Force z", "Torque x", "Torque y", "Torque z"], rows)?;
+        writeln!(out, "<section class=charts>")?;
+        for (name, loads) in walls {
+            for (kind, parts) in ["Force", "Torque"].iter().zip(loads.chunks(3)) {
+                let chart = Chart::new(format!("{kind} on {}", csv::from_text(name)), &parts[0], self.history.end);
+                write!(out, "{}", Chart { lines: ["x", "y", "z"].into_iter().zip(parts).collect(), ..chart })?;
+            }
+        }
+        writeln!(out, "</section>")
+    }
+
+    fn phases(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let mut phases: Vec<(&String, &f64)> = self.phases.iter().collect();
+        phases.sort_by(|a, b| b.1.total_cmp(a.1));
+        let total: f64 = phases.iter().map(|&(_, seconds)| seconds).sum();
+        if total <= 0.0 {
+            return Ok(());
+        }
+        writeln!(out, "<h2>Time in each phase</h2>")?;
+        if let Some([waiting, imbalance]) = self.balance.map(|both| both.map(figure)) {
+            writeln!(
+                out,
+                "<p class=note>A rank waited {waiting} s on average. The busiest worked {imbalance} times the mean.</p>"
+            )?;
+        }
+        writeln!(out, "<table class=phases>")?;
+        for (name, &seconds) in phases {
+            let (name, share): (String, f64) = (name.replace('_', " "), 100.0 * seconds / total);
+            let bar: String = format!("<div style=\"width:{share:.1}%\"></div>");
+            writeln!(out, "<tr><td>{}<td>{seconds:.3} s<td>{share:.0}%<td>{bar}", Text(&name))?;
+        }
+        writeln!(out, "</table>")
+    }
+
+    fn values(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        // Bodies may be very many, so they come last.
+        let (bodies, others): (Vec<_>, Vec<_>) = self.values.iter().partition(|(key, _)| key.starts_with("bodies"));
+        writeln!(out, "<details><summary>The scene's values</summary><pre>")?;
+        for (key, value) in others.into_iter().chain(bodies).take(MOST_VALUES) {
+            writeln!(out, "{} = {}", Text(key), Text(value))?;
+        }
+        writeln!(out, "{}</pre></details>", if self.values.len() > MOST_VALUES { "…" } else { "" })
+    }
+}
+
+/// Ends a note, with a word on what is left out.
+fn more(out: &mut Formatter<'_>, has_more: bool, file: &str) -> fmt::Result {
+    if has_more {
+        write!(out, "Only the first {MOST_NAMES} are shown; {file} has all.")?;
+    }
+    writeln!(out, "</p>")
+}
