@@ -30,7 +30,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 enum Task {
     /// Check that no public item has changed in a way that breaks programs written against a commit.
     Semver(semver::Options),
-    /// Check that each crate depends only on what the architecture allows, and is packaged with the licences.
+    /// Check the graph of crates, their licences, and that none has an import circle or a hidden item.
     Tidy,
     /// Run published experiments and benchmarks, and set our results beside theirs.
     Validate(validate::Options),

@@ -22,6 +22,15 @@ pub struct Package {
     pub publish: Option<Vec<String>>,
     pub dependencies: Vec<Dependency>,
     pub features: BTreeMap<String, Vec<String>>,
+    pub targets: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+pub struct Target {
+    /// Such as `lib`, `bin` or `test`.
+    pub kind: Vec<String>,
+    /// Its root file.
+    pub src_path: PathBuf,
 }
 
 #[derive(Default, Deserialize)]

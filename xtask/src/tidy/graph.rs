@@ -1,15 +1,12 @@
-//! The rules that keep each crate useful alone: what it may know, and that its package carries the licences.
+//! What each crate may depend on.
 
-use std::fs;
-use std::path::Path;
-use std::process::Command;
-
-use crate::Result;
 use crate::workspace::{Package, Workspace};
 
 /// Each member and those directly beneath it. It may depend on them, and on whatever they may depend on.
-const LAYERS: [(&str, &[&str]); 10] = [
-    ("granular-sim", &["granular-timestep"]),
+const LAYERS: [(&str, &[&str]); 12] = [
+    ("granular-sim", &["granular-timestep", "granular-view"]),
+    ("granular-view", &["granular-io"]),
+    ("granular-io", &["granular-collide", "granular-partition"]),
     ("granular-timestep", &["granular-collide", "granular-partition", "granular-gpu"]),
     ("granular-gpu", &["granular-contact-model"]),
     ("granular-collide", &["granular-morton", "granular-maths"]),
@@ -22,19 +19,8 @@ const LAYERS: [(&str, &[&str]); 10] = [
 ];
 const MPI_OWNER: &str = "granular-partition";
 const WITHOUT_FAER: &str = "granular-contact-model";
-const LICENCES: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];
 
-pub fn run() -> Result<()> {
-    let workspace = Workspace::load()?;
-    let faults = [faults(&workspace), licence_faults(&workspace)?].concat();
-    if !faults.is_empty() {
-        return Err(format!("the crates break the rules in {}:\n  {}", file!(), faults.join("\n  ")).into());
-    }
-    println!("All {} crates keep to the rules.", workspace.packages.len());
-    Ok(())
-}
-
-fn faults(workspace: &Workspace) -> Vec<String> {
+pub fn faults(workspace: &Workspace) -> Vec<String> {
     workspace.packages.iter().flat_map(|package| faults_of(package, workspace)).collect()
 }
 
@@ -62,35 +48,6 @@ fn faults_of(package: &Package, workspace: &Workspace) -> Vec<String> {
     faults
 }
 
-fn licence_faults(workspace: &Workspace) -> Result<Vec<String>> {
-    let mut faults = Vec::new();
-    for package in workspace.packages.iter().filter(|package| package.publish.as_ref().is_none_or(|to| !to.is_empty()))
-    {
-        let missing = missing_licences(&package.manifest_path, &workspace.workspace_root)?;
-        faults
-            .extend(missing.iter().map(|name| format!("{} is packaged without the workspace's {name}", package.name)));
-    }
-    Ok(faults)
-}
-
-/// Those in `root` of which the package of this `manifest` would hold no true copy.
-fn missing_licences(manifest: &Path, root: &Path) -> Result<Vec<&'static str>> {
-    let list = Command::new(env!("CARGO"))
-        .args(["package", "--list", "--allow-dirty", "--manifest-path"])
-        .arg(manifest)
-        .output()
-        .map_err(|error| format!("cannot run cargo package: {error}"))?;
-    if !list.status.success() {
-        return Err(format!("cargo package failed:\n{}", String::from_utf8_lossy(&list.stderr)).into());
-    }
-    // Where git makes no links, a link is checked out as a file that holds only a path.
-    let is_carried = |name: &&str| {
-        String::from_utf8_lossy(&list.stdout).lines().any(|line| line == *name)
-            && fs::read(manifest.with_file_name(name)).ok() == fs::read(root.join(name)).ok()
-    };
-    Ok(LICENCES.into_iter().filter(|name| !is_carried(name)).collect())
-}
-
 fn directly_beneath(name: &str) -> Option<&'static [&'static str]> {
     LAYERS.iter().find(|(member, _)| *member == name).map(|&(_, beneath)| beneath)
 }
@@ -116,36 +73,22 @@ mod tests {
     }
 
     #[test]
-    fn the_workspace_keeps_to_the_crate_graph() {
-        assert_eq!(faults(&Workspace::load().unwrap()), [""; 0]);
-    }
-
-    #[test]
-    fn every_package_carries_the_licences() {
-        assert_eq!(licence_faults(&Workspace::load().unwrap()).unwrap(), [""; 0]);
-    }
-
-    #[test]
-    fn a_licence_that_is_left_out_or_is_only_a_path_is_missing() {
-        let (root, folder) = (Workspace::load().unwrap().workspace_root, tempfile::tempdir().unwrap());
-        let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
-        let missing = |exclude: &str| {
-            write("Cargo.toml", &format!("package = {{ name = 'a', exclude = [{exclude}] }}\nlib.path = 'a.rs'"));
-            missing_licences(&folder.path().join("Cargo.toml"), &root).unwrap()
-        };
-        write("a.rs", "");
-        write("LICENSE-APACHE", &fs::read_to_string(root.join("LICENSE-APACHE")).unwrap());
-        write("LICENSE-MIT", "../LICENSE-MIT");
-        assert_eq!((missing(""), missing("'LICENSE-APACHE'")), (vec!["LICENSE-MIT"], LICENCES.to_vec()));
-    }
-
-    #[test]
     fn a_crate_may_reach_down_but_not_sideways() {
         assert_eq!(faults_after("granular-sim", |package| package.dependencies.push(on("granular-morton"))), [""; 0]);
         assert_eq!(
             faults_after("granular-collide", |package| package.dependencies.push(on("granular-partition"))),
             ["granular-collide depends on granular-partition, which is not beneath it"]
         );
+    }
+
+    #[test]
+    fn files_and_pictures_know_no_stepping() {
+        for name in ["granular-io", "granular-view"] {
+            assert_eq!(
+                faults_after(name, |package| package.dependencies.push(on("granular-timestep"))),
+                [format!("{name} depends on granular-timestep, which is not beneath it")]
+            );
+        }
     }
 
     #[test]
