@@ -1,8 +1,19 @@
 //! The matrix A, which says how impulses at the contacts change the velocities there, in each form that it can take.
 
-use crate::Operator;
 use crate::blocks::BlockMatrix;
 use crate::small::{Block, Triple, scalars, scalars_mut, triples};
+
+/// A symmetric positive semidefinite matrix A that is known only by its action.
+pub trait Operator {
+    /// The number of rows, and of columns.
+    fn size(&self) -> usize;
+
+    /// Sets `y` to A `x`.
+    fn apply(&self, x: &[f64], y: &mut [f64]);
+
+    /// Returns the diagonal of A.
+    fn diagonal(&self) -> Vec<f64>;
+}
 
 pub(crate) enum Coupling {
     Operator(Box<dyn Operator + Send + Sync>),

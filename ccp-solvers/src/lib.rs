@@ -26,9 +26,10 @@ mod spike;
 
 pub use choices::{Law, LinearSolver, Method, Preconditioner, Stopping};
 pub use cones::Cones;
+pub use coupling::Operator;
 pub use error::{ProblemError, SolveError};
 pub use first_order::iterate;
-pub use problem::{Operator, Problem};
+pub use problem::Problem;
 pub use report::{Report, Status};
 pub use settings::{Settings, SettingsError};
 pub use share::Share;

@@ -1,21 +1,9 @@
 //! The cone complementarity problem: find γ in the cones, with u = A γ + b in their duals and γᵀ u = 0.
 
 use crate::blocks::BlockMatrix;
-use crate::coupling::Coupling;
+use crate::coupling::{Coupling, Operator};
 use crate::small::{Block, Triple, scalars, triples};
 use crate::{Cones, Law, ProblemError, SparseMatrix, mass};
-
-/// A symmetric positive semidefinite matrix A that is known only by its action.
-pub trait Operator {
-    /// The number of rows, and of columns.
-    fn size(&self) -> usize;
-
-    /// Sets `y` to A `x`.
-    fn apply(&self, x: &[f64], y: &mut [f64]);
-
-    /// Returns the diagonal of A.
-    fn diagonal(&self) -> Vec<f64>;
-}
 
 /// A frictional contact problem: impulses γ that lie in the cones, and velocities u = A γ + b that obey a [`Law`].
 pub struct Problem {

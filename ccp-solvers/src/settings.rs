@@ -94,7 +94,6 @@ pub struct SettingsError {
 
 impl SettingsError {
     /// The setting `key` has `value`, where it must be as `rule` says.
-    #[doc(hidden)]
     pub fn new(key: &'static str, value: impl ToString, rule: &'static str) -> Self {
         Self { key, value: value.to_string(), rule }
     }

@@ -58,7 +58,6 @@ impl<T: Bounded + Clone + Sync> Octree<'_, T> {
     ///
     /// These are the tree's leaves, so they also hold items that are merely near. It suits callers with a test of their
     /// own, and `first` lets a search for pairs meet each pair once.
-    #[doc(hidden)]
     #[inline]
     pub fn leaves_overlapping(&self, region: Bounds, first: usize) -> impl Iterator<Item = &[u32]> {
         self.leaves(move |node| (node.last as usize >= first) & node.bounds.overlaps(&region))
@@ -68,7 +67,6 @@ impl<T: Bounded + Clone + Sync> Octree<'_, T> {
     /// Visits each item of `range` once, in clusters of neighbours that can share a search.
     ///
     /// A cluster is given as its leaves: lists of indices that are short, ascending and not empty.
-    #[doc(hidden)]
     pub fn for_each_cluster<'t>(&'t self, range: Range<usize>, mut visit: impl FnMut(&[&'t [u32]])) {
         let in_range = |node: &Node| (node.start as usize) < range.end && node.last as usize >= range.start;
         let loose_before = |end: usize| self.loose_clusters.partition_point(|&(index, _)| (index as usize) < end);
