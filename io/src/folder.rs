@@ -101,11 +101,6 @@ impl Folder {
     }
 
     /// The step and the name of each frame, finished or not, and of each folder of pieces, in order.
-    pub fn frames(&self) -> Vec<(u64, String)> {
-        self.frames_of(Track::Bodies)
-    }
-
-    /// The same for any track.
     pub fn frames_of(&self, track: Track) -> Vec<(u64, String)> {
         names_in(&self.join(track.folder())).into_iter().filter_map(|name| Some((frame_step(&name)?, name))).collect()
     }

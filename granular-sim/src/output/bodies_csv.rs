@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
+use granular_io::Catalogue;
 use granular_io::csv::{end_row, name_cell, push_count, push_number};
-use granular_io::{AtomicFile, Catalogue};
 use partition::Group;
 use timestep::{Bodies, Body};
 
-use crate::error::{Result, on_root};
-use crate::funnel::collect_by_id;
+use super::collective::write_rows;
+use crate::error::Result;
 use crate::scene::Scene;
 
 const HEADER: &str = "id,x,y,z,radius,vx,vy,vz,wx,wy,wz,qw,qx,qy,qz,material";
@@ -42,18 +42,4 @@ pub(crate) fn write_bodies(
         end_row(row);
     };
     write_rows(path, &header, bodies, encode, group)
-}
-
-/// Writes `header`, and then a row for each body of all ranks, by ascending id. Collective.
-pub(super) fn write_rows(
-    path: &Path,
-    header: &str,
-    bodies: &Bodies,
-    encode: impl Fn(usize, &mut Vec<u8>) + Sync,
-    group: &Group,
-) -> Result<()> {
-    let mut file =
-        on_root(group, || AtomicFile::create(path).and_then(|mut file| file.write(header.as_bytes()).map(|()| file)))?;
-    collect_by_id(group, bodies, encode, |row| file.as_mut().map_or(Ok(()), |file| file.write(row)))?;
-    on_root(group, || file.map_or(Ok(()), AtomicFile::finish)).map(drop)
 }

@@ -1,16 +1,17 @@
 //! The contacts that bore a load in a frame's step, for force chains. Rank 0 writes them, the same on any ranks.
 
-use std::array::from_fn;
 use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
 use granular_io::AtomicFile;
 use granular_io::csv::{end_row, name_cell, push_count, push_number};
 use granular_io::vtk::{FLOAT, Grid, ID, INDEX, Layout, array, floats};
+use maths::vector::sub;
 use partition::Group;
 use rayon::prelude::*;
 use timestep::{ContactForce, Partner, Stepper};
 
+use super::collective::begin;
 use crate::error::{Result, on_root};
 use crate::funnel::{TASK, collect_in_turn};
 use crate::scene::Scene;
@@ -51,7 +52,7 @@ impl Row {
     fn of(contact: ContactForce) -> Self {
         let (ContactForce { body, centre, arms, normal, force, torque, .. }, position) = (contact, contact.position());
         let (other, wall, end): (u64, i64, [f64; 3]) = match contact.other {
-            Partner::Body(id) => (id, -1, from_fn(|axis| position[axis] - arms[1][axis])),
+            Partner::Body(id) => (id, -1, sub(position, arms[1])),
             Partner::Wall(index) => (body, index as i64, position),
             _ => unreachable!("a scene has only bodies and walls"),
         };
@@ -76,8 +77,7 @@ pub(super) fn write_vtk(path: &Path, stepper: &Stepper, time: f64, group: &Group
 /// Collective.
 pub(super) fn write_csv(path: &Path, scene: &Scene, stepper: &Stepper, group: &Group) -> Result<()> {
     let names: Vec<String> = scene.walls.iter().map(|wall| name_cell(&wall.name)).collect();
-    let mut file: Option<AtomicFile> =
-        on_root(group, || AtomicFile::create(path).and_then(|mut file| file.write(HEADER).map(|()| file)))?;
+    let mut file = begin(path, HEADER, group)?;
     let encode = |rows: &[Row]| {
         let mut text: Vec<u8> = Vec::new();
         for row in rows {

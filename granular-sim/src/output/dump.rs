@@ -6,8 +6,7 @@ use granular_io::{Bounds, dump};
 use partition::Group;
 use timestep::Stepper;
 
-use super::bodies_csv::write_rows;
-use super::extent::bounds_of;
+use super::collective::{bounds_of, write_rows};
 use crate::error::Result;
 use crate::scene::Scene;
 

@@ -3,9 +3,9 @@
 mod bodies_csv;
 mod bodies_vtk;
 mod claim;
+mod collective;
 mod contacts;
 mod dump;
-mod extent;
 mod fclib;
 mod frames;
 mod logs;

@@ -8,7 +8,7 @@ use granular_io::vtk::{CHUNK, FLOAT, Grid, Layout, array, floats};
 use partition::Group;
 use timestep::{Plane, Stepper, Wall};
 
-use super::extent::bounds_of;
+use super::collective::bounds_of;
 use crate::error::{Result, on_root};
 use crate::scene::Scene;
 

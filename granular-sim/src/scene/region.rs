@@ -3,6 +3,7 @@
 use std::array::from_fn;
 use std::ops::RangeInclusive;
 
+use maths::vector::{add, scale, sub};
 use timestep::Domain;
 
 use super::field::{Field, Table};
@@ -61,7 +62,7 @@ impl Region {
     }
 
     pub fn size(&self) -> [f64; 3] {
-        from_fn(|axis| self.max[axis] - self.min[axis])
+        sub(self.max, self.min)
     }
 
     pub fn volume(&self) -> f64 {
@@ -69,7 +70,7 @@ impl Region {
     }
 
     pub fn middle(&self) -> [f64; 3] {
-        from_fn(|axis| 0.5 * (self.min[axis] + self.max[axis]))
+        scale(add(self.min, self.max), 0.5)
     }
 
     /// The upper faces are left out, so that boxes side by side share no point.

@@ -49,7 +49,7 @@ pub struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    /// Frames the bodies of `survey`, and the walls in each of their `poses`. The `look` must be [valid](Look::validate).
+    /// Frames the bodies of `survey`, and the walls in all their `poses`. `look` must pass [`Look::validate`].
     pub fn new(look: &Look, survey: &Survey, scenery: &'a Scenery, poses: &[&Poses]) -> Self {
         let size: [usize; 2] = look.size.map(|side| side as usize);
         let walls: &[_] = if look.walls == WallStyle::Hidden { &[] } else { &scenery.walls };

@@ -10,7 +10,7 @@ use super::{Canvas, Grain, Image, Look, Stage, Survey};
 const LEAST_PART: usize = 1 << 20;
 
 impl Image {
-    /// Draws the state at a `step` and its `time`, of which this rank holds `count` bodies. Only rank 0 gets the picture.
+    /// Draws the state at a `step` and its `time`, where this rank holds `count` bodies. Only rank 0 gets it.
     ///
     /// Collective. Works on the current rayon pool.
     pub fn draw(

@@ -3,7 +3,6 @@
 //! Each state is read twice, a body at a time: once to frame the view, and once to draw.
 
 mod states;
-mod vtu;
 
 use std::fs::File;
 use std::io::Read;

@@ -1,14 +1,15 @@
 //! The states that a run's folder holds: its frames in any format, and `final.csv`.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use granular_io::folder::Folder;
+use granular_io::folder::{Folder, Track};
+use granular_io::particles::vtu::{Piece, pieces};
 use granular_io::particles::{Particle, ParticleFile, ReadOptions};
 use granular_io::{Catalogue, Error, Poses, Result, Scenery, csv, json};
 use serde::Deserialize;
 
-use super::vtu;
 use crate::picture::Grain;
 
 /// The formats of a frame, the least wanted first. VTK's are the quickest to read, and tell the ranks apart.
@@ -35,7 +36,7 @@ pub(super) fn list(folder: &Folder, scenery: &Scenery, by_rank: bool) -> Result<
     if let Some(Ending { steps, .. }) = ending.as_ref().filter(|_| folder.join(Folder::FINAL).exists()) {
         files.insert(*steps, (folder.join(Folder::FINAL), folder.join(Folder::FINAL_POSES)));
     }
-    let frames: Vec<(u64, String)> = folder.frames();
+    let frames: Vec<(u64, String)> = folder.frames_of(Track::Bodies);
     for format in ENDINGS {
         for (step, name) in frames.iter().filter(|(_, name)| is(Path::new(name), format)) {
             let file: PathBuf = folder.join(Folder::FRAMES).join(name);
@@ -60,31 +61,35 @@ fn is(file: &Path, format: &str) -> bool {
 }
 
 impl State {
-    pub fn for_each(&self, scenery: &Scenery, take: impl FnMut(Grain)) -> Result<()> {
+    pub fn for_each(&self, scenery: &Scenery, mut take: impl FnMut(Grain)) -> Result<()> {
         let catalogue = Catalogue::beside(&self.file)?;
-        if is(&self.file, "vtu") || is(&self.file, "pvtu") {
-            vtu::read(&self.file, &catalogue, take)
-        } else {
-            self.read_text(scenery, &catalogue, take)
-        }
-    }
-
-    fn read_text(&self, scenery: &Scenery, catalogue: &Catalogue, mut take: impl FnMut(Grain)) -> Result<()> {
-        let names: BTreeMap<_, usize> = scenery.materials.iter().map(|name| csv::as_text(name)).zip(0..).collect();
-        let mut add =
-            |Particle { id, position, radius, velocity, material, kind, shape, orientation, .. }: Particle<'_>| {
-                let by_type = || kind?.parse::<usize>().ok()?.checked_sub(1);
-                let material: Option<usize> = material.and_then(|name| names.get(name).copied()).or_else(by_type);
-                let (Some(id), Some(radius), Some(velocity), Some(material)) = (id, radius, velocity, material) else {
-                    return Err("the row lacks an id, a radius, a velocity or a material of this run".to_owned());
-                };
-                let grain = Grain::sphere(id, position, radius, velocity, material, 0);
-                take(match shape.zip(orientation) {
-                    Some((code, turn)) => grain.shaped(catalogue.shape(code, radius)?, turn),
-                    None => grain,
-                });
-                Ok(())
+        let mut add = |row: Particle<'_>, material: Option<usize>, rank: usize| {
+            let (Some(id), Some(radius), Some(velocity), Some(material)) = (row.id, row.radius, row.velocity, material)
+            else {
+                return Err("the row lacks an id, a radius, a velocity or a material of this run".to_owned());
             };
+            let grain = Grain::sphere(id, row.position, radius, velocity, material, rank);
+            take(match row.shape.zip(row.orientation) {
+                Some((code, turn)) => grain.shaped(catalogue.shape(code, radius)?, turn),
+                None => grain,
+            });
+            Ok(())
+        };
+        if is(&self.file, "vtu") || is(&self.file, "pvtu") {
+            for (rank, path) in pieces(&self.file)?.iter().enumerate() {
+                let mut piece = Piece::open(path)?;
+                while let Some((row, material)) = piece.read()? {
+                    add(row, Some(material), rank).map_err(|cause| Error::reading(path, io::Error::other(cause)))?;
+                }
+            }
+            return Ok(());
+        }
+        let names = scenery.materials.iter().map(|name| csv::as_text(name)).zip(0..).collect::<BTreeMap<_, _>>();
+        let mut add = |row: Particle<'_>| {
+            let by_type = || row.kind?.parse::<usize>().ok()?.checked_sub(1);
+            let material = row.material.and_then(|name| names.get(name).copied()).or_else(by_type);
+            add(row, material, 0)
+        };
         let mut options = ReadOptions::default();
         options.may_be_empty = true;
         let mut file = ParticleFile::open(&self.file, &options)?;
