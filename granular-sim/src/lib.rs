@@ -7,18 +7,18 @@ mod clumps;
 mod cover;
 mod error;
 mod fill;
-mod flow;
-mod funnel;
+mod gather;
 mod limits;
 mod measure;
 mod mistakes;
 mod output;
 mod populate;
 mod random;
+mod record;
 mod report;
 mod run;
 mod scene;
-mod schema;
+mod simulation;
 #[cfg(test)]
 #[path = "../../io/src/testing.rs"]
 mod testing;
@@ -31,6 +31,6 @@ pub use granular_view::{Colouring, Cut, Look, RenderOptions, View, WallStyle, re
 pub use output::{Existing, Status, Summary};
 pub use partition::Group;
 pub use run::{Event, RunOptions, run};
-pub use scene::{Example, Scene};
-pub use schema::SCENE_SCHEMA;
-pub use timestep::{SimdLevel, StepReport};
+pub use scene::{Example, SCENE_SCHEMA, Scene, WallChange};
+pub use simulation::Simulation;
+pub use timestep::{Body, ContactForce, Partner, Shape, SimdLevel, StepReport, Wall, WallLoad};

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use timestep::{Bodies, Body};
 
 use crate::error::Result;
-use crate::funnel::id_order;
+use crate::gather::id_order;
 use crate::scene::Scene;
 
 type Item = (Body, ShapeCode);

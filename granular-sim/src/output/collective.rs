@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use timestep::{Bodies, Body};
 
 use crate::error::{Result, on_root};
-use crate::funnel::collect_by_id;
+use crate::gather::collect_by_id;
 
 /// The box around all ranks' `bodies`. Collective.
 pub(super) fn bounds_of(bodies: &Bodies, group: &Group) -> Bounds {

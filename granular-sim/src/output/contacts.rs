@@ -13,7 +13,7 @@ use timestep::{ContactForce, Partner, Stepper};
 
 use super::collective::begin;
 use crate::error::{Result, on_root};
-use crate::funnel::{TASK, collect_in_turn};
+use crate::gather::{TASK, collect_in_turn};
 use crate::scene::Scene;
 
 const HEADER: &[u8] = b"body,other,wall,x,y,z,nx,ny,nz,fx,fy,fz,tx,ty,tz\n";

@@ -13,8 +13,7 @@ use serde::{Deserialize, Serialize};
 use timestep::{StepReport, Wall};
 
 use crate::error::{Error, Result};
-use crate::flow::Tally;
-use crate::measure::Reading;
+use crate::measure::{Reading, Tally};
 use crate::scene::Scene;
 
 const HEADERS: [&str; 4] = [

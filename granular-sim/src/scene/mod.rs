@@ -9,6 +9,7 @@ mod file_source;
 #[cfg(test)]
 pub(crate) mod fixture_tests;
 mod grains;
+mod keys;
 mod masonry;
 mod materials;
 mod placement;
@@ -16,6 +17,7 @@ mod region;
 mod repair;
 mod scenery;
 mod schedule;
+mod schema;
 mod sizes;
 mod solver;
 mod surfaces;
@@ -26,10 +28,13 @@ mod zones;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use granular_io::Catalogue;
 pub(crate) use granular_io::numbers::unit;
 use granular_io::text::Lines;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 use timestep::{Domain, Drive, Materials, Settings, Shape, Wall, World};
 
 pub(crate) use self::bodies::{BodyEntry, Source, Stock};
@@ -38,38 +43,52 @@ pub use self::examples::Example;
 pub(crate) use self::field::Place;
 use self::field::{Field, Table};
 pub(crate) use self::file_source::FileSource;
+use self::keys::Kind::{Count, Exactly, Keyed, Named, Several};
+use self::keys::{Keys, VECTOR, key};
 pub(crate) use self::materials::MaterialNames;
 pub(crate) use self::placement::{LatticeFill, Packing, Placement, Plot, Pour, RandomFill};
 pub(crate) use self::region::{CLEARANCE, Region};
 pub(crate) use self::scenery::wall_poses;
-pub(crate) use self::schedule::{FrameFormat, Schedule};
+pub(crate) use self::schedule::{FrameFormat, Schedule, duration};
+pub use self::schema::SCENE_SCHEMA;
 pub(crate) use self::walls::NamedWall;
 use self::walls::Setting;
+pub use self::walls::WallChange;
 pub(crate) use self::zones::{Probe, Sink};
 use crate::error::{Error, Result};
 use crate::limits::LONGEST_SCENE;
 use crate::random::Dice;
 
 const VERSION: u64 = 1;
-const TOP_KEYS: [&str; 13] = [
-    "version",
-    "gravity",
-    "seed",
-    "time",
-    "solver",
-    "materials",
-    "pairs",
-    "periodic",
-    "walls",
-    "bodies",
-    "sinks",
-    "regions",
-    "output",
+const KEYS: Keys = &[
+    key("version", Exactly(VERSION), "The version of the scene format."),
+    key("gravity", VECTOR, "The acceleration of a free body.").or(|| json!([0.0, 0.0, -9.81])),
+    key("seed", Count(0), "Picks the random fills and pours.").or(|| json!(1)),
+    key("time", Keyed(schedule::TIME), "The steps.").required(),
+    key("solver", Keyed(solver::KEYS), "How each step's contact problem is solved. The defaults need no tuning."),
+    key("materials", Named(&Keyed(materials::MATERIAL)), "The materials, by name.").required(),
+    key(
+        "pairs",
+        Several(&Keyed(materials::PAIR)),
+        "Coefficients for two materials in contact. Without one, a pair takes the smaller of each.",
+    ),
+    key("periodic", Keyed(region::PERIODIC), "The axes that repeat."),
+    key("walls", Several(&Keyed(walls::KEYS)), "The walls."),
+    key("bodies", Several(&Keyed(bodies::KEYS)), "One body, a file of them, or many that are filled in or poured.")
+        .required(),
+    key("sinks", Several(&Keyed(zones::SINK)), "Boxes that remove the bodies whose centres enter them."),
+    key(
+        "regions",
+        Several(&Keyed(zones::PROBE)),
+        "Boxes in which packing, motion and stress are measured, for regions.csv.",
+    ),
+    key("output", Keyed(schedule::OUTPUT), "Frames and checkpoints."),
 ];
 
 /// A valid description of a simulation: its materials, walls, bodies, solver and outputs.
 ///
 /// Each constructor takes `overrides`, which are assignments such as `time.end=0.3`, as given to `--set`.
+// What grows with the text is shared, so that a simulation can own a copy.
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub(crate) name: String,
@@ -78,7 +97,7 @@ pub struct Scene {
     pub(crate) settings: Settings,
     pub(crate) material_names: MaterialNames,
     pub(crate) walls: Vec<NamedWall>,
-    pub(crate) bodies: Vec<BodyEntry>,
+    pub(crate) bodies: Arc<Vec<BodyEntry>>,
     /// The hulls and clumps that the bodies are copies of.
     pub(crate) catalogue: Catalogue,
     /// The files of those, each with a place that names it.
@@ -88,9 +107,26 @@ pub struct Scene {
     pub(crate) domain: Domain,
     pub(crate) warnings: Vec<String>,
     /// Every value as written, by its dotted key.
-    pub(crate) values: BTreeMap<String, String>,
+    pub(crate) values: Arc<BTreeMap<String, String>>,
+    pub(crate) text: Arc<SceneText>,
     gravity: [f64; 3],
     materials: Materials,
+}
+
+/// All that a scene is read from, but for the files that it names. These names are part of a checkpoint.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SceneText {
+    name: String,
+    text: String,
+    /// Its files are relative to this.
+    folder: PathBuf,
+    overrides: Vec<String>,
+}
+
+impl SceneText {
+    fn new(name: String, text: String, folder: &Path, overrides: &[&str]) -> Self {
+        Self { name, text, folder: folder.to_owned(), overrides: overrides.iter().map(|&it| it.to_owned()).collect() }
+    }
 }
 
 impl Scene {
@@ -105,12 +141,12 @@ impl Scene {
                 return Err(Error::at_line(path, lines.number(), cause));
             }
         }
-        Self::build(&path.display().to_string(), &text, path.parent().unwrap_or(Path::new("")), overrides)
+        Self::build(SceneText::new(path.display().to_string(), text, path.parent().unwrap_or(Path::new("")), overrides))
     }
 
     /// Reads a scene from `text`, which messages call `name`. Its files are relative to the working directory.
     pub fn parse(name: &str, text: &str, overrides: &[&str]) -> Result<Self, Error> {
-        Self::build(name, text, Path::new(""), overrides)
+        Self::build(SceneText::new(name.to_owned(), text.to_owned(), Path::new(""), overrides))
     }
 
     /// Reads the built-in scene called `name`.
@@ -118,17 +154,18 @@ impl Scene {
         Self::parse(&format!("example {name}"), Example::named(name)?.text, overrides)
     }
 
-    fn build(name: &str, text: &str, folder: &Path, overrides: &[&str]) -> Result<Self> {
+    pub(crate) fn build(source: SceneText) -> Result<Self> {
+        let SceneText { name, text, folder, overrides } = &source;
         let mut document = Node::parse(name, text)?;
         overrides.iter().try_for_each(|assignment| document.set(assignment))?;
-        let root = Field::new(&document, String::new());
+        let root = Field::new(&document, String::new(), &Keyed(KEYS));
         // First, since a newer scene has keys that would only confuse.
         if let Some((_, version)) = root.entries()?.iter().find(|(key, _)| *key == "version")
             && version.count()? != VERSION
         {
             return Err(version.must_be(format!("{VERSION}, the only version of scene that this program reads")));
         }
-        let top: Table<'_> = root.table(&TOP_KEYS, &[])?;
+        let top: Table<'_> = root.table()?;
 
         let mut warnings: Vec<String> = Vec::new();
         let schedule = Schedule::read(&top, &mut warnings)?;
@@ -140,10 +177,10 @@ impl Scene {
                 .refuse("asks for `fclib` frames, which cannot hold rolling friction or twisting friction"));
         }
         let entries: Vec<Field<'_>> = top.require("bodies")?.items();
-        let gravity: [f64; 3] = top.optional("gravity", Field::numbers)?.unwrap_or([0.0, 0.0, -9.81]);
+        let gravity: [f64; 3] = top.or_default("gravity", Field::numbers)?;
         let domain: Domain = top.optional("periodic", region::read_periodic)?.unwrap_or_default();
         let setting = Setting { materials: &material_names, schedule: &schedule, domain: &domain, folder };
-        let seed: u64 = top.optional("seed", Field::count)?.unwrap_or(1);
+        let seed: u64 = top.or_default("seed", Field::count)?;
         let mut context = bodies::Context {
             materials: &material_names,
             domain: &domain,
@@ -156,7 +193,7 @@ impl Scene {
             seed,
             settings: top.optional("solver", solver::read)?.unwrap_or_default(),
             walls: walls::read(&top, &setting, &mut warnings)?,
-            bodies: entries.iter().enumerate().map(body).collect::<Result<_>>()?,
+            bodies: Arc::new(entries.iter().enumerate().map(body).collect::<Result<_>>()?),
             catalogue: Catalogue::default(),
             shape_files: context.grains.files,
             sinks: zones::read_sinks(&top, &schedule, &domain)?,
@@ -167,10 +204,14 @@ impl Scene {
             materials,
             material_names,
             warnings,
-            values: BTreeMap::new(),
+            values: Arc::default(),
+            text: Arc::default(),
         };
         drop(entries);
-        document.flatten("", &mut scene.values);
+        document.flatten("", Arc::make_mut(&mut scene.values));
+        // The working directory may be another by the time that it is read again.
+        let folder = std::path::absolute(folder.join(".")).unwrap_or_else(|_| folder.clone());
+        scene.text = Arc::new(SceneText { folder, ..source });
         scene.catalogue = scene.named_shapes().chain(scene.clumps_of_files()).collect();
         stated.fit_walls(&mut scene.materials, scene.walls.iter_mut().map(|named| &mut named.wall.material));
         scene.pace_presses();

@@ -11,7 +11,7 @@ mod tests;
 
 use std::path::Path;
 
-use maths::vector::squared;
+use maths::vector::length;
 
 pub use self::binary_stl::write as write_stl;
 use crate::error::{Error, Result};
@@ -95,7 +95,7 @@ pub fn read(path: &Path) -> Result<Vec<Triangle>> {
 
 /// The area of a triangle.
 pub fn area(triangle: &Triangle) -> f64 {
-    squared(polygon::area(*triangle)).sqrt() / 2.0
+    length(polygon::area(*triangle)) / 2.0
 }
 
 /// Takes three coordinates off `words`.

@@ -1,6 +1,6 @@
 //! What marks a table as a packing that Yade saved: `x y z r clump` without a header, and the line of its cell.
 
-use maths::vector::{squared, sub};
+use maths::vector::{length, sub};
 
 use super::cell::Cell;
 use crate::csv::Cells;
@@ -35,7 +35,7 @@ pub(super) fn numbers_clumps(rows: &[Cells], is_whole_file: bool) -> bool {
     }
     let has_loose = rows.iter().any(|row| row[4] < 0.0);
     let overlap = |&[x, y, z, r, _]: &[f64; 5], &[a, b, c, s, _]: &[f64; 5]| {
-        (r + s - squared(sub([a, b, c], [x, y, z])).sqrt()) / r.min(s)
+        (r + s - length(sub([a, b, c], [x, y, z]))) / r.min(s)
     };
     let is_member = |(index, row): (usize, &[f64; 5])| {
         let others = || rows.iter().enumerate().filter(move |&(other, _)| other != index).map(|(_, other)| other);

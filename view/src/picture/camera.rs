@@ -1,7 +1,7 @@
 //! A view without perspective. On the canvas x runs right, y down and depth away, all in samples.
 
 use granular_io::Bounds;
-use maths::vector::{add, cross, dot, scale, sub};
+use maths::vector::{advance, cross, dot, scale, sub};
 
 use super::Vector;
 use super::canvas::SAMPLES;
@@ -40,7 +40,7 @@ impl Camera {
         let [right, down, _] = seen.centre().map(|offset| offset / (look.zoom * look.zoom).max(1.0));
         let mut camera = Self {
             axes,
-            target: add(add(focus, scale(axes[0], right)), scale(axes[1], down)),
+            target: advance(advance(focus, axes[0], right), axes[1], down),
             middle: [room[0] / 2.0, room[1] / 2.0, 0.0],
             scale: fitted * look.zoom,
             cut: None,
@@ -55,7 +55,7 @@ impl Camera {
     }
 
     pub fn project(&self, point: Vector) -> Vector {
-        add(self.middle, scale(self.turn(sub(point, self.target)), self.scale))
+        advance(self.middle, self.turn(sub(point, self.target)), self.scale)
     }
 
     pub fn turn(&self, direction: Vector) -> Vector {
@@ -77,7 +77,7 @@ fn axes(look: &Look, gravity: Vector) -> [Vector; 3] {
     let north: Vector = cross(up, east);
     let [(sin_a, cos_a), (sin_e, cos_e)] =
         [look.view.azimuth, look.view.elevation].map(|degrees| libm::sincos(degrees.to_radians()));
-    let right: Vector = add(scale(east, cos_a), scale(north, sin_a));
-    let away: Vector = add(scale(cross(up, right), cos_e), scale(up, -sin_e));
+    let right: Vector = advance(scale(east, cos_a), north, sin_a);
+    let away: Vector = advance(scale(cross(up, right), cos_e), up, -sin_e);
     [right, cross(away, right), away]
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use maths::vector::{add, scale, sub};
+use maths::vector::{advance, sub};
 use partition::Group;
 
 use super::Vector;
@@ -77,8 +77,7 @@ impl Canvas {
         let [top, middle, bottom] = corners;
         for row in self.span(1, top[1], bottom[1]) {
             let y: f64 = row as f64 + 0.5;
-            let crossing =
-                |from: Vector, to: Vector| add(from, scale(sub(to, from), (y - from[1]) / (to[1] - from[1])));
+            let crossing = |from: Vector, to: Vector| advance(from, sub(to, from), (y - from[1]) / (to[1] - from[1]));
             let short: Vector = if y < middle[1] { crossing(top, middle) } else { crossing(middle, bottom) };
             let long: Vector = crossing(top, bottom);
             let [left, right] = if short[0] < long[0] { [short, long] } else { [long, short] };
@@ -95,8 +94,7 @@ impl Canvas {
         let [dx, dy, _] = sub(ends[1], ends[0]);
         let stretch: f64 = 0.5 * width / (dx * dx + dy * dy).sqrt();
         if stretch.is_finite() {
-            let [[a, b], [c, d]] =
-                ends.map(|end| [-stretch, stretch].map(|side| add(end, scale([-dy, dx, 0.0], side))));
+            let [[a, b], [c, d]] = ends.map(|end| [-stretch, stretch].map(|side| advance(end, [-dy, dx, 0.0], side)));
             self.triangle([a, b, c], &mut paint);
             self.triangle([b, c, d], &mut paint);
         }

@@ -1,7 +1,7 @@
 //! Which colour a body gets.
 
 use granular_io::Scenery;
-use maths::vector::squared;
+use maths::vector::length;
 
 use super::Grain;
 use super::look::{Colouring, Look};
@@ -59,7 +59,7 @@ impl Palette {
             None if materials.len() > 1 && look.max_speed.is_none() => Self::Material(materials),
             _ => {
                 // A bed at rest should look so, and not show its last tremors in full colour.
-                let least: f64 = 0.5 * (squared(scenery.gravity).sqrt() * survey.radius()).sqrt();
+                let least: f64 = 0.5 * (length(scenery.gravity) * survey.radius()).sqrt();
                 Self::Speed(look.max_speed.unwrap_or_else(|| round_up(survey.high_speed().max(least))))
             }
         }

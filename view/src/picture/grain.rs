@@ -1,7 +1,7 @@
 //! A body in its true shape, as spheres or triangles.
 
 use collide::{Pose, Shape};
-use maths::vector::{scale, squared, sub};
+use maths::vector::{length, scale, sub};
 
 use super::camera::Camera;
 use super::canvas::Canvas;
@@ -34,7 +34,7 @@ impl Grain {
     /// A round one.
     pub fn sphere(id: u64, position: Vector, radius: f64, velocity: Vector, material: usize, rank: usize) -> Self {
         let pose = Pose::at(position);
-        Self { id, shape: Shape::sphere(radius), pose, speed: squared(velocity).sqrt(), material, rank }
+        Self { id, shape: Shape::sphere(radius), pose, speed: length(velocity), material, rank }
     }
 
     /// The same grain with this shape, turned by `orientation`.

@@ -22,7 +22,7 @@ use std::borrow::Cow;
 
 use collide::Pose;
 use granular_io::{Bounds, Poses, Scenery};
-use maths::vector::{Vector, cross, squared, sub};
+use maths::vector::{Vector, cross, length, sub};
 
 use self::camera::Camera;
 pub use self::canvas::Canvas;
@@ -89,5 +89,5 @@ impl<'a> Stage<'a> {
 /// Of unit length, on the side from which the corners turn anticlockwise. `None` without an area.
 fn normal([a, b, c]: [Vector; 3]) -> Option<Vector> {
     let area: Vector = cross(sub(b, a), sub(c, a));
-    Some(squared(area).sqrt()).filter(|size| size.is_normal()).map(|size| area.map(|part| part / size))
+    Some(length(area)).filter(|size| size.is_normal()).map(|size| area.map(|part| part / size))
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use collide::Pose;
 use granular_io::{Bounds, Prop};
-use maths::vector::{add, scale};
+use maths::vector::advance;
 
 use super::Poses;
 use super::walls::Surface;
@@ -61,7 +61,7 @@ impl<'a> Placing<'a> {
         if let [plane] = wall.planes() {
             let gap: f64 = plane.distance(view.centre());
             if gap.abs() < FARTHEST_PLANE * view.longest_side() {
-                view.include(add(view.centre(), scale(plane.normal(), -gap)), 0.0);
+                view.include(advance(view.centre(), plane.normal(), -gap), 0.0);
             }
         }
         if wall.planes().len() <= 1 {

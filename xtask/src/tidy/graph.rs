@@ -3,11 +3,12 @@
 use crate::workspace::{Package, Workspace};
 
 /// Each member and those directly beneath it. It may depend on them, and on whatever they may depend on.
-const LAYERS: [(&str, &[&str]); 12] = [
+const LAYERS: [(&str, &[&str]); 13] = [
     ("granular-sim", &["granular-timestep", "granular-view"]),
     ("granular-view", &["granular-io"]),
     ("granular-io", &["granular-collide", "granular-partition"]),
-    ("granular-timestep", &["granular-collide", "granular-partition", "granular-gpu"]),
+    ("granular-timestep", &["granular-contact-graph", "granular-gpu"]),
+    ("granular-contact-graph", &["granular-collide", "granular-partition", "granular-contact-model"]),
     ("granular-gpu", &["granular-contact-model"]),
     ("granular-collide", &["granular-morton", "granular-maths"]),
     ("granular-partition", &["granular-morton"]),

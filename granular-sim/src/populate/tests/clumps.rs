@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use collide::Pose;
-use maths::vector::{add, cross, scale, squared, sub};
+use maths::vector::{add, advance, cross, length, sub};
 use timestep::Shape;
 
 use super::*;
@@ -81,7 +81,7 @@ fn turned_and_scaled_copies_share_a_shape_and_keep_their_places_and_motion() {
     for (body, expected) in made.iter().zip(&expected) {
         assert_near(spheres(body).as_flattened(), expected.as_flattened(), 1e-7);
         assert_near(&body.spin, &spin, 1e-7);
-        assert_near(&body.velocity, &add(velocity, scale(cross(spin, body.position), 1.0)), 1e-7);
+        assert_near(&body.velocity, &advance(velocity, cross(spin, body.position), 1.0), 1e-7);
     }
 }
 
@@ -89,7 +89,7 @@ fn turned_and_scaled_copies_share_a_shape_and_keep_their_places_and_motion() {
 fn a_clumps_spin_follows_from_its_spheres_velocities() {
     let made = bodies(FILE, "clump,x,y,z,r,vx,vy,vz\n0,-1,0,0,1,0,-3,0\n0,1,0,0,1,0,3,0\n");
     assert_near(&made[0].spin, &[0.0, 0.0, 3.0], 1e-6);
-    assert!(squared(made[0].velocity).sqrt() < 1e-3);
+    assert!(length(made[0].velocity) < 1e-3);
 }
 
 #[test]
