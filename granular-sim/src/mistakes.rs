@@ -2,15 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 use collide::Pose;
+use granular_io::{Bounds, Poses, Prop, Scenery};
 use maths::vector::length;
 use partition::Group;
 use rayon::prelude::*;
 use timestep::{Bodies, Body};
 
-use crate::bounds::Bounds;
-use crate::output::{Prop, Scenery};
-use crate::picture::Poses;
-use crate::scene::{NamedWall, Pour, Scene, Stock};
+use crate::scene::{NamedWall, Pour, Scene, Stock, wall_poses};
 use crate::wording::{counted, rough, short};
 
 /// The travel in a step, in the bodies' radii, beyond which a step is called too long.
@@ -43,7 +41,7 @@ pub(crate) fn review(scene: &Scene, bodies: &Bodies, group: &Group, warnings: &m
     if crowd.bounds.is_empty() {
         return;
     }
-    let scenery = Scenery::of(scene);
+    let scenery = scene.scenery();
     let free = bodies.iter().filter(|body| !body.fixed).map(|body| scene.density_of(&body));
     let densities = free.chain(scene.pours().filter_map(|(_, stock, _)| scene.density(stock.material)));
     warnings.extend(wrong_gravity(scene, &crowd, &scenery, group.max(densities.fold(0.0, f64::max))));
@@ -51,7 +49,7 @@ pub(crate) fn review(scene: &Scene, bodies: &Bodies, group: &Group, warnings: &m
     for (wall, prop) in scene.walls.iter().zip(&scenery.walls).filter(|(_, prop)| prop.planes().is_empty()) {
         warnings.extend(wrong_scale(&crowd, prop).map(|cause| format!("the wall \"{}\" {cause}", wall.name)));
     }
-    warnings.extend(outside_every_wall(bodies, &scenery, &Scenery::poses(&scene.world()), group));
+    warnings.extend(outside_every_wall(bodies, &scenery, &wall_poses(&scene.world()), group));
 }
 
 impl Crowd {

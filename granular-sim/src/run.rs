@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use granular_io::folder::Folder;
 use partition::Group;
 use timestep::{SimdLevel, StepReport};
 
 use crate::error::{Error, Result};
-use crate::output::{Existing, Folder, Status, Summary, Totals};
+use crate::output::{Existing, Status, Summary, Totals};
 use crate::record::{CHECKPOINT_INTERVAL, Destination, Recorder};
 use crate::scene::Scene;
 use crate::simulation::{Simulation, identify};

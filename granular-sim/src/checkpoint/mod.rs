@@ -17,6 +17,7 @@ mod walls;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use granular_io::Catalogue;
 use partition::Group;
 use serde::{Deserialize, Serialize};
 use timestep::{Bodies, BodySnapshot};
@@ -30,7 +31,6 @@ use crate::error::{Error, Result, agree, on_root};
 use crate::gather::{collect_by_id, deal};
 use crate::output::{LogMarks, Timing, Totals};
 use crate::scene::{SceneText, WallChange};
-use crate::shapes::Catalogue;
 
 /// Everything in a checkpoint but the bodies. These names are part of the format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

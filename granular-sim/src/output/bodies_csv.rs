@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
+use granular_io::Catalogue;
+use granular_io::csv::{end_row, name_cell, push_count, push_number};
 use partition::Group;
 use timestep::{Bodies, Body};
 
-use super::AtomicFile;
-use super::csv_text::{end_row, name_cell, push_count, push_number};
-use crate::error::{Result, on_root};
-use crate::gather::collect_by_id;
+use super::collective::write_rows;
+use crate::error::Result;
 use crate::scene::Scene;
-use crate::shapes::Catalogue;
 
 const HEADER: &str = "id,x,y,z,radius,vx,vy,vz,wx,wy,wz,qw,qx,qy,qz,material";
 
@@ -42,8 +41,5 @@ pub(crate) fn write_bodies(
         }
         end_row(row);
     };
-    let mut file: Option<AtomicFile> =
-        on_root(group, || AtomicFile::create(path).and_then(|mut file| file.write(header.as_bytes()).map(|()| file)))?;
-    collect_by_id(group, bodies, encode, |row| file.as_mut().map_or(Ok(()), |file| file.write(row)))?;
-    on_root(group, || file.map_or(Ok(()), AtomicFile::finish)).map(drop)
+    write_rows(path, &header, bodies, encode, group)
 }

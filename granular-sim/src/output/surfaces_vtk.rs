@@ -5,15 +5,15 @@ use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
 use collide::Pose;
+use granular_io::Catalogue;
+use granular_io::mesh::Triangle;
+use granular_io::vtk::{Grid, ID, Kind, Layout, array};
 use maths::vector::length;
 use partition::Group;
 use timestep::{Bodies, Body, Shape};
 
-use super::vtk::{Grid, ID, Kind, Layout, array};
 use crate::error::{Result, on_root};
 use crate::gather::collect_in_turn;
-use crate::mesh_file::Triangle;
-use crate::shapes::Catalogue;
 
 const SINGLE: Kind = ("Float32", 4);
 

@@ -4,13 +4,14 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use granular_io::folder::Folder;
 use partition::Group;
 
 use super::Recorder;
 use super::pace::Pace;
 use crate::checkpoint::{Checkpoint, Header, Identity};
 use crate::error::{Error, Result, agree, on_root};
-use crate::output::{Claim, Existing, Folder, Frames, LogMarks, Logs, Outset};
+use crate::output::{Claim, Existing, Frames, LogMarks, Logs, Outset};
 use crate::scene::Scene;
 use crate::simulation::Simulation;
 use crate::wording::short;

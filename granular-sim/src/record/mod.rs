@@ -9,6 +9,7 @@ mod pace;
 use std::fs;
 use std::time::Instant;
 
+use granular_io::folder::Folder;
 use partition::Group;
 use timestep::GlobalProblem;
 
@@ -17,7 +18,7 @@ pub(crate) use self::pace::CHECKPOINT_INTERVAL;
 use self::pace::Pace;
 use crate::error::{Result, agree, on_root};
 use crate::measure::{Reading, measure};
-use crate::output::{Claim, Folder, Frames, Logs, Status, Summary, Totals, write_bodies};
+use crate::output::{Claim, Frames, Logs, Status, Summary, Totals, write_bodies};
 use crate::report;
 use crate::scene::Scene;
 use crate::simulation::Simulation;

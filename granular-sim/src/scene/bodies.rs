@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use collide::Ball;
+use granular_io::Catalogue;
 use serde_json::json;
 use timestep::{Body, Domain, Shape};
 
@@ -18,7 +19,6 @@ use super::region::{AXES, Region};
 use super::sizes::Sizes;
 use crate::error::Result;
 use crate::random::Dice;
-use crate::shapes::Catalogue;
 use crate::wording::short;
 
 pub(super) const KEYS: Keys = &[

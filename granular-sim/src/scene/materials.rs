@@ -1,5 +1,6 @@
 //! `[materials.NAME]` and `[[pairs]]`.
 
+use granular_io::limits::MOST_MATERIALS;
 use timestep::{Material, Materials, Surface};
 
 use super::field::{Field, Table};
@@ -7,7 +8,6 @@ use super::keys::Kind::{List, Positive, Text};
 use super::keys::{Keys, all_of, key};
 use super::surfaces::{COEFFICIENTS, Coefficients, FRICTION, OTHER_COEFFICIENTS, Stated};
 use crate::error::Result;
-use crate::limits::MOST_MATERIALS;
 use crate::wording::{alternatives, excerpt, suggest};
 
 pub(super) const MATERIAL: Keys = &[

@@ -15,6 +15,7 @@ mod materials;
 mod placement;
 mod region;
 mod repair;
+mod scenery;
 mod schedule;
 mod schema;
 mod sizes;
@@ -29,6 +30,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use granular_io::Catalogue;
+pub(crate) use granular_io::numbers::unit;
+use granular_io::text::Lines;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use timestep::{Domain, Drive, Materials, Settings, Shape, Wall, World};
@@ -44,6 +48,7 @@ use self::keys::{Keys, VECTOR, key};
 pub(crate) use self::materials::MaterialNames;
 pub(crate) use self::placement::{LatticeFill, Packing, Placement, Plot, Pour, RandomFill};
 pub(crate) use self::region::{CLEARANCE, Region};
+pub(crate) use self::scenery::wall_poses;
 pub(crate) use self::schedule::{FrameFormat, Schedule, duration};
 pub use self::schema::SCENE_SCHEMA;
 pub(crate) use self::walls::NamedWall;
@@ -53,8 +58,6 @@ pub(crate) use self::zones::{Probe, Sink};
 use crate::error::{Error, Result};
 use crate::limits::LONGEST_SCENE;
 use crate::random::Dice;
-use crate::shapes::Catalogue;
-use crate::text::Lines;
 
 const VERSION: u64 = 1;
 const KEYS: Keys = &[
@@ -261,11 +264,4 @@ impl Scene {
         });
         particles.chain(self.walls.iter().flat_map(|wall| &wall.file).map(|(path, place)| (path, place)))
     }
-}
-
-/// `vector` at unit length, unless it is zero. One that is already a unit to rounding keeps its bits.
-pub(crate) fn unit<const N: usize>(vector: [f64; N]) -> Option<[f64; N]> {
-    let length: f64 = vector.iter().map(|part| part * part).sum::<f64>().sqrt();
-    let divisor: f64 = if (length - 1.0).abs() < 1e-14 { 1.0 } else { length };
-    (length > 1e-150).then(|| vector.map(|part| part / divisor))
 }

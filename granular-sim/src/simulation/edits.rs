@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use granular_io::limits::{LARGEST_ID, LARGEST_NUMBER};
 use timestep::{Bodies, Body, SetupError, Shape, Stepper};
 
 use super::Simulation;
 use crate::checkpoint::PourState;
 use crate::error::{Error, Result, agree};
 use crate::gather::id_order;
-use crate::limits::{LARGEST_ID, LARGEST_NUMBER};
 use crate::scene::WallChange;
 
 /// More bodies than an endless pour can ever place.

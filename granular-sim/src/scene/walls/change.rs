@@ -2,11 +2,11 @@
 
 use std::mem::discriminant;
 
+use granular_io::limits::LARGEST_NUMBER;
 use serde::{Deserialize, Serialize};
 use timestep::{Drive, Wall};
 
 use super::NamedWall;
-use crate::limits::LARGEST_NUMBER;
 use crate::scene::{Schedule, unit};
 
 /// A new value for one of a wall's keys. It takes effect at once and lasts, whatever the scene's times say.
