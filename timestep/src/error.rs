@@ -76,6 +76,13 @@ pub enum StepError {
         /// The least ids of the most heavily loaded bodies.
         bodies: Vec<u64>,
     },
+    /// A wall that yields has no room between others.
+    #[error("walls[{wall}] is wedged: other walls leave it no room")]
+    #[non_exhaustive]
+    WedgedWall {
+        /// Its place in the world's walls.
+        wall: usize,
+    },
     /// The solver's iterates, or the velocities, grew without bound.
     #[error("the step diverged: {} too fast to represent; if omega is set, lower it", subject(bodies))]
     #[non_exhaustive]

@@ -98,7 +98,13 @@ impl Approach {
     /// Whether [`collide`] has any use for a contact with this `window` and `threshold`.
     #[inline(always)]
     pub fn matters(self, window: f64, threshold: f64) -> bool {
-        (self.opening < -threshold) & (self.end_gap < window) | (self.lag() > threshold)
+        (self.opening < -threshold) & (self.end_gap < window) | self.lags(threshold)
+    }
+
+    /// Pushing a contact that opens does work, so there even a slight lag counts.
+    #[inline(always)]
+    fn lags(self, threshold: f64) -> bool {
+        self.lag() > if self.opening > threshold { 1e-3 * threshold } else { threshold }
     }
 
     /// The overlap that its speed does not account for. Impacts that were found out of their order leave one.
@@ -222,7 +228,7 @@ fn affordable(budget: f64, slope: f64, curvature: f64) -> f64 {
 /// Removes lags by moving the bodies and leaving their final velocities. The step's solve would turn them into speed.
 fn catch_up(bodies: &mut [Collider], contacts: &[Impact]) -> bool {
     let lag = |contact: &Impact| contact.approach_of(bodies).lag();
-    if !contacts.iter().any(|contact| lag(contact) > contact.threshold) {
+    if !contacts.iter().any(|contact| contact.approach_of(bodies).lags(contact.threshold)) {
         return false;
     }
     let mut rows: Few<Row<'_>> =
@@ -235,12 +241,14 @@ fn catch_up(bodies: &mut [Collider], contacts: &[Impact]) -> bool {
     true
 }
 
-/// Solves a step's problem for a few contacts, with no rebound. Here a `slack` may be negative.
-pub fn support(bodies: &[Collider], contacts: &[Impact]) -> Vec<Impulse> {
+/// Solves a step's problem for a few contacts, with no rebound, to errors that are small beside `speed`.
+///
+/// The bodies' mean velocities hold the `impulses` so far, which it corrects. Here a `slack` may be negative.
+pub fn support(bodies: &[Collider], contacts: &[Impact], impulses: &mut [Vector], speed: f64) {
     let row = |contact| Row::new(contact, bodies, add(contact.belt, scale(contact.normal, contact.slack)));
     let mut rows: Vec<Row<'_>> = contacts.iter().map(row).collect();
+    rows.iter_mut().zip(&*impulses).for_each(|(row, &impulse)| row.impulse.linear = impulse);
     let mut twists: Vec<Twist> = bodies.iter().map(|body| body.mean).collect();
-    let speed = rows.iter().map(|row| -dot(row.contact.normal, row.velocity(&twists))).fold(0.0, f64::max);
     island::solve(&mut rows, bodies, &mut twists, speed, true);
-    rows.iter().map(|row| row.impulse).collect()
+    impulses.iter_mut().zip(rows).for_each(|(impulse, row)| *impulse = row.impulse.linear);
 }

@@ -187,7 +187,9 @@ impl<T: Real> Contacts<T> {
             let (along_stiffness, across_stiffness): (T::Wide<S>, T::Wide<S>) = if stride.safe {
                 (arms.stiffness[0].load(simd), arms.stiffness[1].load(simd))
             } else {
-                let mean: T::Wide<S> = self.mean_mobility(simd, index, &seen, STEP_MASS) * by_mass + constant;
+                // Where a wall yields along one direction, a third of the trace would make the step diverge.
+                let least = arms.stiffness[0].load(simd).max(arms.stiffness[1].load(simd)) * T::narrow(0.55);
+                let mean = self.mean_mobility(simd, index, &seen, STEP_MASS).max(least) * by_mass + constant;
                 (mean, mean)
             };
             let (step, across_step): (T::Wide<S>, T::Wide<S>) = (one / along_stiffness, one / across_stiffness);

@@ -6,7 +6,8 @@ fn stiffness_of(lane: Lane, contact: Contact, masses: vec2<real>) -> Vector {
     if KIND != ROUND {
         safe = quad(map.stiffness + lane.contact).xyz;
     }
-    let mean = mean_mobility(contact, masses);
+    // Where a wall yields along one direction, a third of the trace would make the step diverge.
+    let mean = max(mean_mobility(contact, masses), 0.55 * max(safe.x, safe.y));
     return select(Vector(mean, mean, safe.z) * control.over_omega + control.lipschitz, safe, control.safe != 0u);
 }
 

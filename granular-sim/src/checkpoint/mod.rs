@@ -61,6 +61,9 @@ pub(crate) struct Header {
     /// Whether no body ever has the id 0, so that LAMMPS takes the ids as they are.
     #[serde(default)]
     pub ids_from_one: bool,
+    /// 0 for a run that 0.1.0 began, whose scene goes on meaning what it did then, and otherwise 1.
+    #[serde(default)]
+    pub defaults: u32,
     /// Those so far, for the report.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,

@@ -23,6 +23,7 @@ fn state() -> (Header, Vec<BodySnapshot>) {
         wall_changes: BTreeMap::new(),
         shaped: false,
         ids_from_one: false,
+        defaults: 0,
         wall_contacts: Vec::new(),
         warnings: Vec::new(),
         totals: Totals {

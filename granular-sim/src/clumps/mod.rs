@@ -16,6 +16,8 @@ use crate::error::{Error, Result};
 use crate::limits::Memory;
 
 pub(crate) const LOOSEN: &str = "`ignore = [\"clump\"]` takes the spheres as loose bodies";
+/// The ratio within which the densities of a clump's spheres are one, rounded.
+const EVEN: f64 = 1.05;
 /// The share of its spheres' own inertia that keeps a straight clump's from being singular.
 const SLIVER: f64 = 1e-7;
 
@@ -144,6 +146,17 @@ fn join(line: u64, members: &[Member], templates: &mut Templates) -> Result<Clum
     let excess = total(&|member| Some(member.density.clone()?.map(|density| (density - first) * member.volume())));
     let density = excess.map(|excess| excess.map(|excess| first + excess / volume));
     let mass = total(&|member| member.mass.clone()).filter(|_| density.is_none());
+    let own =
+        |member: &Member| member.density.clone().or(member.mass.clone().map(|mass| Ok(mass? / member.volume())))?.ok();
+    let (least, most) =
+        members.iter().filter_map(own).fold((f64::MAX, 0.0), |(least, most), own| (own.min(least), own.max(most)));
+    let uneven = || {
+        format!(
+            "the spheres of this clump differ in density, and a body has one; give its material a `density`, or {LOOSEN}"
+        )
+    };
+    let [density, mass] =
+        [density, mass].map(|given| given.map(|given| if most > EVEN * least { Err(uneven()) } else { given }));
     let (velocity, spin) = motion(members, pose.position);
     Ok(Clump { line, id: members[0].id, shape, pose, velocity, spin, density, mass })
 }

@@ -57,7 +57,7 @@ impl Simulation {
         fits.map_err(|cause| Error::refused(format!("cannot resume: {cause}")))?;
         let mut bodies = Bodies::with_capacity(checkpoint.bodies.div_ceil(group.size() as u64) as usize);
         checkpoint.read(group, &scene.catalogue, |snapshot| bodies.push_snapshot(snapshot))?;
-        scene.settings.law = checkpoint.header.identity.law();
+        migrate(&mut scene, &checkpoint.header);
         for named in &mut scene.walls {
             checkpoint.header.wall_changes.get(&named.name).into_iter().flatten().for_each(|&it| named.adopt(it));
         }
@@ -90,6 +90,25 @@ impl Simulation {
         let mut timing = self.header.timing.clone();
         timing.add(&self.group, self.stepping.as_secs_f64(), self.waiting.as_secs_f64(), &phases);
         timing
+    }
+}
+
+/// Gives `scene` the meaning that it had when its run began.
+fn migrate(scene: &mut Scene, header: &Header) {
+    scene.settings.law = header.identity.law();
+    if header.defaults > 0 {
+        return;
+    }
+    for named in &mut scene.walls {
+        named.wall.material = named.stated_material;
+        if let timestep::Drive::Free(free) = &mut named.wall.drive {
+            free.centre = [0.0; 3];
+        }
+    }
+    for (a, b) in (0..scene.material_names.0.len()).flat_map(|a| (0..=a).map(move |b| (a, b))) {
+        let mut surface = *scene.materials.surface(a, b);
+        surface.twisting_friction = Some(0.0);
+        scene.materials.set_pair(a, b, surface).expect("it was accepted before");
     }
 }
 

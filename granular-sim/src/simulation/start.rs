@@ -35,7 +35,7 @@ impl Simulation {
         let Population { bodies, pours } = populate(&scene, group, warnings)?;
         let has_zero = pours.iter().any(|pour| pour.first_id == 0) || bodies.iter().any(|body| body.id == 0);
         let flow = Flow { pours, sinks: vec![Tally::default(); scene.sinks.len()] };
-        let header = Header { identity, flow, ids_from_one: !group.any(has_zero), ..Header::default() };
+        let header = Header { identity, flow, defaults: 1, ids_from_one: !group.any(has_zero), ..Header::default() };
         Self::assemble(scene, bodies, header, group, warnings)
     }
 

@@ -208,3 +208,20 @@ fn a_bad_change_is_refused_with_its_cause_and_changes_nothing() {
     }
     assert!(bits(&it) == before);
 }
+
+#[test]
+fn a_run_of_the_first_release_keeps_its_coefficients() {
+    let text = "time = { step = 0.001, end = 1 }\ngravity = [0, 0, 0]
+        materials = { m = { density = 1000, friction = 0, restitution = 0.5 }, steel = { density = 7800, friction = 0 } }
+        walls = { material = 'steel', plane = { point = [0, 0, 0], normal = [0, 0, 1] } }
+        bodies = { material = 'm', sphere.radius = 1, position = [0, 0, 1], velocity = [0, 0, -4] }";
+    let folder = tempfile::tempdir().unwrap();
+    for (defaults, speed) in [(0, 0.0), (1, 2.0)] {
+        let mut simulation = Simulation::new(&Scene::parse("ball", text, &[]).unwrap()).unwrap();
+        simulation.header.defaults = defaults;
+        simulation.save(folder.path().join("saved")).unwrap();
+        let mut simulation = Simulation::load(folder.path().join("saved")).unwrap();
+        simulation.step().unwrap();
+        assert!((simulation.stepper.bodies().get(0).velocity[2] - speed).abs() < 0.01, "{defaults}");
+    }
+}

@@ -96,3 +96,13 @@ fn fills_and_pours_keep_clear_of_a_wall_across_a_periodic_face() {
     let places = desk.columns("out/final.csv", ["x"]);
     assert!(places.len() == 190 && places.iter().all(|[x]| (0.012 - 1e-9..=0.092 + 1e-9).contains(x)));
 }
+
+#[test]
+fn a_free_container_lands_with_its_box() {
+    let cup = "[[walls]]\nname = 'cup'\nmaterial = 'steel'\nfree.mass = 1\n\
+        container = { min = [0, 0, 0.1], max = [0.1, 0.1, 0.2], open = ['+z'] }\n";
+    let desk = Desk::new(&scene(1e-3, 0.4, &format!("{ON_STEEL}{cup}{}", sphere(R, [0.05, 0.05, 0.12]))));
+    desk.run("out", "");
+    assert_close(desk.columns("out/final.csv", ["z"])[0][0], R, 2e-4);
+    assert_close(desk.columns("out/walls.csv", ["z"]).last().unwrap()[0], 0.04, 2e-4);
+}

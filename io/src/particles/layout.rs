@@ -24,6 +24,8 @@ pub(super) struct Layout {
     /// The number of lines that cannot be rows.
     pub preamble: usize,
     pub cell: Option<Cell>,
+    /// The words of the line that names the columns.
+    header: Vec<String>,
 }
 
 /// A layout whose columns have not been checked.
@@ -51,12 +53,30 @@ impl Layout {
             if options.scale.is_none() {
                 require_no_stray_unit(&draft, lines)?;
             }
-            let Draft { separator, headings, line, preamble, .. } = draft;
+            let Draft { separator, headings, line, preamble, header } = draft;
+            let header = header.map_or_else(Vec::new, |index| words(&lines[index]));
             let parser = RowParser::new(headings, options).map_err(|cause| (line, cause))?;
-            Ok(Self { separator, parser, preamble, cell })
+            Ok(Self { separator, parser, preamble, cell, header })
         };
         find().map_err(|(index, cause): Fault| (index, blame(lines.get(index).map_or("", String::as_str), cause)))
     }
+
+    /// Whether a `remark` among the rows heads them with other columns or units, as where two files were joined.
+    pub fn is_contradicted_by(&self, remark: &str) -> bool {
+        let same =
+            |(place, heading): (usize, &Heading)| heading.unit.is_none() && heading.column == self.parser.column(place);
+        commented_header(remark, 0, self.parser.width()).is_some_and(|named| {
+            let agrees = self.header.is_empty() && named.headings.iter().enumerate().all(same);
+            named.headings.len() == self.parser.width() && !agrees && words(remark) != self.header
+        })
+    }
+}
+
+fn words(line: &str) -> Vec<String> {
+    line.split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
 }
 
 /// The lines that are neither blank nor comments, each with its index.
@@ -80,6 +100,10 @@ fn draft(lines: &[String], options: &ReadOptions, is_yade: bool) -> Result<Draft
         });
     };
     let width = Cells::of(&lines[first], separator).used();
+    if width > 3 && Cells::of(&lines[first], separator).iter().eq((0..width).map(|column| column.to_string())) {
+        let cause = format!("`{}` may number the columns, as pandas does, or be a row", excerpt(&lines[first]));
+        return Err((first, format!("{cause}; put a header such as `x,y,z,radius` in its place, or above it")));
+    }
     let remarks = || above.iter().enumerate().rev().filter_map(|(index, line)| Some((index, comment(line)?)));
     let mut plain_header = None;
     if let Some(named) = remarks().find_map(|(index, text)| commented_header(text, index, width)) {

@@ -82,6 +82,11 @@ impl Table {
             if comment(&self.text).is_some()
                 && !self.is_marked_row().map_err(|cause| self.source.refuse(line, cause))?
             {
+                if comment(&self.text).is_some_and(|remark| self.layout.is_contradicted_by(remark)) {
+                    return Err(self
+                        .source
+                        .refuse(line, "this names other columns than those above; split the file here"));
+                }
                 continue;
             }
             while !self.cells.split(&self.text, self.layout.separator) {

@@ -36,6 +36,7 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
     for text in [
         "x,y,z,r\n0.5,-1.25,2,0.0041\n1,0,1500,0.02",
         "0.5 -1.25 2 0.0041\n1 0 1500 0.02\n",
+        "# x y z r\n0.5 -1.25 2 0.0041\n# x y z r\n1 0 1500 0.02\n",
         "  0.5\t\t-1.25  2\t0.0041  # the first\n\n\t1 0 1500 0.02\n# the end",
         "0.5, -1.25, 2, 0.0041,\n1, 0, 1500, 0.02,\n,,,,\n",
         "0,5 -1,25 2 0,0041\n1 0 1500 0,02\n",
@@ -82,6 +83,9 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
     for (text, words) in [
         ("", "line 1: the file is empty"),
+        ("0,1,2,3\n1,2,3,0.1\n", "line 1: `0,1,2,3` may number the columns"),
+        ("x y z r\n1 2 3 0.1\n# r x y z\n0.1 7 8 9\n", "line 3: this names other columns"),
+        ("1 2 3 0.1\n# x_mm y_mm z_mm r_mm\n7 8 9 1\n", "line 2: this names other columns"),
         ("x,y,z,r\n\n", "the file holds no bodies"),
         ("x,y,z,r\n1,2,3,4\n\n1,2,3", "line 4: the row is cut short"),
         ("x,y,z,r\n1,2,3,4\n1,2,3,", "line 3: radius is empty"),

@@ -40,6 +40,12 @@ impl Bearing {
         sub(second, first)
     }
 
+    /// Its gap at the end of the step as it is solved so far, over the step's length.
+    pub(crate) fn opening(&self, courses: &[Course]) -> f64 {
+        let [first, second] = [0, 1].map(|end| courses[self.contact.walls[end]].twist.at(self.arms[end]));
+        self.slack + dot(sub(second, first), self.contact.normal)
+    }
+
     pub(crate) fn as_impact(&self, courses: &[Course]) -> Impact {
         let (WallContact { walls, normal, .. }, Surface { friction, restitution, .. }) = (self.contact, self.surface);
         let belt = sub(courses[walls[1]].belt_at(normal), courses[walls[0]].belt_at(normal));
@@ -57,7 +63,7 @@ pub(crate) fn find(world: &World, motion: &mut Motion, shells: &mut Vec<Option<S
             if !(pair.iter().all(|&wall| walls[wall].active) && pair.iter().any(|&wall| walls[wall].yields())) {
                 continue;
             }
-            pair.iter().for_each(|&wall| _ = shells[wall].get_or_insert_with(|| Shell::new(&walls[wall].obstacle)));
+            pair.iter().for_each(|&wall| _ = shells[wall].get_or_insert_with(|| Shell::new(walls[wall].body())));
             let both = pair.map(|wall| shells[wall].as_ref().expect("it was just made"));
             let mobilities = pair.map(|wall| motion.sides[wall].mobility);
             let least = WallSide::RIGID * (courses[pair[0]].inverse_mass + courses[pair[1]].inverse_mass);
@@ -141,12 +147,20 @@ pub(crate) fn set_forces(group: &Group, motion: &mut Motion, forces: &[Vector]) 
     }
 }
 
-/// Solves the bearings of a world without bodies, which has no tile to hold them.
-pub(crate) fn solve_alone(motion: &mut Motion, step: f64) {
-    let collider = |course: &Course| Collider { mean: course.free, mobility: course.mobility(), ..Collider::default() };
-    let colliders: Vec<Collider> = motion.walls.iter().map(collider).collect();
-    let contacts: Vec<Impact> = motion.bearings.iter().map(|bearing| bearing.as_impact(&motion.walls)).collect();
-    for (bearing, impulse) in motion.bearings.iter_mut().zip(support(&colliders, &contacts)) {
-        bearing.contact.force = scale(impulse.linear, 1.0 / step);
-    }
+/// Solves the bearings again, closely, under the bodies' load as it is. An error that a bed would average out shows in
+/// full in the weight of one wall. In a world without bodies, this is their only solve.
+pub(crate) fn polish(motion: &mut Motion, task: &Task) {
+    let Motion { walls, bearings, .. } = motion;
+    let collider =
+        |course: &Course| Collider { mean: course.twist, mobility: course.mobility(), ..Collider::default() };
+    let colliders: Vec<Collider> = walls.iter().map(collider).collect();
+    let contacts: Vec<Impact> = bearings.iter().map(|bearing| bearing.as_impact(walls)).collect();
+    let mut impulses: Vec<Vector> = bearings.iter().map(|bearing| scale(bearing.contact.force, task.step)).collect();
+    let pull = walls.iter().map(|course| squared(course.pull.velocity)).fold(0.0, f64::max).sqrt();
+    let speed = if pull > 0.0 { pull } else { task.speed };
+    support(&colliders, &contacts, &mut impulses, speed.min(1e3 * task.solver.tolerance));
+    bearings
+        .iter_mut()
+        .zip(impulses)
+        .for_each(|(bearing, impulse)| bearing.contact.force = scale(impulse, 1.0 / task.step));
 }

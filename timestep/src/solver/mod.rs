@@ -115,12 +115,9 @@ impl Round<'_> {
     }
 
     fn read(&mut self, solver: &mut impl ContactSolver) {
-        let (Context { group, census, .. }, bodies, rate) = (self.context, self.bodies, 1.0 / self.task.step);
+        let (Context { group, .. }, bodies, rate) = (self.context, self.bodies, 1.0 / self.task.step);
         let forces: Vec<Vector> = self.bearings().map(|place| scale(solver.impulse(0, place), rate)).collect();
-        match census.count {
-            0 => bearings::solve_alone(self.motion, self.task.step),
-            _ => bearings::set_forces(group, self.motion, &forces),
-        }
+        bearings::set_forces(group, self.motion, &forces);
         self.motion.body_impulses.resize(bodies.len(), BodyImpulse::default());
         solver.body_impulses(&self.graph.layout, &Peers(group), &mut self.motion.body_impulses);
         let solver = &*solver;
@@ -134,8 +131,17 @@ impl Round<'_> {
                 tile.points[point].torque = scale(solver.rolling_impulse(index, place), rate * radius);
             }
         });
+        self.load_walls();
+        if !self.motion.bearings.is_empty() {
+            bearings::polish(self.motion, self.task);
+            self.load_walls();
+        }
+    }
+
+    /// Sets the velocities of the walls that yield.
+    fn load_walls(&mut self) {
         if self.motion.walls.iter().any(|course| course.inverse_mass > 0.0) {
-            let loads = loads(group, &self.graph.tiles, self.motion, Loads::Contacts);
+            let loads = loads(&self.context.group, &self.graph.tiles, self.motion, Loads::Contacts);
             loads.iter().zip(&mut self.motion.walls).for_each(|(load, course)| course.bear(load.force, load.torque));
         }
     }

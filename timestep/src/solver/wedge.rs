@@ -7,6 +7,8 @@ use contact_graph::{Point, Side, Tile};
 use maths::vector::{dot, greater, squared};
 
 use crate::error::StepError;
+use crate::motion::Course;
+use crate::motion::bearings::Bearing;
 use crate::problem::Problem;
 use crate::ranks::{least_ids, sum_tiles};
 
@@ -40,6 +42,25 @@ pub(crate) fn check(problem: &Problem<'_>) -> Result<(), StepError> {
         Ok(())
     } else {
         Err(StepError::Wedged { bodies: most_loaded(problem) })
+    }
+}
+
+/// The same for the contacts between walls. The sum is kept apart, so that the bodies' energy cannot hide it.
+pub(crate) fn check_walls(Problem { motion, step, .. }: &Problem<'_>) -> Result<(), StepError> {
+    let pressure = |bearing: &Bearing| dot(bearing.contact.force, bearing.contact.normal) * step;
+    let asked = |bearing: &Bearing| -(bearing.slack + dot(bearing.drift(&motion.walls), bearing.contact.normal));
+    let claimed: f64 = motion.bearings.iter().map(|bearing| pressure(bearing) * asked(bearing)).sum();
+    let yielding = || motion.walls.iter().filter(|course| course.inverse_mass > 0.0);
+    let energy =
+        |course: &Course| (squared(course.free.velocity) + squared(course.twist.velocity)) / course.inverse_mass;
+    // Only a contact that is still closing can be at fault.
+    let closing = |bearing: &&Bearing| bearing.opening(&motion.walls) < -bearing.recovery;
+    let worst = motion.bearings.iter().filter(closing).max_by(|a, b| pressure(a).total_cmp(&pressure(b)));
+    match worst.filter(|_| claimed > FUTILE * yielding().map(energy).sum::<f64>()) {
+        Some(Bearing { contact, .. }) => Err(StepError::WedgedWall {
+            wall: contact.walls[usize::from(motion.walls[contact.walls[1]].inverse_mass > 0.0)],
+        }),
+        None => Ok(()),
     }
 }
 

@@ -95,7 +95,7 @@ impl Stepper {
         let new: &Wall = &self.context.world.walls[index];
         let shares_mesh: bool =
             old.obstacle.as_mesh().zip(new.obstacle.as_mesh()).is_some_and(|(a, b)| std::ptr::eq(a, b));
-        let same_shape = shares_mesh || old.obstacle == new.obstacle;
+        let same_shape = (shares_mesh || old.obstacle == new.obstacle) && old.outline == new.outline;
         let reshaped = old.active != new.active || old.placement() != new.placement() || !same_shape;
         let yielding_changed = old.yields() != new.yields();
         if reshaped {

@@ -121,6 +121,9 @@ impl Stepper {
         if flaw == Flaw::Unconverged && (verdict.breach != Breach::None || task.goal != Goal::Motion) {
             wedge::check(&self.problem(task))?;
         }
+        if flaw == Flaw::Unconverged || self.context.census.count == 0 {
+            wedge::check_walls(&self.problem(task))?;
+        }
         let Effort { iterations, inner_iterations, .. } = effort;
         let (residual, converged) = (report.residual, flaw == Flaw::None);
         Ok(Outcome { iterations, inner_iterations, residual, converged, deepest_overlap: verdict.deepest })

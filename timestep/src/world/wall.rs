@@ -17,6 +17,8 @@ use crate::error::{LARGEST, SetupError};
 pub struct Wall {
     /// Its surface, in its own frame.
     pub obstacle: Obstacle,
+    /// What other walls meet in place of that, such as the box of a container that is made of endless planes.
+    pub outline: Option<Obstacle>,
     /// Its number in the world's materials.
     pub material: usize,
     /// The point of its own frame that lies at the pivot.
@@ -116,6 +118,7 @@ impl Wall {
         let zero: [f64; 3] = [0.0; 3];
         Self {
             obstacle,
+            outline: None,
             material,
             anchor: zero,
             pivot: zero,
@@ -150,6 +153,11 @@ impl Wall {
         let (path, domain) =
             (WallPath::new(self.obstacle.clone(), [self.placement(); 2], [[0.0; 3]; 2], domain), *domain);
         path.whole_images_near(&domain, Ball { centre: point, radius: reach }).map(move |image| domain.shift(image))
+    }
+
+    /// What other walls meet.
+    pub fn body(&self) -> &Obstacle {
+        self.outline.as_ref().unwrap_or(&self.obstacle)
     }
 
     pub(crate) fn placement(&self) -> Placement {

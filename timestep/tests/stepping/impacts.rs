@@ -149,3 +149,13 @@ fn a_bed_at_rest_weighs_the_same_in_every_step() {
         assert!(worst < 0.01, "{shape:?}: {worst}");
     }
 }
+
+#[test]
+fn an_elastic_gas_keeps_its_energy() {
+    let (bodies, side) = cloud(3, 27, 3.0, 5);
+    let mut world = world_of(material(0.0, 1.0), 0.0);
+    world.walls =
+        vec![floor(), sides(side), Wall::new(Obstacle::planes([plane([0.0, 0.0, side], [0.0, 0.0, -1.0])]), 0)];
+    let reports = run(&mut start(world, bodies, Settings::default()), 1e-3, 3000);
+    assert_near([reports[2999].kinetic_energy / reports[0].kinetic_energy], [1.0], 2e-3);
+}

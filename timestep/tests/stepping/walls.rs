@@ -261,3 +261,31 @@ fn a_belt_s_power_is_its_friction_times_its_speed() {
         0.01,
     );
 }
+
+#[test]
+fn a_bar_across_another_weighs_the_same_in_every_step() {
+    let bar = freed(block([-0.02, -0.2, 0.1], [0.02, 0.2, 0.14]), [0.0, 0.0, 0.12], [0.0135, 0.00027, 0.0135], |_| {});
+    let reports =
+        run(&mut with(material(0.5, 0.0), vec![block([-0.2, -0.02, 0.0], [0.2, 0.02, 0.04]), bar]), 1e-3, 600);
+    reports[300..].iter().for_each(|report| assert_near([report.walls[1].force[2] / (5.0 * G)], [1.0], 0.01));
+}
+
+#[test]
+fn every_sweep_stops_a_press_on_the_floor() {
+    for method in [Method::Auto, Method::Pgj, Method::Pgs, Method::Apgd] {
+        let (mut world, mut settings) = (world_of(material(0.4, 0.0), G), Settings::default());
+        (world.walls, settings.method) = (vec![pressed(sheet(0.2, 0.02)), floor()], method);
+        let mut stepper = start(world, vec![sphere(0, [9.0, 9.0, RADIUS], [0.0; 3])], settings);
+        let load = run(&mut stepper, 1e-3, 100)[99].walls[0].force[2];
+        assert_near([stepper.world().walls[0].pivot[2], load / (500.0 * G)], [-0.02, 0.01], 2e-4);
+    }
+}
+
+#[test]
+fn a_wall_that_is_crushed_between_others_is_named() {
+    let mut ram = sheet(0.3, 0.11);
+    ram.velocity = [0.0, 0.0, -0.5];
+    let mut stepper = with(material(0.4, 0.0), vec![floor(), free_box(0.0), ram]);
+    let error = (0..23).find_map(|_| stepper.step(1e-3).err());
+    assert!(matches!(error, Some(StepError::WedgedWall { wall: 1, .. })), "{error:?}");
+}

@@ -97,6 +97,11 @@ fn doubtful_clumps_are_refused_or_warned_of() {
     let file = "clump,x,y,z,r,material\n0,0,0,0,1,a\n0,1,0,0,1,b\n";
     let message = make(2, FILE, file).unwrap_err().to_string();
     assert!(message.contains("line 3: clump 0 has a sphere on line 2 of another material"), "{message}");
+    for weight in ["mass", "density"] {
+        let message =
+            make(1, LIGHT, &format!("clump,x,y,z,r,{weight}\n0,0,0,0,1,1\n0,1,0,0,1,3\n")).unwrap_err().to_string();
+        assert!(message.contains("line 2: the spheres of this clump differ in density"), "{message}");
+    }
     let (_, warnings) = make(1, FILE, "mol,x,y,z,r\n1,0,0,0,1\n1,50,0,0,1\n0,9,0,0,1\n").unwrap();
     assert!(warnings[0].contains("the spheres of clump 1 lie apart"), "{warnings:?}");
 }

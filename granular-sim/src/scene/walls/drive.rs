@@ -52,7 +52,7 @@ pub(super) fn read(table: &Table<'_>, mut wall: Wall, warnings: &mut Vec<String>
     let slides: [bool; 3] = keys.optional("slides", axes)?.unwrap_or([true; 3]);
     let turns: [bool; 3] = keys.optional("turns", axes)?.unwrap_or([wall.obstacle.bounds().is_some(); 3]);
     let word: Option<&Field<'_>> = keys.get("inertia").filter(|field| !field.is_list());
-    let moments: Option<Moments> = moments(&wall.obstacle, word)?;
+    let moments: Option<Moments> = moments(wall.body(), word)?;
     let mut free = FreeWall::new(keys.require("mass")?.positive()?, Tensor::default());
     (free.slides, free.turns) = (slides, turns);
     free.force = keys.optional("force", Field::numbers)?.unwrap_or_default();

@@ -53,6 +53,8 @@ pub(crate) struct NamedWall {
     pub file: Option<(PathBuf, Place)>,
     /// The latest of each kind that a program has made.
     pub changes: Vec<WallChange>,
+    /// The material that the scene names. That of `wall` may be a copy, with what it leaves to the grains.
+    pub stated_material: usize,
     script: Script,
 }
 
@@ -100,10 +102,13 @@ pub(super) fn read(scene: &Table<'_>, setting: &Setting<'_>, warnings: &mut Vec<
             Wall::new(obstacle, setting.materials.read(table.require("material")?)?).with_pivot(vector("pivot")?);
         (wall.velocity, wall.spin) = (vector("velocity")?, vector("spin")?);
         wall.surface_velocity = vector("surface_velocity")?;
+        if kind == "container" && table.get("free").or(table.get("press")).is_some() {
+            wall.outline = shape::outline(form, &wall.obstacle)?;
+        }
         let wall: Wall = drive::read(&table, wall, warnings)?;
         let script = Script::read(&table, &wall, setting.schedule, warnings)?;
         warnings.extend(at_odds_with_the_cell(&wall, setting.domain).map(|predicate| form.place.describe(predicate)));
-        walls.push(NamedWall { name, wall, file, changes: Vec::new(), script });
+        walls.push(NamedWall { name, stated_material: wall.material, wall, file, changes: Vec::new(), script });
     }
     Ok(walls)
 }

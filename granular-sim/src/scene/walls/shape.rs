@@ -1,7 +1,7 @@
 //! The walls that a few numbers describe: planes, containers and cylinders.
 
 use serde_json::json;
-use timestep::{Cylinder, Obstacle, Plane};
+use timestep::{Cylinder, Mesh, Obstacle, Plane};
 
 use crate::error::Result;
 use crate::scene::field::{Field, Table};
@@ -60,6 +60,19 @@ pub(super) fn container(field: &Field<'_>) -> Result<Obstacle> {
     let sides: Vec<Plane> =
         FACES.iter().map(|&(_, face)| face).filter(|face| !open.contains(face)).filter_map(side).collect();
     if sides.is_empty() { Err(field.place.refuse("has every face open")) } else { Ok(Obstacle::planes(sides)) }
+}
+
+/// The box of a container, whose `planes` go on for ever. One without volume has none.
+pub(super) fn outline(field: &Field<'_>, planes: &Obstacle) -> Result<Option<Obstacle>> {
+    let Region { min, max } = Region::read(&field.table()?)?;
+    let face = |plane: &Plane| {
+        let axis = plane.normal().iter().position(|&part| part != 0.0).unwrap_or(0);
+        let corner =
+            |(u, v): ([f64; 3], [f64; 3])| std::array::from_fn(|k| [plane.point(), u, v][(k + 3 - axis) % 3][k]);
+        let [a, b, c, d] = [(min, min), (max, min), (max, max), (min, max)].map(corner);
+        if plane.normal()[axis] < 0.0 { [[a, b, c], [a, c, d]] } else { [[a, c, b], [a, d, c]] }
+    };
+    Ok(Mesh::new(planes.as_planes().unwrap_or_default().iter().flat_map(face)).ok().map(Obstacle::mesh))
 }
 
 pub(super) fn cylinder(field: &Field<'_>) -> Result<Obstacle> {
