@@ -5,13 +5,12 @@ mod cylinder_contacts;
 mod cylinder_touches;
 mod facets;
 mod grains;
-mod plane;
 mod shell;
 
 use std::sync::Arc;
 
+use crate::plane::Plane;
 pub use cylinder::Cylinder;
-pub use plane::Plane;
 pub use shell::{Meeting, Shell};
 
 use crate::polygon::{Polygon, clip, fan};

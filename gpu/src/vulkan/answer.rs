@@ -81,6 +81,10 @@ impl<S: Source> Source for Solved<'_, S> {
         self.source.members(tile)
     }
 
+    fn name(&self, tile: usize, member: usize) -> usize {
+        self.source.name(tile, member)
+    }
+
     fn moves(&self, tile: usize, member: usize) -> bool {
         self.source.moves(tile, member)
     }

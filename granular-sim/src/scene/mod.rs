@@ -241,6 +241,21 @@ impl Scene {
         world
     }
 
+    /// Gives what it omits the meaning that 0.1.0 did.
+    pub(crate) fn keep_first_defaults(&mut self) {
+        for named in &mut self.walls {
+            named.wall.material = named.stated_material;
+            if let timestep::Drive::Free(free) = &mut named.wall.drive {
+                free.centre = [0.0; 3];
+            }
+        }
+        for (a, b) in (0..self.material_names.0.len()).flat_map(|a| (0..=a).map(move |b| (a, b))) {
+            let mut surface = *self.materials.surface(a, b);
+            surface.twisting_friction = Some(0.0);
+            self.materials.set_pair(a, b, surface).expect("it was accepted before");
+        }
+    }
+
     /// Each with the index of its entry.
     pub(crate) fn pours(&self) -> impl Iterator<Item = (usize, &Stock, &Pour)> {
         self.bodies.iter().enumerate().filter_map(|(index, entry)| match &entry.source {

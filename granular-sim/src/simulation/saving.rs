@@ -96,19 +96,8 @@ impl Simulation {
 /// Gives `scene` the meaning that it had when its run began.
 fn migrate(scene: &mut Scene, header: &Header) {
     scene.settings.law = header.identity.law();
-    if header.defaults > 0 {
-        return;
-    }
-    for named in &mut scene.walls {
-        named.wall.material = named.stated_material;
-        if let timestep::Drive::Free(free) = &mut named.wall.drive {
-            free.centre = [0.0; 3];
-        }
-    }
-    for (a, b) in (0..scene.material_names.0.len()).flat_map(|a| (0..=a).map(move |b| (a, b))) {
-        let mut surface = *scene.materials.surface(a, b);
-        surface.twisting_friction = Some(0.0);
-        scene.materials.set_pair(a, b, surface).expect("it was accepted before");
+    if header.defaults == 0 {
+        scene.keep_first_defaults();
     }
 }
 

@@ -64,7 +64,7 @@ pub(super) fn container(field: &Field<'_>) -> Result<Obstacle> {
 
 /// The box of a container, whose `planes` go on for ever. One without volume has none.
 pub(super) fn outline(field: &Field<'_>, planes: &Obstacle) -> Result<Option<Obstacle>> {
-    let Region { min, max } = Region::read(&field.table()?)?;
+    let Region { min, max, .. } = Region::read(&field.table()?)?;
     let face = |plane: &Plane| {
         let axis = plane.normal().iter().position(|&part| part != 0.0).unwrap_or(0);
         let corner =
