@@ -1,11 +1,11 @@
 //! Solves the problem in an FCLIB file under both laws.
 
 use ccp_solvers::fclib::Record;
-use ccp_solvers::{Law, Problem, Report, Settings, Stopping, solve};
+use ccp_solvers::{Law, Report, Settings, Stopping, solve};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let path: String = std::env::args().nth(1).ok_or("name an FCLIB file")?;
-    let problem: Problem = Record::read(path)?.into_problem()?;
+    let path = std::env::args().nth(1).ok_or("name an FCLIB file")?;
+    let problem = Record::read(path)?.into_problem()?;
     for law in [Law::Relaxed, Law::Coulomb] {
         let mut settings = Settings::default();
         (settings.law, settings.stopping) = (law, Stopping::Relative);

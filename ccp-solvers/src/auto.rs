@@ -3,7 +3,6 @@
 //! Sweeps run in bursts of doubling length. After each, their rate so far says how many more they would need, and the
 //! symbolic analysis says what the second-order methods would cost. Nothing is timed, so the choice is reproducible.
 
-use crate::coupling::Coupling;
 use crate::linear::System;
 use crate::reference::Reference;
 use crate::small::Triple;
@@ -32,33 +31,33 @@ pub(crate) fn sweep<'a>(
     settings: &Settings,
     start: Vec<Triple>,
 ) -> Result<Head<'a>, SettingsError> {
-    let coupling: &Coupling = problem.coupling(settings.law);
+    let coupling = problem.coupling(settings.law);
     let mut backend = Reference::new(problem, settings.law, start.clone());
     let mut burst = |sweeps: u64| iterate(&mut backend, &Settings { max_iterations: sweeps, ..settings.clone() });
     let most: u64 = if settings.tolerance > 0.0 { MOST_SWEEPS.min(settings.max_iterations.div_ceil(2)) } else { 0 };
-    let mut report: Report = burst(if most > 0 { FIRST_BURST.min(most) } else { settings.max_iterations })?;
+    let mut report = burst(if most > 0 { FIRST_BURST.min(most) } else { settings.max_iterations })?;
     if report.converged() || report.iterations == settings.max_iterations {
         return Ok(Head { impulses: backend.into_impulses(), report, system: None });
     }
     let system = System::new(Some(coupling), &problem.diagonal, settings)?;
-    let rival: f64 = match &system {
+    let rival = match &system {
         System::Direct(direct) => {
             ITERATIONS * (OVERHEAD + direct.cost(settings.law == Law::Relaxed) / coupling.sweep_cost())
         }
         System::Krylov(_) => f64::INFINITY,
     };
-    let mut needed: f64 = f64::INFINITY;
+    let mut needed = f64::INFINITY;
     while report.status == Status::IterationLimit && report.iterations < most {
-        let spent: f64 = report.iterations as f64;
+        let spent = report.iterations as f64;
         if 2.0 * spent > STAKE * rival && (spent + needed > rival || needed > 2.0 * spent) {
             break;
         }
-        let sweeps: u64 = if rival.is_finite() { report.iterations } else { most };
-        let next: Report = burst(sweeps.min(most - report.iterations))?;
-        let rate: f64 = libm::log(report.residual / next.residual).max(0.0) / next.iterations as f64;
+        let sweeps = if rival.is_finite() { report.iterations } else { most };
+        let next = burst(sweeps.min(most - report.iterations))?;
+        let rate = libm::log(report.residual / next.residual).max(0.0) / next.iterations as f64;
         needed = libm::log(next.residual / settings.tolerance) / rate;
         report = report.followed_by(next);
     }
-    let impulses: Vec<Triple> = if report.status == Status::Diverged { start } else { backend.into_impulses() };
+    let impulses = if report.status == Status::Diverged { start } else { backend.into_impulses() };
     Ok(Head { impulses, system: (!report.converged()).then_some(system), report })
 }

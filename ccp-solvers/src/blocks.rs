@@ -15,7 +15,7 @@ impl Pattern {
     /// Makes a pattern whose row r has the columns that `fill` pushes, in any order and any number of times.
     pub fn from_rows(rows: usize, width: usize, mut fill: impl FnMut(usize, &mut dyn FnMut(usize))) -> Self {
         let mut pattern = Self { starts: vec![0], columns: Vec::new() };
-        let mut seen_in: Vec<usize> = vec![usize::MAX; width];
+        let mut seen_in = vec![usize::MAX; width];
         for row in 0..rows {
             fill(row, &mut |column| {
                 if std::mem::replace(&mut seen_in[column], row) != row {
@@ -50,12 +50,12 @@ impl Pattern {
         let mut starts: Vec<usize> = vec![0; width + 1];
         self.columns.iter().for_each(|&column| starts[column + 1] += 1);
         (0..width).for_each(|column| starts[column + 1] += starts[column]);
-        let mut ends: Vec<usize> = starts.clone();
+        let mut ends = starts.clone();
         let mut columns: Vec<usize> = vec![0; self.columns.len()];
-        let mut sources: Vec<usize> = columns.clone();
+        let mut sources = columns.clone();
         for row in 0..self.rows() {
             for place in self.places(row) {
-                let end: &mut usize = &mut ends[self.columns[place]];
+                let end = &mut ends[self.columns[place]];
                 (columns[*end], sources[*end]) = (row, place);
                 *end += 1;
             }
@@ -72,7 +72,7 @@ impl Pattern {
 
     /// The smallest symmetric pattern that holds this square one and the diagonal.
     pub fn symmetric(&self) -> Self {
-        let mirror: Self = self.transpose(self.rows()).0;
+        let mirror = self.transpose(self.rows()).0;
         Self::from_rows(self.rows(), self.rows(), |row, push| {
             self.row(row).iter().chain(mirror.row(row)).chain(&[row]).for_each(|&column| push(column));
         })
@@ -105,9 +105,9 @@ impl BlockMatrix {
     }
 
     fn on(pattern: Pattern, matrix: &SparseMatrix) -> Self {
-        let mut values: Vec<Block> = vec![Block::ZERO; pattern.columns.len()];
+        let mut values = vec![Block::ZERO; pattern.columns.len()];
         for row in 0..matrix.rows() {
-            let mut place: usize = pattern.starts[row / 3];
+            let mut place = pattern.starts[row / 3];
             for &(column, value) in matrix.row(row).iter().filter(|entry| entry.1 != 0.0) {
                 while pattern.columns[place] < column / 3 {
                     place += 1;
@@ -142,15 +142,15 @@ impl BlockMatrix {
     }
 
     pub fn transpose_times(&self, x: &[Triple]) -> Vec<Triple> {
-        let mut y: Vec<Triple> = vec![Triple::ZERO; self.width];
+        let mut y = vec![Triple::ZERO; self.width];
         x.iter().enumerate().for_each(|(row, &x)| self.scatter_row(row, x, &mut y));
         y
     }
 
     pub fn times_own_transpose(&self) -> Self {
-        let (mirror, sources): (Pattern, Vec<usize>) = self.pattern.transpose(self.width);
-        let pattern: Pattern = self.pattern.through(&mirror);
-        let mut values: Vec<Block> = vec![Block::ZERO; pattern.columns.len()];
+        let (mirror, sources) = self.pattern.transpose(self.width);
+        let pattern = self.pattern.through(&mirror);
+        let mut values = vec![Block::ZERO; pattern.columns.len()];
         for row in 0..self.rows() {
             for (inner, &block) in self.row(row) {
                 for place in mirror.places(inner) {
@@ -174,7 +174,7 @@ impl BlockMatrix {
 
     /// (A + Aᵀ) / 2 of a matrix with a symmetric pattern, or `None` if that is A itself.
     pub fn symmetric_part(&self) -> Option<Self> {
-        let mirrors: Vec<usize> = self.pattern.transpose(self.width).1;
+        let mirrors = self.pattern.transpose(self.width).1;
         let pairs = || self.values.iter().zip(&mirrors).map(|(&block, &place)| (block, self.values[place].transpose()));
         pairs().any(|(block, mirror)| block != mirror).then(|| Self {
             width: self.width,

@@ -50,11 +50,11 @@ pub(crate) fn project(z: Triple, friction: f64) -> Triple {
 /// With a weight of 0 the normal part ignores the tangent, and the fixed points of a step are those of Coulomb's law.
 #[inline]
 pub(crate) fn project_weighted(z: Triple, friction: f64, weight: f64) -> Triple {
-    let tangent: f64 = z.tangent();
-    let on_surface: f64 = (z.normal() + weight * friction * tangent) / (1.0 + weight * friction * friction);
-    let normal: f64 = z.normal().max(on_surface).max(0.0);
-    let limit: f64 = friction * normal;
-    let shrink: f64 = if tangent > limit { limit / tangent } else { 1.0 };
+    let tangent = z.tangent();
+    let on_surface = (z.normal() + weight * friction * tangent) / (1.0 + weight * friction * friction);
+    let normal = z.normal().max(on_surface).max(0.0);
+    let limit = friction * normal;
+    let shrink = if tangent > limit { limit / tangent } else { 1.0 };
     // The last term carries a NaN that `max` would drop.
     Triple([normal + 0.0 * on_surface, shrink * z.0[1], shrink * z.0[2]])
 }

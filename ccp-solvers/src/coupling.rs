@@ -43,7 +43,7 @@ impl Coupling {
 
     /// A x + b.
     pub fn velocities(&self, x: &[Triple], b: &[Triple]) -> Vec<Triple> {
-        let mut u: Vec<Triple> = vec![Triple::ZERO; x.len()];
+        let mut u = vec![Triple::ZERO; x.len()];
         self.apply(x, &mut u);
         u.iter_mut().zip(b).for_each(|(u, &b)| *u += b);
         u

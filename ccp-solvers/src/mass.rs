@@ -23,12 +23,12 @@ pub(crate) fn root(inverse_mass: &SparseMatrix) -> Result<Option<SparseMatrix>, 
 pub(crate) fn inverse_root(mass: &SparseMatrix) -> Result<Option<SparseMatrix>, ProblemError> {
     by_groups(mass, "the mass matrix", |a, size| {
         cholesky(a, size)?;
-        let factor: Vec<f64> = a.to_vec();
+        let factor = a.to_vec();
         a.fill(0.0);
         // Row j of L is column j of the factor's inverse.
         for (j, row) in a.chunks_mut(size).enumerate() {
             for i in j..size {
-                let pivot: f64 = Some(factor[i * size + i]).filter(|&pivot| pivot > 0.0).ok_or(i)?;
+                let pivot = Some(factor[i * size + i]).filter(|&pivot| pivot > 0.0).ok_or(i)?;
                 row[i] = (f64::from(i == j) - (j..i).map(|k| factor[i * size + k] * row[k]).sum::<f64>()) / pivot;
             }
         }
@@ -42,7 +42,7 @@ pub(crate) fn condense(
     h_transposed: &SparseMatrix,
     f: &[f64],
 ) -> Result<(SparseMatrix, Vec<f64>), ProblemError> {
-    let (size, rows): (usize, usize) = (mass.rows(), h_transposed.rows());
+    let (size, rows) = (mass.rows(), h_transposed.rows());
     let padded: usize = size.next_multiple_of(3);
     let matrix = BlockMatrix::square(&SparseMatrix::gather(
         padded,
@@ -54,7 +54,7 @@ pub(crate) fn condense(
         .factor(&matrix, false)
         .map_err(|block| ProblemError::Singular { what: "the mass matrix", row: 3 * block })?;
     let respond = |force: &mut dyn Iterator<Item = (usize, f64)>| -> Vec<f64> {
-        let (mut v, mut u): (Vec<f64>, Vec<f64>) = (vec![0.0; padded], vec![0.0; rows]);
+        let (mut v, mut u) = (vec![0.0; padded], vec![0.0; rows]);
         force.for_each(|(row, value)| v[row] = value);
         factor.solve(triples_mut(&mut v));
         h_transposed.multiply(&v[..size], &mut u);
@@ -62,7 +62,7 @@ pub(crate) fn condense(
     };
     let mut triplets: Vec<(usize, usize, f64)> = Vec::new();
     for column in 0..rows {
-        let u: Vec<f64> = respond(&mut h_transposed.row(column).iter().copied());
+        let u = respond(&mut h_transposed.row(column).iter().copied());
         triplets
             .extend(u.into_iter().enumerate().filter(|entry| entry.1 != 0.0).map(|(row, value)| (row, column, value)));
     }
@@ -75,8 +75,8 @@ fn by_groups(
     what: &'static str,
     change: impl Fn(&mut [f64], usize) -> Result<(), usize>,
 ) -> Result<Option<SparseMatrix>, ProblemError> {
-    let mirror: SparseMatrix = matrix.transpose();
-    let mut places: Vec<Option<usize>> = vec![None; matrix.rows()];
+    let mirror = matrix.transpose();
+    let mut places = vec![None; matrix.rows()];
     let mut triplets: Vec<(usize, usize, f64)> = Vec::new();
     let (mut group, mut dense): (Vec<usize>, Vec<f64>) = (Vec::new(), Vec::new());
     for first in 0..matrix.rows() {
@@ -123,12 +123,12 @@ fn cholesky(a: &mut [f64], size: usize) -> Result<(), usize> {
         let reduced = |a: &[f64], i: usize| -> f64 {
             a[i * size + j] - (0..j).map(|k| a[i * size + k] * a[j * size + k]).sum::<f64>()
         };
-        let (pivot, noise): (f64, f64) = (reduced(a, j), ROUNDING * a[j * size + j].abs());
+        let (pivot, noise) = (reduced(a, j), ROUNDING * a[j * size + j].abs());
         let coupled = |i: usize| -> bool { reduced(a, i).powi(2) > noise * a[i * size + i].abs() };
         if pivot < -noise || (pivot <= noise && (j + 1..size).any(coupled)) {
             return Err(j);
         }
-        let scale: f64 = if pivot > noise { 1.0 / pivot.sqrt() } else { 0.0 };
+        let scale = if pivot > noise { 1.0 / pivot.sqrt() } else { 0.0 };
         for i in 0..size {
             a[i * size + j] = if i < j { 0.0 } else { scale * reduced(a, i) };
         }

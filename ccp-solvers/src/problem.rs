@@ -65,11 +65,11 @@ impl Problem {
         check_global(&m, &h, &f, &w, &cones)?;
         let plus_w = |free: &[f64]| -> Vec<f64> { free.iter().zip(&w).map(|(free, w)| free + w).collect() };
         let Some(root) = mass::inverse_root(&m)? else {
-            let (a, free): (SparseMatrix, Vec<f64>) = mass::condense(&m, &h.transpose(), &f)?;
+            let (a, free) = mass::condense(&m, &h.transpose(), &f)?;
             return Self::from_matrix(a, plus_w(&free), cones);
         };
-        let k: SparseMatrix = h.transpose().product(&root);
-        let (mut scaled, mut free): (Vec<f64>, Vec<f64>) = (vec![0.0; f.len()], vec![0.0; w.len()]);
+        let k = h.transpose().product(&root);
+        let (mut scaled, mut free) = (vec![0.0; f.len()], vec![0.0; w.len()]);
         root.transpose().multiply(&f, &mut scaled);
         k.multiply(&scaled, &mut free);
         Self::new(Coupling::Root(BlockMatrix::new(&k)), &plus_w(&free), cones)
@@ -77,10 +77,10 @@ impl Problem {
 
     fn new(coupling: Coupling, b: &[f64], cones: Cones) -> Result<Self, ProblemError> {
         ProblemError::check_vector("b", "the length of b", b, cones.rows())?;
-        let diagonal: Vec<Block> = coupling.diagonal();
+        let diagonal = coupling.diagonal();
         for row in 0..cones.rows() {
-            let block: &Block = &diagonal[row / 3];
-            let value: f64 = block.at(row % 3, row % 3);
+            let block = &diagonal[row / 3];
+            let value = block.at(row % 3, row % 3);
             if !value.is_finite() {
                 return Err(ProblemError::NotFinite { what: "A", row, value });
             }
@@ -89,7 +89,7 @@ impl Problem {
                 return Err(ProblemError::NotPositive { what: "the diagonal of A", row });
             }
         }
-        let symmetric_part: Option<Coupling> = match &coupling {
+        let symmetric_part = match &coupling {
             Coupling::Matrix(matrix) => matrix.symmetric_part().map(Coupling::Matrix),
             _ => None,
         };

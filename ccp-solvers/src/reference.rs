@@ -24,9 +24,9 @@ struct Metric {
 impl Metric {
     /// A metric that bounds `block` from above, by Gershgorin's theorem after scaling.
     fn above(block: &Block) -> Self {
-        let floor: f64 = 1e-6 * mobility(block);
-        let (normal, tangent): (f64, f64) = (block.at(0, 0).max(floor), block.at(1, 1).max(block.at(2, 2)).max(floor));
-        let roots: [f64; 3] = [normal, tangent, tangent].map(f64::sqrt);
+        let floor = 1e-6 * mobility(block);
+        let (normal, tangent) = (block.at(0, 0).max(floor), block.at(1, 1).max(block.at(2, 2)).max(floor));
+        let roots = [normal, tangent, tangent].map(f64::sqrt);
         let radius = |i: usize| -> f64 { (0..3).map(|j| block.at(i, j).abs() / (roots[i] * roots[j])).sum() };
         Self { normal, tangent }.times((0..3).map(radius).fold(1.0, f64::max))
     }
@@ -84,7 +84,7 @@ impl<'a> Reference<'a> {
                     .stretched(1.0 / metric.normal.sqrt(), 1.0 / metric.tangent.sqrt())
             };
             let mut x: Vec<Triple> = self.metrics.iter().enumerate().map(start).collect();
-            let mut y: Vec<Triple> = x.clone();
+            let mut y = x.clone();
             let mut largest: f64 = 1.0;
             for _ in 0..POWER_STEPS {
                 self.coupling.apply(&x, &mut y);
@@ -100,7 +100,7 @@ impl<'a> Reference<'a> {
     }
 
     fn judge<T>(&self, law: Law, measure: impl FnOnce(&Candidate<'_>) -> T) -> T {
-        let velocities: Vec<Triple> = self.coupling.velocities(&self.current, &self.problem.b);
+        let velocities = self.coupling.velocities(&self.current, &self.problem.b);
         measure(&Candidate { impulses: &self.current, velocities: &velocities, friction: &self.problem.friction, law })
     }
 }
@@ -115,41 +115,41 @@ enum Gradients<'a> {
 
 impl Backend for Reference<'_> {
     fn sweep(&mut self, sweep: &Sweep) -> Progress {
-        let mut y: Vec<Triple> = std::mem::take(&mut self.spare);
+        let mut y = std::mem::take(&mut self.spare);
         for ((y, &x), &before) in y.iter_mut().zip(&self.current).zip(&self.previous) {
             *y = x + sweep.momentum * (x - before);
         }
-        let mut gradients: Gradients<'_> = match (self.coupling, sweep.order) {
+        let mut gradients = match (self.coupling, sweep.order) {
             (Coupling::Operator(_), _) | (_, Order::Simultaneous) => {
-                let mut product: Vec<Triple> = vec![Triple::ZERO; y.len()];
+                let mut product = vec![Triple::ZERO; y.len()];
                 self.coupling.apply(&y, &mut product);
                 Gradients::Fixed(product)
             }
             (Coupling::Matrix(matrix), _) => Gradients::Rows(matrix),
             (Coupling::Root(root), _) => Gradients::Bodies(root, root.transpose_times(&y)),
         };
-        let crowded: bool = sweep.length == Length::Safe && matches!(gradients, Gradients::Fixed(_));
-        let crowding: f64 = if crowded { self.crowding() } else { 1.0 };
-        let mut moves: Vec<Triple> = vec![Triple::ZERO; if sweep.trial { y.len() } else { 0 }];
+        let crowded = sweep.length == Length::Safe && matches!(gradients, Gradients::Fixed(_));
+        let crowding = if crowded { self.crowding() } else { 1.0 };
+        let mut moves = vec![Triple::ZERO; if sweep.trial { y.len() } else { 0 }];
         let mut progress = Progress::default();
         for visit in 0..y.len() {
-            let i: usize = if sweep.order == Order::Backward { y.len() - 1 - visit } else { visit };
-            let product: Triple = match &gradients {
+            let i = if sweep.order == Order::Backward { y.len() - 1 - visit } else { visit };
+            let product = match &gradients {
                 Gradients::Fixed(products) => products[i],
                 Gradients::Rows(matrix) => matrix.row_times(i, &y),
                 Gradients::Bodies(root, bodies) => root.row_times(i, bodies),
             };
             let round = Metric { normal: 1.0, tangent: 1.0 };
-            let metric: Metric = match sweep.length {
+            let metric = match sweep.length {
                 Length::Safe => self.metrics[i].times(crowding),
                 Length::Trace(omega) => round.times(self.mobility[i] / omega),
                 Length::Uniform(length) => round.times(1.0 / length),
             };
-            let weight: f64 = if sweep.law == Law::Relaxed { metric.tangent / metric.normal } else { 0.0 };
-            let stepped: Triple = y[i] - metric.step(product + self.problem.b[i]);
-            let z: Triple = project_weighted(stepped, self.problem.friction[i], weight);
-            let moved: Triple = z - y[i];
-            let weighed: Triple = metric.weigh(moved);
+            let weight = if sweep.law == Law::Relaxed { metric.tangent / metric.normal } else { 0.0 };
+            let stepped = y[i] - metric.step(product + self.problem.b[i]);
+            let z = project_weighted(stepped, self.problem.friction[i], weight);
+            let moved = z - y[i];
+            let weighed = metric.weigh(moved);
             progress.change = progress.change.max(weighed.dot(weighed));
             progress.travel += weighed.dot(moved);
             progress.alignment += weighed.dot(z - self.current[i]);
@@ -163,7 +163,7 @@ impl Backend for Reference<'_> {
         }
         progress.change = progress.change.sqrt();
         if sweep.trial {
-            let mut product: Vec<Triple> = moves.clone();
+            let mut product = moves.clone();
             self.coupling.apply(&moves, &mut product);
             progress.curvature = dot(&moves, &product);
         }
@@ -181,12 +181,12 @@ impl Backend for Reference<'_> {
     }
 
     fn relative_residual(&mut self, law: Law) -> Option<f64> {
-        let scale: f64 = relative_scale(dot(&self.problem.b, &self.problem.b));
+        let scale = relative_scale(dot(&self.problem.b, &self.problem.b));
         Some(self.judge(law, |candidate| candidate.squared_error()).sqrt() / scale)
     }
 
     fn optimality(&mut self, law: Law) -> Optimality {
-        let (largest, gap): (Optimality, f64) = self.judge(law, |candidate| candidate.violations());
+        let (largest, gap) = self.judge(law, |candidate| candidate.violations());
         Optimality { mean_gap: gap.abs() / self.current.len().max(1) as f64, ..largest }
     }
 

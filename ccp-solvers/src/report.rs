@@ -48,7 +48,7 @@ impl Report {
             self.history.pop();
         }
         self.history.extend(&next.history);
-        let inner_iterations: u64 = self.inner_iterations + next.inner_iterations;
+        let inner_iterations = self.inner_iterations + next.inner_iterations;
         Self { iterations: self.iterations + next.iterations, inner_iterations, history: self.history, ..next }
     }
 }

@@ -32,9 +32,9 @@ impl Candidate<'_> {
 
     /// The largest violations, and γᵀ u. The mean gap is left at 0, since it takes every contact of the problem.
     pub fn violations(&self) -> (Optimality, f64) {
-        let (mut largest, mut gap): (Optimality, f64) = (Optimality::default(), 0.0);
+        let (mut largest, mut gap) = (Optimality::default(), 0.0);
         for (x, u, friction) in self.contacts() {
-            let dual: f64 = if friction > 0.0 { u.tangent() - u.normal() / friction } else { -u.normal() };
+            let dual = if friction > 0.0 { u.tangent() - u.normal() / friction } else { -u.normal() };
             largest.primal = largest.primal.max(x.tangent() - friction * x.normal());
             largest.dual = largest.dual.max(dual);
             largest.largest_gap = largest.largest_gap.max(x.dot(u).abs());

@@ -60,7 +60,7 @@ impl Settings {
         let check = |key: &'static str, value: f64, holds: bool, rule: &'static str| -> Result<(), SettingsError> {
             if holds && value.is_finite() { Ok(()) } else { Err(SettingsError::new(key, value, rule)) }
         };
-        let omega: f64 = self.omega.unwrap_or(1.0);
+        let omega = self.omega.unwrap_or(1.0);
         check("tolerance", self.tolerance, self.tolerance >= 0.0, "finite and at least 0")?;
         check("max_iterations", self.max_iterations as f64, self.max_iterations > 0, "at least 1")?;
         check("omega", omega, omega > 0.0, "finite and above 0")?;
@@ -70,8 +70,8 @@ impl Settings {
 
     fn validate_linear_solver(&self) -> Result<(), SettingsError> {
         use LinearSolver::{Auto, Bicgstab, Cg};
-        let unused: &str = "auto unless the method is scip, pdip or newton";
-        let rule: &str = match (self.method.is_second_order(), self.linear_solver, self.preconditioner) {
+        let unused = "auto unless the method is scip, pdip or newton";
+        let rule = match (self.method.is_second_order(), self.linear_solver, self.preconditioner) {
             (false, Auto, Preconditioner::Auto) | (true, _, Preconditioner::Auto) => return Ok(()),
             (false, Auto, _) => unused,
             (false, choice, _) => return Err(SettingsError::choice("linear_solver", choice, unused)),

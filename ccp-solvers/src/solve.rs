@@ -7,9 +7,7 @@ use crate::reference::Reference;
 use crate::second_order::{self, Run};
 use crate::share::Whole;
 use crate::small::{Block, Triple, scalars, triples};
-use crate::{
-    Cones, Method, Problem, ProblemError, Report, Settings, SettingsError, Share, SolveError, Status, iterate,
-};
+use crate::{Cones, Method, Problem, ProblemError, Report, Settings, SettingsError, Share, SolveError, iterate};
 
 /// The answer to a problem. Read the report first: the impulses are a solution only if it converged.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,18 +38,18 @@ pub fn solve(problem: &Problem, settings: &Settings) -> Result<Solution, SolveEr
 pub fn solve_from(problem: &Problem, settings: &Settings, start: &[f64]) -> Result<Solution, SolveError> {
     settings.validate()?;
     ProblemError::check_vector("the warm start", "the length of the warm start", start, problem.size())?;
-    let coupling: &Coupling = problem.coupling(settings.law);
+    let coupling = problem.coupling(settings.law);
     if settings.method == Method::Pgs && matches!(coupling, Coupling::Operator(_)) {
-        let rule: &str = "another for an operator, which has no rows for Gauss-Seidel to visit";
+        let rule = "another for an operator, which has no rows for Gauss-Seidel to visit";
         return Err(SettingsError::new("method", "pgs", rule).into());
     }
-    let start: Vec<Triple> = triples(start).to_vec();
-    let (impulses, report): (Vec<Triple>, Report) = match settings.method {
+    let start = triples(start).to_vec();
+    let (impulses, report) = match settings.method {
         Method::Auto => match auto::sweep(problem, settings, start)? {
             Head { impulses, report, system: None } => (impulses, report),
             Head { impulses, report, system: Some(system) } => {
                 let rest = Settings { max_iterations: settings.max_iterations - report.iterations, ..settings.clone() };
-                let (impulses, next): (Vec<Triple>, Report) = second_order(problem, system, &rest, impulses);
+                let (impulses, next) = second_order(problem, system, &rest, impulses);
                 (impulses, report.followed_by(next))
             }
         },
@@ -60,7 +58,7 @@ pub fn solve_from(problem: &Problem, settings: &Settings, start: &[f64]) -> Resu
         }
         _ => {
             let mut backend = Reference::new(problem, settings.law, start);
-            let report: Report = iterate(&mut backend, settings)?;
+            let report = iterate(&mut backend, settings)?;
             (backend.into_impulses(), report)
         }
     };
@@ -76,7 +74,7 @@ fn second_order(
     let mut whole = Whole(problem.coupling(settings.law));
     let mut run = Run::new(&mut whole, system, &problem.diagonal, &problem.b, &problem.friction, settings);
     run.symmetric = problem.is_symmetric(settings.law);
-    let status: Status = second_order::solve(&mut run, start);
+    let status = second_order::solve(&mut run, start);
     run.finish(status)
 }
 
@@ -95,8 +93,8 @@ pub fn solve_shared(
     if !settings.method.is_second_order() {
         return Err(SettingsError::choice("method", settings.method, "scip, pdip or newton on a shared problem").into());
     }
-    let blocks: Vec<f64> = share.diagonal_blocks();
-    let checked: Result<(), ProblemError> = ProblemError::check_vector("b", "the length of b", b, cones.rows())
+    let blocks = share.diagonal_blocks();
+    let checked = ProblemError::check_vector("b", "the length of b", b, cones.rows())
         .and(ProblemError::check_vector("the warm start", "the length of the warm start", start, cones.rows()))
         .and(ProblemError::check_vector(
             "the diagonal blocks",
@@ -104,15 +102,15 @@ pub fn solve_shared(
             &blocks,
             3 * cones.rows(),
         ));
-    let mut refused: [f64; 1] = [f64::from(checked.is_err())];
+    let mut refused = [f64::from(checked.is_err())];
     share.max(&mut refused);
     checked.and(if refused[0] > 0.0 { Err(ProblemError::Elsewhere) } else { Ok(()) })?;
     let diagonal: Vec<Block> = triples(&blocks).as_chunks::<3>().0.iter().copied().map(Block).collect();
     drop(blocks);
     let system = System::new(None, &diagonal, settings)?;
     let mut run = Run::new(share, system, &diagonal, triples(b), &cones.friction, settings);
-    let status: Status = second_order::solve(&mut run, triples(start).to_vec());
-    let velocities: Vec<Triple> = run.point(run.best.clone()).velocities;
-    let (impulses, report): (Vec<Triple>, Report) = run.finish(status);
+    let status = second_order::solve(&mut run, triples(start).to_vec());
+    let velocities = run.point(run.best.clone()).velocities;
+    let (impulses, report) = run.finish(status);
     Ok(Solution::new(&impulses, &velocities, report))
 }

@@ -22,7 +22,7 @@ impl SparseMatrix {
             return Err(ProblemError::Index { row, column, rows, columns });
         }
         let matrix = Self::gather(rows, columns, triplets.iter().copied());
-        let fault: Option<(usize, usize, f64)> = matrix.entries().find(|entry| !entry.2.is_finite());
+        let fault = matrix.entries().find(|entry| !entry.2.is_finite());
         fault.map_or(Ok(matrix), |(row, _, value)| Err(ProblemError::NotFinite { what: "the matrix", row, value }))
     }
 
@@ -35,7 +35,7 @@ impl SparseMatrix {
         let mut starts: Vec<usize> = vec![0; rows + 1];
         triplets.clone().for_each(|(row, _, _)| starts[row + 1] += 1);
         (0..rows).for_each(|row| starts[row + 1] += starts[row]);
-        let mut ends: Vec<usize> = starts.clone();
+        let mut ends = starts.clone();
         let mut entries: Vec<(usize, f64)> = vec![(0, 0.0); starts[rows]];
         triplets.for_each(|(row, column, value)| {
             entries[ends[row]] = (column, value);
@@ -43,7 +43,7 @@ impl SparseMatrix {
         });
         let mut kept: usize = 0;
         for row in 0..rows {
-            let first: usize = std::mem::replace(&mut starts[row], kept);
+            let first = std::mem::replace(&mut starts[row], kept);
             entries[first..ends[row]].sort_by_key(|entry| entry.0);
             for place in first..ends[row] {
                 if kept > starts[row] && entries[kept - 1].0 == entries[place].0 {

@@ -33,15 +33,15 @@ fn count_pairs(keys: &[Key], balls: &[Ball]) -> usize {
 
 /// Small balls around large ones of ten times the radius, which take up about half the volume.
 fn mixture() -> Vec<Ball> {
-    let side: f64 = (2.0 * COUNT as f64).cbrt();
-    let large: Vec<Ball> = cloud(COUNT / 750, side, 7.5);
+    let side = (2.0 * COUNT as f64).cbrt();
+    let large = cloud(COUNT / 750, side, 7.5);
     let is_outside = |small: &Ball| large.iter().all(|&large| collide::sphere_sphere(large, *small).gap > -2.75);
     cloud(2 * COUNT, side, 0.75).into_iter().filter(is_outside).chain(large.clone()).collect()
 }
 
 fn benchmarks(criterion: &mut Criterion) {
     let bed_with = |others: Vec<Ball>| [bed(COUNT), others].concat();
-    let scenes: [(&str, Vec<Ball>, f64); 11] = [
+    let scenes = [
         ("small bed", bed(4_000), 1.0),
         ("bed", bed(COUNT), 1.0),
         ("large bed", bed(10 * COUNT), 1.0),
@@ -57,13 +57,13 @@ fn benchmarks(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("broad phase");
     group.sample_size(10);
     for (name, mut balls, cell) in scenes {
-        let grid: Grid = Grid::new([-0.5 * cell; 3], cell).unwrap();
+        let grid = Grid::new([-0.5 * cell; 3], cell).unwrap();
         balls.sort_by_cached_key(|ball| grid.key(ball.centre));
         let keys: Vec<Key> = balls.iter().map(|ball| grid.key(ball.centre)).collect();
         group.throughput(Throughput::Elements(balls.len() as u64));
         group.bench_function(name, |bencher| bencher.iter(|| count_pairs(&keys, &balls)));
     }
-    let unsorted: Vec<Ball> = bed(COUNT);
+    let unsorted = bed(COUNT);
     group.throughput(Throughput::Elements(COUNT as u64));
     group.bench_function("pairs of unsorted balls", |bencher| bencher.iter(|| BroadPhase::new(&unsorted).pairs()));
     group.finish();

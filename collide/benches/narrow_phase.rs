@@ -32,7 +32,7 @@ fn drum(around: u32, along: u32) -> Vec<[[f64; 3]; 3]> {
 }
 
 fn walls() -> [(&'static str, Obstacle); 3] {
-    let tube: Cylinder = Cylinder::new([0.0; 3], [0.0, 0.0, 1.0], DRUM_RADIUS, 200.0).unwrap();
+    let tube = Cylinder::new([0.0; 3], [0.0, 0.0, 1.0], DRUM_RADIUS, 200.0).unwrap();
     [
         ("cylinder", Obstacle::cylinder(tube.with_caps(true, true))),
         ("400 triangles", Obstacle::mesh(Mesh::new(drum(200, 1)).unwrap())),
@@ -83,7 +83,7 @@ fn spheres_on_walls(criterion: &mut Criterion) {
         );
     }
     group.finish();
-    let triangles: Vec<[[f64; 3]; 3]> = drum(400, 125);
+    let triangles = drum(400, 125);
     measure(&mut criterion.benchmark_group("mesh"), "build 100,000", &[()], |()| {
         _ = black_box(Mesh::new(triangles.clone()))
     });
@@ -117,7 +117,7 @@ fn pairs(criterion: &mut Criterion) {
 fn grains_on_walls(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("grain");
     let mut out: Vec<ContactPoint> = Vec::new();
-    let plane: Obstacle = Obstacle::planes([Plane::new([DRUM_RADIUS, 0.0, 0.0], [-1.0, 0.0, 0.0]).unwrap()]);
+    let plane = Obstacle::planes([Plane::new([DRUM_RADIUS, 0.0, 0.0], [-1.0, 0.0, 0.0]).unwrap()]);
     for (wall_name, wall) in [("plane", plane)].into_iter().chain(walls()) {
         for (name, shape) in grains() {
             let rest = |(mut pose, [turn, z]): (Pose, [f64; 2])| {

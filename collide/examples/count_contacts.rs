@@ -14,7 +14,7 @@ fn main() -> Result<(), ShapeError> {
     let spheres: Vec<Ball> = sites.filter(|[x, y, z]| (x + y + z) % 2 == 0).map(sphere_at).collect();
 
     let enlarged: Vec<Ball> = spheres.iter().map(|&ball| Ball { radius: ball.radius + MARGIN / 2.0, ..ball }).collect();
-    let pairs: Vec<[u32; 2]> = BroadPhase::new(&enlarged).pairs();
+    let pairs = BroadPhase::new(&enlarged).pairs();
     let gaps = pairs.iter().map(|&[i, j]| sphere_sphere(spheres[i as usize], spheres[j as usize]).gap);
     let floor = Plane::new([0.0, 0.0, -RADIUS], [0.0, 0.0, 1.0])?;
 

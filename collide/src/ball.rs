@@ -19,8 +19,8 @@ impl Ball {
     /// Whether the balls touch or overlap: dx² + dy² + dz² ≤ (r₁ + r₂)², evaluated in `f64` from left to right.
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
-        let offset: [f64; 3] = between(self.centre, other.centre);
-        let reach: f64 = self.radius + other.radius;
+        let offset = between(self.centre, other.centre);
+        let reach = self.radius + other.radius;
         dot(offset, offset) <= reach * reach
     }
 }

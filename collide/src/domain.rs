@@ -48,9 +48,9 @@ impl Domain {
             if let Some([min, max]) = self.periods[axis]
                 && (*x < min || *x >= max)
             {
-                let wrapped: f64 = min + (*x - min).rem_euclid(max - min);
+                let wrapped = min + (*x - min).rem_euclid(max - min);
                 // Rounding can land on the upper end, which is the same place as the lower.
-                let wrapped: f64 = if wrapped >= max { min } else { wrapped };
+                let wrapped = if wrapped >= max { min } else { wrapped };
                 image[axis] = ((*x - wrapped) / (max - min)).round() as i32;
                 *x = wrapped;
             }
@@ -93,7 +93,7 @@ impl Domain {
     #[inline]
     pub fn nearest(&self, from: [f64; 3], to: [f64; 3]) -> [f64; 3] {
         from_fn(|axis| {
-            let offset: f64 = to[axis] - from[axis];
+            let offset = to[axis] - from[axis];
             match self.periods[axis].map(|[min, max]| max - min) {
                 Some(width) if offset.abs() > 0.5 * width => offset - width * (offset / width).round(),
                 _ => offset,

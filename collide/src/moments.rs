@@ -39,7 +39,7 @@ impl Integrals {
 
     /// Adds a triangle of area `measure`, or a tetrahedron of that volume.
     pub fn add_simplex<const CORNERS: usize>(&mut self, measure: f64, corners: [Vec3; CORNERS]) {
-        let sum: Vec3 = corners.into_iter().fold(Vec3::ZERO, |sum, corner| sum + corner);
+        let sum = corners.into_iter().fold(Vec3::ZERO, |sum, corner| sum + corner);
         self.measure += measure;
         self.first = self.first + sum * (measure / CORNERS as f64);
         for point in corners.into_iter().chain([sum]) {
@@ -54,9 +54,9 @@ impl Integrals {
 
     /// The moments, given the point from which x was measured.
     pub fn moments(mut self, origin: Vec3) -> Moments {
-        let centre: Vec3 = self.first * (1.0 / self.measure);
+        let centre = self.first * (1.0 / self.measure);
         self.add_product(-self.measure, centre, centre);
-        let spread: [Vec3; 3] = self.second;
+        let spread = self.second;
         let entry = |row: usize, column: usize| match row == column {
             true => spread[(row + 1) % 3][(row + 1) % 3] + spread[(row + 2) % 3][(row + 2) % 3],
             false => -0.5 * (spread[row][column] + spread[column][row]),

@@ -21,7 +21,7 @@ pub struct Touch {
 /// The contact between two spheres. If their centres coincide, the normal is +x.
 #[inline]
 pub fn sphere_sphere(a: Ball, b: Ball) -> Touch {
-    let (normal, distance): ([f64; 3], f64) = normalise(between(a.centre, b.centre)).unwrap_or(([1.0, 0.0, 0.0], 0.0));
+    let (normal, distance) = normalise(between(a.centre, b.centre)).unwrap_or(([1.0, 0.0, 0.0], 0.0));
     Touch { normal, gap: distance - (a.radius + b.radius), feature: 0 }
 }
 
@@ -34,11 +34,11 @@ pub fn plane_sphere(plane: &Plane, ball: Ball) -> Touch {
 /// The least gap between two spheres while `b` moves by `travel` relative to `a`, in a straight line.
 #[inline]
 pub fn swept_gap(a: Ball, b: Ball, travel: [f64; 3]) -> f64 {
-    let start: [f64; 3] = between(a.centre, b.centre);
-    let approach: f64 = -dot(start, travel);
+    let start = between(a.centre, b.centre);
+    let approach = -dot(start, travel);
     // With no travel this is NaN, which `max` turns into 0.
-    let when: f64 = (approach / dot(travel, travel)).max(0.0);
-    let closest: [f64; 3] = advance(start, travel, when.min(1.0));
+    let when = (approach / dot(travel, travel)).max(0.0);
+    let closest = advance(start, travel, when.min(1.0));
     dot(closest, closest).sqrt() - (a.radius + b.radius)
 }
 
@@ -49,20 +49,19 @@ pub fn swept_gap(a: Ball, b: Ball, travel: [f64; 3]) -> f64 {
 /// the spheres really overlap on the way, and a constraint on it leaves a near miss alone.
 #[inline]
 pub fn swept_touch(a: Ball, b: Ball, travel: [f64; 3]) -> Touch {
-    let start: [f64; 3] = between(a.centre, b.centre);
-    let reach: f64 = a.radius + b.radius;
-    let approach: f64 = -dot(start, travel);
+    let start = between(a.centre, b.centre);
+    let reach = a.radius + b.radius;
+    let approach = -dot(start, travel);
     if approach <= 0.0 || dot(start, start) <= reach * reach {
         return sphere_sphere(a, b);
     }
     // Stepping back from the line's closest point avoids the cancellation in the quadratic formula's discriminant.
-    let travel_squared: f64 = dot(travel, travel);
-    let passing: f64 = approach / travel_squared;
-    let closest: [f64; 3] = advance(start, travel, passing);
-    let half_chord_squared: f64 = reach * reach - dot(closest, closest);
-    let earlier: f64 = if half_chord_squared > 0.0 { (half_chord_squared / travel_squared).sqrt() } else { 0.0 };
-    let offset: [f64; 3] =
-        if passing - earlier < 1.0 { advance(closest, travel, -earlier) } else { advance(start, travel, 1.0) };
+    let travel_squared = dot(travel, travel);
+    let passing = approach / travel_squared;
+    let closest = advance(start, travel, passing);
+    let half_chord_squared = reach * reach - dot(closest, closest);
+    let earlier = if half_chord_squared > 0.0 { (half_chord_squared / travel_squared).sqrt() } else { 0.0 };
+    let offset = if passing - earlier < 1.0 { advance(closest, travel, -earlier) } else { advance(start, travel, 1.0) };
     match normalise(offset) {
         Some((normal, _)) => Touch { normal, gap: dot(normal, start) - reach, feature: 0 },
         None => sphere_sphere(a, b),

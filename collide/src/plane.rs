@@ -21,7 +21,7 @@ impl Plane {
         if !point.iter().all(|component| component.is_finite()) {
             return Err(ShapeError::Point { point });
         }
-        let unit: Vec3 = Vec3(normal).direction_of_any().ok_or(ShapeError::Normal { normal })?;
+        let unit = Vec3(normal).direction_of_any().ok_or(ShapeError::Normal { normal })?;
         Ok(Self { point, normal: unit.0 })
     }
 
@@ -45,12 +45,12 @@ impl Plane {
 
     /// The corners, in order, of the polygon in which the plane cuts a box.
     pub(crate) fn section(&self, min: Vec3, max: Vec3) -> Polygon {
-        let normal: Vec3 = Vec3(self.normal);
-        let middle: Vec3 = (min + max) * 0.5;
-        let middle: Vec3 = middle - normal * self.distance(middle.0);
-        let u: Vec3 = normal.perpendicular() * (max - min).length();
-        let v: Vec3 = normal.cross(u);
-        let mut polygon: Polygon = smallvec::smallvec![middle - u - v, middle + u - v, middle + u + v, middle - u + v];
+        let normal = Vec3(self.normal);
+        let middle = (min + max) * 0.5;
+        let middle = middle - normal * self.distance(middle.0);
+        let u = normal.perpendicular() * (max - min).length();
+        let v = normal.cross(u);
+        let mut polygon = smallvec::smallvec![middle - u - v, middle + u - v, middle + u + v, middle - u + v];
         for axis in 0..3 {
             clip(&mut polygon, |corner| corner[axis] - max[axis]);
             clip(&mut polygon, |corner| min[axis] - corner[axis]);

@@ -13,10 +13,10 @@ pub(crate) fn clip(polygon: &mut Polygon, excess: impl Fn(Vec3) -> f64) {
         return;
     }
     let mut kept: Polygon = Polygon::new();
-    let mut from: Vec3 = polygon[polygon.len() - 1];
-    let mut here: f64 = excess(from);
+    let mut from = polygon[polygon.len() - 1];
+    let mut here = excess(from);
     for &to in polygon.iter() {
-        let there: f64 = excess(to);
+        let there = excess(to);
         if (here < 0.0 && there > 0.0) || (here > 0.0 && there < 0.0) {
             kept.push(from + (to - from) * (here / (here - there)));
         }

@@ -33,10 +33,10 @@ impl Pose {
     /// The pose as seen from `origin`. Working near the origin keeps small bodies precise far from it.
     #[inline]
     pub(crate) fn frame(&self, origin: Vec3) -> Frame {
-        let [w, x, y, z]: [f64; 4] = self.orientation;
+        let [w, x, y, z] = self.orientation;
         // Dividing by the norm keeps the axes square although a quaternion has drifted.
-        let two: f64 = 2.0 / (w * w + x * x + y * y + z * z);
-        let axes: [Vec3; 3] = [
+        let two = 2.0 / (w * w + x * x + y * y + z * z);
+        let axes = [
             Vec3([1.0 - two * (y * y + z * z), two * (x * y + w * z), two * (x * z - w * y)]),
             Vec3([two * (x * y - w * z), 1.0 - two * (x * x + z * z), two * (y * z + w * x)]),
             Vec3([two * (x * z + w * y), two * (y * z - w * x), 1.0 - two * (x * x + y * y)]),

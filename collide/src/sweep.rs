@@ -38,19 +38,19 @@ impl Sweep {
 
     #[inline]
     pub fn against_point(&self, point: Vec3, feature: u32) -> Touch {
-        let ball: Ball = Ball { centre: self.start.0, radius: self.radius };
+        let ball = Ball { centre: self.start.0, radius: self.radius };
         Touch { feature, ..swept_touch(Ball { centre: point.0, radius: 0.0 }, ball, self.travel.0) }
     }
 
     /// The contact with the endless line through `point` along the unit vector `along`, and its moment.
     #[inline]
     pub fn against_line(&self, point: Vec3, along: Vec3, feature: u32) -> (Touch, f64) {
-        let (start, travel): (Vec3, Vec3) = ((self.start - point).across(along), self.travel.across(along));
-        let touch: Touch = Self { start, travel, radius: self.radius }.against_point(Vec3::ZERO, feature);
-        let closing: f64 = -Vec3(touch.normal).dot(travel);
+        let (start, travel) = ((self.start - point).across(along), self.travel.across(along));
+        let touch = Self { start, travel, radius: self.radius }.against_point(Vec3::ZERO, feature);
+        let closing = -Vec3(touch.normal).dot(travel);
         // With no travel the quotient is NaN, which `max` turns into 0.
-        let closest: f64 = (-start.dot(travel) / travel.squared()).max(0.0);
-        let moment: f64 = match touch.gap {
+        let closest = (-start.dot(travel) / travel.squared()).max(0.0);
+        let moment = match touch.gap {
             ..=0.0 => 0.0,
             gap if gap < closing => (gap / closing).min(closest),
             _ => closest,
@@ -60,9 +60,9 @@ impl Sweep {
 
     #[inline]
     pub fn against_edge(&self, from: Vec3, to: Vec3, feature: u32) -> Touch {
-        let length: f64 = (to - from).length();
-        let along: Vec3 = (to - from) * (1.0 / length);
-        let (touch, moment): (Touch, f64) = self.against_line(from, along, feature);
+        let length = (to - from).length();
+        let along = (to - from) * (1.0 / length);
+        let (touch, moment) = self.against_line(from, along, feature);
         match along.dot(self.at(moment) - from) {
             ..0.0 => self.against_point(from, feature),
             place if place > length => self.against_point(to, feature),
@@ -73,7 +73,7 @@ impl Sweep {
     /// The moment of the contact with a plane.
     #[inline]
     pub fn moment(&self, touch: &Touch) -> f64 {
-        let closing: f64 = -Vec3(touch.normal).dot(self.travel);
+        let closing = -Vec3(touch.normal).dot(self.travel);
         if touch.gap <= 0.0 || closing <= 0.0 { 0.0 } else { (touch.gap / closing).min(1.0) }
     }
 

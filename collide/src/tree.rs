@@ -53,15 +53,15 @@ impl Extent {
     /// Whether the line through `start` along `travel` passes within `reach` of the box, seen along each axis.
     #[inline]
     fn is_near_line(&self, start: Vec3, travel: Vec3, reach: f64) -> bool {
-        let half: Vec3 = (self.max - self.min) * 0.5 + Vec3([reach; 3]);
-        let moment: Vec3 = travel.cross(start - self.middle());
+        let half = (self.max - self.min) * 0.5 + Vec3([reach; 3]);
+        let moment = travel.cross(start - self.middle());
         [[0, 1, 2], [1, 2, 0], [2, 0, 1]]
             .into_iter()
             .all(|[i, j, k]| moment[i].abs() <= half[j] * travel[k].abs() + half[k] * travel[j].abs())
     }
 
     fn area(&self) -> f64 {
-        let Vec3([x, y, z]): Vec3 = self.max - self.min;
+        let Vec3([x, y, z]) = self.max - self.min;
         x * y + y * z + z * x
     }
 }
@@ -86,11 +86,11 @@ impl Tree {
     /// The tree over one or more items.
     pub fn new(extents: impl Iterator<Item = Extent>) -> Self {
         let mut items: Vec<(Extent, u32)> = extents.zip(0..).collect();
-        let mut nodes: Vec<Node> = vec![leaf(&items, 0)];
+        let mut nodes = vec![leaf(&items, 0)];
         let mut next: usize = 0;
         while let Some(&Node { first, count, .. }) = nodes.get(next) {
             if count as usize > LEAF {
-                let children: [Node; 2] = split(&mut items[first as usize..][..count as usize], first);
+                let children = split(&mut items[first as usize..][..count as usize], first);
                 (nodes[next].first, nodes[next].count) = (nodes.len() as u32, 0);
                 nodes.extend(children);
             }
@@ -107,14 +107,14 @@ impl Tree {
     #[inline]
     pub fn search(&self, wanted: impl Fn(&Extent) -> bool, mut visit: impl FnMut(u32)) {
         let mut pending: ArrayVec<&Node, DEPTH> = ArrayVec::new();
-        let mut next: Option<&Node> = Some(&self.nodes[0]).filter(|root| wanted(&root.extent));
+        let mut next = Some(&self.nodes[0]).filter(|root| wanted(&root.extent));
         while let Some(node) = next {
             if node.count > 0 {
                 self.items_of(node).iter().for_each(|&item| visit(item));
                 next = pending.pop();
                 continue;
             }
-            let [left, right]: [&Node; 2] = self.children(node);
+            let [left, right] = self.children(node);
             next = match (wanted(&left.extent), wanted(&right.extent)) {
                 (true, true) => {
                     pending.push(right);
@@ -147,8 +147,8 @@ impl Tree {
     /// Visits at least the items within `reach` of the path from `start` to `start + travel`.
     #[inline]
     pub fn along(&self, start: Vec3, travel: Vec3, reach: f64, visit: impl FnMut(u32)) {
-        let around: Extent = Extent::of([start, start + travel]).grown(reach);
-        let is_short: bool = travel.largest() <= reach;
+        let around = Extent::of([start, start + travel]).grown(reach);
+        let is_short = travel.largest() <= reach;
         self.search(|extent| extent.meets(&around) && (is_short || extent.is_near_line(start, travel, reach)), visit);
     }
 
@@ -160,9 +160,8 @@ impl Tree {
         pending.push((self.nodes[0].extent.distance_squared(point), &self.nodes[0]));
         while let Some((mut distance, mut node)) = pending.pop() {
             while distance < limit && node.count == 0 {
-                let [a, b]: [(f64, &Node); 2] =
-                    self.children(node).map(|child| (child.extent.distance_squared(point), child));
-                let (near, far): ((f64, &Node), (f64, &Node)) = if a.0 <= b.0 { (a, b) } else { (b, a) };
+                let [a, b] = self.children(node).map(|child| (child.extent.distance_squared(point), child));
+                let (near, far) = if a.0 <= b.0 { (a, b) } else { (b, a) };
                 if far.0 < limit {
                     pending.push(far);
                 }
@@ -192,7 +191,7 @@ fn leaf(items: &[(Extent, u32)], first: u32) -> Node {
 
 /// Halves the items along the axis that leaves the smallest boxes. For slivers that is not the longest axis.
 fn split(items: &mut [(Extent, u32)], first: u32) -> [Node; 2] {
-    let half: usize = items.len() / 2;
+    let half = items.len() / 2;
     let mut halve = |axis: usize| {
         let place = |item: &(Extent, u32)| item.0.min[axis] + item.0.max[axis];
         items.select_nth_unstable_by(half, |a, b| place(a).total_cmp(&place(b)).then(a.1.cmp(&b.1)));

@@ -137,7 +137,7 @@ impl Point {
 
     /// The same contact, seen from its other side. The members are left to the caller.
     pub fn reversed(&self) -> Self {
-        let (force, torque): (Vector, Vector) = (sub([0.0; 3], self.force), sub([0.0; 3], self.torque));
+        let (force, torque) = (sub([0.0; 3], self.force), sub([0.0; 3], self.torque));
         let key = ManifoldKey { image: self.key.image.map(i32::wrapping_neg), ..self.key };
         Self { key, normal: scale(self.normal, -1.0), arms: [self.arms[1], self.arms[0]], force, torque, ..*self }
     }

@@ -47,7 +47,7 @@ pub struct Room {
 /// The least radius of a ball about `centre` that holds `body` at both ends of `travel`, less the body's, squared.
 #[inline]
 fn stray(centre: Vector, body: &Ball, travel: Vector) -> f64 {
-    let start: Vector = sub(body.centre, centre);
+    let start = sub(body.centre, centre);
     greater(squared(start), squared(add(start, travel)))
 }
 
@@ -71,13 +71,13 @@ pub fn renew(
     let (least_skin, most_ahead) = if frugal { (SKIN, 0.0) } else { (SPHERES_SKIN, MOST_AHEAD) };
     let columns = (envelopes, balls, travel).into_par_iter().with_min_len(GRAIN);
     columns.for_each(|(envelope, body, &travel)| {
-        let struck: f64 = lesser(STRUCK * farthest, MOST_STRUCK * body.radius);
+        let struck = lesser(STRUCK * farthest, MOST_STRUCK * body.radius);
         // The last term outweighs rounding far from the origin.
-        let skin: f64 = least_skin * body.radius + padding + 1e-15 * squared(body.centre).sqrt();
+        let skin = least_skin * body.radius + padding + 1e-15 * squared(body.centre).sqrt();
         if renewal == Renewal::Fit {
-            let length: f64 = squared(travel).sqrt();
-            let stretch: f64 = 1.0 + most_ahead * body.radius / greater(length, MOST_AHEAD * body.radius);
-            let reach: f64 = greater(struck, 1.01 * stretch * length);
+            let length = squared(travel).sqrt();
+            let stretch = 1.0 + most_ahead * body.radius / greater(length, MOST_AHEAD * body.radius);
+            let reach = greater(struck, 1.01 * stretch * length);
             *envelope = Ball { centre: add(body.centre, scale(travel, stretch)), radius: body.radius + reach + skin };
         } else {
             envelope.radius =
@@ -99,7 +99,7 @@ pub fn enclose_new_bodies(envelopes: &mut [Ball], balls: &[Ball], padding: f64) 
 pub fn wrap(envelopes: &mut [Ball], balls: &mut [Ball], domain: &Domain) -> Vec<[i32; 3]> {
     let columns = (envelopes, balls).into_par_iter().with_min_len(GRAIN);
     let images = columns.map(|(envelope, body)| {
-        let (centre, image): (Vector, [i32; 3]) = domain.wrap(envelope.centre);
+        let (centre, image) = domain.wrap(envelope.centre);
         envelope.centre = centre;
         if image != [0; 3] {
             body.centre = sub(body.centre, domain.shift(image));

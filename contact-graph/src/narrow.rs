@@ -46,11 +46,11 @@ fn choose(tile: &Tile, movers: &Spheres, fixed: Option<f64>, keep: bool) -> Vec<
 fn memories(Tile { contacts, places, .. }: &mut Tile, warm: bool) -> Vec<[f64; 4]> {
     let mut memories: Vec<[f64; 4]> = Vec::with_capacity(contacts.len() + 1);
     memories.push([0.0; 4]);
-    let places: &mut [u32] = places;
+    let places = places.as_mut_slice();
     memories.extend(contacts.iter().map(move |contact| {
-        let place: &mut u32 = &mut places[contact.candidate as usize];
+        let place = &mut places[contact.candidate as usize];
         *place = std::hint::select_unpredictable(contact.is_remembered(), *place, 0);
-        let [x, y, z]: [f64; 3] = if warm { contact.force } else { [0.0; 3] };
+        let [x, y, z] = if warm { contact.force } else { [0.0; 3] };
         [x, y, z, contact.allowance]
     }));
     memories
@@ -61,16 +61,16 @@ fn memories(Tile { contacts, places, .. }: &mut Tile, warm: bool) -> Vec<[f64; 4
 fn renew<S: Simd>(simd: S, tile: &mut Tile, movers: &Spheres, chosen: &[u32], memories: &[[f64; 4]], slop: f64) -> f64 {
     Contact::make_room(&mut tile.contacts, chosen.len().next_multiple_of(LANES));
     let (pairs, places): (&[[u32; 2]], &[u32]) = (&tile.pairs, &tile.places);
-    let mut strongest: Four<S> = Four::splat(simd, 0.0);
+    let mut strongest = Four::splat(simd, 0.0);
     for (contacts, first) in tile.contacts.as_chunks_mut::<LANES>().0.iter_mut().zip((0..).step_by(LANES)) {
-        let candidates @ [a, b, c, d]: [u32; LANES] = four(chosen, first);
+        let candidates @ [a, b, c, d] = four(chosen, first);
         let pair = |candidate: u32| -> [u32; 2] { pairs[candidate as usize] };
         let memory = |candidate: u32| -> &[f64; 4] { &memories[places[candidate as usize] as usize] };
         let (pairs, memories) =
             (movers.pairs(simd, [pair(a), pair(b), pair(c), pair(d)]), [memory(a), memory(b), memory(c), memory(d)]);
         let ([nx, ny, nz, gap], [fx, fy, fz, allowance]) = (pairs.touches(simd), columns(simd, memories));
-        let allowance: Four<S> = lesser(allowance, greater(-gap, gap.constant(0.0)));
-        let gap: Four<S> = gap - Slop::taken_up(gap + allowance, [fx, fy, fz], slop);
+        let allowance = lesser(allowance, greater(-gap, gap.constant(0.0)));
+        let gap = gap - Slop::taken_up(gap + allowance, [fx, fy, fz], slop);
         strongest = greater(squared([fx, fy, fz]) * pairs.tags() * pairs.tags(), strongest);
         let (touches, allowances) = (records(simd, [nx, ny, nz, gap]), allowance.to_array());
         for (lane, contact) in contacts.iter_mut().enumerate() {
@@ -86,7 +86,7 @@ fn renew<S: Simd>(simd: S, tile: &mut Tile, movers: &Spheres, chosen: &[u32], me
 
 #[inline(always)]
 fn contact(tile: &Tile, paths: &Paths<'_>, candidate: u32) -> Contact {
-    let (own, other): (usize, usize) = tile.pair_bodies(candidate);
+    let (own, other) = tile.pair_bodies(candidate);
     let Touch { normal, gap, .. } =
         sphere_touch(paths.balls[own], paths.balls[other], sub(paths.travel(other), paths.travel(own)));
     Contact { normal, gap, force: [0.0; 3], allowance: 0.0, candidate, flags: 0 }

@@ -100,7 +100,7 @@ impl Tile {
         image: [i32; 3],
         is_other: impl Fn(usize) -> bool,
     ) -> Option<ManifoldKey> {
-        let later: &[ManifoldKey] = &self.manifolds[self.manifolds.partition_point(|key| key.members[0] < member)..];
+        let later = &self.manifolds[self.manifolds.partition_point(|key| key.members[0] < member)..];
         let mut own = later.iter().copied().take_while(|key| key.members[0] == member);
         own.find(|key| key.image == image && is_other(self.bodies[key.members[1] as usize] as usize))
     }
@@ -111,7 +111,7 @@ impl Tile {
         let Contact { normal, gap, force, allowance, candidate, .. } = *contact;
         let (key, (own, other)) =
             (ManifoldKey { members: self.pair(contact), image: [0; 3] }, self.pair_bodies(candidate));
-        let arms: [[f64; 3]; 2] = [scale(normal, balls[own].radius), scale(normal, -balls[other].radius)];
+        let arms = [scale(normal, balls[own].radius), scale(normal, -balls[other].radius)];
         Point { key, normal, gap, force, allowance, arms, ..Point::zeroed() }
     }
 

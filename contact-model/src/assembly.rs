@@ -72,7 +72,7 @@ impl Assembly {
 
     /// b, the contacts' velocities with no impulses.
     pub fn bias(&self) -> Vec<f64> {
-        let mut bias: Vec<f64> = vec![0.0; self.size()];
+        let mut bias = vec![0.0; self.size()];
         self.relative(&self.free, &mut bias);
         for (rows, contact) in bias.chunks_exact_mut(3).zip(&self.contacts) {
             rows[0] += contact.gap() / self.step;
@@ -85,7 +85,7 @@ impl Assembly {
     /// # Panics
     /// If `impulses` does not hold three numbers for each contact.
     pub fn velocities(&self, impulses: &[f64]) -> Vec<[[f64; 3]; 2]> {
-        let changes: Vec<Vector6<f64>> = self.changes(impulses);
+        let changes = self.changes(impulses);
         changes
             .iter()
             .zip(&self.free)
@@ -96,7 +96,7 @@ impl Assembly {
     /// M⁻¹ D γ.
     fn changes(&self, impulses: &[f64]) -> Vec<Vector6<f64>> {
         assert_eq!(impulses.len(), self.size(), "each contact needs three impulses");
-        let mut sums: Vec<Vector6<f64>> = vec![Vector6::zeros(); self.free.len()];
+        let mut sums = vec![Vector6::zeros(); self.free.len()];
         for ((contact, blocks), impulse) in self.contacts.iter().zip(&self.blocks).zip(impulses.chunks_exact(3)) {
             for (&body, block) in contact.bodies.iter().zip(blocks) {
                 sums[body] += block * Vector3::from_column_slice(impulse);

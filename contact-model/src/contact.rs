@@ -47,7 +47,7 @@ impl Contact {
     }
 
     pub(crate) fn fault(&self, bodies: usize) -> Option<&'static str> {
-        let unit: bool = (Vector3::from(self.normal).norm() - 1.0).abs() < 1e-6;
+        let unit = (Vector3::from(self.normal).norm() - 1.0).abs() < 1e-6;
         if self.bodies[0] == self.bodies[1] || self.bodies.iter().any(|&body| body >= bodies) {
             Some("it must join two different bodies of the list")
         } else if !unit {
@@ -67,17 +67,16 @@ impl Contact {
 
     /// The normal and two tangents, as columns.
     pub(crate) fn frame(&self) -> Matrix3<f64> {
-        let normal: Vector3<f64> = Vector3::from(self.normal).normalize();
-        let tangent: Vector3<f64> = normal.cross(&Vector3::ith(normal.iamin(), 1.0)).normalize();
+        let normal = Vector3::from(self.normal).normalize();
+        let tangent = normal.cross(&Vector3::ith(normal.iamin(), 1.0)).normalize();
         Matrix3::from_columns(&[normal, tangent, normal.cross(&tangent)])
     }
 
     /// Its blocks of D: the force and torque on each body of a unit force along each axis of its frame.
     pub(crate) fn blocks(&self, bodies: &[RigidBody]) -> [Matrix6x3<f64>; 2] {
-        let frame: Matrix3<f64> = self.frame();
+        let frame = self.frame();
         [(0, -1.0), (1, 1.0)].map(|(side, sign): (usize, f64)| {
-            let arm: Vector3<f64> =
-                Vector3::from(self.points[side]) - Vector3::from(bodies[self.bodies[side]].position);
+            let arm = Vector3::from(self.points[side]) - Vector3::from(bodies[self.bodies[side]].position);
             Matrix6x3::from_columns(
                 &[0, 1, 2].map(|axis| stack(frame.column(axis).into(), arm.cross(&frame.column(axis)))),
             ) * sign

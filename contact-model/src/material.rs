@@ -54,7 +54,7 @@ impl Surface {
     }
 
     fn validate(&self) -> Result<(), MaterialError> {
-        let ranges: [(&'static str, f64, f64, &'static str); 5] = [
+        let ranges = [
             ("friction", self.friction, f64::MAX, "at least 0"),
             ("restitution", self.restitution, 1.0, "from 0 to 1"),
             ("rolling_friction", self.rolling_friction, f64::MAX, "at least 0"),
@@ -142,7 +142,7 @@ impl Materials {
 
 #[inline]
 fn triangle_index(first: usize, second: usize) -> usize {
-    let (row, column): (usize, usize) = (first.max(second), first.min(second));
+    let (row, column) = (first.max(second), first.min(second));
     row * (row + 1) / 2 + column
 }
 

@@ -54,7 +54,7 @@ pub(crate) struct Mobility {
 impl RigidBody {
     /// A body at rest, with no load.
     pub fn new(inertia: Inertia, position: [f64; 3]) -> Self {
-        let zero: [f64; 3] = [0.0; 3];
+        let zero = [0.0; 3];
         Self {
             inertia,
             position,
@@ -67,7 +67,7 @@ impl RigidBody {
     }
 
     pub(crate) fn fault(&self) -> Option<&'static str> {
-        let vectors: [[f64; 3]; 5] = [self.position, self.velocity, self.spin, self.force, self.torque];
+        let vectors = [self.position, self.velocity, self.spin, self.force, self.torque];
         if !self.inertia.moments.iter().chain([&self.inertia.mass]).all(|&size| size >= f64::MIN_POSITIVE) {
             Some("its mass and moments must be above 0")
         } else if !self.orientation.iter().map(|part| part * part).sum::<f64>().is_normal() {

@@ -32,15 +32,15 @@ impl Tumbler {
     pub fn tumble(&self, orientation: [f64; 4], spin: [f64; 3], time: f64) -> [f64; 4] {
         let rotation = Rotation::new(orientation);
         let own_spin: Vector3<f64> = rotation.undo(spin).into();
-        let mut momentum: Vector3<f64> = self.tensor * own_spin;
-        let substeps: f64 = (time * momentum.norm() * self.inverse.norm() / ANGLE).ceil();
+        let mut momentum = self.tensor * own_spin;
+        let substeps = (time * momentum.norm() * self.inverse.norm() / ANGLE).ceil();
         if substeps > MOST_SUBSTEPS {
             // Turning about the momentum keeps both it and the energy.
-            let steady: Vector3<f64> = momentum * (momentum.dot(&own_spin) / momentum.norm_squared());
+            let steady = momentum * (momentum.dot(&own_spin) / momentum.norm_squared());
             return rotate(orientation, rotation.apply(steady.into()), time);
         }
         let [w, x, y, z] = orientation;
-        let mut orientation: Quaternion<f64> = Quaternion::new(w, x, y, z);
+        let mut orientation = Quaternion::new(w, x, y, z);
         for _ in 0..substeps as u32 {
             let (half_turn, middle) = self.midpoint(momentum, time / substeps);
             momentum = 2.0 * middle - momentum;
@@ -52,14 +52,13 @@ impl Tumbler {
     /// Solves M = L + M × (h/2) I⁻¹ M. Returns (h/2) I⁻¹ M and M.
     fn midpoint(&self, momentum: Vector3<f64>, time: f64) -> (Vector3<f64>, Vector3<f64>) {
         // A Cayley rotation by θ turns by 2 atan(θ/2), and this makes up the difference.
-        let half_angle: f64 = 0.5 * time * (self.inverse * momentum).norm();
-        let half: f64 =
-            0.5 * time * (1.0 + half_angle * half_angle * (1.0 / 3.0 + half_angle * half_angle * 2.0 / 15.0));
-        let (mut half_turn, mut middle): (Vector3<f64>, Vector3<f64>) = (Vector3::zeros(), momentum);
+        let half_angle = 0.5 * time * (self.inverse * momentum).norm();
+        let half = 0.5 * time * (1.0 + half_angle * half_angle * (1.0 / 3.0 + half_angle * half_angle * 2.0 / 15.0));
+        let (mut half_turn, mut middle) = (Vector3::zeros(), momentum);
         for _ in 0..MOST_ITERATIONS {
             half_turn = self.inverse * middle * half;
-            let next: Vector3<f64> = momentum + middle.cross(&half_turn);
-            let change: f64 = (next - std::mem::replace(&mut middle, next)).amax();
+            let next = momentum + middle.cross(&half_turn);
+            let change = (next - std::mem::replace(&mut middle, next)).amax();
             if change <= 1e-15 * momentum.amax() {
                 break;
             }
@@ -71,11 +70,11 @@ impl Tumbler {
     ///
     /// If [`tumble`](Self::tumble) led there from the same spin, the energy is the same.
     pub fn carry(&self, spin: [f64; 3], from: [f64; 4], to: [f64; 4]) -> [f64; 3] {
-        let (from, to): (Rotation, Rotation) = (Rotation::new(from), Rotation::new(to));
+        let (from, to) = (Rotation::new(from), Rotation::new(to));
         let before: Vector3<f64> = from.undo(spin).into();
         let momentum: Vector3<f64> = to.undo(from.apply((self.tensor * before).into())).into();
-        let after: Vector3<f64> = self.inverse * momentum;
-        let (had, has): (f64, f64) = (before.dot(&(self.tensor * before)), after.dot(&momentum));
+        let after = self.inverse * momentum;
+        let (had, has) = (before.dot(&(self.tensor * before)), after.dot(&momentum));
         to.apply((after * if has > had { (had / has).sqrt() } else { 1.0 }).into())
     }
 

@@ -22,7 +22,7 @@ impl Turning {
     /// That of a solid sphere.
     #[inline]
     pub fn sphere(radius: f64) -> Self {
-        let k: f64 = 1.0 / radius;
+        let k = 1.0 / radius;
         Self([[k, 0.0, 0.0], [0.0, k, 0.0], [0.0, 0.0, k]])
     }
 
@@ -34,7 +34,7 @@ impl Turning {
         let restricted: Matrix3<f64> = Matrix3::from_fn(|row, column| {
             if held(row, column) { f64::from(row == column) } else { SPIN_MOBILITY * gyration[row][column] }
         });
-        let inverse: Matrix3<f64> = restricted.cholesky()?.l().solve_lower_triangular(&Matrix3::identity())?;
+        let inverse = restricted.cholesky()?.l().solve_lower_triangular(&Matrix3::identity())?;
         let entry = |row: usize, column: usize| if held(row, column) { 0.0 } else { inverse[(column, row)] };
         let matrix: Matrix = std::array::from_fn(|row| std::array::from_fn(|column| entry(row, column)));
         matrix.as_flattened().iter().all(|entry| entry.is_finite()).then_some(Self(matrix))
@@ -68,7 +68,7 @@ impl Turning {
     /// The map from the scaled spin to ω × `arm`.
     #[inline]
     pub fn lever(&self, [x, y, z]: [f64; 3]) -> Matrix {
-        let [a, b, c]: &Matrix = &self.0;
+        let [a, b, c] = &self.0;
         let combine = |p: &[f64; 3], u: f64, q: &[f64; 3], v: f64| std::array::from_fn(|k| p[k] * u - q[k] * v);
         [combine(b, z, c, y), combine(c, x, a, z), combine(a, y, b, x)]
     }
@@ -76,7 +76,7 @@ impl Turning {
     /// The map from the scaled spin to `radius` times the part of ω across `normal`.
     #[inline]
     pub fn roller(&self, normal: [f64; 3], radius: f64) -> Matrix {
-        let along: [f64; 3] = times(&transposed(&self.0), normal);
+        let along = times(&transposed(&self.0), normal);
         std::array::from_fn(|row| std::array::from_fn(|k| radius * (self.0[row][k] - normal[row] * along[k])))
     }
 

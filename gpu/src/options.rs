@@ -41,7 +41,7 @@ pub struct Adapter {
 
 impl fmt::Display for Adapter {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let real: &str = if self.precision == Precision::Double { "f64" } else { "f32" };
+        let real = if self.precision == Precision::Double { "f64" } else { "f32" };
         write!(out, "{}, {real}", self.name)
     }
 }

@@ -33,10 +33,10 @@ impl Solver {
     pub fn check(settings: &Settings, precision: Option<Precision>) -> Result<(), SettingsError> {
         settings.validate()?;
         if settings.method.is_second_order() {
-            let method: String = format!("{:?}", settings.method).to_lowercase();
+            let method = format!("{:?}", settings.method).to_lowercase();
             return Err(SettingsError::new("method", method, "auto, pgj, pgs or apgd on a GPU"));
         }
-        let published: &str = match settings.stopping {
+        let published = match settings.stopping {
             Stopping::Velocity => return Ok(()),
             Stopping::PublishedMean => "published-mean",
             Stopping::PublishedMax => "published-max",

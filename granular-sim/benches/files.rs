@@ -9,7 +9,7 @@ fn around_the_steps(criterion: &mut Criterion) {
     let scratch = tempfile::TempDir::new().unwrap();
     let filled = Scene::example("sedimentation", &["time.end=0", "output={}"]).unwrap();
     granular_sim::run(&filled, &RunOptions::new(scratch.path().join("first")), |_| {}).unwrap();
-    let source: String = format!("bodies=[{{file='{}'}}]", scratch.path().join("first/final.csv").display());
+    let source = format!("bodies=[{{file='{}'}}]", scratch.path().join("first/final.csv").display());
     let read = Scene::example("sedimentation", &["time.end=0", &source]).unwrap();
     let mut options = RunOptions::new(scratch.path().join("again"));
     options.existing = Existing::Overwrite;

@@ -13,7 +13,7 @@ pub(crate) fn meet<const N: usize>(group: &Group, records: impl IntoIterator<Ite
     }
     outgoing.retain(|(_, records)| !records.is_empty());
     let mut arrivals = group.exchange(outgoing).into_iter().map(|(_, records)| records);
-    let mut all: Vec<[u64; N]> = arrivals.next().unwrap_or_default();
+    let mut all = arrivals.next().unwrap_or_default();
     all.extend(arrivals.flatten());
     all.par_sort_unstable();
     all

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use partition::Group;
-use timestep::{Bodies, Drive, Surface};
+use timestep::{Drive, Surface};
 
 use crate::error::Error;
 use crate::limits::BYTES_PER_BODY;
@@ -48,14 +48,14 @@ pub struct Overview {
 
 /// Reads the scene's files and places its fills, so that whatever a run would refuse is refused. Collective.
 pub fn check(scene: &Scene, group: &Group) -> Result<Overview, Error> {
-    let mut warnings: Vec<String> = scene.warnings.clone();
-    let bodies: Bodies = populate(scene, group, &mut warnings)?.bodies;
+    let mut warnings = scene.warnings.clone();
+    let bodies = populate(scene, group, &mut warnings)?.bodies;
     let mut counts: Vec<u64> = vec![0; scene.material_names.0.len()];
     // The least and the greatest of x, y, z and the radius.
-    let mut ranges: [[f64; 2]; 4] = [[f64::INFINITY, f64::NEG_INFINITY]; 4];
+    let mut ranges = [[f64::INFINITY, f64::NEG_INFINITY]; 4];
     let merge = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].max(b[1])];
     for body in bodies.iter() {
-        let radius: f64 = body.shape.equivalent_radius();
+        let radius = body.shape.equivalent_radius();
         let spans =
             scene.domain.wrap(body.position).0.map(|at| [at - radius, at + radius]).into_iter().chain([[radius; 2]]);
         ranges.iter_mut().zip(spans).for_each(|(range, span)| *range = merge(*range, span));
@@ -118,7 +118,7 @@ impl fmt::Display for Overview {
         writeln!(out, "radius  {} to {}", short(self.radius[0]), short(self.radius[1]))?;
         for (axis, name) in ["x", "y", "z"].iter().enumerate() {
             let cell = |[min, max]: [f64; 2]| format!(", periodic from {} to {}", short(min), short(max));
-            let cell: String = self.periodic[axis].map(cell).unwrap_or_default();
+            let cell = self.periodic[axis].map(cell).unwrap_or_default();
             writeln!(out, "{name}       {} to {}{cell}", short(self.min[axis]), short(self.max[axis]))?;
         }
         writeln!(out, "walls   {}", if self.walls.is_empty() { "none".to_owned() } else { self.walls.join(", ") })?;

@@ -15,14 +15,14 @@ type Cover = std::iter::Chain<std::vec::IntoIter<Ball>, std::option::IntoIter<Ba
 /// They are those around the cubes of an octree, so the space beside a large slab or a long rod stays free.
 pub(crate) fn cover(body: &Body, radius: f64, wanted: impl Fn(&Ball) -> bool) -> Cover {
     let whole = Ball { centre: body.position, radius: body.shape.bounding_radius() };
-    let is_simple: bool = matches!(body.shape, Shape::Sphere { .. }) || whole.radius <= SMALL * radius;
+    let is_simple = matches!(body.shape, Shape::Sphere { .. }) || whole.radius <= SMALL * radius;
     let (pose, finest) =
         (Pose { position: body.position, orientation: body.orientation }, (0.5 * radius).max(FINEST * whole.radius));
     let (mut balls, mut cubes): (Vec<Ball>, Vec<([f64; 3], f64)>) = Default::default();
     cubes.extend((!is_simple).then_some((whole.centre, whole.radius)));
     while let Some((centre, half)) = cubes.pop() {
         let ball = Ball { centre, radius: half * 3.0_f64.sqrt() };
-        let gap: f64 = if wanted(&ball) {
+        let gap = if wanted(&ball) {
             collide::gap(&body.shape, &pose, &Shape::sphere(ball.radius), &Pose::at(centre))
         } else {
             f64::INFINITY

@@ -22,17 +22,17 @@ pub(crate) fn deal<T: Pod>(
     mut take: impl FnMut(Vec<T>) -> Result<()>,
 ) -> Result<()> {
     loop {
-        let mut finished: bool = false;
+        let mut finished = false;
         let round = || {
             let mut parcels: Vec<(usize, Vec<T>)> = Vec::new();
             while !finished && parcels.len() < 64usize.next_multiple_of(group.size()) {
-                let parcel: Option<Vec<T>> = read()?;
+                let parcel = read()?;
                 finished = parcel.is_none();
                 parcels.extend(parcel.map(|parcel| (parcels.len() % group.size(), parcel)));
             }
             Ok(parcels)
         };
-        let parcels: Vec<(usize, Vec<T>)> = on_root(group, round)?.unwrap_or_default();
+        let parcels = on_root(group, round)?.unwrap_or_default();
         agree(group, group.exchange(parcels).into_iter().try_for_each(|(_, parcel)| take(parcel)))?;
         if group.any(finished) {
             return Ok(());
@@ -55,11 +55,10 @@ pub(crate) fn collect_by_id(
     encode: impl Fn(usize, &mut Vec<u8>) + Sync,
     mut write: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
-    let order: Vec<(u64, usize)> = id_order(bodies);
+    let order = id_order(bodies);
     let mut rest: &[(u64, usize)] = &order;
     for last_id in piece_ends(group, &order) {
-        let piece: &[(u64, usize)] =
-            rest.split_off(..rest.partition_point(|&(id, _)| id <= last_id)).unwrap_or_default();
+        let piece = rest.split_off(..rest.partition_point(|&(id, _)| id <= last_id)).unwrap_or_default();
         let parcel = |task: &[(u64, usize)]| (0, pack(task, &encode));
         let parcels: Vec<(usize, Vec<u8>)> = group.exchange(piece.par_chunks(TASK).map(parcel).collect());
         let mut records: Vec<(u64, &[u8])> = parcels.iter().flat_map(|(_, parcel)| unpack(parcel)).collect();
@@ -77,7 +76,7 @@ pub(crate) fn collect_in_turn<T: Pod>(
 ) -> Result<()> {
     let mut turn: usize = 0;
     while turn < group.size() {
-        let most: usize = SAMPLE_STRIDE * SAMPLES_PER_PIECE;
+        let most = SAMPLE_STRIDE * SAMPLES_PER_PIECE;
         let piece: Option<Vec<T>> = (turn == group.rank()).then(|| items.by_ref().take(most).collect());
         turn += usize::from(group.any(piece.as_ref().is_some_and(|piece| piece.len() < most)));
         let pieces: Vec<(usize, Vec<T>)> = group.exchange(piece.into_iter().map(|piece| (0, piece)).collect());
@@ -99,9 +98,9 @@ fn pack(task: &[(u64, usize)], encode: impl Fn(usize, &mut Vec<u8>)) -> Vec<u8> 
     let mut parcel: Vec<u8> = Vec::with_capacity(320 * task.len());
     for &(id, index) in task {
         parcel.extend_from_slice([id.to_le_bytes(), [0; 8]].as_flattened());
-        let start: usize = parcel.len();
+        let start = parcel.len();
         encode(index, &mut parcel);
-        let length: u64 = (parcel.len() - start) as u64;
+        let length = (parcel.len() - start) as u64;
         parcel[start - 8..start].copy_from_slice(&length.to_le_bytes());
     }
     parcel

@@ -26,7 +26,7 @@ impl Memory {
 
     /// Says why, if `bodies` cannot fit.
     pub fn admit(self, bodies: u64) -> Result<(), String> {
-        let needed: f64 = bodies as f64 * BYTES_PER_BODY;
+        let needed = bodies as f64 * BYTES_PER_BODY;
         if needed <= self.0 {
             return Ok(());
         }
@@ -38,7 +38,7 @@ impl Memory {
 /// This machine's memory or its container's limit, in bytes. A generous guess where the system does not tell.
 fn installed() -> u64 {
     let read = |path: &str| fs::read_to_string(path).unwrap_or_default();
-    let physical: Option<u64> = read("/proc/meminfo")
+    let physical = read("/proc/meminfo")
         .lines()
         .find_map(|line| line.strip_prefix("MemTotal:")?.split_whitespace().next()?.parse::<u64>().ok())
         .map(|kibibytes| kibibytes << 10);

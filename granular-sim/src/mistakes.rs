@@ -37,7 +37,7 @@ struct Crowd {
 /// Collective; every rank gets the warnings.
 pub(crate) fn review(scene: &Scene, bodies: &Bodies, group: &Group, warnings: &mut Vec<String>) {
     let poured = scene.pours().map(|(index, stock, pour)| Crowd::poured(scene, index, stock, pour));
-    let crowd: Crowd = poured.fold(Crowd::of(bodies, group), Crowd::join);
+    let crowd = poured.fold(Crowd::of(bodies, group), Crowd::join);
     if crowd.bounds.is_empty() {
         return;
     }
@@ -57,7 +57,7 @@ impl Crowd {
 
     fn of(bodies: &Bodies, group: &Group) -> Self {
         let alone = |body: Body| {
-            let (mut bounds, radius): (Bounds, f64) = (Bounds::EMPTY, body.shape.equivalent_radius());
+            let (mut bounds, radius) = (Bounds::EMPTY, body.shape.equivalent_radius());
             bounds.include(body.position, radius);
             Self { bounds, radius: [radius; 2], speed: [length(body.velocity), radius], drop: 0.0 }
         };
@@ -71,8 +71,8 @@ impl Crowd {
         if common.fixed || pour.due(scene.schedule.time(scene.schedule.steps)) == 0 {
             return Self::NOBODY;
         }
-        let share: f64 = stock.shape.equivalent_radius() / stock.shape.bounding_radius();
-        let radius: [f64; 2] = stock.sizes.range().map(|ball| share * ball);
+        let share = stock.shape.equivalent_radius() / stock.shape.bounding_radius();
+        let radius = stock.sizes.range().map(|ball| share * ball);
         let walls = scene.walls.iter().filter_map(NamedWall::at_start);
         Self {
             bounds: Bounds { min: pour.region.min, max: pour.region.max },
@@ -113,16 +113,14 @@ fn wrong_gravity(scene: &Scene, crowd: &Crowd, scenery: &Scenery, density: f64) 
 }
 
 fn long_step(crowd: &Crowd, scenery: &Scenery, duration: f64) -> Option<String> {
-    let gravity: f64 = length(scenery.gravity);
+    let gravity = length(scenery.gravity);
     let height: f64 = crowd.bounds.size().iter().zip(scenery.gravity).map(|(side, part)| side * part.abs()).sum();
-    let falling: f64 =
-        (2.0 * height.max(gravity * crowd.drop)).sqrt().min(gravity * duration).max(gravity * scenery.step);
-    let cases: [(&str, [f64; 2]); 2] = [("starts at", crowd.speed), ("can fall at", [falling, crowd.radius[0]])];
+    let falling = (2.0 * height.max(gravity * crowd.drop)).sqrt().min(gravity * duration).max(gravity * scenery.step);
+    let cases = [("starts at", crowd.speed), ("can fall at", [falling, crowd.radius[0]])];
     let (verb, [speed, radius]) = cases
         .into_iter()
         .find(|(_, [speed, radius])| speed * scenery.step > LONGEST_TRAVEL * radius && duration > 0.0)?;
-    let [step, speed, travel, better]: [String; 4] =
-        [scenery.step, speed, speed * scenery.step / radius, radius / speed].map(rough);
+    let [step, speed, travel, better] = [scenery.step, speed, speed * scenery.step / radius, radius / speed].map(rough);
     Some(format!(
         "`time.step` = {step} is long for the speeds: a body {verb} {speed}, which is {travel} radii a step. Impacts \
          within one step are merged; a step of {better} would move it by one radius"
@@ -130,10 +128,10 @@ fn long_step(crowd: &Crowd, scenery: &Scenery, duration: f64) -> Option<String> 
 }
 
 fn wrong_scale(crowd: &Crowd, wall: &Prop) -> Option<String> {
-    let side: f64 = Some(wall.bounds()).filter(|bounds| !bounds.is_empty())?.longest_side();
-    let across: String = format!("is {} across", short(side));
+    let side = Some(wall.bounds()).filter(|bounds| !bounds.is_empty())?.longest_side();
+    let across = format!("is {} across", short(side));
     if side > WIDEST_MESH * 2.0 * crowd.radius[1] && side > 50.0 * crowd.bounds.longest_side() {
-        let times: f64 = side / (2.0 * crowd.radius[1]);
+        let times = side / (2.0 * crowd.radius[1]);
         Some(format!("{across}, {times:.0} times the largest body; if its file is in millimetres, add `scale = 0.001`"))
     } else {
         (side < crowd.radius[0]).then(|| format!("{across}, less than the smallest body's radius; check its `scale`"))
@@ -160,8 +158,8 @@ fn outside_every_wall(bodies: &Bodies, scenery: &Scenery, poses: &Poses, group: 
             found = [found[0] + 1, found[1].min(body.id)];
         }
     }
-    let [count, first]: [u64; 2] = group.all_reduce(found, |a, b| [a[0] + b[0], a[1].min(b[1])]);
-    let subject: String = counted(count, "body starts", "bodies start");
+    let [count, first] = group.all_reduce(found, |a, b| [a[0] + b[0], a[1].min(b[1])]);
+    let subject = counted(count, "body starts", "bodies start");
     (count > 0)
         .then(|| format!("{subject} outside every wall and above none, the first with id {first}; check the units"))
 }

@@ -20,7 +20,7 @@ impl Dice {
     }
 
     pub fn stream(&self, round: u64, stream: u64) -> Random {
-        let key: [[u8; 8]; 4] = [self.key[0], self.key[1], round, 0].map(u64::to_le_bytes);
+        let key = [self.key[0], self.key[1], round, 0].map(u64::to_le_bytes);
         let mut generator = ChaCha8Rng::from_seed(bytemuck::cast(key));
         generator.set_stream(stream);
         Random(generator)
@@ -44,7 +44,7 @@ impl Random {
     pub fn orientation(&mut self) -> [f64; 4] {
         loop {
             let point: [f64; 4] = std::array::from_fn(|_| 2.0 * self.uniform() - 1.0);
-            let length: f64 = point.iter().map(|part| part * part).sum::<f64>().sqrt();
+            let length = point.iter().map(|part| part * part).sum::<f64>().sqrt();
             if (0.1..=1.0).contains(&length) {
                 return point.map(|part| part / length);
             }

@@ -1,7 +1,7 @@
 //! A file that appears whole or not at all, whenever the process dies or the disk fills.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::io::{BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -19,13 +19,13 @@ pub struct AtomicFile {
 impl AtomicFile {
     /// Begins the file, and makes its folder if that is missing.
     pub fn create(path: &Path) -> Result<Self> {
-        let mut partial: PathBuf = path.to_owned();
+        let mut partial = path.to_owned();
         partial.as_mut_os_string().push(PARTIAL);
         let create = || {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             File::create(&partial)
         };
-        let file: File = create().map_err(|cause| Error::writing(path, cause))?;
+        let file = create().map_err(|cause| Error::writing(path, cause))?;
         Ok(Self { path: path.to_owned(), partial, writer: BufWriter::with_capacity(1 << 18, file) })
     }
 
@@ -49,15 +49,15 @@ impl AtomicFile {
 
     /// Gives the file its name, in place of any that had it.
     pub fn finish(mut self) -> Result<()> {
-        let done: io::Result<()> = self.writer.flush().and_then(|()| fs::rename(&self.partial, &self.path));
+        let done = self.writer.flush().and_then(|()| fs::rename(&self.partial, &self.path));
         done.map_err(|cause| Error::writing(&self.path, cause))
     }
 
     /// Finishes so that a power cut, too, leaves either the old file or the new.
     pub fn finish_durably(mut self) -> Result<()> {
-        let synced: io::Result<()> = self.writer.flush().and_then(|()| self.writer.get_ref().sync_all());
+        let synced = self.writer.flush().and_then(|()| self.writer.get_ref().sync_all());
         synced.map_err(|cause| Error::writing(&self.path, cause))?;
-        let folder: Option<PathBuf> = self.path.parent().map(Path::to_owned);
+        let folder = self.path.parent().map(Path::to_owned);
         self.finish()?;
         // Not every system can sync a folder, and the file is whole either way.
         let _ = folder.map(|folder| File::open(folder).and_then(|folder| folder.sync_all()));

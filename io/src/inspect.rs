@@ -74,7 +74,7 @@ pub struct InspectOptions {
 
 /// Reads a particle or mesh file, and describes it.
 pub fn inspect(path: impl AsRef<Path>, options: &InspectOptions) -> Result<Inspection, Error> {
-    let (path, frame): (&Path, Option<i64>) = (path.as_ref(), options.frame);
+    let (path, frame) = (path.as_ref(), options.frame);
     match if vtu::is_vtk(path) { None } else { mesh::Format::of(path)? } {
         Some(_) if frame.is_some() => Err(Error::refused(format!("{} is a mesh, and has no frames", path.display()))),
         Some(format) => Ok(of_mesh(format.name(), &mesh::read(path)?)),
@@ -90,7 +90,7 @@ fn of_mesh(format: &'static str, triangles: &[Triangle]) -> Inspection {
 
 fn of_particles(path: &Path, frame: Option<FrameChoice>) -> Result<Inspection> {
     let mut file = ParticleFile::open(path, &ReadOptions { frame, lenient: true, ..ReadOptions::default() })?;
-    let (mut found, mut bounds): (Inspection, Bounds) = (Inspection::default(), Bounds::EMPTY);
+    let (mut found, mut bounds) = (Inspection::default(), Bounds::EMPTY);
     let mut clumps = HashSet::new();
     let mut add = |Particle { position, radius, kind, label, clump, .. }: Particle<'_>| {
         clumps.extend(clump);
@@ -136,7 +136,7 @@ impl fmt::Display for Inspection {
         let listed = |items: Vec<String>| Some(items.join(", ")).filter(|list| !list.is_empty());
         let types = self.types.iter().map(|(name, count)| format!("{count} of type {}", excerpt(name)));
         let side = |[low, high]: [[f64; 3]; 2], axis: usize| {
-            let wraps: &str = if self.periodic.contains(&AXES[axis]) { " (periodic)" } else { "" };
+            let wraps = if self.periodic.contains(&AXES[axis]) { " (periodic)" } else { "" };
             format!("{} {}{wraps}", AXES[axis], span(low[axis], high[axis]))
         };
         let vector = |edge: [f64; 3]| format!("({})", edge.map(short).join(", "));

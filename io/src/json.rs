@@ -17,7 +17,7 @@ pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
 
 /// Refuses a file that does not hold a `T` as damaged.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let bytes: Vec<u8> = fs::read(path).map_err(|cause| Error::reading(path, cause))?;
+    let bytes = fs::read(path).map_err(|cause| Error::reading(path, cause))?;
     serde_json::from_slice(&bytes).map_err(|cause| Error::refused(format!("{} is damaged: {cause}", path.display())))
 }
 

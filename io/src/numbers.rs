@@ -60,8 +60,8 @@ pub fn parse_finite(cell: &str) -> Result<f64, String> {
 
 /// `vector` at unit length, unless it is zero. One that is already a unit to rounding keeps its bits.
 pub fn unit<const N: usize>(vector: [f64; N]) -> Option<[f64; N]> {
-    let length: f64 = vector.iter().map(|part| part * part).sum::<f64>().sqrt();
-    let divisor: f64 = if (length - 1.0).abs() < 1e-14 { 1.0 } else { length };
+    let length = vector.iter().map(|part| part * part).sum::<f64>().sqrt();
+    let divisor = if (length - 1.0).abs() < 1e-14 { 1.0 } else { length };
     (length > 1e-150).then(|| vector.map(|part| part / divisor))
 }
 
@@ -108,7 +108,7 @@ struct Mark {
 
 impl DecimalMarks {
     pub fn note(&mut self, cell: &str, line: u64) {
-        let (mark, letter): (&mut Mark, char) = match cell.bytes().find(|byte| b".,".contains(byte)) {
+        let (mark, letter) = match cell.bytes().find(|byte| b".,".contains(byte)) {
             Some(b'.') => (&mut self.point, '.'),
             Some(_) => (&mut self.comma, ','),
             None => return,
@@ -125,7 +125,7 @@ impl DecimalMarks {
     /// 1.250 is in doubt among decimal commas, and 1,250 is in doubt unless the file has decimal commas alone.
     pub fn doubt(&self) -> Option<&(u64, String)> {
         let Self { point, comma } = self;
-        let commas_alone: bool = comma.is_decimal && !point.is_decimal;
+        let commas_alone = comma.is_decimal && !point.is_decimal;
         comma.doubtful.as_ref().filter(|_| !commas_alone).or(point.doubtful.as_ref().filter(|_| comma.is_decimal))
     }
 }

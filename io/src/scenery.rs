@@ -1,6 +1,6 @@
 //! The files of `scenery/`. They are written when a run starts, so `render` needs neither the scene nor its files.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use collide::{Cylinder, Obstacle, Plane, Pose};
 use serde::{Deserialize, Serialize};
@@ -114,7 +114,7 @@ impl Scenery {
                     .map(|()| WallRecord::Mesh),
             }
         };
-        let walls: Vec<WallRecord> = self.walls.iter().enumerate().map(record).collect::<Result<_>>()?;
+        let walls = self.walls.iter().enumerate().map(record).collect::<Result<_>>()?;
         let Self { gravity, step, periods, .. } = *self;
         let record = Record { version: VERSION, gravity, step, periods, materials: self.materials.clone(), walls };
         json::write(&folder.join(Folder::SCENERY), &record)
@@ -131,11 +131,11 @@ impl Scenery {
 
     /// That of the run in `folder`.
     pub fn read(folder: &Folder) -> Result<Self> {
-        let path: PathBuf = folder.join(Folder::SCENERY);
+        let path = folder.join(Folder::SCENERY);
         let refuse = |cause: String| Error::refused(format!("{} cannot be used: {cause}", path.display()));
         let Record { gravity, step, periods, materials, walls, .. } = json::read_version(&path, VERSION)?;
         let prop = |(index, wall): (usize, WallRecord)| {
-            let shape: Result<Obstacle, _> = match wall {
+            let shape = match wall {
                 WallRecord::Mesh => return mesh::read(&folder.wall_mesh(index)).map(Prop::Triangles),
                 WallRecord::Planes(planes) => (planes.into_iter().map(|[point, normal]| Plane::new(point, normal)))
                     .collect::<Result<Vec<Plane>, _>>()

@@ -2,8 +2,8 @@
 
 /// Ends a message about an unknown `word`: the nearest of `known` if one is near, or else all of them.
 pub fn suggest<S: AsRef<str>>(word: &str, known: &[S]) -> String {
-    let lower: String = word.to_lowercase();
-    let nearest: Option<(usize, &str)> = known
+    let lower = word.to_lowercase();
+    let nearest = known
         .iter()
         .map(|name| (strsim::damerau_levenshtein(&excerpt(&lower), &name.as_ref().to_lowercase()), name.as_ref()))
         .min_by_key(|&(distance, _)| distance);
@@ -57,7 +57,7 @@ pub fn rough(value: f64) -> String {
 
 /// "3.2 GB".
 pub fn bytes(count: f64) -> String {
-    let units: [(f64, &str); 5] = [(1e15, "PB"), (1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+    let units = [(1e15, "PB"), (1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
     let (size, unit) = units.into_iter().find(|&(size, _)| count >= size).unwrap_or(units[4]);
     format!("{:.1} {unit}", count / size)
 }

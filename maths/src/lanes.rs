@@ -50,7 +50,7 @@ pub fn columns<S: Simd>(simd: S, [a, b, c, d]: [&[f64; 4]; LANES]) -> [Four<S>; 
 /// The opposite of [`columns`].
 #[inline(always)]
 pub fn records<S: Simd>(simd: S, [x, y, z, w]: [Four<S>; 4]) -> [[f64; 4]; LANES] {
-    let [a, b, c, d]: [Four<S>; 4] = columns(simd, [&x.to_array(), &y.to_array(), &z.to_array(), &w.to_array()]);
+    let [a, b, c, d] = columns(simd, [&x.to_array(), &y.to_array(), &z.to_array(), &w.to_array()]);
     [a.to_array(), b.to_array(), c.to_array(), d.to_array()]
 }
 

@@ -18,6 +18,6 @@ pub fn transposed(matrix: &Matrix) -> Matrix {
 /// `left` times `right`.
 #[inline(always)]
 pub fn product(left: &Matrix, right: &Matrix) -> Matrix {
-    let columns: Matrix = transposed(right);
+    let columns = transposed(right);
     left.map(|row| times(&columns, row))
 }

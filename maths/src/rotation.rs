@@ -44,17 +44,17 @@ impl Rotation {
 /// Returns `orientation` after turning for `time` at the constant angular velocity `spin`, given in the world frame.
 #[inline(always)]
 pub fn rotate(orientation: [f64; 4], spin: [f64; 3], time: f64) -> [f64; 4] {
-    let half: [f64; 3] = spin.map(|rate| 0.5 * time * rate);
-    let (c, sinc): (f64, f64) = cosine_and_sinc(half[0] * half[0] + half[1] * half[1] + half[2] * half[2]);
+    let half = spin.map(|rate| 0.5 * time * rate);
+    let (c, sinc) = cosine_and_sinc(half[0] * half[0] + half[1] * half[1] + half[2] * half[2]);
     let ([a, b, d], [w, x, y, z]) = (half.map(|angle| sinc * angle), orientation);
-    let turned: [f64; 4] = [
+    let turned = [
         c * w - a * x - b * y - d * z,
         c * x + a * w + b * z - d * y,
         c * y - a * z + b * w + d * x,
         c * z + a * y - b * x + d * w,
     ];
     // One Newton step towards unit length stops rounding errors from adding up.
-    let scale: f64 =
+    let scale =
         1.5 - 0.5 * ((turned[0] * turned[0] + turned[1] * turned[1]) + (turned[2] * turned[2] + turned[3] * turned[3]));
     turned.map(|part| scale * part)
 }
@@ -63,14 +63,14 @@ pub fn rotate(orientation: [f64; 4], spin: [f64; 3], time: f64) -> [f64; 4] {
 #[inline]
 fn cosine_and_sinc(squared: f64) -> (f64, f64) {
     if squared > 0.0625 {
-        let angle: f64 = squared.sqrt();
-        let (sine, cosine): (f64, f64) = libm::sincos(angle);
+        let angle = squared.sqrt();
+        let (sine, cosine) = libm::sincos(angle);
         return (cosine, sine / angle);
     }
     // Taylor series, good to 2e-16 here. Summed in pairs, few of its terms wait for another.
-    let (fourth, eighth): (f64, f64) = (squared * squared, squared * squared * (squared * squared));
+    let (fourth, eighth) = (squared * squared, squared * squared * (squared * squared));
     let series = |[a, b, c, d, e]: [f64; 5]| -> f64 {
-        let tail: f64 = (1.0 / b - squared * (1.0 / c)) * fourth + (1.0 / d - squared * (1.0 / e)) * eighth;
+        let tail = (1.0 / b - squared * (1.0 / c)) * fourth + (1.0 / d - squared * (1.0 / e)) * eighth;
         1.0 - squared * (1.0 / a) + tail
     };
     (series([2.0, 24.0, 720.0, 40_320.0, 3_628_800.0]), series([6.0, 120.0, 5040.0, 362_880.0, 39_916_800.0]))
@@ -78,7 +78,7 @@ fn cosine_and_sinc(squared: f64) -> (f64, f64) {
 
 /// Scales a quaternion to unit length. One that has it to rounding keeps its bits.
 pub fn unit_quaternion(quaternion: [f64; 4]) -> [f64; 4] {
-    let length: f64 = quaternion.iter().map(|part| part * part).sum::<f64>().sqrt();
+    let length = quaternion.iter().map(|part| part * part).sum::<f64>().sqrt();
     if (length - 1.0).abs() > 1e-12 { quaternion.map(|part| part / length) } else { quaternion }
 }
 

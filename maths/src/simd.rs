@@ -67,7 +67,7 @@ impl FromStr for SimdLevel {
     type Err = SimdLevelError;
 
     fn from_str(name: &str) -> Result<Self, SimdLevelError> {
-        let levels: Vec<Self> = Self::available();
+        let levels = Self::available();
         levels.iter().copied().find(|level| level.name.eq_ignore_ascii_case(name)).ok_or_else(|| SimdLevelError {
             name: name.to_owned(),
             available: levels.iter().map(|level| level.name).collect::<Vec<&str>>().join(", "),

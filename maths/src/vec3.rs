@@ -53,7 +53,7 @@ impl Vec3 {
 
     /// The unit vector along this one, however tiny or huge, unless it is zero or not finite.
     pub fn direction_of_any(self) -> Option<Self> {
-        let largest: f64 = self.largest();
+        let largest = self.largest();
         Self(self.0.map(|x| x / largest)).direction().filter(|unit| unit.0.iter().all(|x| x.is_finite()))
     }
 
@@ -66,7 +66,7 @@ impl Vec3 {
     /// Some unit vector at right angles to this unit vector.
     #[inline]
     pub fn perpendicular(self) -> Self {
-        let other: Self = Self::AXES[usize::from(self[0].abs() > 0.6)].across(self);
+        let other = Self::AXES[usize::from(self[0].abs() > 0.6)].across(self);
         other * (1.0 / other.length())
     }
 

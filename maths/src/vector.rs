@@ -133,11 +133,11 @@ pub fn advance(start: [f64; 3], direction: [f64; 3], amount: f64) -> [f64; 3] {
 /// The direction and length of `vector`, unless it is so short that its square underflows.
 #[inline]
 pub fn normalise(vector: [f64; 3]) -> Option<([f64; 3], f64)> {
-    let squared: f64 = dot(vector, vector);
+    let squared = dot(vector, vector);
     if squared < f64::MIN_POSITIVE {
         return None;
     }
-    let length: f64 = squared.sqrt();
+    let length = squared.sqrt();
     // Dividing, unlike multiplying by 1 / length, gives exactly ±1 along an axis.
     Some((std::array::from_fn(|axis| vector[axis] / length), length))
 }

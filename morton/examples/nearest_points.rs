@@ -5,11 +5,11 @@ use morton::{Bounds, Grid, Key, Octree, sort_order};
 const COUNT: u32 = 100_000;
 
 fn main() {
-    let golden_angle: f64 = std::f64::consts::PI * (3.0 - 5.0_f64.sqrt());
+    let golden_angle = std::f64::consts::PI * (3.0 - 5.0_f64.sqrt());
     let on_spiral = |n: u32| {
-        let z: f64 = 1.0 - f64::from(2 * n + 1) / f64::from(COUNT);
-        let (sin, cos): (f64, f64) = (golden_angle * f64::from(n)).sin_cos();
-        let ring: f64 = (1.0 - z * z).sqrt();
+        let z = 1.0 - f64::from(2 * n + 1) / f64::from(COUNT);
+        let (sin, cos) = (golden_angle * f64::from(n)).sin_cos();
+        let ring = (1.0 - z * z).sqrt();
         [ring * cos, ring * sin, z]
     };
     let points: Vec<[f64; 3]> = (0..COUNT).map(on_spiral).collect();
@@ -21,7 +21,7 @@ fn main() {
         order.iter().map(|&i| (keys[i as usize], points[i as usize])).unzip();
     let tree = Octree::new(&keys, &points);
 
-    let pole: [f64; 3] = [0.0, 0.0, 1.0];
+    let pole = [0.0, 0.0, 1.0];
     for index in tree.nearest(pole, 5) {
         println!("point {} is at {:.4?}", order[index], points[index]);
     }

@@ -50,8 +50,8 @@ impl Grid {
 
     /// The finest grid that does not wrap within `bounds`. An empty, infinite or point-like box gets cells of size 1.
     pub fn covering(bounds: &Bounds) -> Self {
-        let origin: [f64; 3] = bounds.min.map(|coordinate| if coordinate.is_finite() { coordinate } else { 0.0 });
-        let cell: f64 = bounds.longest_side() / f64::from((1_u32 << Key::AXIS_BITS) - 1);
+        let origin = bounds.min.map(|coordinate| if coordinate.is_finite() { coordinate } else { 0.0 });
+        let cell = bounds.longest_side() / f64::from((1_u32 << Key::AXIS_BITS) - 1);
         Self::new(origin, cell).unwrap_or(Self { origin, cell: 1.0, cells_per_length: 1.0 })
     }
 
@@ -69,9 +69,9 @@ impl Grid {
     #[inline]
     pub fn key(&self, point: [f64; 3]) -> Key {
         Key::encode(std::array::from_fn(|axis| {
-            let cells: f64 = (point[axis] - self.origin[axis]) * self.cells_per_length;
+            let cells = (point[axis] - self.origin[axis]) * self.cells_per_length;
             // `floor` is a library call on baseline x86-64.
-            let truncated: i64 = cells as i64;
+            let truncated = cells as i64;
             truncated.wrapping_sub(i64::from(cells < truncated as f64)) as u32
         }))
     }

@@ -59,7 +59,7 @@ static SPREAD: [u32; 1 << 11] = {
 
 #[inline]
 fn spread(coordinate: u32) -> u64 {
-    let (high, low): (usize, usize) = (coordinate as usize >> 11 & 0x3ff, coordinate as usize & 0x7ff);
+    let (high, low) = (coordinate as usize >> 11 & 0x3ff, coordinate as usize & 0x7ff);
     u64::from(SPREAD[high]) << 33 | u64::from(SPREAD[low])
 }
 

@@ -24,7 +24,7 @@ const MAX_CHUNKS: usize = 32;
 pub fn sort_order(keys: &[Key], ties: &[u64]) -> Vec<u32> {
     assert_eq!(keys.len(), ties.len(), "each key needs one tie-breaker");
     assert!(u32::try_from(keys.len()).is_ok(), "{} keys are too many for 32-bit indices", keys.len());
-    let (mut order, starts): (Vec<u32>, Vec<u32>) = distribute(keys);
+    let (mut order, starts) = distribute(keys);
     Items { keys, ties }.sort_buckets(&mut order, &starts);
     order
 }
@@ -36,7 +36,7 @@ fn distribute(keys: &[Key]) -> (Vec<u32>, Vec<u32>) {
     splitters.par_sort_unstable();
     splitters.dedup();
 
-    let chunk_len: usize = keys.len().div_ceil(rayon::current_num_threads().min(MAX_CHUNKS)).max(TASK);
+    let chunk_len = keys.len().div_ceil(rayon::current_num_threads().min(MAX_CHUNKS)).max(TASK);
     let mut chunks: Vec<Chunk> = keys.par_chunks(chunk_len).map(|keys| Chunk::classify(keys, &splitters)).collect();
 
     let mut starts: Vec<u32> = vec![0; splitters.len()];
@@ -52,7 +52,7 @@ fn distribute(keys: &[Key]) -> (Vec<u32>, Vec<u32>) {
     let order: Vec<AtomicU32> = (0..keys.len()).into_par_iter().with_min_len(TASK).map(|_| AtomicU32::new(0)).collect();
     chunks.into_par_iter().enumerate().for_each(|(number, Chunk { buckets, mut cursors })| {
         for (index, bucket) in (number * chunk_len..).zip(buckets) {
-            let cursor: &mut u32 = &mut cursors[bucket as usize];
+            let cursor = &mut cursors[bucket as usize];
             order[*cursor as usize].store(index as u32, Relaxed);
             *cursor += 1;
         }
@@ -71,11 +71,11 @@ struct Chunk {
 impl Chunk {
     /// Bucket b holds the keys from `splitters[b]` up to the next splitter; the last one includes its end.
     fn classify(keys: &[Key], splitters: &[Key]) -> Self {
-        let starts: &[Key] = &splitters[..splitters.len() - 1];
+        let starts = &splitters[..splitters.len() - 1];
         let mut cursors: Vec<u32> = vec![0; starts.len()];
         let (mut guess, mut last_miss): (usize, usize) = (0, 0);
         let buckets = keys.iter().map(|&key| {
-            let mut bucket: usize = guess;
+            let mut bucket = guess;
             if key < splitters[guess] || key >= splitters[guess + 1] {
                 bucket = starts.partition_point(|&start| start <= key) - 1;
                 // One miss is an item that moved; two alike mean that the input has reached another bucket.
@@ -100,13 +100,13 @@ impl Items<'_> {
     fn sort_buckets(self, order: &mut [u32], starts: &[u32]) {
         let offset = |bucket: usize| (starts[bucket] - starts[0]) as usize;
         if order.len() > TASK && starts.len() > 2 {
-            let middle: usize = starts.len() / 2;
-            let (low, high): (&mut [u32], &mut [u32]) = order.split_at_mut(offset(middle));
+            let middle = starts.len() / 2;
+            let (low, high) = order.split_at_mut(offset(middle));
             rayon::join(|| self.sort_buckets(low, &starts[..=middle]), || self.sort_buckets(high, &starts[middle..]));
         } else {
             let mut words: Vec<u64> = vec![0; order.len()];
             for bucket in 1..starts.len() {
-                let indices: &mut [u32] = &mut order[offset(bucket - 1)..offset(bucket)];
+                let indices = &mut order[offset(bucket - 1)..offset(bucket)];
                 self.sort(indices, &mut words[..indices.len()]);
             }
         }
@@ -122,15 +122,15 @@ impl Items<'_> {
         }
         let key = |index: u32| self.keys[index as usize].to_bits();
         let tie = |index: u32| self.ties[index as usize];
-        let (least_key, key_bits): (u64, u32) = spread(indices.iter().map(|&index| key(index)));
-        let (least_tie, tie_bits): (u64, u32) = spread(indices.iter().map(|&index| tie(index)));
-        let place_bits: u32 = (indices.len() - 1).ilog2() + 1;
-        let kept_key_bits: u32 = key_bits.min(u64::BITS - place_bits);
-        let kept_tie_bits: u32 = tie_bits.min(u64::BITS - place_bits - kept_key_bits);
+        let (least_key, key_bits) = spread(indices.iter().map(|&index| key(index)));
+        let (least_tie, tie_bits) = spread(indices.iter().map(|&index| tie(index)));
+        let place_bits = (indices.len() - 1).ilog2() + 1;
+        let kept_key_bits = key_bits.min(u64::BITS - place_bits);
+        let kept_tie_bits = tie_bits.min(u64::BITS - place_bits - kept_key_bits);
 
         for (place, (word, &index)) in words.iter_mut().zip(&*indices).enumerate() {
-            let high: u64 = (key(index) - least_key) >> (key_bits - kept_key_bits);
-            let low: u64 = (tie(index) - least_tie).unbounded_shr(tie_bits - kept_tie_bits);
+            let high = (key(index) - least_key) >> (key_bits - kept_key_bits);
+            let low = (tie(index) - least_tie).unbounded_shr(tie_bits - kept_tie_bits);
             *word = (high << kept_tie_bits | low) << place_bits | place as u64;
         }
         if words.len() > TASK {

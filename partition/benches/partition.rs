@@ -23,7 +23,7 @@ impl Bed {
     fn with_ids(partition: Partition, ids: Vec<u64>, jostle: f64) -> Self {
         let grid = Grid::new([0.0; 3], 1.0).expect("the cell is positive");
         let centre = |&id: &u64| {
-            let shift: f64 = if id.is_multiple_of(101) { jostle } else { 0.0 };
+            let shift = if id.is_multiple_of(101) { jostle } else { 0.0 };
             [id % SIDE, id / SIDE % SIDE, id / SIDE / SIDE].map(|cell| cell as f64 + 0.5 + shift)
         };
         let centres: Vec<[f64; 3]> = ids.iter().map(centre).collect();
@@ -35,7 +35,7 @@ impl Bed {
     fn new(group: &Group) -> Self {
         let ids: Vec<u64> = (group.rank() as u64..SIDE.pow(3)).step_by(group.size()).collect();
         let mut bed = Self::with_ids(Partition::default(), ids, 0.0);
-        let ids: Vec<u64> = bed.plan(group).apply(group, &bed.ids);
+        let ids = bed.plan(group).apply(group, &bed.ids);
         Self::with_ids(bed.partition, ids, 0.6)
     }
 
@@ -46,9 +46,9 @@ impl Bed {
 
 /// The time that the slowest rank takes to repeat `work`.
 fn time<R>(ranks: usize, repeats: u64, work: impl Fn(&Group, &mut Bed, &Migration) -> R + Sync) -> Duration {
-    let times: Vec<Duration> = in_process(ranks, |group| {
+    let times = in_process(ranks, |group| {
         let mut bed = Bed::new(&group);
-        let migration: Migration = bed.plan(&group);
+        let migration = bed.plan(&group);
         let start = Instant::now();
         (0..repeats).for_each(|_| drop(black_box(work(&group, &mut bed, &migration))));
         start.elapsed()

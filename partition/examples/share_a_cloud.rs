@@ -6,7 +6,7 @@
 use std::process::ExitCode;
 
 use morton::{Bounds, Grid, Key};
-use partition::{ExactSum, Group, Halo, Migration, Partition, Reach, in_process, launched_ranks};
+use partition::{ExactSum, Group, Halo, Partition, Reach, in_process, launched_ranks};
 
 const POINTS: u64 = 100_000;
 const RADIUS: f64 = 0.01;
@@ -39,10 +39,10 @@ fn share_a_cloud(group: &Group) {
     let grid = Grid::new([0.0; 3], 2.0 * RADIUS).expect("the cell is positive");
     let keys: Vec<Key> = points.iter().map(|&point| grid.key(point)).collect();
 
-    let migration: Migration = Partition::default().plan(group, &keys, &ids, &vec![1; ids.len()], 256);
-    let points: Vec<[f64; 3]> = migration.apply(group, &points);
+    let migration = Partition::default().plan(group, &keys, &ids, &vec![1; ids.len()], 256);
+    let points = migration.apply(group, &points);
     let halo = Halo::discover(group, points.len(), |index| Bounds::around(points[index], RADIUS), Reach::AllRanks);
-    let ghosts: Vec<[f64; 3]> = halo.pull(group, |index| points[index]);
+    let ghosts = halo.pull(group, |index| points[index]);
 
     let heights: ExactSum = group.all_reduce(points.iter().map(|point| point[2]).collect(), ExactSum::merge);
     for (rank, counts) in group.gather(0, &[points.len(), ghosts.len(), halo.neighbours().len()]).iter().enumerate() {

@@ -24,7 +24,7 @@ impl CoreShare {
     pub fn of(group: &Group) -> Self {
         let usable: usize = std::thread::available_parallelism().map_or(1, NonZero::get);
         let ours: Vec<u32> = allowed_cores().unwrap_or_else(|| (0..usable as u32).collect());
-        let everyones: Vec<Vec<u32>> = group.all_gather(&ours);
+        let everyones = group.all_gather(&ours);
         let here: Vec<&[u32]> = group.machine_ranks().into_iter().map(|rank| everyones[rank].as_slice()).collect();
         Self::divide(&ours, &here, usable, machine_cores().map_or(0, |cores| cores.len()))
     }
@@ -51,8 +51,8 @@ impl CoreShare {
     /// with no request, at most half of its even share of the machine.
     pub fn warning(&self, requested: Option<usize>) -> Option<String> {
         let Self { allowed, on_machine, .. } = *self;
-        let even_share: usize = on_machine / self.ranks_on_machine;
-        let harm: String = match requested {
+        let even_share = on_machine / self.ranks_on_machine;
+        let harm = match requested {
             Some(threads) if threads > allowed && allowed < on_machine => format!("its {threads} threads take turns"),
             None if even_share >= 2 * allowed => format!("it cannot use its share of {even_share}"),
             _ => return None,
@@ -65,8 +65,8 @@ impl CoreShare {
 }
 
 fn allowed_cores() -> Option<Vec<u32>> {
-    let status: String = fs::read_to_string("/proc/self/status").ok()?;
-    let mut cores: Vec<u32> = parse_cores(status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:"))?)?;
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let mut cores = parse_cores(status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:"))?)?;
     // The mask may name sockets that are empty.
     if let Some(online) = read_cores(ONLINE_CORES) {
         cores.retain(|core| online.contains(core));
@@ -78,8 +78,8 @@ const ONLINE_CORES: &str = "/sys/devices/system/cpu/online";
 
 /// The cores of this process's container or allocation, or else of the whole machine.
 fn machine_cores() -> Option<Vec<u32>> {
-    let cpuset: String = fs::read_to_string("/proc/self/cpuset").unwrap_or_default();
-    let cpuset: &str = cpuset.trim();
+    let cpuset = fs::read_to_string("/proc/self/cpuset").unwrap_or_default();
+    let cpuset = cpuset.trim();
     read_cores(&format!("/sys/fs/cgroup{cpuset}/cpuset.cpus.effective"))
         .or_else(|| read_cores(&format!("/sys/fs/cgroup/cpuset{cpuset}/cpuset.effective_cpus")))
         .or_else(|| read_cores("/sys/fs/cgroup/cpuset/cpuset.effective_cpus"))
@@ -94,7 +94,7 @@ fn read_cores(path: &str) -> Option<Vec<u32>> {
 fn parse_cores(list: &str) -> Option<Vec<u32>> {
     let mut cores: Vec<u32> = Vec::new();
     for range in list.trim().split(',') {
-        let (first, last): (&str, &str) = range.split_once('-').unwrap_or((range, range));
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
         cores.extend(first.parse::<u32>().ok()?..=last.parse().ok()?);
     }
     Some(cores)

@@ -39,16 +39,16 @@ impl ExactSum {
     /// Adds one term.
     #[inline]
     pub fn add(&mut self, term: f64) {
-        let bits: u64 = term.to_bits();
-        let exponent: u64 = (bits >> LIMB_BITS) & INFINITE_EXPONENT;
+        let bits = term.to_bits();
+        let exponent = (bits >> LIMB_BITS) & INFINITE_EXPONENT;
         if exponent == INFINITE_EXPONENT {
             self.non_finite += term;
             return;
         }
-        let significand: u64 = (bits & LIMB_MASK as u64) | (u64::from(exponent > 0) << LIMB_BITS);
+        let significand = (bits & LIMB_MASK as u64) | (u64::from(exponent > 0) << LIMB_BITS);
         let position: u32 = exponent.saturating_sub(1) as u32;
-        let (limb, shift): (usize, u32) = ((position / LIMB_BITS) as usize, position % LIMB_BITS);
-        let sign: i64 = (bits as i64 >> 63) | 1;
+        let (limb, shift) = ((position / LIMB_BITS) as usize, position % LIMB_BITS);
+        let sign = (bits as i64 >> 63) | 1;
         self.limbs[limb] += sign * ((significand << shift) as i64 & LIMB_MASK);
         self.limbs[limb + 1] += sign * (significand >> (LIMB_BITS - shift)) as i64;
         self.add_load(1);
@@ -71,7 +71,7 @@ impl ExactSum {
             // Which NaN an addition gives depends on its order and on the CPU.
             return if self.non_finite.is_nan() { f64::NAN } else { self.non_finite };
         }
-        let mut sum: Self = *self;
+        let mut sum = *self;
         sum.carry();
         if sum.limbs[LIMBS - 1] >= 0 {
             return round(&sum.limbs);
@@ -107,13 +107,13 @@ fn round(limbs: &[i64; LIMBS]) -> f64 {
     }
     // At least 55 leading bits: 53 to keep, one to round by, and a last that stands for all the rest.
     let third: i64 = if top >= 2 { limbs[top - 2] } else { 0 };
-    let inexact: bool = third & (LIMB_MASK >> 2) != 0 || limbs[..top.saturating_sub(2)].iter().any(|&limb| limb != 0);
-    let leading: u128 = (limbs[top] as u128) << (LIMB_BITS + 2)
+    let inexact = third & (LIMB_MASK >> 2) != 0 || limbs[..top.saturating_sub(2)].iter().any(|&limb| limb != 0);
+    let leading = (limbs[top] as u128) << (LIMB_BITS + 2)
         | (limbs[top - 1] as u128) << 2
         | (third >> (LIMB_BITS - 2)) as u128
         | u128::from(inexact);
-    let rounded: u64 = (leading as f64).to_bits();
-    let exponent: u64 = (rounded >> LIMB_BITS) + u64::from(LIMB_BITS) * (top as u64 - 1) - 2 - 1074;
+    let rounded = (leading as f64).to_bits();
+    let exponent = (rounded >> LIMB_BITS) + u64::from(LIMB_BITS) * (top as u64 - 1) - 2 - 1074;
     if exponent >= INFINITE_EXPONENT {
         return f64::INFINITY;
     }

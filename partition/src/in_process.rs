@@ -3,10 +3,10 @@
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::{self, ScopedJoinHandle};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 
 use crate::mailbox::{Mailbox, lock};
 use crate::{Communicator, Group};
@@ -29,7 +29,7 @@ pub fn in_process<R: Send>(ranks: usize, body: impl Fn(Group) -> R + Sync) -> Ve
     let run_rank = |rank: usize| -> Option<R> {
         let result: Option<R> = job.catch(|| {
             let builder: ThreadPoolBuilder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-            let pool: ThreadPool = builder.build().expect("cannot start a rank's threads");
+            let pool = builder.build().expect("cannot start a rank's threads");
             pool.install(|| body(Group::new(ThreadRank { job: Arc::clone(&job), rank })))
         });
         job.posts[rank].has_ended.store(true, SeqCst);
@@ -72,7 +72,7 @@ impl Job {
     fn wake_all(&self) {
         for post in &self.posts {
             // Under the lock, a rank is either asleep or yet to look for the news.
-            let _mailbox: MutexGuard<'_, Mailbox<Vec<u8>>> = lock(&post.mailbox);
+            let _mailbox = lock(&post.mailbox);
             post.changed.notify_all();
         }
     }
@@ -93,20 +93,20 @@ impl Communicator for ThreadRank {
     }
 
     fn send(&self, to: usize, tag: u32, bytes: &[u8]) {
-        let (post, message): (&Post, Vec<u8>) = (&self.job.posts[to], bytes.to_vec());
+        let (post, message) = (&self.job.posts[to], bytes.to_vec());
         lock(&post.mailbox).put(self.rank, tag, message);
         post.changed.notify_all();
     }
 
     fn receive(&self, from: usize, tag: u32) -> Vec<u8> {
-        let post: &Post = &self.job.posts[self.rank];
-        let mut mailbox: MutexGuard<'_, Mailbox<Vec<u8>>> = lock(&post.mailbox);
+        let post = &self.job.posts[self.rank];
+        let mut mailbox = lock(&post.mailbox);
         loop {
             if let Some(message) = mailbox.take(from, tag) {
                 return message;
             }
             // Read first, since a rank that fails says so before it ends.
-            let sender_has_ended: bool = self.job.posts[from].has_ended.load(SeqCst);
+            let sender_has_ended = self.job.posts[from].has_ended.load(SeqCst);
             if lock(&self.job.failure).is_some() {
                 // Unlike `panic!`, this prints nothing: the cause has been told.
                 panic::resume_unwind(Box::new("another rank failed"));

@@ -37,7 +37,7 @@ fn read_ranks(
             pair("SLURM_PROCID", "SLURM_STEP_NUM_TASKS")
         })
         .or_else(|| {
-            let rank: usize = number("PMIX_RANK")?;
+            let rank = number("PMIX_RANK")?;
             Some((rank, rank.checked_add(1)?))
         })
 }

@@ -6,9 +6,7 @@ use std::error::Error;
 use std::time::Instant;
 
 use rayon::prelude::*;
-use timestep::{
-    Bodies, Body, Material, Materials, Method, Obstacle, Plane, Settings, Shape, StepReport, Stepper, Wall, World,
-};
+use timestep::{Bodies, Body, Material, Materials, Method, Obstacle, Plane, Settings, Shape, Stepper, Wall, World};
 
 const SIDE: u64 = 316;
 const LAYERS: u64 = 10;
@@ -26,8 +24,7 @@ fn bed() -> Result<Stepper, Box<dyn Error>> {
     let mut world = World::new(materials);
     world.walls.push(Wall::new(Obstacle::planes([Plane::new([0.0; 3], [0.0, 0.0, 1.0])?]), glass));
     let sphere = |id: u64| -> Body {
-        let position: [f64; 3] =
-            [id % SIDE, id / SIDE % SIDE, id / SIDE / SIDE].map(|index| (2 * index + 1) as f64 * RADIUS);
+        let position = [id % SIDE, id / SIDE % SIDE, id / SIDE / SIDE].map(|index| (2 * index + 1) as f64 * RADIUS);
         let mut body = Body::new(id, Shape::sphere(RADIUS), glass, position);
         body.velocity = [1.0, 2.3, 3.7].map(|rate: f64| 0.01 * (rate * (id * id % 1009) as f64).sin());
         body
@@ -60,11 +57,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut stepper, mut sums, terms): (Stepper, Vec<f32>, Vec<f32>) =
         (bed()?, vec![1.0; 1 << 26], vec![1.0; 1 << 26]);
     for _ in 0..5 {
-        let before: f64 = seconds_solving(&stepper);
-        let report: StepReport = stepper.step(1e-3)?;
-        let sweep: f64 = (seconds_solving(&stepper) - before) / report.iterations as f64;
-        let moved: f64 = (CONTACT_BYTES * report.contacts + BODY_BYTES * report.bodies) as f64 / sweep;
-        let streamed: f64 = stream(&mut sums, &terms);
+        let before = seconds_solving(&stepper);
+        let report = stepper.step(1e-3)?;
+        let sweep = (seconds_solving(&stepper) - before) / report.iterations as f64;
+        let moved = (CONTACT_BYTES * report.contacts + BODY_BYTES * report.bodies) as f64 / sweep;
+        let streamed = stream(&mut sums, &terms);
         println!(
             "{} contacts at {:.1} ns: {:.1} GB/s, {:.0}% of the {:.1} GB/s streamed",
             report.contacts,

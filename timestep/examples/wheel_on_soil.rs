@@ -6,8 +6,8 @@
 use std::f64::consts::TAU;
 
 use timestep::{
-    Bodies, Body, Domain, Drive, FreeWall, Material, Materials, Mesh, Obstacle, Plane, Settings, Shape, StepReport,
-    Stepper, Wall, World,
+    Bodies, Body, Domain, Drive, FreeWall, Material, Materials, Mesh, Obstacle, Plane, Settings, Shape, Stepper, Wall,
+    World,
 };
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -42,9 +42,9 @@ fn main() -> Result<()> {
     let settings = Settings::default();
 
     let mut track = Track { sample: settle_sample(world.clone(), settings.clone(), gravel)?, first: 0 };
-    let surface: f64 = track.surface();
+    let surface = track.surface();
     world.walls.push(wheel(steel, [track.middle(), TRACK_WIDTH / 2.0, surface + RADIUS + GROUSER_HEIGHT])?);
-    let weight: f64 = -MASS * world.gravity[2];
+    let weight = -MASS * world.gravity[2];
     let mut stepper = Stepper::new(world, track.lay(), settings)?;
 
     println!(
@@ -59,11 +59,11 @@ fn main() -> Result<()> {
                 free.force = [-towed, 0.0, 0.0];
             }
         })?;
-        let mut sums: [f64; 4] = [0.0; 4];
+        let mut sums = [0.0; 4];
         for step in 0..STEPS_AT_EACH_LOAD {
-            let report: StepReport = stepper.step(STEP)?;
+            let report = stepper.step(STEP)?;
             (iterations, unconverged) = (iterations + report.iterations, unconverged + u32::from(!report.converged));
-            let wheel: &Wall = &stepper.world().walls[WHEEL];
+            let wheel = &stepper.world().walls[WHEEL];
             if step >= STEPS_AT_EACH_LOAD / 2 {
                 // The drawbar pull is the soil's thrust less its resistance: all that it does to the wheel along x.
                 sums[0] += report.walls[WHEEL].force[0];
@@ -75,10 +75,10 @@ fn main() -> Result<()> {
                 track.advance(&mut stepper)?;
             }
         }
-        let [pull, slip, sinkage, torque]: [f64; 4] = sums.map(|sum| sum / f64::from(STEPS_AT_EACH_LOAD / 2));
+        let [pull, slip, sinkage, torque] = sums.map(|sum| sum / f64::from(STEPS_AT_EACH_LOAD / 2));
         println!("{towed:9.2}  {pull:16.2}  {slip:8.1}  {sinkage:12.1}  {torque:12.3}");
     }
-    let (strips, grains): (u64, usize) = (track.first, stepper.bodies().len());
+    let (strips, grains) = (track.first, stepper.bodies().len());
     println!("{strips} strips were laid, and {grains} grains remain.");
     println!("The solver took {iterations} iterations, and {unconverged} steps did not converge.");
     Ok(())
@@ -88,7 +88,7 @@ fn main() -> Result<()> {
 fn wheel(material: usize, hub: [f64; 3]) -> Result<Wall> {
     const FACETS: u32 = 4 * GROUSERS;
     let across = |facet: u32, radius: f64| -> [[f64; 3]; 2] {
-        let (sin, cos): (f64, f64) = (TAU * f64::from(facet % FACETS) / f64::from(FACETS)).sin_cos();
+        let (sin, cos) = (TAU * f64::from(facet % FACETS) / f64::from(FACETS)).sin_cos();
         [-0.5, 0.5].map(|side: f64| [radius * cos, side * WIDTH, radius * sin])
     };
     let mut triangles: Vec<[[f64; 3]; 3]> = Vec::new();
@@ -96,7 +96,7 @@ fn wheel(material: usize, hub: [f64; 3]) -> Result<Wall> {
         let [[a, b], [c, d], [left, right]] = [across(facet, RADIUS), across(facet + 1, RADIUS), across(facet, 0.0)];
         triangles.extend([[a, b, d], [a, d, c], [left, a, c], [right, d, b]]);
         if facet % (FACETS / GROUSERS) == 0 {
-            let [c, d]: [[f64; 3]; 2] = across(facet, RADIUS + GROUSER_HEIGHT);
+            let [c, d] = across(facet, RADIUS + GROUSER_HEIGHT);
             triangles.extend([[a, b, d], [a, d, c]]);
         }
     }
@@ -113,8 +113,8 @@ fn settle_sample(mut world: World, settings: Settings, material: usize) -> Resul
     world.domain = world.domain.with_period(0, 0.0, STRIPS_IN_SAMPLE as f64 * STRIP_LENGTH)?;
     let grain = |id: u64| -> Body {
         // Multiples of irrational numbers scatter evenly, and need no generator.
-        let [size, x, y]: [f64; 3] = [2.0, 3.0, 5.0].map(|prime: f64| (id as f64 * prime.sqrt()).fract());
-        let site: [f64; 3] = [(id % 12) as f64 + 0.2 * x, (id / 12 % 6) as f64 + 0.2 * y, (id / 72 + 1) as f64];
+        let [size, x, y] = [2.0, 3.0, 5.0].map(|prime: f64| (id as f64 * prime.sqrt()).fract());
+        let site = [(id % 12) as f64 + 0.2 * x, (id / 12 % 6) as f64 + 0.2 * y, (id / 72 + 1) as f64];
         Body::new(id, Shape::sphere(0.004 + 0.001 * size), material, site.map(|index| 0.0125 * index))
     };
     let mut stepper = Stepper::new(world, (0..72 * 12).map(grain).collect(), settings)?;
@@ -139,7 +139,7 @@ impl Track {
     /// Moves the track on by a strip.
     fn advance(&mut self, stepper: &mut Stepper) -> Result<()> {
         self.first += 1;
-        let (rear_edge, last): (f64, u64) = ((self.first + 1) as f64 * STRIP_LENGTH, self.first + STRIPS_IN_TRACK - 1);
+        let (rear_edge, last) = ((self.first + 1) as f64 * STRIP_LENGTH, self.first + STRIPS_IN_TRACK - 1);
         let behind = |body: &Body| -> bool { body.position[0] < rear_edge };
         let freeze = |body: Body| -> Body {
             let mut frozen = Body::new(body.id, body.shape, body.material, body.position);
@@ -154,9 +154,9 @@ impl Track {
 
     /// The undisturbed grains of a strip.
     fn strip(&self, strip: u64, fixed: bool) -> impl Iterator<Item = Body> {
-        let (copy, part): (u64, u64) = (strip / STRIPS_IN_SAMPLE, strip % STRIPS_IN_SAMPLE);
+        let (copy, part) = (strip / STRIPS_IN_SAMPLE, strip % STRIPS_IN_SAMPLE);
         self.sample.iter().filter(move |grain| (grain.position[0] / STRIP_LENGTH) as u64 == part).map(move |grain| {
-            let id: u64 = copy * self.sample.len() as u64 + grain.id;
+            let id = copy * self.sample.len() as u64 + grain.id;
             let mut body = Body::new(id, grain.shape.clone(), grain.material, grain.position);
             body.position[0] += (copy * STRIPS_IN_SAMPLE) as f64 * STRIP_LENGTH;
             body.fixed = fixed;

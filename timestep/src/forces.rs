@@ -38,17 +38,16 @@ impl ContactForce {
 
 pub(crate) fn contact_forces(tiles: &[Tile], bodies: &Bodies) -> impl Iterator<Item = ContactForce> {
     let describe = move |tile: &Tile, point: Point| -> ContactForce {
-        let [own, other]: [u32; 2] = point.key.members;
+        let [own, other] = point.key.members;
         let id = |member: u32| tile.bodies.get(member as usize).map(|&body| bodies.ids[body as usize]);
-        let (first, second, point): (u32, u32, Point) = if id(other).is_some_and(|other| Some(other) < id(own)) {
+        let (first, second, point) = if id(other).is_some_and(|other| Some(other) < id(own)) {
             (other, own, point.reversed())
         } else {
             (own, other, point)
         };
-        let body: usize = tile.bodies[first as usize] as usize;
+        let body = tile.bodies[first as usize] as usize;
         let Point { feature, arms, normal, gap, force, torque, .. } = point;
-        let (centre, other): ([f64; 3], Partner) =
-            (bodies.domain.wrap(bodies.balls[body].centre).0, tile.partner(second, &bodies.ids));
+        let (centre, other) = (bodies.domain.wrap(bodies.balls[body].centre).0, tile.partner(second, &bodies.ids));
         ContactForce { body: bodies.ids[body], other, feature, centre, arms, normal, gap, force, torque }
     };
     // A contact from a snapshot has no normal until a step has found it again.

@@ -52,7 +52,7 @@ pub(crate) fn advance_bodies(group: &Group, bodies: &mut Bodies, motion: &mut Mo
     let energies = tiles.enumerate().map(|(tile, (twists, orientations))| {
         let mut doubled: f64 = 0.0;
         for ((twist, orientation), body) in twists.iter_mut().zip(&*orientations).zip(tile * size..) {
-            let (inverse_mass, radius): (f64, f64) = (matter[body].inverse_mass, balls[body].radius);
+            let (inverse_mass, radius) = (matter[body].inverse_mass, balls[body].radius);
             if inverse_mass == 0.0 {
                 continue;
             }
@@ -62,7 +62,7 @@ pub(crate) fn advance_bodies(group: &Group, bodies: &mut Bodies, motion: &mut Mo
                 late.map_or(motion.free[body], |late| motion.free[body].plus(&late, 1.0)),
                 &motion.body_impulses[body],
             );
-            let (spin, turning): (_, f64) = if let Some(Some(rotor)) = rotors.get(body) {
+            let (spin, turning) = if let Some(Some(rotor)) = rotors.get(body) {
                 let spin = add(
                     free.spin,
                     rotor.turning_at(*orientation).spin_from_scaled_impulse(total.angular, inverse_mass),
@@ -90,7 +90,7 @@ pub(crate) fn advance_bodies(group: &Group, bodies: &mut Bodies, motion: &mut Mo
         }
         [0.5 * doubled]
     });
-    let energy: f64 = sum_tiles(group, energies.collect::<Vec<[f64; 1]>>())[0];
+    let energy = sum_tiles(group, energies.collect::<Vec<[f64; 1]>>())[0];
     advance_poses(bodies, motion);
     energy
 }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use ccp_solvers::Stopping;
 use contact_graph::Slop;
-use maths::vector::{Vector, add, greater, largest_of, lesser, scale, squared, sub};
+use maths::vector::{add, greater, largest_of, lesser, scale, squared, sub};
 use rayon::prelude::*;
 
 use crate::bodies::{Bodies, Census};
@@ -50,8 +50,8 @@ impl Plan {
     /// Plans a step that has `spent` some of its iterations already.
     pub(crate) fn new(context: &Context, bodies: &Bodies, step: f64, spent: u64) -> Self {
         let (Context { census, settings, .. }, pace) = (context, Pace::measure(context, bodies, step));
-        let substeps: u64 = pace.substeps(census, settings).min(settings.max_iterations - spent);
-        let step: f64 = step / substeps as f64;
+        let substeps = pace.substeps(census, settings).min(settings.max_iterations - spent);
+        let step = step / substeps as f64;
         let [usual, tolerance] =
             settings.tolerance.map_or_else(|| pace.tolerances(census, settings, step), |given| [given; 2]);
         let slop = slop(census, settings, step, [usual, tolerance]);
@@ -80,12 +80,12 @@ impl Pace {
             for index in chunk * GRAIN..bodies.len().min((chunk + 1) * GRAIN) {
                 let (twist, radius, inverse_mass) =
                     (&bodies.twists[index], bodies.balls[index].radius, bodies.matter[index].inverse_mass);
-                let speed: f64 = squared(twist.velocity);
-                let acceleration: f64 = squared(add(context.world.gravity, scale(bodies.load(index)[0], inverse_mass)));
-                let own: [f64; 3] = [speed, squared(twist.spin) * radius * radius, acceleration];
+                let speed = squared(twist.velocity);
+                let acceleration = squared(add(context.world.gravity, scale(bodies.load(index)[0], inverse_mass)));
+                let own = [speed, squared(twist.spin) * radius * radius, acceleration];
                 pace.largest = std::array::from_fn(|k| greater(own[k], pace.largest[k]));
                 // A sphere may spin on the spot for ever.
-                let stir: f64 = if bodies.matter[index].shaped == 0 { own[0] } else { greater(own[0], own[1]) };
+                let stir = if bodies.matter[index].shaped == 0 { own[0] } else { greater(own[0], own[1]) };
                 pace.stir_parts += (lesser(stir.sqrt() * per_tolerance, COUNTED_STIR) * STIR_PARTS) as i64;
                 if speed * step * step > radius * radius {
                     pace.travel_parts += (lesser(speed.sqrt() * step / radius, COUNTED_TRAVEL) * TRAVEL_PARTS) as u64;
@@ -93,22 +93,21 @@ impl Pace {
             }
             pace
         };
-        let own: Self =
-            (0..bodies.len().div_ceil(GRAIN)).into_par_iter().map(of_chunk).reduce(Self::zeroed, Self::merge);
+        let own = (0..bodies.len().div_ceil(GRAIN)).into_par_iter().map(of_chunk).reduce(Self::zeroed, Self::merge);
         context.group.all_reduce(own, Self::merge).merge(Self::of_world(context))
     }
 
     /// The speeds of the walls, and the accelerations that their forces and cohesion could give the bodies.
     fn of_world(Context { world, census, .. }: &Context) -> Self {
-        let cohesion: f64 = world.materials.surfaces().map(|surface| surface.cohesion).fold(0.0, greater);
-        let mut largest: [f64; 3] = [0.0, 0.0, squared([cohesion * census.least_inverse_mass, 0.0, 0.0])];
+        let cohesion = world.materials.surfaces().map(|surface| surface.cohesion).fold(0.0, greater);
+        let mut largest = [0.0, 0.0, squared([cohesion * census.least_inverse_mass, 0.0, 0.0])];
         for wall in world.walls.iter().filter(|wall| wall.active) {
-            let force: Vector = match &wall.drive {
+            let force = match &wall.drive {
                 Drive::Prescribed => [0.0; 3],
                 Drive::Press(press) => press.force,
                 Drive::Free(free) => free.force,
             };
-            let reach: f64 = wall.obstacle.bounds().map_or(0.0, |(min, max)| 0.25 * squared(sub(max, min)));
+            let reach = wall.obstacle.bounds().map_or(0.0, |(min, max)| 0.25 * squared(sub(max, min)));
             largest = largest_of(
                 largest,
                 [
@@ -134,7 +133,7 @@ impl Pace {
         if census.count < FEW || settings.margin.is_some() {
             return 1;
         }
-        let mean: f64 = self.travel_parts as f64 / TRAVEL_PARTS / census.count as f64;
+        let mean = self.travel_parts as f64 / TRAVEL_PARTS / census.count as f64;
         ((mean / MEAN_TRAVEL).ceil() as u64).clamp(1, settings.max_iterations)
     }
 
@@ -142,15 +141,15 @@ impl Pace {
     ///
     /// Those are the speed of falling by a radius or, with little gravity, a tenth of the fastest body's.
     fn tolerances(&self, census: &Census, settings: &Settings, step: f64) -> [f64; 2] {
-        let for_overlap: f64 = overlap_tolerance(census, settings, step);
-        let falling: f64 = (self.largest[2].sqrt() * census.smallest_radius).sqrt();
-        let speed: f64 = falling.max(0.1 * self.speed());
-        let tolerance: f64 = (SPEED_SHARE * speed).clamp(1e-6 * for_overlap, for_overlap);
+        let for_overlap = overlap_tolerance(census, settings, step);
+        let falling = (self.largest[2].sqrt() * census.smallest_radius).sqrt();
+        let speed = falling.max(0.1 * self.speed());
+        let tolerance = (SPEED_SHARE * speed).clamp(1e-6 * for_overlap, for_overlap);
 
         // At rest the solver's error is the only motion, and it would show in the forces.
-        let mean_speed: f64 = self.stir_parts as f64 / STIR_PARTS / census.count.max(1) as f64 * for_overlap;
-        let (of_mean, of_usual): (f64, f64) = if census.has_shapes { CALM_SHAPES } else { CALM_SPHERES };
-        let enough: f64 = if census.has_shapes { 0.0 } else { WEIGHT_SHARE * self.largest[2].sqrt() * step };
+        let mean_speed = self.stir_parts as f64 / STIR_PARTS / census.count.max(1) as f64 * for_overlap;
+        let (of_mean, of_usual) = if census.has_shapes { CALM_SHAPES } else { CALM_SPHERES };
+        let enough = if census.has_shapes { 0.0 } else { WEIGHT_SHARE * self.largest[2].sqrt() * step };
         [tolerance, (of_mean * mean_speed).max(enough).clamp(of_usual * tolerance, tolerance)]
     }
 
@@ -159,7 +158,7 @@ impl Pace {
     /// It is above what a resting contact gains in a step or owes to the tolerance, and a slower impact could not lift a
     /// body by the default overlap limit.
     fn rebound_threshold(&self, census: &Census, step: f64, tolerance: f64) -> f64 {
-        let acceleration: f64 = self.largest[2].sqrt();
+        let acceleration = self.largest[2].sqrt();
         (0.02 * acceleration * census.smallest_radius).sqrt().max(2.0 * acceleration * step).max(4.0 * tolerance)
     }
 
@@ -179,7 +178,7 @@ pub(crate) fn overlap_tolerance(census: &Census, settings: &Settings, step: f64)
 /// Livelier steps leave many gaps at the edge of their slop, where closing them would make a bed ring for ever. So the
 /// slop of a point widens as the tolerance falls.
 fn slop(census: &Census, settings: &Settings, step: f64, [usual, tolerance]: [f64; 2]) -> Slop {
-    let as_published: bool = settings.margin.is_some() || settings.stopping != Stopping::Velocity;
+    let as_published = settings.margin.is_some() || settings.stopping != Stopping::Velocity;
     let most = overlap_tolerance(census, settings, step);
     let widening = if tolerance < usual { usual / tolerance } else { 1.0 };
     let (point, patch) = ((SLOP * usual.min(most) * widening).min(MOST_SLOP * most), SLOP * tolerance.min(most));

@@ -2,8 +2,7 @@
 
 use contact_graph::{Contact, ContactGraph, Point, Side, Tile};
 use contact_model::tiled::{Constraint, Jacobian, Member, Rolling, Source};
-use contact_model::{Surface, Turning, Twist};
-use maths::matrix::Matrix;
+use contact_model::{Surface, Twist};
 use maths::vector::{Vector, add, cross, dot, lesser, scale, sub};
 
 use crate::bodies::{Bodies, Census};
@@ -48,7 +47,7 @@ impl<'a> Problem<'a> {
         if self.goal != Goal::Motion {
             return Surface::new(0.0);
         }
-        let other: usize = match side {
+        let other = match side {
             Side::Body(other) => self.bodies.material(other),
             Side::Wall(wall) => self.world.walls[wall].material,
         };
@@ -72,17 +71,17 @@ impl<'a> Problem<'a> {
     /// The parts of a point's relative velocity and spin that the members do not hold.
     #[inline(always)]
     pub(crate) fn drift(&self, point: &Point, (own, side): (usize, Side)) -> Twist {
-        let other: Twist = match side {
+        let other = match side {
             Side::Body(_) if !self.bodies.shaped => return Twist::default(),
             Side::Body(other) => {
-                let spin: Vector = self.motion.loose_spin(self.bodies, other);
+                let spin = self.motion.loose_spin(self.bodies, other);
                 Twist { velocity: cross(spin, point.arms[1]), spin }
             }
             Side::Wall(wall) => {
                 Twist { velocity: self.wall_velocity(point, side), spin: self.motion.walls[wall].free.spin }
             }
         };
-        let spin: Vector = self.motion.loose_spin(self.bodies, own);
+        let spin = self.motion.loose_spin(self.bodies, own);
         // Adding 0 gives spheres the same bits whether or not other bodies have shapes.
         Twist {
             velocity: add(sub(other.velocity, cross(spin, point.arms[0])), [0.0; 3]),
@@ -93,7 +92,7 @@ impl<'a> Problem<'a> {
     /// The radius that scales a contact's rolling rows.
     #[inline(always)]
     pub(crate) fn rolling_radius(bodies: &Bodies, (own, side): (usize, Side)) -> f64 {
-        let radius: f64 = bodies.radius(own);
+        let radius = bodies.radius(own);
         let Side::Body(other) = side else { return radius };
         radius * bodies.radius(other) / (radius + bodies.radius(other))
     }
@@ -110,13 +109,13 @@ impl<'a> Problem<'a> {
     /// Most contacts need nothing of their bodies, which are far apart in memory.
     #[inline(always)]
     fn plain_constraint(&self, tile: &Tile, contact: &Contact, members: [u32; 2], friction: Option<f64>) -> Constraint {
-        let mut room: f64 = contact.gap + contact.allowance;
+        let mut room = contact.gap + contact.allowance;
         if self.goal != Goal::Motion || room < -RECOVERY * self.census.smallest_radius {
             let (own, other) = tile.pair_bodies(contact.candidate);
             let radius = lesser(self.bodies.balls[own].radius, self.bodies.balls[other].radius);
             room = self.goal.room(contact.gap, contact.allowance, radius);
         }
-        let friction: f64 = friction.unwrap_or_else(
+        let friction = friction.unwrap_or_else(
             #[inline(always)]
             || self.surface(tile.sides(members)).friction,
         );
@@ -127,7 +126,7 @@ impl<'a> Problem<'a> {
 
     #[inline(never)]
     fn constraint(&self, tile: &Tile, point: &Point) -> Constraint {
-        let sides: (usize, Side) = tile.sides(point.key.members);
+        let sides = tile.sides(point.key.members);
         let mut constraint =
             Constraint::new(point.key.members, point.normal, self.slack(point, sides), self.surface(sides).friction);
         (constraint.drift, constraint.impulse) = (self.drift(point, sides).velocity, scale(point.force, self.step));
@@ -136,11 +135,11 @@ impl<'a> Problem<'a> {
 
     #[inline(always)]
     fn jacobian_of(&self, tile: &Tile, point: &Point) -> Jacobian {
-        let sides @ (own, side): (usize, Side) = tile.sides(point.key.members);
-        let (turning, surface): (Turning, Surface) = (self.motion.turning(self.bodies, own), self.surface(sides));
-        let (lever, yields, other): (Matrix, [bool; 3], Turning) = match side {
+        let sides @ (own, side) = tile.sides(point.key.members);
+        let (turning, surface) = (self.motion.turning(self.bodies, own), self.surface(sides));
+        let (lever, yields, other) = match side {
             Side::Body(other) => {
-                let turning: Turning = self.motion.turning(self.bodies, other);
+                let turning = self.motion.turning(self.bodies, other);
                 (turning.lever(point.arms[1]), [true; 3], turning)
             }
             Side::Wall(wall) => self.motion.walls[wall].jacobian(point.arms[1]),
@@ -148,12 +147,12 @@ impl<'a> Problem<'a> {
         let mut jacobian = Jacobian::new([turning.lever(point.arms[0]), lever]);
         (jacobian.yields[1], jacobian.cohesion) = (yields, surface.cohesion * point.grip * self.step);
         if surface.bears_torque() {
-            let (normal, radius): (Vector, f64) = (point.normal, Self::rolling_radius(self.bodies, sides));
+            let (normal, radius) = (point.normal, Self::rolling_radius(self.bodies, sides));
             let twists = surface.twisting() > 0.0;
             let maps =
                 [turning, other].map(|side| if twists { side.twister(radius) } else { side.roller(normal, radius) });
             let mut rolling = Rolling::new(maps, surface.rolling_friction);
-            let spin: Vector = self.drift(point, sides).spin;
+            let spin = self.drift(point, sides).spin;
             rolling.twisting = surface.twisting();
             rolling.drift = scale(if twists { spin } else { sub(spin, scale(normal, dot(spin, normal))) }, radius);
             rolling.impulse = scale(point.torque, self.step / radius);
@@ -179,8 +178,8 @@ impl<'a> Problem<'a> {
     }
 
     fn is_round(&self, tile: &Tile, point: &Point) -> bool {
-        let sides: (usize, Side) = tile.sides(point.key.members);
-        let other_is_round: bool = match sides.1 {
+        let sides = tile.sides(point.key.members);
+        let other_is_round = match sides.1 {
             Side::Body(other) => self.bodies.matter[other].shaped == 0,
             Side::Wall(wall) => self.motion.walls[wall].inverse_mass == 0.0,
         };
@@ -216,7 +215,7 @@ impl Source for Problem<'_> {
 
     #[inline(always)]
     fn body(&self, tile: usize, member: usize) -> Member {
-        let side: Side = self.tiles[tile].side(member as u32);
+        let side = self.tiles[tile].side(member as u32);
         let Side::Body(body) = side else { return Member::new([0.0; 3], [0.0; 3], self.inverse_mass(side)) };
         self.motion.free_member(self.bodies, body)
     }
@@ -263,7 +262,7 @@ impl Iterator for Constraints<'_> {
     #[inline(always)]
     fn next(&mut self) -> Option<Constraint> {
         let Self { problem, tile, friction, bearings, place } = *self;
-        let constraint: Constraint = match tile.contacts.get(place) {
+        let constraint = match tile.contacts.get(place) {
             Some(contact) => problem.plain_constraint(tile, contact, tile.pair(contact), friction),
             None if place < tile.contact_count() => problem.constraint(tile, &tile.points[place - tile.contacts.len()]),
             None => problem.bearing_constraint(tile, bearings.get(place - tile.contact_count())?),
@@ -275,8 +274,7 @@ impl Iterator for Constraints<'_> {
     #[inline(always)]
     fn fold<B, F: FnMut(B, Constraint) -> B>(mut self, mut all: B, mut visit: F) -> B {
         if self.place == 0 {
-            let (problem, tile, friction): (Problem<'_>, &Tile, Option<f64>) =
-                (*self.problem, self.tile, self.friction);
+            let (problem, tile, friction) = (*self.problem, self.tile, self.friction);
             let pairs: &[[u32; 2]] = &tile.pairs;
             for contact in &tile.contacts {
                 all = visit(all, problem.plain_constraint(tile, contact, pairs[contact.candidate as usize], friction));

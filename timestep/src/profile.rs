@@ -39,7 +39,7 @@ impl Profile {
     /// Books the time since the last lap, once started.
     pub(crate) fn lap(&mut self, phase: Phase) {
         if let Some(last) = &mut self.last_lap {
-            let now: Instant = Instant::now();
+            let now = Instant::now();
             self.spent[phase as usize] += now - std::mem::replace(last, now);
         }
     }

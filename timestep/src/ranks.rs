@@ -34,7 +34,7 @@ impl Ranks for Peers<'_> {
             own.sums.iter_mut().zip(tile.sums).for_each(|(sum, term)| sum.add(term));
             own.largest = largest_of(own.largest, tile.largest);
         }
-        let all: ExactTotals = self.0.all_reduce(own, |a, b| ExactTotals {
+        let all = self.0.all_reduce(own, |a, b| ExactTotals {
             sums: merge_sums(a.sums, b.sums),
             largest: largest_of(a.largest, b.largest),
         });
@@ -46,7 +46,7 @@ impl Ranks for Peers<'_> {
 
 /// Adds up one row of numbers for each tile of each rank.
 pub(crate) fn sum_tiles<const N: usize>(group: &Group, tiles: impl IntoIterator<Item = [f64; N]>) -> [f64; N] {
-    let mut sums: [ExactSum; N] = [ExactSum::default(); N];
+    let mut sums = [ExactSum::default(); N];
     for tile in tiles {
         sums.iter_mut().zip(tile).for_each(|(sum, term)| sum.add(term));
     }

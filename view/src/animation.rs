@@ -35,7 +35,7 @@ impl Animation {
     /// If there is no example.
     pub fn create(path: &Path, examples: &[Image], rate: f64) -> Result<Self> {
         let drawn = || examples.iter().flat_map(|image| &image.pixels).filter(|&&pixel| pixel != BACKGROUND);
-        let stride: usize = drawn().count() / EXAMPLE_PIXELS + 1;
+        let stride = drawn().count() / EXAMPLE_PIXELS + 1;
         let lessons: Vec<[u8; 4]> = drawn().step_by(stride).map(|&[r, g, b]| [r, g, b, u8::MAX]).collect();
         let learned = NeuQuant::new(1, 255, lessons.as_flattened());
         let level = |index: usize, shift: usize| (index >> shift & 63) as u8 * 4 + 2;
@@ -44,9 +44,9 @@ impl Animation {
         let mut nearest: Vec<u8> = (0..1 << 18).map(entry).collect();
         // The last entry is the background, exactly.
         nearest[cell(BACKGROUND)] = u8::MAX;
-        let palette: Vec<u8> = [&learned.color_map_rgb()[..], &BACKGROUND].concat();
+        let palette = [&learned.color_map_rgb()[..], &BACKGROUND].concat();
 
-        let [width, height]: [u16; 2] = examples[0].size.map(|side| side as u16);
+        let [width, height] = examples[0].size.map(|side| side as u16);
         let mut encoder = Encoder::new(Vec::new(), width, height, &palette).map_err(|cause| failed(path, cause))?;
         encoder.set_repeat(Repeat::Infinite).map_err(|cause| failed(path, cause))?;
         encoder

@@ -1,7 +1,7 @@
 //! Builds the program for release.
 
 use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 
@@ -15,7 +15,7 @@ pub fn build_release(arguments: &[&str]) -> Result<PathBuf> {
     struct Message {
         executable: Option<PathBuf>,
     }
-    let output: Output = Command::new(env!("CARGO"))
+    let output = Command::new(env!("CARGO"))
         .args(["build", "--release", "--package", "granular-sim", "--bin", "granular-sim"])
         .args(arguments)
         .arg("--message-format=json-render-diagnostics")
@@ -25,6 +25,6 @@ pub fn build_release(arguments: &[&str]) -> Result<PathBuf> {
         .map_err(|error| format!("cannot run cargo build: {error}"))?;
     let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Message>();
     let mut built = messages.filter_map(|message| message.ok()?.executable);
-    let binary: Option<PathBuf> = built.find(|path| path.file_stem().is_some_and(|name| name == "granular-sim"));
+    let binary = built.find(|path| path.file_stem().is_some_and(|name| name == "granular-sim"));
     Ok(binary.filter(|_| output.status.success()).ok_or("cargo could not build granular-sim")?)
 }

@@ -11,7 +11,7 @@ pub fn read(path: &Path) -> Result<String> {
 
 /// Makes the file's folder if it is missing. An interruption leaves the old file or the new one, never a part.
 pub fn write(path: &Path, text: impl AsRef<[u8]>) -> Result<()> {
-    let draft: PathBuf = path.with_added_extension(format!("{}.part", std::process::id()));
+    let draft = path.with_added_extension(format!("{}.part", std::process::id()));
     let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
     let written = folder.and_then(|()| fs::write(&draft, text)).and_then(|()| fs::rename(&draft, path));
     Ok(written.map_err(|error| format!("cannot write {}: {error}", path.display()))?)

@@ -17,7 +17,7 @@ impl Machine {
     pub fn this() -> Self {
         let limit: Option<f64> =
             fs::read_to_string("/sys/fs/cgroup/memory.max").ok().and_then(|text| text.trim().parse().ok());
-        let installed: f64 = kernel_bytes("/proc/meminfo", "MemTotal").unwrap_or(MODEST_MEMORY);
+        let installed = kernel_bytes("/proc/meminfo", "MemTotal").unwrap_or(MODEST_MEMORY);
         Self {
             processor: kernel_field("/proc/cpuinfo", "model name").unwrap_or_else(|| std::env::consts::ARCH.to_owned()),
             cores: std::thread::available_parallelism().map_or(1, usize::from),
@@ -32,7 +32,7 @@ impl Machine {
 
 /// The value of a line `name: value` in one of Linux's status files.
 fn kernel_field(path: &str, name: &str) -> Option<String> {
-    let text: String = fs::read_to_string(path).ok()?;
+    let text = fs::read_to_string(path).ok()?;
     let mut fields = text.lines().filter_map(|line| line.split_once(':'));
     fields.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim().to_owned())
 }

@@ -41,7 +41,7 @@ enum Task {
 }
 
 fn main() -> ExitCode {
-    let outcome: Result<()> = match Task::parse() {
+    let outcome = match Task::parse() {
         Task::Semver(options) => semver::run(&options),
         Task::Tidy => tidy::run(),
         Task::Validate(options) => validate::run(&options),

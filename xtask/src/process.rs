@@ -65,7 +65,7 @@ impl Usage {
 
     /// What a reader of [`fair`](Self::fair) times must know.
     pub fn caveat(&self, cores: usize) -> Option<&'static str> {
-        let effect: &str = match cores {
+        let effect = match cores {
             1 => "scaled to processor time on a busy machine",
             _ => "the machine was busy, so the times are too long",
         };
@@ -85,16 +85,16 @@ pub enum Ending {
 /// All that the program prints goes to the file `log`.
 pub fn watch(command: &mut Command, log: &Path, limits: Limits) -> Result<(Ending, Usage)> {
     files::write(log, "")?;
-    let file: File = File::options().append(true).open(log)?;
-    let (start, reaped_before): (Instant, Option<f64>) = (Instant::now(), reaped_seconds());
-    let idle_before: Option<f64> = idle_seconds();
+    let file = File::options().append(true).open(log)?;
+    let (start, reaped_before) = (Instant::now(), reaped_seconds());
+    let idle_before = idle_seconds();
     let guard = Guard::new();
     #[cfg(target_os = "linux")]
     crate::interruption::end_with_this_thread(command);
     let spawned = command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file).spawn();
-    let mut child: Child = spawned.map_err(|error| cannot_run(command, &error))?;
-    let (mut usage, mut passed): (Usage, Option<Ending>) = (Usage::default(), None);
-    let status: ExitStatus = loop {
+    let mut child = spawned.map_err(|error| cannot_run(command, &error))?;
+    let (mut usage, mut passed) = (Usage::default(), None);
+    let status = loop {
         if let Some(status) = child.try_wait()? {
             break status;
         }
@@ -107,7 +107,7 @@ pub fn watch(command: &mut Command, log: &Path, limits: Limits) -> Result<(Endin
             peak_bytes: kernel_bytes(&format!("/proc/{}/status", child.id()), "VmHWM").or(usage.peak_bytes),
             spare_cores: None,
         };
-        let too_large: bool = usage.peak_bytes.is_some_and(|bytes| bytes > limits.bytes);
+        let too_large = usage.peak_bytes.is_some_and(|bytes| bytes > limits.bytes);
         if too_large || usage.busy_seconds() > limits.seconds {
             passed = Some(if too_large { Ending::OutOfMemory } else { Ending::OutOfTime });
             child.kill()?;
@@ -117,9 +117,9 @@ pub fn watch(command: &mut Command, log: &Path, limits: Limits) -> Result<(Endin
     };
     usage.wall_seconds = start.elapsed().as_secs_f64();
     usage.cpu_seconds = reaped_seconds().zip(reaped_before).map(|(after, before)| after - before);
-    let idle: Option<f64> = idle_seconds().zip(idle_before).map(|(after, before)| after - before);
+    let idle = idle_seconds().zip(idle_before).map(|(after, before)| after - before);
     usage.spare_cores = idle.zip(usage.cpu_seconds).map(|(idle, own)| (idle + own) / usage.wall_seconds);
-    let ending: Ending = match passed {
+    let ending = match passed {
         Some(ending) => ending,
         None if status.success() => Ending::Finished,
         None => Ending::Failed(complaint(&String::from_utf8_lossy(&fs::read(log)?), status)),
@@ -148,9 +148,9 @@ fn ends_soon(child: &mut Child) -> std::io::Result<bool> {
 
 /// Runs a program that must succeed, and returns what it printed.
 pub fn output(command: &mut Command) -> Result<Output> {
-    let output: Output = command.stdin(Stdio::null()).output().map_err(|error| cannot_run(command, &error))?;
+    let output = command.stdin(Stdio::null()).output().map_err(|error| cannot_run(command, &error))?;
     if !output.status.success() {
-        let said: String = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes)).join("\n");
+        let said = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes)).join("\n");
         return Err(complaint(&said, output.status).into());
     }
     Ok(output)
@@ -168,7 +168,7 @@ fn cannot_run(command: &Command, error: &std::io::Error) -> String {
 /// The first line that speaks of an error, or else the last with any words.
 fn complaint(said: &str, status: ExitStatus) -> String {
     let mut lines = said.lines().map(str::trim).filter(|line| line.contains(char::is_alphabetic));
-    let line: Option<&str> = lines.clone().find(|line| line.to_lowercase().contains("error")).or(lines.next_back());
+    let line = lines.clone().find(|line| line.to_lowercase().contains("error")).or(lines.next_back());
     format!("{} ({status})", line.unwrap_or("it said nothing").trim_start_matches("error: "))
 }
 
@@ -184,7 +184,7 @@ fn idle_seconds() -> Option<f64> {
 
 /// The sum of a user time and the system time after it, which `field` numbers as proc(5) does.
 fn stat_seconds(process: &str, field: usize) -> Option<f64> {
-    let text: String = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
+    let text = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
     // The second field is a name in brackets, which may hold anything.
     sum_of_ticks(text.rsplit_once(')')?.1.split_whitespace().skip(field - 3).take(2))
 }

@@ -1,7 +1,7 @@
 //! Looks for changes that would break a program written against an earlier commit, with cargo-semver-checks.
 
 use std::path::Path;
-use std::process::{Command, ExitStatus, Output};
+use std::process::{Command, Output};
 
 use crate::Result;
 use crate::workspace::Workspace;
@@ -16,9 +16,9 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let root: &Path = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
-    let commit: String = resolve(root, &options.commit)?;
-    let packages: Vec<String> = choose(packages_at(root, &commit)?, &options.packages, &Workspace::load()?)?;
+    let root = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    let commit = resolve(root, &options.commit)?;
+    let packages = choose(packages_at(root, &commit)?, &options.packages, &Workspace::load()?)?;
     let tool = || {
         let mut command = Command::new(env!("CARGO"));
         command.arg("semver-checks").current_dir(root);
@@ -30,7 +30,7 @@ pub fn run(options: &Options) -> Result<()> {
         );
     }
     // No release may break a program, so a new version number must not excuse a change.
-    let status: ExitStatus = tool()
+    let status = tool()
         .args(["--baseline-rev", &commit, "--release-type", "minor"])
         .args(packages.iter().flat_map(|name| ["--package", name]))
         .status()
@@ -52,8 +52,7 @@ fn git(root: &Path, arguments: &[&str]) -> Result<Output> {
 
 /// The hash of the commit called `name`.
 fn resolve(root: &Path, name: &str) -> Result<String> {
-    let found: Output =
-        git(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])?;
+    let found = git(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])?;
     match String::from_utf8_lossy(&found.stderr).trim() {
         _ if found.status.success() => Ok(String::from_utf8_lossy(&found.stdout).trim().to_owned()),
         "" => Err(format!("there is no commit `{name}`; a shallow clone needs `git fetch --unshallow --tags`").into()),
@@ -63,8 +62,8 @@ fn resolve(root: &Path, name: &str) -> Result<String> {
 
 /// The published packages that `commit` has. One that is newer has nothing to break.
 fn packages_at(root: &Path, commit: &str) -> Result<Vec<String>> {
-    let found: Output = git(root, &["grep", "-h", "^name = \"granular-", commit, "--", "*Cargo.toml"])?;
-    let lines: String = String::from_utf8_lossy(&found.stdout).into_owned();
+    let found = git(root, &["grep", "-h", "^name = \"granular-", commit, "--", "*Cargo.toml"])?;
+    let lines = String::from_utf8_lossy(&found.stdout).into_owned();
     Ok(lines.lines().filter_map(|line| line.split('"').nth(1)).map(str::to_owned).collect())
 }
 
@@ -75,7 +74,7 @@ fn choose(earlier: Vec<String>, wanted: &[String], workspace: &Workspace) -> Res
     if let Some(name) = wanted.iter().find(|name| !earlier.contains(name)) {
         return Err(format!("the commit has no package {name}; it has {}", earlier.join(", ")).into());
     }
-    let chosen: Vec<String> = if wanted.is_empty() { earlier } else { wanted.to_vec() };
+    let chosen = if wanted.is_empty() { earlier } else { wanted.to_vec() };
     match chosen.iter().find(|name| workspace.member(name).is_none()) {
         Some(name) => Err(format!("the package {name} is gone, which breaks every program that uses it").into()),
         None => Ok(chosen),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 
@@ -33,7 +33,7 @@ pub struct Simulator {
 
 impl Simulator {
     pub fn new(options: &Options) -> Result<Self> {
-        let binary: PathBuf = options.binary.clone().map_or_else(|| cargo::build_release(&[]), Ok)?;
+        let binary = options.binary.clone().map_or_else(|| cargo::build_release(&[]), Ok)?;
         Ok(Self { binary, threads: options.threads, resume: options.resume })
     }
 
@@ -45,7 +45,7 @@ impl Simulator {
         command.args(changes.iter().flat_map(|change| ["--set", change]));
         command.args(self.threads.iter().flat_map(|threads| ["--threads".to_owned(), threads.to_string()]));
         let program = self.binary.display();
-        let status: ExitStatus =
+        let status =
             command.stdout(Stdio::null()).status().map_err(|error| format!("cannot run {program}: {error}"))?;
         if !status.success() {
             return Err(format!("{program} did not finish {} ({status})", scene.display()).into());
@@ -83,7 +83,7 @@ pub struct Summary {
 
 impl Run {
     pub fn open(folder: &Path) -> Result<Self> {
-        let path: PathBuf = folder.join("summary.json");
+        let path = folder.join("summary.json");
         let summary: Summary =
             serde_json::from_str(&files::read(&path)?).map_err(|error| format!("{}: {error}", path.display()))?;
         Ok(Self { folder: folder.to_owned(), summary })
@@ -99,10 +99,10 @@ impl Run {
 
     /// The times and files of the CSV frames, in order.
     pub fn frames(&self) -> Result<Vec<(f64, PathBuf)>> {
-        let folder: PathBuf = self.folder.join("frames");
+        let folder = self.folder.join("frames");
         let mut frames: Vec<(f64, PathBuf)> = Vec::new();
         for entry in folder.read_dir().map_err(|error| format!("cannot read {}: {error}", folder.display()))? {
-            let path: PathBuf = entry?.path();
+            let path = entry?.path();
             let step: Option<u64> = path
                 .file_name()
                 .and_then(|name| name.to_str()?.strip_prefix("frame-")?.strip_suffix(".csv")?.parse().ok());

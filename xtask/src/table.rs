@@ -51,13 +51,13 @@ impl Table {
         let named = |error: csv::Error| -> String { format!("{name}: {error}") };
         let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(text.as_bytes());
         let header: Vec<String> = reader.headers().map_err(named)?.iter().map(str::to_owned).collect();
-        let rows: Vec<csv::StringRecord> = reader.records().collect::<csv::Result<_>>().map_err(named)?;
+        let rows = reader.records().collect::<csv::Result<_>>().map_err(named)?;
         Ok(Self { name: name.to_owned(), header, rows })
     }
 
     /// The rows that have `value` in `column`. It is an error if there are none.
     pub fn select(&self, column: &str, value: &str) -> Result<Self> {
-        let index: usize = self.index(column)?;
+        let index = self.index(column)?;
         let rows: Vec<csv::StringRecord> = self.rows.iter().filter(|row| &row[index] == value).cloned().collect();
         if rows.is_empty() {
             return Err(format!("{}: no row has `{value}` in the column `{column}`", self.name).into());
@@ -70,9 +70,9 @@ impl Table {
         if self.rows.is_empty() {
             return Err(format!("{}: it has no rows", self.name).into());
         }
-        let mut numbers: Vec<[f64; N]> = vec![[0.0; N]; self.rows.len()];
+        let mut numbers = vec![[0.0; N]; self.rows.len()];
         for (place, column) in columns.into_iter().enumerate() {
-            let index: usize = self.index(column)?;
+            let index = self.index(column)?;
             for (row, parsed) in self.rows.iter().zip(&mut numbers) {
                 parsed[place] = finite(&row[index]).ok_or_else(|| {
                     let line: u64 = row.position().map_or(0, csv::Position::line);
@@ -94,7 +94,7 @@ impl Table {
         let line = |cells: Vec<&str>| -> String {
             format!("| {} |\n", cells.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<String>>().join(" | "))
         };
-        let rule: String = format!("|{}\n", "---|".repeat(self.header.len()));
+        let rule = format!("|{}\n", "---|".repeat(self.header.len()));
         let rows = self.rows.iter().map(|row| line(row.iter().collect()));
         [line(self.header.iter().map(String::as_str).collect()), rule].into_iter().chain(rows).collect()
     }
@@ -108,14 +108,14 @@ impl Table {
     }
 
     fn index(&self, column: &str) -> Result<usize> {
-        let index: Option<usize> = self.header.iter().position(|name| name == column);
+        let index = self.header.iter().position(|name| name == column);
         Ok(index.ok_or_else(|| format!("{}: it has no column `{column}`", self.name))?)
     }
 }
 
 /// With an apostrophe before text that a spreadsheet would run as a formula.
 fn inert(cell: &str) -> String {
-    let is_formula: bool = cell.starts_with(['=', '@', '+', '-']) && cell.len() > 1 && finite(cell).is_none();
+    let is_formula = cell.starts_with(['=', '@', '+', '-']) && cell.len() > 1 && finite(cell).is_none();
     if is_formula { format!("'{cell}") } else { cell.to_owned() }
 }
 

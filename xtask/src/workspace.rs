@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::process::{Command, Output};
+use std::process::Command;
 
 use serde::Deserialize;
 
@@ -49,7 +49,7 @@ pub struct Dependency {
 impl Workspace {
     /// Reads the manifests. It resolves nothing, so it needs no registry.
     pub fn load() -> Result<Self> {
-        let output: Output = Command::new(env!("CARGO"))
+        let output = Command::new(env!("CARGO"))
             .args(["metadata", "--no-deps", "--format-version", "1"])
             .current_dir(env!("CARGO_MANIFEST_DIR"))
             .output()
@@ -66,7 +66,7 @@ impl Workspace {
 
     /// Whether building `package` with `features` builds `target`, directly or through other members.
     pub fn builds(&self, package: &Package, features: Vec<&str>, target: &str) -> bool {
-        let enabled: BTreeSet<&str> = package.enabled_by(features);
+        let enabled = package.enabled_by(features);
         package.dependencies.iter().filter(|dependency| dependency.kind.as_deref() != Some("dev")).any(|dependency| {
             let Some(features) = dependency.features_under(&enabled) else { return false };
             dependency.name == target
@@ -91,7 +91,7 @@ impl Package {
 impl Dependency {
     /// The features asked of this dependency by a package with those `enabled`, or none if it is left out.
     fn features_under<'a>(&'a self, enabled: &BTreeSet<&'a str>) -> Option<Vec<&'a str>> {
-        let key: &str = self.rename.as_deref().unwrap_or(&self.name);
+        let key = self.rename.as_deref().unwrap_or(&self.name);
         let forwarded = |mark| enabled.iter().filter_map(move |entry| entry.strip_prefix(key)?.strip_prefix(mark));
         if self.optional && !enabled.contains(format!("dep:{key}").as_str()) && forwarded("/").next().is_none() {
             return None;

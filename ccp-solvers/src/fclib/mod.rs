@@ -70,7 +70,7 @@ impl Record {
 
     /// Writes a file, replacing any that is there.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        let written: io::Result<()> = self.to_bytes().and_then(|bytes| std::fs::write(&path, bytes));
+        let written = self.to_bytes().and_then(|bytes| std::fs::write(&path, bytes));
         written.map_err(|cause| FileError { path: path.as_ref().into(), cause: cause.to_string() })
     }
 

@@ -45,8 +45,8 @@ struct Reader {
 
 impl Reader {
     fn record(&self) -> Result<Record, String> {
-        let root: &str = self.root;
-        let dimension: i64 = self.integer("spacedim")?;
+        let root = self.root;
+        let dimension = self.integer("spacedim")?;
         if dimension != 3 {
             return Err(format!("/{root}/spacedim is {dimension}; only problems in 3 dimensions are supported"));
         }
@@ -56,31 +56,31 @@ impl Reader {
         }
         let cones =
             Cones::friction(self.reals("vectors/mu")?).map_err(|error| format!("/{root}/vectors/mu: {error}"))?;
-        let rows: (usize, &str) = (cones.rows(), "3 times the length of mu");
+        let rows = (cones.rows(), "3 times the length of mu");
         let record = if root == "fclib_local" {
             Record::local(self.matrix("W", rows, rows)?, self.reals("vectors/q")?, cones)
         } else {
-            let f: Vec<f64> = self.reals("vectors/f")?;
-            let freedoms: (usize, &str) = (f.len(), "the length of f");
-            let m: SparseMatrix = mirrored(self.matrix("M", freedoms, freedoms)?);
+            let f = self.reals("vectors/f")?;
+            let freedoms = (f.len(), "the length of f");
+            let m = mirrored(self.matrix("M", freedoms, freedoms)?);
             Record::global(m, self.matrix("H", freedoms, rows)?, f, self.reals("vectors/w")?, cones)
         };
-        let title: Vec<String> = self.read("info/title", H5Dataset::read_strings_lossy).unwrap_or_default();
+        let title = self.read("info/title", H5Dataset::read_strings_lossy).unwrap_or_default();
         Ok(record.map_err(|error| format!("/{root}: {error}"))?.with_title(title.concat()))
     }
 
     /// Reads a matrix that must have the given rows and columns, each with the reason why.
     fn matrix(&self, name: &str, rows: (usize, &str), columns: (usize, &str)) -> Result<SparseMatrix, String> {
-        let place: String = format!("/{}/{name}", self.root);
+        let place = format!("/{}/{name}", self.root);
         for (key, (expected, why)) in [("m", rows), ("n", columns)] {
-            let found: i64 = self.integer(&format!("{name}/{key}"))?;
+            let found = self.integer(&format!("{name}/{key}"))?;
             if found != expected as i64 {
                 return Err(format!("{place}/{key} is {found}; it must be {expected}, {why}"));
             }
         }
-        let layout: i64 = self.integer(&format!("{name}/nz"))?;
-        let (p, i): (Vec<i64>, Vec<i64>) = (self.integers(&format!("{name}/p"))?, self.integers(&format!("{name}/i"))?);
-        let x: Vec<f64> = self.reals(&format!("{name}/x"))?;
+        let layout = self.integer(&format!("{name}/nz"))?;
+        let (p, i) = (self.integers(&format!("{name}/p"))?, self.integers(&format!("{name}/i"))?);
+        let x = self.reals(&format!("{name}/x"))?;
         let holds = |key: &str, found: usize, needed: u64| -> Result<(), String> {
             match found as u64 >= needed {
                 true => Ok(()),
@@ -96,7 +96,7 @@ impl Reader {
         if pointers.is_some_and(|pointers| pointers[0] != 0 || !pointers.is_sorted()) {
             return Err(format!("{place}/p must start at 0 and never decrease"));
         }
-        let count: u64 = pointers.map_or(layout, |pointers| pointers[pointers.len() - 1]) as u64;
+        let count = pointers.map_or(layout, |pointers| pointers[pointers.len() - 1]) as u64;
         holds("i", i.len(), count)?;
         holds("x", x.len(), count)?;
         let outer: Vec<i64> = match pointers {
@@ -141,7 +141,7 @@ impl Reader {
     }
 
     fn read<T>(&self, name: &str, how: impl Fn(&H5Dataset) -> Result<T, Hdf5Error>) -> Result<T, String> {
-        let path: String = format!("/{}/{name}", self.root);
+        let path = format!("/{}/{name}", self.root);
         let unreadable = |error: Hdf5Error| match error {
             Hdf5Error::NotFound(_) => format!("{path} is missing"),
             _ => format!("{path} cannot be read: {error}"),

@@ -12,19 +12,19 @@ pub(super) fn record(record: &Record) -> Result<Vec<u8>, String> {
         Form::Local { w, q } => ("fclib_local", &[("W", w)], &[("q", q)]),
         Form::Global { m, h, f, w } => ("fclib_global", &[("M", m), ("H", h)], &[("f", f), ("w", w)]),
     };
-    let mut root: GroupBuilder = file.create_group(name);
+    let mut root = file.create_group(name);
     root.create_dataset("spacedim").with_i32_data(&[3]);
     for (name, values) in matrices {
-        let mut group: GroupBuilder = root.create_group(name);
+        let mut group = root.create_group(name);
         matrix(&mut group, values).ok_or(format!("{name} is too large for the format's 32-bit indices"))?;
         root.add_group(group.finish());
     }
-    let mut group: GroupBuilder = root.create_group("vectors");
+    let mut group = root.create_group("vectors");
     for (name, values) in vectors.iter().chain(&[("mu", &record.cones.friction[..])]) {
         group.create_dataset(name).with_f64_data(values);
     }
     root.add_group(group.finish());
-    let mut info: GroupBuilder = root.create_group("info");
+    let mut info = root.create_group("info");
     for (name, text) in [("title", record.title.replace('\0', " ").as_str()), ("description", ""), ("math_info", "")] {
         // libfclib reads past a string that leaves no room for a final NUL.
         let width = u32::try_from(text.len() + 1).map_err(|_| "the title is too long")?;
@@ -39,12 +39,12 @@ pub(super) fn record(record: &Record) -> Result<Vec<u8>, String> {
 }
 
 fn matrix(group: &mut GroupBuilder, matrix: &SparseMatrix) -> Option<()> {
-    let columns: SparseMatrix = matrix.transpose();
-    let count: usize = columns.entries().count();
+    let columns = matrix.transpose();
+    let count = columns.entries().count();
     for (name, size) in [("m", matrix.rows()), ("n", matrix.columns()), ("nzmax", count)] {
         group.create_dataset(name).with_i32_data(&[i32::try_from(size).ok()?]);
     }
-    let mut pointers: Vec<i32> = vec![0];
+    let mut pointers = vec![0];
     (0..columns.rows()).for_each(|column| pointers.push(pointers[column] + columns.row(column).len() as i32));
     let (rows, values): (Vec<i32>, Vec<f64>) = columns.entries().map(|(_, row, value)| (row as i32, value)).unzip();
     group.create_dataset("nz").with_i32_data(&[COMPRESSED_COLUMNS as i32]);

@@ -4,7 +4,7 @@ use super::active_set::{self, ActiveSet};
 use super::bursts;
 use super::momentum::Momentum;
 use super::monitor::Monitor;
-use crate::backend::{Backend, Burst, Length, Order, Progress, Sweep};
+use crate::backend::{Backend, Burst, Length, Order, Sweep};
 use crate::{Report, Settings};
 
 pub(super) fn solve(backend: &mut dyn Backend, settings: &Settings, mut monitor: Monitor<'_>) -> Report {
@@ -17,7 +17,7 @@ pub(super) fn solve(backend: &mut dyn Backend, settings: &Settings, mut monitor:
     }
     let mut active_set = ActiveSet::default();
     loop {
-        let progress: Progress = backend.sweep(&Sweep { momentum: momentum.beta(), ..plain });
+        let progress = backend.sweep(&Sweep { momentum: momentum.beta(), ..plain });
         if let Some(report) = monitor.record(backend, &progress) {
             return report;
         }

@@ -14,7 +14,7 @@ const PATIENCE: u32 = 10;
 
 /// The residual at which a contact counts as settled.
 pub(super) fn settled(settings: &Settings) -> f64 {
-    let applies: bool = settings.stopping == Stopping::Velocity && settings.tolerance > 0.0;
+    let applies = settings.stopping == Stopping::Velocity && settings.tolerance > 0.0;
     if applies { settings.tolerance } else { f64::INFINITY }
 }
 
@@ -33,12 +33,12 @@ impl ActiveSet {
         progress: &Progress,
         monitor: &mut Monitor<'_>,
     ) -> Option<Report> {
-        let few: bool = progress.unsettled > 0.0 && progress.unsettled < FEW;
+        let few = progress.unsettled > 0.0 && progress.unsettled < FEW;
         if !few || monitor.iterations() < self.next_attempt {
             return None;
         }
         for _ in 0..PATIENCE {
-            let residual: f64 = backend.settle(sweep)?;
+            let residual = backend.settle(sweep)?;
             if let Some(report) = monitor.record_settling(backend, residual) {
                 return Some(report);
             }

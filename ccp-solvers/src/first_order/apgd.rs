@@ -6,7 +6,7 @@
 use super::bursts;
 use super::momentum::Momentum;
 use super::monitor::Monitor;
-use crate::backend::{Backend, Burst, Length, Order, Progress, Search, Sweep};
+use crate::backend::{Backend, Burst, Length, Order, Search, Sweep};
 use crate::{Report, Settings, Status, Stopping};
 
 /// The step length below which the earlier version of the paper gives up.
@@ -19,11 +19,11 @@ const RANGE: f64 = 1e9;
 
 pub(super) fn solve(backend: &mut dyn Backend, settings: &Settings, mut monitor: Monitor<'_>) -> Report {
     let mut momentum = Momentum::new(settings.restart);
-    let diagonal: f64 = Some(backend.largest_diagonal()).filter(|&entry| entry > 0.0).unwrap_or(1.0);
-    let mut lipschitz: f64 = 2.0 * diagonal;
-    let gives_up: bool = monitor.observes() && settings.stopping == Stopping::PublishedMax;
-    let shortest_step: f64 = if gives_up { PUBLISHED_SHORTEST_STEP } else { 0.0 };
-    let relaxation: f64 = if settings.restart { RELAXATION } else { 1.0 };
+    let diagonal = Some(backend.largest_diagonal()).filter(|&entry| entry > 0.0).unwrap_or(1.0);
+    let mut lipschitz = 2.0 * diagonal;
+    let gives_up = monitor.observes() && settings.stopping == Stopping::PublishedMax;
+    let shortest_step = if gives_up { PUBLISHED_SHORTEST_STEP } else { 0.0 };
+    let relaxation = if settings.restart { RELAXATION } else { 1.0 };
     let search = Search { relaxation, least: diagonal / RANGE, most: RANGE * diagonal, shortest_step };
     let trial = |lipschitz: f64| -> Sweep {
         Sweep { trial: true, ..Sweep::new(Order::Simultaneous, Length::Uniform(1.0 / lipschitz), settings.law) }
@@ -33,7 +33,7 @@ pub(super) fn solve(backend: &mut dyn Backend, settings: &Settings, mut monitor:
         return report;
     }
     loop {
-        let progress: Progress = backend.sweep(&Sweep { momentum: momentum.beta(), ..trial(lipschitz) });
+        let progress = backend.sweep(&Sweep { momentum: momentum.beta(), ..trial(lipschitz) });
         if progress.curvature > progress.travel && lipschitz < search.most {
             backend.undo();
             lipschitz *= 2.0;

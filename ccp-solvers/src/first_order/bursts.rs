@@ -1,7 +1,7 @@
 //! Hands a method's scalar control to a back end that offers [bursts](Backend::burst), and judges only where they pause.
 
 use super::monitor::Monitor;
-use crate::backend::{Backend, Burst, Length, Progress, Sweep};
+use crate::backend::{Backend, Burst, Length, Sweep};
 use crate::{Method, Report, Settings, Status, Stopping};
 
 /// The iterations of the method in `settings`, which begin with `sweep`.
@@ -28,7 +28,7 @@ pub(super) fn solve(backend: &mut dyn Backend, mut burst: Burst, monitor: &mut M
     let mut estimates: Vec<f64> = Vec::new();
     loop {
         (burst.iterations, burst.threshold) = monitor.next_look();
-        let (last, progress): (Sweep, Progress) = backend.burst(&burst, &mut estimates)?;
+        let (last, progress) = backend.burst(&burst, &mut estimates)?;
         estimates.pop();
         monitor.pass_over(&mut estimates);
         if let Some(report) = monitor.record(backend, &progress) {

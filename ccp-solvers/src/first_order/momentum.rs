@@ -52,8 +52,8 @@ impl Momentum {
             (self.theta, self.beta, self.since_restart) = (1.0, 0.0, 0);
             return;
         }
-        let squared: f64 = self.theta * self.theta;
-        let next: f64 = (self.theta * (squared + 4.0).sqrt() - squared) / 2.0;
+        let squared = self.theta * self.theta;
+        let next = (self.theta * (squared + 4.0).sqrt() - squared) / 2.0;
         self.beta = self.theta * (1.0 - self.theta) / (squared + next);
         self.theta = next;
         self.since_restart += 1;

@@ -28,15 +28,15 @@ impl<'a> Monitor<'a> {
 
     /// The iterations that are left, and the estimate at which one is worth recording.
     pub(super) fn next_look(&self) -> (u64, Option<f64>) {
-        let calibration: f64 = if self.settings.stopping == Stopping::Velocity { self.calibration } else { 1.0 };
-        let left: u64 = self.settings.max_iterations - self.iterations;
+        let calibration = if self.settings.stopping == Stopping::Velocity { self.calibration } else { 1.0 };
+        let left = self.settings.max_iterations - self.iterations;
         (left, self.observes().then_some(self.settings.tolerance / calibration))
     }
 
     /// Counts iterations that were not worth it, and takes their `estimates`.
     pub(super) fn pass_over(&mut self, estimates: &mut Vec<f64>) {
         self.iterations += estimates.len() as u64;
-        let observes: bool = self.observes();
+        let observes = self.observes();
         self.history.extend(estimates.drain(..).filter(|_| observes));
     }
 
@@ -52,18 +52,18 @@ impl<'a> Monitor<'a> {
         if !self.observes() {
             return None;
         }
-        let hopeless: bool = self.calibration * progress.change > self.settings.tolerance;
+        let hopeless = self.calibration * progress.change > self.settings.tolerance;
         if hopeless && self.settings.stopping == Stopping::Velocity {
             self.history.push(progress.change);
             return None;
         }
         // The relative rule has other units than the estimate, so it is calibrated first and then from time to time.
-        let relative: bool = self.settings.stopping == Stopping::Relative;
+        let relative = self.settings.stopping == Stopping::Relative;
         if hopeless && relative && self.iterations % RECALIBRATION != 1 {
             self.history.push(self.calibration * progress.change);
             return None;
         }
-        let residual: f64 = self.measure(backend);
+        let residual = self.measure(backend);
         if let Some(status) = self.verdict(residual) {
             return Some(self.report(status, residual));
         }
@@ -91,7 +91,7 @@ impl<'a> Monitor<'a> {
 
     /// Ends the solve, with the status `otherwise` unless the residual decides it.
     pub(super) fn stop(&mut self, backend: &mut dyn Backend, otherwise: Status) -> Report {
-        let residual: f64 = self.measure(backend);
+        let residual = self.measure(backend);
         self.report(self.verdict(residual).unwrap_or(otherwise), residual)
     }
 
@@ -110,7 +110,7 @@ impl<'a> Monitor<'a> {
             return backend.relative_residual(self.settings.law).unwrap_or(f64::NAN);
         }
         let Optimality { primal, dual, largest_gap, mean_gap } = backend.optimality(self.settings.law);
-        let gap: f64 = if self.settings.stopping == Stopping::PublishedMax { largest_gap } else { mean_gap };
+        let gap = if self.settings.stopping == Stopping::PublishedMax { largest_gap } else { mean_gap };
         // `max` drops NaN, which only the sum carries.
         if mean_gap.is_nan() { f64::NAN } else { primal.max(dual).max(gap) }
     }

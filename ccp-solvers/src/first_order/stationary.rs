@@ -7,7 +7,7 @@ use crate::{Report, Settings};
 
 pub(super) fn jacobi(backend: &mut dyn Backend, settings: &Settings, monitor: Monitor<'_>) -> Report {
     // No fixed ω suits every packing: 1 and 0.5 both diverge on a close one.
-    let length: Length = settings.omega.map_or(Length::Safe, Length::Trace);
+    let length = settings.omega.map_or(Length::Safe, Length::Trace);
     repeat(backend, settings, monitor, length, &[Order::Simultaneous])
 }
 

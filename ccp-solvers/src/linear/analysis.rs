@@ -26,7 +26,7 @@ impl Analysis {
         if local.products < DISSECTION_COST * pattern.columns.len() as f64 {
             return local;
         }
-        let dissected: Option<Self> = super::faer::dissection(pattern).map(|order| Self::with_order(pattern, order));
+        let dissected = super::faer::dissection(pattern).map(|order| Self::with_order(pattern, order));
         dissected.filter(|dissected| dissected.products < local.products).unwrap_or(local)
     }
 
@@ -36,16 +36,16 @@ impl Analysis {
     }
 
     fn with_order(pattern: &Pattern, order: Vec<usize>) -> Self {
-        let size: usize = order.len();
+        let size = order.len();
         let mut steps: Vec<usize> = vec![0; size];
         order.iter().enumerate().for_each(|(step, &row)| steps[row] = step);
         let (mut parents, mut counts): (Vec<usize>, Vec<usize>) = (vec![size; size], vec![0; size]);
-        let mut seen_at: Vec<usize> = vec![size; size];
-        let (mut fill, mut products): (f64, f64) = (size as f64, 0.0);
+        let mut seen_at = vec![size; size];
+        let (mut fill, mut products) = (size as f64, 0.0);
         for (step, &row) in order.iter().enumerate() {
             // The row of the factor is the union of the paths up the elimination tree from the row's own entries.
             for &column in pattern.row(row) {
-                let mut node: usize = steps[column];
+                let mut node = steps[column];
                 while node < step && std::mem::replace(&mut seen_at[node], step) != step {
                     parents[node] = parents[node].min(step);
                     counts[node] += 1;
@@ -64,11 +64,11 @@ impl Analysis {
 
     /// The rows of the factor, without the diagonal, in the order of elimination.
     pub fn factor_pattern(&self, pattern: &Pattern) -> Pattern {
-        let size: usize = self.order.len();
-        let mut seen_at: Vec<usize> = vec![size; size];
+        let size = self.order.len();
+        let mut seen_at = vec![size; size];
         Pattern::from_rows(size, size, |step, push| {
             for &column in pattern.row(self.order[step]) {
-                let mut node: usize = self.steps[column];
+                let mut node = self.steps[column];
                 while node < step && std::mem::replace(&mut seen_at[node], step) != step {
                     push(node);
                     node = self.parents[node];

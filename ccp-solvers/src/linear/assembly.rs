@@ -26,7 +26,7 @@ enum Space<'a> {
 impl<'a> Assembly<'a> {
     /// The system over the contacts; `None` for an operator.
     pub fn contacts(coupling: &'a Coupling) -> Option<Self> {
-        let a: Cow<'a, BlockMatrix> = match coupling {
+        let a = match coupling {
             Coupling::Operator(_) => return None,
             Coupling::Matrix(matrix) => Cow::Borrowed(matrix),
             Coupling::Root(root) => Cow::Owned(root.times_own_transpose()),
@@ -37,13 +37,13 @@ impl<'a> Assembly<'a> {
     /// The smaller of the two systems; `None` for an operator.
     pub fn smaller(coupling: &'a Coupling) -> Option<Self> {
         let Coupling::Root(root) = coupling else { return Self::contacts(coupling) };
-        let touching: Pattern = root.pattern.transpose(root.width).0;
+        let touching = root.pattern.transpose(root.width).0;
         let pairs = |pattern: &Pattern| -> usize { (0..pattern.rows()).map(|row| pattern.row(row).len().pow(2)).sum() };
-        let touched: usize = (0..root.width).filter(|&group| !touching.row(group).is_empty()).count();
+        let touched = (0..root.width).filter(|&group| !touching.row(group).is_empty()).count();
         if touched > root.rows() && pairs(&touching) <= CROWDED * pairs(&root.pattern) {
             return Self::contacts(coupling);
         }
-        let pattern: Pattern = touching.through(&root.pattern);
+        let pattern = touching.through(&root.pattern);
         let mut places: Vec<usize> = Vec::with_capacity(pairs(&root.pattern));
         for groups in (0..root.rows()).map(|contact| root.pattern.row(contact)) {
             groups.iter().for_each(|&row| places.extend(groups.iter().map(|&column| pattern.place(row, column))));
@@ -72,12 +72,12 @@ impl<'a> Assembly<'a> {
                 let mut columns: Vec<Block> = Vec::new();
                 for (contact, terms) in terms.iter().enumerate() {
                     let pivot = Pivot::new(&terms.diagonal, symmetric)?;
-                    let (left, right): (Block, Block) = (pivot.left * terms.left, terms.right * pivot.right);
+                    let (left, right) = (pivot.left * terms.left, terms.right * pivot.right);
                     kept.push([pivot.right * pivot.left, right * pivot.left, terms.left]);
                     columns.clear();
                     columns.extend(root.row(contact).map(|(_, &block)| left * block));
                     for (_, block) in root.row(contact) {
-                        let row: Block = block.transpose() * right;
+                        let row = block.transpose() * right;
                         columns.iter().zip(&mut places).for_each(|(&column, &place)| values[place] += row * column);
                     }
                 }
@@ -90,7 +90,7 @@ impl<'a> Assembly<'a> {
     pub fn solve(&self, r: &mut [Triple], solve: impl FnOnce(&mut [Triple])) {
         let Space::Bodies(root, _, kept) = &self.space else { return solve(r) };
         let impulses: Vec<Triple> = r.iter().zip(kept).map(|(&r, &[_, spread, _])| spread * r).collect();
-        let mut v: Vec<Triple> = root.transpose_times(&impulses);
+        let mut v = root.transpose_times(&impulses);
         solve(&mut v);
         for (contact, (r, &[inverse, _, left])) in r.iter_mut().zip(kept).enumerate() {
             *r = inverse * (*r - left * root.row_times(contact, &v));

@@ -24,7 +24,7 @@ pub(crate) struct BlockLu {
 
 impl BlockLu {
     pub fn new(pattern: &Pattern, analysis: &Analysis) -> Self {
-        let by_rows: Pattern = analysis.factor_pattern(pattern);
+        let by_rows = analysis.factor_pattern(pattern);
         Self {
             order: analysis.order.clone(),
             steps: analysis.steps.clone(),
@@ -39,15 +39,15 @@ impl BlockLu {
 
     /// Factors `matrix`. An `Err` is the row whose pivot was singular or, if `symmetric`, not positive.
     pub fn factor(&mut self, matrix: &BlockMatrix, symmetric: bool) -> Result<(), usize> {
-        let size: usize = self.order.len();
+        let size = self.order.len();
         self.upper.resize(if symmetric { 0 } else { self.lower.len() }, Block::ZERO);
-        let mut ends: Vec<usize> = self.by_columns.starts.clone();
+        let mut ends = self.by_columns.starts.clone();
         // The step's column above the diagonal, and the transpose of its row.
-        let mut column: Vec<Block> = vec![Block::ZERO; size];
-        let mut row: Vec<Block> = vec![Block::ZERO; if symmetric { 0 } else { size }];
+        let mut column = vec![Block::ZERO; size];
+        let mut row = vec![Block::ZERO; if symmetric { 0 } else { size }];
         for (step, &original) in self.order.iter().enumerate() {
             for place in matrix.pattern.places(original) {
-                let other: usize = self.steps[matrix.pattern.columns[place]];
+                let other = self.steps[matrix.pattern.columns[place]];
                 if other <= step {
                     column[other] = matrix.values[self.mirrors[place]];
                 }
@@ -55,13 +55,13 @@ impl BlockLu {
                     row[other] = matrix.values[place].transpose();
                 }
             }
-            let mut diagonal: Block = std::mem::take(&mut column[step]);
+            let mut diagonal = std::mem::take(&mut column[step]);
             for &j in self.by_rows.row(step) {
-                let (start, end): (usize, usize) = (self.by_columns.starts[j], ends[j]);
-                let targets: &[usize] = &self.by_columns.columns[start..end];
-                let above: Block = self.pivots[j].left * std::mem::take(&mut column[j]);
+                let (start, end) = (self.by_columns.starts[j], ends[j]);
+                let targets = &self.by_columns.columns[start..end];
+                let above = self.pivots[j].left * std::mem::take(&mut column[j]);
                 eliminate(&mut column, targets, &self.lower[start..end], above);
-                let mut beside: Block = above;
+                let mut beside = above;
                 if !symmetric {
                     beside = self.pivots[j].right.transpose() * std::mem::take(&mut row[j]);
                     eliminate(&mut row, targets, &self.upper[start..end], beside);
@@ -80,7 +80,7 @@ impl BlockLu {
         let upper: &[Block] = if self.upper.is_empty() { &self.lower } else { &self.upper };
         let mut work: Vec<Triple> = self.order.iter().map(|&row| x[row]).collect();
         for (step, pivot) in self.pivots.iter().enumerate() {
-            let value: Triple = pivot.left * work[step];
+            let value = pivot.left * work[step];
             work[step] = value;
             let column = self.by_columns.row(step).iter().zip(&self.lower[self.by_columns.places(step)]);
             column.for_each(|(&i, &block)| work[i] -= block * value);

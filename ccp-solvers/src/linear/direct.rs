@@ -47,7 +47,7 @@ impl<'a> Direct<'a> {
 
     /// About how long one factorisation takes, in products of two blocks.
     pub fn cost(&self, symmetric: bool) -> f64 {
-        let assembly: f64 = 3.0 * self.assembly.matrix.values.len() as f64;
+        let assembly = 3.0 * self.assembly.matrix.values.len() as f64;
         let Analysis { fill, products, .. } = self.analysis;
         assembly
             + match symmetric {
@@ -61,8 +61,8 @@ impl<'a> Direct<'a> {
         self.assembly.assemble(terms, symmetric)?;
         let (matrix, analysis) = (&self.assembly.matrix, &self.analysis);
         #[cfg(feature = "faer")]
-        let supernodal: bool = symmetric && self.is_deep();
-        let factor: Factor = match (self.choice, self.factor.take()) {
+        let supernodal = symmetric && self.is_deep();
+        let factor = match (self.choice, self.factor.take()) {
             (LinearSolver::Spike, _) => Factor::Spike(Reordered::exact(&matrix.to_scalars()).ok()?),
             #[cfg(feature = "faer")]
             (LinearSolver::Lu, kept) => kept.or_else(|| Lu::new(&matrix.pattern, analysis).map(Factor::Lu))?,

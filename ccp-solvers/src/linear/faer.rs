@@ -13,7 +13,7 @@ use faer::{Conj, MatMut, Par, Side};
 const THREADED_PRODUCTS: f64 = 2e7;
 
 pub(super) fn minimum_degree(pattern: &Pattern) -> Vec<usize> {
-    let size: usize = pattern.rows();
+    let size = pattern.rows();
     let (mut order, mut steps): (Vec<usize>, Vec<usize>) = (vec![0; size], vec![0; size]);
     let graph = SymbolicSparseColMatRef::new_checked(size, size, &pattern.starts, None, &pattern.columns);
     let mut scratch = MemBuffer::new(amd::order_scratch::<usize>(size, pattern.columns.len()));
@@ -25,9 +25,8 @@ pub(super) fn minimum_degree(pattern: &Pattern) -> Vec<usize> {
 
 pub(super) fn dissection(pattern: &Pattern) -> Option<Vec<usize>> {
     let narrow = |values: &[usize]| -> Option<Vec<i32>> { values.iter().map(|&x| x.try_into().ok()).collect() };
-    let (starts, columns): (Vec<i32>, Vec<i32>) = (narrow(&pattern.starts)?, narrow(&pattern.columns)?);
-    let order: Vec<i32> =
-        feral_metis::metis_order(&feral_metis::CscPattern::new(pattern.rows(), &starts, &columns)?).ok()?;
+    let (starts, columns) = (narrow(&pattern.starts)?, narrow(&pattern.columns)?);
+    let order = feral_metis::metis_order(&feral_metis::CscPattern::new(pattern.rows(), &starts, &columns)?).ok()?;
     Some(order.into_iter().map(|row| row as usize).collect())
 }
 
@@ -46,7 +45,7 @@ struct Columns {
 
 impl Columns {
     fn new(pattern: &Pattern, keep: impl Fn(usize, usize) -> bool) -> Self {
-        let mirrors: Vec<usize> = pattern.transpose(pattern.rows()).1;
+        let mirrors = pattern.transpose(pattern.rows()).1;
         let mut columns = Self { starts: vec![0], rows: Vec::new(), sources: Vec::new(), values: Vec::new() };
         for column in 0..3 * pattern.rows() {
             for place in pattern.places(column / 3) {
@@ -61,7 +60,7 @@ impl Columns {
     }
 
     fn pattern(&self) -> SymbolicSparseColMatRef<'_, usize> {
-        let size: usize = self.starts.len() - 1;
+        let size = self.starts.len() - 1;
         SymbolicSparseColMatRef::new_checked(size, size, &self.starts, None, &self.rows)
     }
 
@@ -85,14 +84,14 @@ impl Cholesky {
     pub fn new(pattern: &Pattern, analysis: &Analysis) -> Option<Self> {
         let columns = Columns::new(pattern, |row, column| row <= column);
         let expand = |blocks: &[usize]| -> Vec<usize> { blocks.iter().flat_map(|&i| 3 * i..3 * i + 3).collect() };
-        let (order, steps): (Vec<usize>, Vec<usize>) = (expand(&analysis.order), expand(&analysis.steps));
+        let (order, steps) = (expand(&analysis.order), expand(&analysis.steps));
         let ordering = SymmetricOrdering::Custom(faer::perm::PermRef::new_checked(&order, &steps, order.len()));
         let options = cholesky::CholeskySymbolicParams {
             supernodal_flop_ratio_threshold: SupernodalThreshold::FORCE_SUPERNODAL,
             ..Default::default()
         };
         let symbolic = cholesky::factorize_symbolic_cholesky(columns.pattern(), Side::Upper, ordering, options).ok()?;
-        let threads: Par = threads(analysis);
+        let threads = threads(analysis);
         let needs = symbolic.factorize_numeric_llt_scratch::<f64>(threads, Default::default());
         let scratch = MemBuffer::try_new(needs.or(symbolic.solve_in_place_scratch::<f64>(1, Par::Seq))).ok()?;
         let mut values: Vec<f64> = Vec::new();
@@ -136,7 +135,7 @@ impl Lu {
     pub fn new(pattern: &Pattern, analysis: &Analysis) -> Option<Self> {
         let columns = Columns::new(pattern, |_, _| true);
         let symbolic: SymbolicLu<usize> = lu::factorize_symbolic_lu(columns.pattern(), Default::default()).ok()?;
-        let threads: Par = threads(analysis);
+        let threads = threads(analysis);
         let needs = symbolic.factorize_numeric_lu_scratch::<f64>(threads, Default::default());
         let scratch = MemBuffer::try_new(needs.or(symbolic.solve_in_place_scratch::<f64>(1, Par::Seq))).ok()?;
         Some(Self { columns, symbolic, numeric: NumericLu::new(), scratch, threads })
@@ -158,6 +157,6 @@ impl Lu {
 }
 
 fn as_column(x: &mut [f64]) -> MatMut<'_, f64> {
-    let size: usize = x.len();
+    let size = x.len();
     MatMut::from_column_major_slice_mut(x, size, 1)
 }

@@ -60,13 +60,13 @@ fn add_multiple(y: &mut [Triple], factor: f64, x: &[Triple]) {
 }
 
 fn dots<const N: usize>(share: &mut dyn Share, pairs: [(&[Triple], &[Triple]); N]) -> [f64; N] {
-    let mut sums: [f64; N] = pairs.map(|(a, b)| crate::small::dot(a, b));
+    let mut sums = pairs.map(|(a, b)| crate::small::dot(a, b));
     share.sum(&mut sums);
     sums
 }
 
 fn total(share: &mut dyn Share, own: f64) -> f64 {
-    let mut sum: [f64; 1] = [own];
+    let mut sum = [own];
     share.sum(&mut sum);
     sum[0]
 }
@@ -125,14 +125,14 @@ impl<'a> Krylov<'a> {
         update(&mut self.impulses, |i, _| (right[i] * x[i], 0.0));
         share.apply(scalars(&self.impulses), scalars_mut(y));
         update(y, |i, u| {
-            let y: Triple = diagonal[i] * x[i] + if self.symmetric { right[i].transpose_times(u) } else { left[i] * u };
+            let y = diagonal[i] * x[i] + if self.symmetric { right[i].transpose_times(u) } else { left[i] * u };
             (y, x[i].dot(y))
         })
     }
 
     /// The squared size of a residual.
     fn size(&self, share: &mut dyn Share, r: &mut [Triple]) -> f64 {
-        let unfolded: bool = self.preconditioner == Preconditioner::None;
+        let unfolded = self.preconditioner == Preconditioner::None;
         let weigh = |i: usize, r: Triple| -> Triple { if unfolded { self.pivots[i].left * r } else { r } };
         total(share, update(r, |i, r| (r, weigh(i, r).dot(weigh(i, r)))))
     }
@@ -140,8 +140,8 @@ impl<'a> Krylov<'a> {
     /// Overwrites r with z, stopping once the squared residual is below `enough` of its first value.
     pub(super) fn solve(&mut self, share: &mut dyn Share, r: &mut [Triple], enough: impl Fn(f64) -> f64) {
         update(r, |i, r| (self.fold(i).left * r, 0.0));
-        let target: f64 = enough(self.size(share, r));
-        let z: Vec<Triple> = match self.conjugate && self.symmetric {
+        let target = enough(self.size(share, r));
+        let z = match self.conjugate && self.symmetric {
             true => self.conjugate_gradients(share, r, target),
             false => self.bicgstab(share, r, target),
         };
@@ -149,25 +149,25 @@ impl<'a> Krylov<'a> {
     }
 
     fn conjugate_gradients(&mut self, share: &mut dyn Share, r: &mut [Triple], target: f64) -> Vec<Triple> {
-        let mut z: Vec<Triple> = vec![Triple::ZERO; r.len()];
-        let (mut direction, mut image): (Vec<Triple>, Vec<Triple>) = (r.to_vec(), z.clone());
-        let [mut squared]: [f64; 1] = dots(share, [(r, r)]);
+        let mut z = vec![Triple::ZERO; r.len()];
+        let (mut direction, mut image) = (r.to_vec(), z.clone());
+        let [mut squared] = dots(share, [(r, r)]);
         for _ in 0..MOST_ITERATIONS {
-            let size: f64 = if self.preconditioner == Preconditioner::None { self.size(share, r) } else { squared };
+            let size = if self.preconditioner == Preconditioner::None { self.size(share, r) } else { squared };
             if size <= target {
                 break;
             }
-            let curvature: f64 = self.apply(share, &direction, &mut image);
-            let length: f64 = squared / total(share, curvature);
+            let curvature = self.apply(share, &direction, &mut image);
+            let length = squared / total(share, curvature);
             if !(length.is_finite() && length > 0.0) {
                 break;
             }
             self.iterations += 1;
-            let own: f64 = update(r, |i, r| {
-                let r: Triple = r - length * image[i];
+            let own = update(r, |i, r| {
+                let r = r - length * image[i];
                 (r, r.dot(r))
             });
-            let before: f64 = std::mem::replace(&mut squared, total(share, own));
+            let before = std::mem::replace(&mut squared, total(share, own));
             add_multiple(&mut z, length, &direction);
             update(&mut direction, |i, direction| (r[i] + squared / before * direction, 0.0));
         }
@@ -175,8 +175,8 @@ impl<'a> Krylov<'a> {
     }
 
     fn apply_preconditioned(&mut self, share: &mut dyn Share, x: &[Triple], y: &mut [Triple]) {
-        let solved: Option<Vec<Triple>> = self.spike.as_ref().map(|spike| {
-            let mut solved: Vec<Triple> = x.to_vec();
+        let solved = self.spike.as_ref().map(|spike| {
+            let mut solved = x.to_vec();
             spike.solve(scalars_mut(&mut solved));
             solved
         });
@@ -187,13 +187,13 @@ impl<'a> Krylov<'a> {
     /// ℓ = 2 and the preconditioner on the right. It does not descend steadily, so the best iterate is kept.
     fn bicgstab(&mut self, share: &mut dyn Share, first: &mut [Triple], target: f64) -> Vec<Triple> {
         let zeros = || -> Vec<Triple> { vec![Triple::ZERO; first.len()] };
-        let mut r: [Vec<Triple>; 3] = [first.to_vec(), zeros(), zeros()];
-        let mut u: [Vec<Triple>; 3] = [zeros(), zeros(), zeros()];
-        let (mut z, mut best): (Vec<Triple>, Vec<Triple>) = (zeros(), zeros());
-        let mut least: f64 = self.size(share, first);
-        let (mut rho, mut alpha, mut omega): (f64, f64, f64) = (1.0, 0.0, 1.0);
+        let mut r = [first.to_vec(), zeros(), zeros()];
+        let mut u = [zeros(), zeros(), zeros()];
+        let (mut z, mut best) = (zeros(), zeros());
+        let mut least = self.size(share, first);
+        let (mut rho, mut alpha, mut omega) = (1.0, 0.0, 1.0);
         let mut improves = |this: &Self, share: &mut dyn Share, r: &mut [Triple], z: &[Triple]| -> bool {
-            let size: f64 = this.size(share, r);
+            let size = this.size(share, r);
             if size < least {
                 least = size;
                 best.copy_from_slice(z);
@@ -207,8 +207,8 @@ impl<'a> Krylov<'a> {
                     break 'cycles;
                 }
                 self.iterations += 1;
-                let [next]: [f64; 1] = dots(share, [(&r[j], first)]);
-                let beta: f64 = alpha * next / std::mem::replace(&mut rho, next);
+                let [next] = dots(share, [(&r[j], first)]);
+                let beta = alpha * next / std::mem::replace(&mut rho, next);
                 (0..=j).for_each(|k| _ = update(&mut u[k], |i, u| (r[k][i] - beta * u, 0.0)));
                 let (known, new) = u.split_at_mut(j + 1);
                 self.apply_preconditioned(share, &known[j], &mut new[0]);
@@ -223,9 +223,9 @@ impl<'a> Krylov<'a> {
             }
             // The polynomial of degree two that leaves the least residual.
             let ([r0, r1, r2], [u0, u1, u2]) = (&mut r, &mut u);
-            let [a, b, c, p, q]: [f64; 5] = dots(share, [(r1, r1), (r1, r2), (r2, r2), (r0, r1), (r0, r2)]);
+            let [a, b, c, p, q] = dots(share, [(r1, r1), (r1, r2), (r2, r2), (r0, r1), (r0, r2)]);
             omega = (a * q - b * p) / (a * c - b * b);
-            let linear: f64 = (p - b * omega) / a;
+            let linear = (p - b * omega) / a;
             update(&mut z, |i, z| (z + linear * r0[i] + omega * r1[i], 0.0));
             update(r0, |i, r| (r - linear * r1[i] - omega * r2[i], 0.0));
             update(u0, |i, u| (u - linear * u1[i] - omega * u2[i], 0.0));

@@ -44,11 +44,10 @@ impl<'a> System<'a> {
         diagonal: &'a [Block],
         settings: &Settings,
     ) -> Result<Self, SettingsError> {
-        let (choice, preconditioner): (LinearSolver, Preconditioner) =
-            (settings.linear_solver, settings.preconditioner);
+        let (choice, preconditioner) = (settings.linear_solver, settings.preconditioner);
         let refusal = |rule: &'static str| SettingsError::choice("linear_solver", choice, rule);
-        let no_entries: &str = "another where the entries of A are not at hand, as for an operator or on ranks";
-        let direct: Option<Direct<'a>> = match choice {
+        let no_entries = "another where the entries of A are not at hand, as for an operator or on ranks";
+        let direct = match choice {
             LinearSolver::Auto if preconditioner == Preconditioner::Auto => {
                 let affordable = |direct: &Direct<'_>| -> bool {
                     direct.fill() <= MOST_FILL && direct.cost(true) <= MOST_COST * diagonal.len() as f64
@@ -58,7 +57,7 @@ impl<'a> System<'a> {
             LinearSolver::Lu if !cfg!(feature = "faer") => return Err(refusal("another without the feature `faer`")),
             LinearSolver::Cholesky | LinearSolver::Lu | LinearSolver::Spike => {
                 let form = if choice == LinearSolver::Cholesky { Assembly::smaller } else { Assembly::contacts };
-                let assembly: Assembly<'a> = coupling.and_then(form).ok_or_else(|| refusal(no_entries))?;
+                let assembly = coupling.and_then(form).ok_or_else(|| refusal(no_entries))?;
                 if choice == LinearSolver::Spike && !Reordered::fits(&assembly.matrix.pattern) {
                     return Err(refusal("another for this problem, whose band would pass 8 GB"));
                 }
@@ -73,12 +72,12 @@ impl<'a> System<'a> {
         if let Some(direct) = direct {
             return Ok(Self::Direct(Box::new(direct)));
         }
-        let banded: bool = preconditioner == Preconditioner::Spike;
-        let assembly: Option<Assembly<'a>> = coupling.filter(|_| banded).and_then(Assembly::contacts);
+        let banded = preconditioner == Preconditioner::Spike;
+        let assembly = coupling.filter(|_| banded).and_then(Assembly::contacts);
         if banded && assembly.is_none() {
             return Err(SettingsError::new("preconditioner", "spike", no_entries));
         }
-        let conjugate: bool = choice != LinearSolver::Bicgstab && !banded;
+        let conjugate = choice != LinearSolver::Bicgstab && !banded;
         Ok(Self::Krylov(Box::new(Krylov::new(diagonal, conjugate, preconditioner, assembly))))
     }
 
@@ -88,11 +87,11 @@ impl<'a> System<'a> {
 
     /// Prepares to solve with `terms`. False, on every rank, if the matrix is singular or, being symmetric, indefinite.
     pub fn factor(&mut self, share: &mut dyn Share, terms: &[Terms], symmetric: bool) -> bool {
-        let factored: Option<()> = match self {
+        let factored = match self {
             Self::Direct(direct) => direct.factor(terms, symmetric),
             Self::Krylov(krylov) => krylov.factor(terms, symmetric),
         };
-        let mut failed: [f64; 1] = [f64::from(factored.is_none())];
+        let mut failed = [f64::from(factored.is_none())];
         share.max(&mut failed);
         failed[0] == 0.0
     }

@@ -35,7 +35,7 @@ pub(super) struct Inner {
 impl Inner {
     #[inline]
     pub fn new(x: Triple) -> Self {
-        let size: f64 = determinant(x).sqrt();
+        let size = determinant(x).sqrt();
         Self { unit: (1.0 / size) * x, size }
     }
 
@@ -47,7 +47,7 @@ impl Inner {
     /// The z for which this ∘ z = `y`.
     #[inline]
     pub fn divide(self, y: Triple) -> Triple {
-        let normal: f64 = mirrored(self.unit).dot(y);
+        let normal = mirrored(self.unit).dot(y);
         let Triple([_, first, second]) = y - normal * self.unit;
         (1.0 / (self.size * self.unit.normal())) * Triple([normal * self.unit.normal(), first, second])
     }
@@ -55,8 +55,8 @@ impl Inner {
     /// One over the longest step along `direction` that stays in K; at most 0 if every step does.
     #[inline]
     pub fn inverse_reach(self, direction: Triple) -> f64 {
-        let along: f64 = mirrored(self.unit).dot(direction);
-        let lean: f64 = self.unit.normal() + 1.0;
+        let along = mirrored(self.unit).dot(direction);
+        let lean = self.unit.normal() + 1.0;
         ((lean * direction - (along + direction.normal()) * self.unit).tangent() - lean * along) / (lean * self.size)
     }
 }
@@ -64,8 +64,8 @@ impl Inner {
 /// Orthonormal rows: the directions of the larger and the smaller eigenvalue of `x`, and the tangent across them.
 #[inline]
 pub(super) fn frame(x: Triple) -> Block {
-    let length: f64 = x.tangent();
-    let [cos, sin]: [f64; 2] = if length > 1e-150 { [x.0[1] / length, x.0[2] / length] } else { [1.0, 0.0] };
+    let length = x.tangent();
+    let [cos, sin] = if length > 1e-150 { [x.0[1] / length, x.0[2] / length] } else { [1.0, 0.0] };
     Block([
         FRAC_1_SQRT_2 * Triple([1.0, cos, sin]),
         FRAC_1_SQRT_2 * Triple([1.0, -cos, -sin]),
@@ -87,11 +87,11 @@ pub(super) struct Scaling {
 impl Scaling {
     pub fn new(x: Triple, y: Triple) -> Self {
         let (Inner { unit: x, size: size_x }, Inner { unit: y, size: size_y }) = (Inner::new(x), Inner::new(y));
-        let middle: f64 = (0.5 + 0.5 * x.dot(y).max(1.0)).sqrt();
-        let w: Triple = (0.5 / middle) * (x + mirrored(y));
-        let stretch: f64 = w.normal() + w.tangent();
+        let middle = (0.5 + 0.5 * x.dot(y).max(1.0)).sqrt();
+        let w = (0.5 / middle) * (x + mirrored(y));
+        let stretch = w.normal() + w.tangent();
         // This form of Q y is free of cancellation.
-        let blend: Triple = (middle + y.normal()) * x + (middle + x.normal()) * y;
+        let blend = (middle + y.normal()) * x + (middle + x.normal()) * y;
         let Triple([_, first, second]) = (1.0 / (x.normal() + y.normal() + 2.0 * middle)) * blend;
         Self {
             frame: frame(w),

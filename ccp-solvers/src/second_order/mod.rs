@@ -17,7 +17,6 @@ use crate::{Law, Method, Status};
 use newton::Newton;
 use path::Path;
 use pdip::Pdip;
-use run::Point;
 use scip::Scip;
 use target::Target;
 
@@ -33,13 +32,13 @@ pub(crate) fn solve(run: &mut Run<'_>, start: Vec<Triple>) -> Status {
 }
 
 fn stages(run: &mut Run<'_>, start: Vec<Triple>) -> Result<(), Status> {
-    let (method, law): (Method, Law) = (run.settings.method, run.settings.law);
-    let rest: Point = run.point(vec![Triple::ZERO; start.len()]);
-    let start: Point = run.point(start);
+    let (method, law) = (run.settings.method, run.settings.law);
+    let rest = run.point(vec![Triple::ZERO; start.len()]);
+    let start = run.point(start);
     run.offer(&rest);
     run.offer(&start);
     run.goes_on()?;
-    let energy: f64 = path::energy_scale(run, &start);
+    let energy = path::energy_scale(run, &start);
     if method == Method::Newton {
         Newton::new(start, ROUGH_WEIGHT).persevere(run)?;
         return seek_wedge(run, energy);
@@ -55,12 +54,12 @@ fn stages(run: &mut Run<'_>, start: Vec<Triple>) -> Result<(), Status> {
                 _ => Box::new(Scip::new(run, target, energy)),
             }
         };
-        let end: Point = path::follow(run, &begin, target, factor * energy)?;
+        let end = path::follow(run, &begin, target, factor * energy)?;
         if attempt == 0 && (law == Law::Coulomb || method == Method::Pdip) {
             seek_wedge(run, energy)?;
         }
         if run.settings.polish {
-            let centre: Point = if attempt == 0 { run.point(run.best.clone()) } else { end };
+            let centre = if attempt == 0 { run.point(run.best.clone()) } else { end };
             Newton::new(centre, NEAR_WEIGHT).persevere(run)?;
         }
     }
@@ -71,7 +70,7 @@ fn stages(run: &mut Run<'_>, start: Vec<Triple>) -> Result<(), Status> {
 ///
 /// Under Coulomb's law there is none if not even frictionless contacts can all be kept from closing.
 fn seek_wedge(run: &mut Run<'_>, energy: f64) -> Result<(), Status> {
-    let frictionless: Vec<f64> = vec![0.0; run.b.len()];
+    let frictionless = vec![0.0; run.b.len()];
     let friction: &[f64] = if run.settings.law == Law::Relaxed { run.friction } else { &frictionless };
     let mut scip = Scip::new(run, Target { friction, law: Law::Relaxed }, STARTS[1] * energy);
     path::seek_wedge(run, &mut scip)

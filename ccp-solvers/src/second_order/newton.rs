@@ -66,11 +66,11 @@ impl Newton {
 
     /// Goes on for as long as the residual falls.
     pub fn persevere(mut self, run: &mut Run<'_>) -> Result<(), Status> {
-        let (mut mark, mut marked_at): (f64, usize) = (f64::INFINITY, run.history.len());
-        let patience: usize = if run.system.is_direct() { PATIENCE } else { PATIENCE / 10 };
+        let (mut mark, mut marked_at) = (f64::INFINITY, run.history.len());
+        let patience = if run.system.is_direct() { PATIENCE } else { PATIENCE / 10 };
         while run.history.len() < marked_at + patience {
             self.advance(run, 8)?;
-            let residual: f64 = run.residual(&self.centre);
+            let residual = run.residual(&self.centre);
             if residual < 0.5 * mark {
                 (mark, marked_at) = (residual, run.history.len());
             }
@@ -80,16 +80,16 @@ impl Newton {
 
     /// The argument of Π, and F.
     fn defect(&self, run: &Run<'_>, i: usize, impulse: Triple, velocity: Triple) -> (Triple, Triple) {
-        let pull: Triple = (1.0 / run.mobility[i]) * velocity + self.weight * (impulse - self.centre.impulses[i]);
-        let z: Triple = impulse - self.stiffness * pull;
+        let pull = (1.0 / run.mobility[i]) * velocity + self.weight * (impulse - self.centre.impulses[i]);
+        let z = impulse - self.stiffness * pull;
         (z, impulse - project_weighted(z, run.friction[i], f64::from(run.settings.law == Law::Relaxed)))
     }
 
     /// Σ w |F|² at `length` along `direction` from `point`.
     fn merit(&self, run: &mut Run<'_>, point: &Point, length: f64, direction: &Point) -> f64 {
         let each = |i: usize| -> f64 {
-            let impulse: Triple = point.impulses[i] + length * direction.impulses[i];
-            let defect: Triple = self.defect(run, i, impulse, point.velocities[i] + length * direction.velocities[i]).1;
+            let impulse = point.impulses[i] + length * direction.impulses[i];
+            let defect = self.defect(run, i, impulse, point.velocities[i] + length * direction.velocities[i]).1;
             run.mobility[i] * defect.dot(defect)
         };
         let own: f64 = (0..run.b.len()).map(each).sum();
@@ -100,18 +100,18 @@ impl Newton {
     fn direction(&self, run: &mut Run<'_>, point: &Point) -> Option<Point> {
         let (arguments, defects): (Vec<Triple>, Vec<Triple>) =
             (0..run.b.len()).map(|i| self.defect(run, i, point.impulses[i], point.velocities[i])).unzip();
-        let slack: f64 = 1.0 - self.stiffness * self.weight;
-        let convex: bool = run.settings.law == Law::Relaxed;
+        let slack = 1.0 - self.stiffness * self.weight;
+        let convex = run.settings.law == Law::Relaxed;
         let terms = |(i, &z): (usize, &Triple)| -> Terms {
-            let gain: f64 = self.stiffness / run.mobility[i];
+            let gain = self.stiffness / run.mobility[i];
             if convex {
-                let (frame, values): (Block, Triple) = projection_derivative(z, run.friction[i]);
-                let left: Block = frame.rows_times(values.map(|value| (gain * value).sqrt()));
-                let diagonal: Triple = values.map(|value| 1.0 - value + value * self.stiffness * self.weight);
+                let (frame, values) = projection_derivative(z, run.friction[i]);
+                let left = frame.rows_times(values.map(|value| (gain * value).sqrt()));
+                let diagonal = values.map(|value| 1.0 - value + value * self.stiffness * self.weight);
                 return Terms { diagonal: Block::diagonal(diagonal), left, right: left.transpose() };
             }
-            let derivative: Block = alart_curnier_derivative(z, run.friction[i]);
-            let diagonal: Block = Block::IDENTITY - derivative + self.stiffness * self.weight * derivative;
+            let derivative = alart_curnier_derivative(z, run.friction[i]);
+            let diagonal = Block::IDENTITY - derivative + self.stiffness * self.weight * derivative;
             Terms { diagonal, left: gain * derivative, right: Block::IDENTITY }
         };
         let terms: Vec<Terms> = arguments.iter().enumerate().map(terms).collect();
@@ -123,7 +123,7 @@ impl Newton {
         let mut step: Vec<Triple> = defects.iter().map(|&defect| -defect).collect();
         if convex {
             // What remains after the step −F lies in the range of Π′, where the system is symmetric.
-            let mut rest: Vec<Triple> = run.product(&step);
+            let mut rest = run.product(&step);
             for (i, rest) in rest.iter_mut().enumerate() {
                 *rest = terms[i].left * (slack * run.mobility[i] / self.stiffness * step[i] - *rest);
             }
@@ -138,18 +138,18 @@ impl Newton {
     /// Seeks the root for the present centre in at most `steps` iterations, and returns whether it was found.
     fn advance(&mut self, run: &mut Run<'_>, steps: u32) -> Result<bool, Status> {
         self.stiffness = libm::pow(self.weight, -STIFFENING);
-        let mut point: Point = self.centre.clone();
-        let first: f64 = self.merit(run, &point, 0.0, &point);
-        let mut last: f64 = first;
+        let mut point = self.centre.clone();
+        let first = self.merit(run, &point, 0.0, &point);
+        let mut last = first;
         for step in 0..steps {
-            let bound: f64 = if step < LENIENT_STEPS { LENIENCE * LENIENCE * first } else { DESCENT * last };
+            let bound = if step < LENIENT_STEPS { LENIENCE * LENIENCE * first } else { DESCENT * last };
             let Some(direction) = self.direction(run, &point) else {
                 run.count()?;
                 break;
             };
             let mut length: f64 = 1.0;
-            let merit: f64 = loop {
-                let merit: f64 = self.merit(run, &point, length, &direction);
+            let merit = loop {
+                let merit = self.merit(run, &point, length, &direction);
                 if merit < bound || length < SHORTEST_STEP {
                     break merit;
                 }
@@ -175,26 +175,26 @@ impl Newton {
 
 /// The eigenvectors, as rows, and the eigenvalues of the derivative of the projection on the cone.
 fn projection_derivative(z: Triple, friction: f64) -> (Block, Triple) {
-    let (normal, tangent): (f64, f64) = (z.normal(), z.tangent());
-    let on_surface: f64 = (normal + friction * tangent) / (1.0 + friction * friction);
+    let (normal, tangent) = (z.normal(), z.tangent());
+    let on_surface = (normal + friction * tangent) / (1.0 + friction * friction);
     if on_surface <= 0.0 || tangent < friction * normal {
         return (Block::IDENTITY, Triple([f64::from(on_surface > 0.0); 3]));
     }
-    let across: Triple = jordan::frame(z).0[2];
+    let across = jordan::frame(z).0[2];
     let radial = Triple([0.0, across.0[2], -across.0[1]]);
-    let scale: f64 = 1.0 / (1.0 + friction * friction).sqrt();
+    let scale = 1.0 / (1.0 + friction * friction).sqrt();
     let frame = Block([scale * (jordan::UNIT + friction * radial), scale * (radial - friction * jordan::UNIT), across]);
     (frame, Triple([1.0, 0.0, if tangent > 0.0 { (friction * on_surface / tangent).min(1.0) } else { 0.0 }]))
 }
 
 /// The derivative of z ↦ (n⁺, t shortened to μ n⁺).
 fn alart_curnier_derivative(z: Triple, friction: f64) -> Block {
-    let (limit, tangent): (f64, f64) = (friction * z.normal(), z.tangent());
+    let (limit, tangent) = (friction * z.normal(), z.tangent());
     if z.normal() <= 0.0 || tangent < limit {
         return f64::from(z.normal() > 0.0) * Block::IDENTITY;
     }
-    let across: Triple = jordan::frame(z).0[2];
-    let shrink: f64 = if tangent > 0.0 { limit / tangent } else { 0.0 };
+    let across = jordan::frame(z).0[2];
+    let shrink = if tangent > 0.0 { limit / tangent } else { 0.0 };
     let row = |k: usize, radial: f64| -> Triple { friction * radial * jordan::UNIT + shrink * across.0[k] * across };
     Block([jordan::UNIT, row(1, across.0[2]), row(2, -across.0[1])])
 }

@@ -45,21 +45,21 @@ pub(super) fn regularisation(run: &Run<'_>) -> f64 {
 /// The mean energy that it would take to mend each contact of the free motion on its own, or a tenth of that of the
 /// impulses of `start` if more.
 pub(super) fn energy_scale(run: &mut Run<'_>, start: &Point) -> f64 {
-    let mut sums: [f64; 2] = [0.0; 2];
+    let mut sums = [0.0; 2];
     for (i, &impulse) in start.impulses.iter().enumerate() {
-        let violation: Triple = project(-run.b[i], run.friction[i]);
+        let violation = project(-run.b[i], run.friction[i]);
         sums[0] += violation.dot(violation) / run.mobility[i];
         sums[1] += 0.1 * impulse.dot(impulse) * run.mobility[i];
     }
-    let [needed, given]: [f64; 2] = run.sum(sums);
+    let [needed, given] = run.sum(sums);
     needed.max(given) / run.contacts
 }
 
 /// A pair (x, y) on the axis of each cone with xᵀ y = `energy`, in the contact's own scale.
 pub(super) fn centred_start(run: &Run<'_>, target: Target<'_>, energy: f64) -> (Vec<Triple>, Vec<Triple>) {
     let pair = |i: usize| -> (Triple, Triple) {
-        let opening: f64 = (run.b[i].normal() - target.friction[i] * run.b[i].tangent()).max(0.0);
-        let speed: f64 = (energy * run.mobility[i]).sqrt() + opening;
+        let opening = (run.b[i].normal() - target.friction[i] * run.b[i].tangent()).max(0.0);
+        let speed = (energy * run.mobility[i]).sqrt() + opening;
         (energy / speed * UNIT, speed * UNIT)
     };
     (0..run.b.len()).map(pair).unzip()
@@ -76,7 +76,7 @@ struct Watch {
 
 impl Watch {
     fn new(run: &mut Run<'_>, path: &dyn Path) -> Self {
-        let [gap]: [f64; 1] = run.sum([path.gap()]);
+        let [gap] = run.sum([path.gap()]);
         Self { first: gap, gap, mark: gap, since_mark: 0, steps: 0 }
     }
 
@@ -114,14 +114,14 @@ pub(super) fn follow<'t>(
     let mut path: Box<dyn Path + 't> = begin(run, energy);
     let mut watch = Watch::new(run, &*path);
     let mut higher_starts = (1..=RAISES).map(|raise| energy * RAISE.powi(raise));
-    let polishes: bool = run.settings.polish && run.system.is_direct();
-    let mut polish_below: f64 = if polishes { FIRST_POLISH } else { 0.0 };
+    let polishes = run.settings.polish && run.system.is_direct();
+    let mut polish_below = if polishes { FIRST_POLISH } else { 0.0 };
     // A convex path does not break off, but it creeps while the impulses of a wedge or a deep bed grow.
     let patience: u32 = if target.is_convex() { 4 * PATIENCE } else { PATIENCE };
-    let mut residual: f64 = f64::INFINITY;
+    let mut residual = f64::INFINITY;
     while !watch.has_ended(patience) && path.step(run) {
-        let answer: Point = released(run, path.point());
-        let before: f64 = std::mem::replace(&mut residual, run.record(&answer)?);
+        let answer = released(run, path.point());
+        let before = std::mem::replace(&mut residual, run.record(&answer)?);
         if is_wedged(run, path.point()) {
             return if target.is_convex() { Err(Status::Infeasible) } else { Ok(path.point().clone()) };
         }
@@ -131,7 +131,7 @@ pub(super) fn follow<'t>(
             watch = Watch::new(run, &*path);
         }
         // A polish costs about as much as the two steps that would finish anyway.
-        let nearly_there: bool = residual * (residual / before).powi(2) <= run.settings.tolerance;
+        let nearly_there = residual * (residual / before).powi(2) <= run.settings.tolerance;
         if watch.left() < polish_below && !nearly_there {
             polish_below = NEXT_POLISH * watch.left();
             Newton::polish(run, path.point())?;
@@ -143,8 +143,7 @@ pub(super) fn follow<'t>(
 /// An interior point pushes a little on every contact. This takes the impulse off those that are plainly open.
 fn released(run: &mut Run<'_>, point: &Point) -> Point {
     let kept = |i: usize| -> Triple {
-        let (x, u): (Triple, Triple) =
-            (point.impulses[i], lifted(point.velocities[i], run.friction[i], run.settings.law));
+        let (x, u) = (point.impulses[i], lifted(point.velocities[i], run.friction[i], run.settings.law));
         if project(run.mobility[i] * x - u, run.friction[i]) == Triple::ZERO { Triple::ZERO } else { x }
     };
     let impulses: Vec<Triple> = (0..run.b.len()).map(kept).collect();
@@ -169,11 +168,11 @@ pub(super) fn seek_wedge(run: &mut Run<'_>, path: &mut dyn Path) -> Result<(), S
 /// They lie in the cones. If they move nothing (A γ = 0) and yet bᵀ γ < 0, then γᵀ u < 0 whatever the impulses behind u
 /// are, so u never lies in the dual cones.
 fn is_wedged(run: &mut Run<'_>, point: &Point) -> bool {
-    let mut sums: [f64; 4] = [0.0; 4];
+    let mut sums = [0.0; 4];
     for (((&x, &u), &b), &w) in point.impulses.iter().zip(&point.velocities).zip(run.b).zip(&run.mobility) {
-        let terms: [f64; 4] = [x.dot(u - b), -x.dot(b), w * x.dot(x), (x.dot(x) * b.dot(b)).sqrt()];
+        let terms = [x.dot(u - b), -x.dot(b), w * x.dot(x), (x.dot(x) * b.dot(b)).sqrt()];
         sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
     }
-    let [curvature, work, size, rounding]: [f64; 4] = run.sum(sums);
+    let [curvature, work, size, rounding] = run.sum(sums);
     curvature.abs() <= 1e-13 * size && work > 1e3 * curvature.abs() && work > 1e-9 * rounding
 }

@@ -39,16 +39,16 @@ impl Contact {
 
     /// ∇s₁.
     fn gradient(&self) -> Triple {
-        let [_, first, second]: [f64; 3] = ((1.0 / self.x.normal()) * self.x).0;
+        let [_, first, second] = ((1.0 / self.x.normal()) * self.x).0;
         Triple([0.5 * (1.0 + first * first + second * second), -first, -second])
     }
 
     /// Four vectors whose outer products sum to P: two from the curvature of s₁, and one from each barrier.
     fn stiffness(&self) -> [Triple; 4] {
-        let [_, first, second]: [f64; 3] = ((1.0 / self.x.normal()) * self.x).0;
-        let bending: f64 = (self.multipliers[0] / self.x.normal()).sqrt();
-        let barriers: [f64; 2] = [0, 1].map(|k| (self.multipliers[k] / self.slacks()[k]).sqrt());
-        let curvature: [Triple; 2] = [Triple([-first, 1.0, 0.0]), Triple([-second, 0.0, 1.0])];
+        let [_, first, second] = ((1.0 / self.x.normal()) * self.x).0;
+        let bending = (self.multipliers[0] / self.x.normal()).sqrt();
+        let barriers = [0, 1].map(|k| (self.multipliers[k] / self.slacks()[k]).sqrt());
+        let curvature = [Triple([-first, 1.0, 0.0]), Triple([-second, 0.0, 1.0])];
         [bending * curvature[0], bending * curvature[1], barriers[0] * self.gradient(), barriers[1] * UNIT]
     }
 
@@ -65,14 +65,14 @@ impl Contact {
 
     /// F with F P Fᵀ near the identity, and the length of each of its rows.
     fn scaling(&self) -> (Block, Triple) {
-        let ratio: f64 = ((self.x.normal() + self.x.tangent()) / (self.x.normal() - self.x.tangent())).sqrt();
-        let values: Triple = (self.x.normal() / self.multipliers[0]).sqrt() * Triple([ratio, 1.0 / ratio, 1.0]);
+        let ratio = ((self.x.normal() + self.x.tangent()) / (self.x.normal() - self.x.tangent())).sqrt();
+        let values = (self.x.normal() / self.multipliers[0]).sqrt() * Triple([ratio, 1.0 / ratio, 1.0]);
         (jordan::frame(self.x).rows_times(values), values)
     }
 
     /// The change of each λ that goes with the change `x`, where 1/t is `barrier`.
     fn following(&self, x: Triple, barrier: f64) -> Self {
-        let (slacks, changes): ([f64; 2], [f64; 2]) = (self.slacks(), [self.gradient().dot(x), x.normal()]);
+        let (slacks, changes) = (self.slacks(), [self.gradient().dot(x), x.normal()]);
         Self { x, multipliers: [0, 1].map(|k| (barrier - self.multipliers[k] * (slacks[k] + changes[k])) / slacks[k]) }
     }
 }
@@ -87,7 +87,7 @@ pub(super) struct Pdip<'t> {
 impl<'t> Pdip<'t> {
     /// Starts on the central path, with xᵀ y = `energy` at each contact.
     pub fn new(run: &mut Run<'_>, target: Target<'t>, energy: f64) -> Self {
-        let impulses: Vec<Triple> = path::centred_start(run, target, energy).0;
+        let impulses = path::centred_start(run, target, energy).0;
         let centred = |&x: &Triple| Contact {
             x,
             multipliers: Contact { x, multipliers: [0.0; 2] }.slacks().map(|s| energy / 2.0 / s),
@@ -104,8 +104,8 @@ impl<'t> Pdip<'t> {
         let scalings: Vec<(Block, Triple)> = self.contacts.iter().map(Contact::scaling).collect();
         loop {
             let terms = |(i, contact): (usize, &Contact)| -> Terms {
-                let (rows, values): (Block, Triple) = scalings[i];
-                let weight: f64 = self.regularisation * run.mobility[i];
+                let (rows, values) = scalings[i];
+                let weight = self.regularisation * run.mobility[i];
                 let outer = |sum: Block, part: Triple| -> Block { sum + Block([part; 3]).rows_times(part) };
                 let proximal = Block::diagonal(weight * values.times(values));
                 Terms {
@@ -133,9 +133,9 @@ impl<'t> Pdip<'t> {
     /// The squared norm of the residuals at `length` along `direction`, each as an energy over that of the barrier.
     fn merit(&self, run: &mut Run<'_>, barrier: f64, length: f64, direction: &[Contact], response: &[Triple]) -> f64 {
         let each = |(i, contact): (usize, &Contact)| -> f64 {
-            let contact: Contact = contact.moved(length, &direction[i]);
-            let u: Triple = self.point.velocities[i] + length * response[i];
-            let dual: Triple = self.target.dual_map(i, contact.y()) * u - contact.y();
+            let contact = contact.moved(length, &direction[i]);
+            let u = self.point.velocities[i] + length * response[i];
+            let dual = self.target.dual_map(i, contact.y()) * u - contact.y();
             let central = (0..2).map(|k| (contact.multipliers[k] * contact.slacks()[k] / barrier - 1.0).powi(2));
             dual.dot(dual) / (run.mobility[i] * barrier) + central.sum::<f64>()
         };
@@ -150,16 +150,16 @@ impl<'t> Pdip<'t> {
 
 impl Path for Pdip<'_> {
     fn step(&mut self, run: &mut Run<'_>) -> bool {
-        let barrier: f64 = run.sum([self.gap()])[0] / (2.0 * run.contacts * BARRIER_GROWTH);
+        let barrier = run.sum([self.gap()])[0] / (2.0 * run.contacts * BARRIER_GROWTH);
         let Some(direction) = self.direction(run, barrier) else { return false };
-        let response: Vec<Triple> = run.product(&self.impulses(&direction));
+        let response = run.product(&self.impulses(&direction));
         let inverse_reach = |(contact, change): (&Contact, &Contact)| -> f64 {
             let shrinking = (0..2).map(|k| -change.multipliers[k] / contact.multipliers[k]);
             shrinking.fold(jordan::Inner::new(contact.x).inverse_reach(change.x), worst)
         };
-        let own: f64 = self.contacts.iter().zip(&direction).map(inverse_reach).fold(0.0, worst);
-        let longest: f64 = (CAUTION / run.max([own])[0]).min(1.0);
-        let before: f64 = self.merit(run, barrier, 0.0, &direction, &response);
+        let own = self.contacts.iter().zip(&direction).map(inverse_reach).fold(0.0, worst);
+        let longest = (CAUTION / run.max([own])[0]).min(1.0);
+        let before = self.merit(run, barrier, 0.0, &direction, &response);
         let lengths = std::iter::successors(Some(longest), |length| Some(0.5 * length));
         let descends = |&length: &f64| -> bool {
             self.merit(run, barrier, length, &direction, &response) <= (1.0 - SUFFICIENT * length).powi(2) * before

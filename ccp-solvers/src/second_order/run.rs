@@ -42,7 +42,7 @@ impl<'a> Run<'a> {
         friction: &'a [f64],
         settings: &'a Settings,
     ) -> Self {
-        let mut sums: [f64; 2] = [b.len() as f64, dot(b, b)];
+        let mut sums = [b.len() as f64, dot(b, b)];
         share.sum(&mut sums);
         Self {
             share,
@@ -61,13 +61,13 @@ impl<'a> Run<'a> {
     }
 
     pub fn product(&mut self, x: &[Triple]) -> Vec<Triple> {
-        let mut y: Vec<Triple> = vec![Triple::ZERO; x.len()];
+        let mut y = vec![Triple::ZERO; x.len()];
         self.share.apply(scalars(x), scalars_mut(&mut y));
         y
     }
 
     pub fn point(&mut self, impulses: Vec<Triple>) -> Point {
-        let mut velocities: Vec<Triple> = self.product(&impulses);
+        let mut velocities = self.product(&impulses);
         velocities.iter_mut().zip(self.b).for_each(|(u, &b)| *u += b);
         Point { impulses, velocities }
     }
@@ -79,7 +79,7 @@ impl<'a> Run<'a> {
 
     /// NaN counts as infinite.
     pub fn max<const N: usize>(&mut self, values: [f64; N]) -> [f64; N] {
-        let mut values: [f64; N] = values.map(|value| if value.is_nan() { f64::INFINITY } else { value });
+        let mut values = values.map(|value| if value.is_nan() { f64::INFINITY } else { value });
         self.share.max(&mut values);
         values
     }
@@ -97,14 +97,14 @@ impl<'a> Run<'a> {
     pub fn residual(&mut self, point: &Point) -> f64 {
         let (impulses, velocities): (&[Triple], &[Triple]) = (&point.impulses, &point.velocities);
         let candidate = Candidate { impulses, velocities, friction: self.friction, law: self.settings.law };
-        let residual: f64 = match self.settings.stopping {
+        let residual = match self.settings.stopping {
             Stopping::Velocity => self.max([candidate.velocity_error(&self.mobility)])[0],
             Stopping::Relative => self.sum([candidate.squared_error()])[0].sqrt() / self.relative_scale,
             rule @ (Stopping::PublishedMean | Stopping::PublishedMax) => {
-                let (Optimality { primal, dual, largest_gap, .. }, gap): (Optimality, f64) = candidate.violations();
-                let [violation, largest_gap]: [f64; 2] = self.max([primal.max(dual), largest_gap]);
-                let mean_gap: f64 = self.sum([gap])[0].abs() / self.contacts;
-                let gap: f64 = if rule == Stopping::PublishedMax { largest_gap } else { mean_gap };
+                let (Optimality { primal, dual, largest_gap, .. }, gap) = candidate.violations();
+                let [violation, largest_gap] = self.max([primal.max(dual), largest_gap]);
+                let mean_gap = self.sum([gap])[0].abs() / self.contacts;
+                let gap = if rule == Stopping::PublishedMax { largest_gap } else { mean_gap };
                 if mean_gap.is_nan() { mean_gap } else { violation.max(gap) }
             }
         };
@@ -113,7 +113,7 @@ impl<'a> Run<'a> {
 
     /// Measures `point`, keeps it if it is the best yet, and returns its residual.
     pub fn offer(&mut self, point: &Point) -> f64 {
-        let residual: f64 = self.residual(point);
+        let residual = self.residual(point);
         if residual < self.least_residual {
             self.least_residual = residual;
             self.best.copy_from_slice(&point.impulses);
@@ -123,7 +123,7 @@ impl<'a> Run<'a> {
 
     /// Counts an iteration that ended at `point`, and returns its residual or the status that ends the solve.
     pub fn record(&mut self, point: &Point) -> Result<f64, Status> {
-        let residual: f64 = self.offer(point);
+        let residual = self.offer(point);
         self.history.push(residual);
         self.goes_on().map(|()| residual)
     }
@@ -143,11 +143,11 @@ impl<'a> Run<'a> {
 
     /// The best impulses, and the report on them.
     pub fn finish(mut self, status: Status) -> (Vec<Triple>, Report) {
-        let iterations: u64 = self.history.len() as u64;
+        let iterations = self.history.len() as u64;
         self.history.pop();
         self.history.push(self.least_residual);
-        let (residual, inner_iterations): (f64, u64) = (self.least_residual, self.system.inner_iterations());
-        let status: Status = if residual.is_finite() { status } else { Status::Diverged };
+        let (residual, inner_iterations) = (self.least_residual, self.system.inner_iterations());
+        let status = if residual.is_finite() { status } else { Status::Diverged };
         (self.best, Report { status, iterations, inner_iterations, residual, history: self.history })
     }
 }

@@ -72,17 +72,17 @@ struct Model {
 impl<'t> Scip<'t> {
     /// Starts on the central path, with xᵀ y = `energy` at each contact.
     pub fn new(run: &mut Run<'_>, target: Target<'t>, energy: f64) -> Self {
-        let (x, y): (Vec<Triple>, Vec<Triple>) = path::centred_start(run, target, energy);
+        let (x, y) = path::centred_start(run, target, energy);
         Self { target, point: run.point(x.clone()), x, y, regularisation: path::regularisation(run), error: ERROR }
     }
 
     fn model(&mut self, run: &mut Run<'_>) -> Option<Model> {
-        let gap: f64 = run.sum([self.gap()])[0] / run.contacts;
+        let gap = run.sum([self.gap()])[0] / run.contacts;
         let scalings: Vec<Scaling> = self.x.iter().zip(&self.y).map(|(&x, &y)| Scaling::new(x, y)).collect();
         loop {
             let linearise = |(i, scaling): (usize, &Scaling)| -> (Terms, Triple) {
-                let weight: f64 = self.regularisation * run.mobility[i];
-                let (rows, map): (Block, Block) = (scaling.rows(), self.target.dual_map(i, self.y[i]));
+                let weight = self.regularisation * run.mobility[i];
+                let (rows, map) = (scaling.rows(), self.target.dual_map(i, self.y[i]));
                 let diagonal = Block::diagonal(scaling.values.map(|value| 1.0 + weight * value * value));
                 let terms = Terms { diagonal, left: rows * map, right: self.target.stretch(i) * rows.transpose() };
                 (terms, rows * (map * self.point.velocities[i] - self.y[i]))
@@ -117,20 +117,20 @@ impl<'t> Scip<'t> {
         let mut x: Vec<Triple> = match guess.filter(|_| !run.system.is_direct()) {
             None => sums.iter().zip(&model.defects).map(|(&sum, &defect)| sum - defect).collect(),
             Some(guess) => {
-                let y: Vec<Triple> = response(run, &guess.x);
+                let y = response(run, &guess.x);
                 (0..y.len()).map(|i| sums[i] - model.terms[i].diagonal * guess.x[i] - y[i]).collect()
             }
         };
-        let allowed: f64 = error * error * model.gap * run.contacts;
+        let allowed = error * error * model.gap * run.contacts;
         run.solve(&mut x, |first| allowed.min(0.1 * first));
         if let Some(guess) = guess.filter(|_| !run.system.is_direct()) {
             x.iter_mut().zip(&guess.x).for_each(|(x, &guess)| *x += guess);
         }
         // The error of the solve must go into one of the two equations for Δy. Each row takes the one it harms less.
-        let mut y: Vec<Triple> = response(run, &x);
+        let mut y = response(run, &x);
         for (i, y) in y.iter_mut().enumerate() {
-            let shares: Triple = model.scalings[i].values.map(|value| 1.0 / (1.0 + run.mobility[i] * value * value));
-            let complementary: Triple = sums[i] - x[i];
+            let shares = model.scalings[i].values.map(|value| 1.0 / (1.0 + run.mobility[i] * value * value));
+            let complementary = sums[i] - x[i];
             *y = complementary + shares.times(*y - complementary);
         }
         Direction { x, y }
@@ -149,11 +149,11 @@ impl<'t> Scip<'t> {
 
     /// Mehrotra's direction: a step towards the solution tells how much to centre, and what linearising neglects.
     fn corrected(&self, run: &mut Run<'_>, model: &Model, least_centring: f64) -> Direction {
-        let predictor: Direction = Self::direction(run, model, |_, _| Triple::ZERO, None, PREDICTOR_ERROR);
-        let length: f64 = Self::reach(run, model, &predictor).min(1.0);
-        let centre: Triple = (1.0 - length).powi(3).max(least_centring) * model.gap * UNIT;
+        let predictor = Self::direction(run, model, |_, _| Triple::ZERO, None, PREDICTOR_ERROR);
+        let length = Self::reach(run, model, &predictor).min(1.0);
+        let centre = (1.0 - length).powi(3).max(least_centring) * model.gap * UNIT;
         // A prediction that could hardly be followed says little about the curvature.
-        let trust: f64 = if length < SHORT { length } else { 1.0 };
+        let trust = if length < SHORT { length } else { 1.0 };
         let wanted = |i: usize, scaling: &Scaling| -> Triple {
             let turn = |z: Triple| -> Triple { scaling.frame.transpose_times(z) };
             centre - trust * jordan::product(turn(predictor.x[i]), turn(predictor.y[i]))
@@ -165,20 +165,20 @@ impl<'t> Scip<'t> {
 impl Path for Scip<'_> {
     fn step(&mut self, run: &mut Run<'_>) -> bool {
         let Some(model) = self.model(run) else { return false };
-        let pace: Pace = match (run.system.is_direct(), self.target.is_convex()) {
+        let pace = match (run.system.is_direct(), self.target.is_convex()) {
             (true, true) => BOLD,
             (true, false) => WARY,
             (false, _) => STEADY,
         };
-        let direction: Direction = match run.settings.predictor_corrector {
+        let direction = match run.settings.predictor_corrector {
             true => self.corrected(run, &model, pace.centring),
             false => Self::direction(run, &model, |_, _| FIXED_CENTRING * model.gap * UNIT, None, self.error),
         };
-        let longest: f64 = pace.reach * Self::reach(run, &model, &direction);
+        let longest = pace.reach * Self::reach(run, &model, &direction);
         if longest < 1e-12 {
             return false;
         }
-        let mut length: f64 = if run.settings.predictor_corrector { longest.min(1.0) } else { 1.0 };
+        let mut length = if run.settings.predictor_corrector { longest.min(1.0) } else { 1.0 };
         while length > longest {
             length *= BACKTRACK;
         }

@@ -32,7 +32,7 @@ impl Target<'_> {
 
     /// G such that, to first order near `y`, the y that matches a velocity u is G u.
     pub fn dual_map(&self, contact: usize, y: Triple) -> Block {
-        let mut map: Block = self.stretch(contact);
+        let mut map = self.stretch(contact);
         if !self.is_convex() && y.tangent() > 0.0 {
             map.0[0] = UNIT + y.stretched(0.0, self.friction[contact] / y.tangent());
         }

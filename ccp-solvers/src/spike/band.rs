@@ -21,7 +21,7 @@ pub(super) struct BandLu {
 impl BandLu {
     /// Factors the matrix with these entries, which lie within `reach` of the diagonal. An `Err` is a singular column.
     pub fn new(size: usize, reach: usize, entries: impl Iterator<Item = (usize, usize, f64)>) -> Result<Self, usize> {
-        let reach: usize = reach.min(size);
+        let reach = reach.min(size);
         let mut band = Self {
             size,
             reach,
@@ -32,7 +32,7 @@ impl BandLu {
             depths: (1..=size).collect(),
         };
         for (row, column, value) in entries {
-            let place: usize = band.place(row, column);
+            let place = band.place(row, column);
             band.values[place] += value;
             band.ends[row] = band.ends[row].max(column + 1);
             band.depths[column] = band.depths[column].max(row + 1);
@@ -48,24 +48,24 @@ impl BandLu {
 
     fn eliminate(&mut self, step: usize) -> Result<(), usize> {
         let size = |row: usize| -> f64 { self.values[self.place(row, step)].abs() };
-        let largest: usize = (step..self.depths[step]).fold(step, |a, b| if size(b) > size(a) { b } else { a });
+        let largest = (step..self.depths[step]).fold(step, |a, b| if size(b) > size(a) { b } else { a });
         if !size(largest).is_normal() {
             return Err(step);
         }
         if size(step) < THRESHOLD * size(largest) {
             for column in step..self.ends[step].max(self.ends[largest]) {
-                let places: (usize, usize) = (self.place(step, column), self.place(largest, column));
+                let places = (self.place(step, column), self.place(largest, column));
                 self.values.swap(places.0, places.1);
             }
             self.ends.swap(step, largest);
             self.exchanges[step] = largest;
         }
-        let (pivot, length): (usize, usize) = (self.place(step, step), self.ends[step] - step);
+        let (pivot, length) = (self.place(step, step), self.ends[step] - step);
         for row in step + 1..self.depths[step] {
-            let place: usize = self.place(row, step);
+            let place = self.place(row, step);
             let (above, below) = self.values.split_at_mut(place);
             if below[0] != 0.0 {
-                let factor: f64 = below[0] / above[pivot];
+                let factor = below[0] / above[pivot];
                 self.multipliers[step * self.reach + row - step - 1] = factor;
                 below[..length].iter_mut().zip(&above[pivot..]).for_each(|(below, above)| *below -= factor * above);
                 self.ends[row] = self.ends[row].max(self.ends[step]);
@@ -82,12 +82,12 @@ impl BandLu {
     pub fn solve_part(&self, x: &mut [f64], given: usize, wanted: usize) {
         for step in given.saturating_sub(self.reach)..self.size {
             x.swap(step, self.exchanges[step]);
-            let value: f64 = x[step];
+            let value = x[step];
             let below = x[step + 1..self.depths[step]].iter_mut().zip(&self.multipliers[step * self.reach..]);
             below.for_each(|(x, factor)| *x -= factor * value);
         }
         for row in (wanted..self.size).rev() {
-            let upper: &[f64] = &self.values[self.place(row, row)..self.place(row, self.ends[row])];
+            let upper = &self.values[self.place(row, row)..self.place(row, self.ends[row])];
             x[row] = (x[row] - dot(&upper[1..], &x[row + 1..self.ends[row]])) / upper[0];
         }
     }

@@ -8,10 +8,10 @@ use std::collections::BinaryHeap;
 
 /// Returns the row to put at each place of the diagonal. An `Err` is a row that no permutation gives a diagonal entry.
 pub(super) fn heavy_diagonal(matrix: &SparseMatrix) -> Result<Vec<usize>, usize> {
-    let size: usize = matrix.rows();
+    let size = matrix.rows();
     let largest: Vec<f64> = (0..size).map(|row| matrix.row(row).iter().fold(0.0, |a, x| x.1.abs().max(a))).collect();
-    let mut owners: Vec<Option<usize>> = vec![None; size];
-    let mut matches: Vec<Option<usize>> = vec![None; size];
+    let mut owners = vec![None; size];
+    let mut matches = vec![None; size];
     for row in 0..size {
         let heaviest = matrix.row(row).iter().filter(|entry| entry.1 != 0.0 && entry.1.abs() == largest[row]);
         let free = heaviest.map(|entry| entry.0).filter(|&column| owners[column].is_none());
@@ -20,8 +20,8 @@ pub(super) fn heavy_diagonal(matrix: &SparseMatrix) -> Result<Vec<usize>, usize>
         }
     }
     // With these prices no cost is negative, and those of the matching are zero.
-    let (mut row_prices, mut column_prices): (Vec<f64>, Vec<f64>) = (vec![0.0; size], vec![0.0; size]);
-    let mut distances: Vec<f64> = vec![f64::INFINITY; size];
+    let (mut row_prices, mut column_prices) = (vec![0.0; size], vec![0.0; size]);
+    let mut distances = vec![f64::INFINITY; size];
     let mut reached_from: Vec<usize> = vec![0; size];
     for start in 0..size {
         if matches[start].is_some() {
@@ -33,7 +33,7 @@ pub(super) fn heavy_diagonal(matrix: &SparseMatrix) -> Result<Vec<usize>, usize>
         let (mut row, mut distance): (usize, f64) = (start, 0.0);
         let end: usize = loop {
             for &(column, value) in matrix.row(row).iter().filter(|entry| entry.1 != 0.0) {
-                let cost: f64 = libm::log(largest[row] / value.abs()) - row_prices[row] - column_prices[column];
+                let cost = libm::log(largest[row] / value.abs()) - row_prices[row] - column_prices[column];
                 if distance + cost.max(0.0) < distances[column] {
                     (distances[column], reached_from[column]) = (distance + cost.max(0.0), row);
                     queue.push(Reverse((distances[column].to_bits(), column)));
@@ -55,7 +55,7 @@ pub(super) fn heavy_diagonal(matrix: &SparseMatrix) -> Result<Vec<usize>, usize>
                 row_prices[owner] += distance - distances[column];
             }
         }
-        let mut freed: Option<usize> = Some(end);
+        let mut freed = Some(end);
         while let Some(column) = freed {
             owners[column] = Some(reached_from[column]);
             freed = matches[reached_from[column]].replace(column);

@@ -72,7 +72,7 @@ impl Spike {
     }
 
     fn new(matrix: &SparseMatrix, partitions: usize, truncated: bool) -> Result<Self, ProblemError> {
-        let size: usize = matrix.rows();
+        let size = matrix.rows();
         ProblemError::check_size("the number of columns of the banded matrix", matrix.columns(), size)?;
         let reach: usize = matrix.entries().map(|(row, column, _)| row.abs_diff(column)).fold(1, usize::max);
         let count: usize = partitions.min(size / (2 * reach)).max(1);
@@ -84,7 +84,7 @@ impl Spike {
             (0..count).into_par_iter().map(|i| spike.partition(matrix, rows(i), truncated)).collect();
         let mut tips: Triplets = Vec::new();
         for result in factored {
-            let (partition, own): (Partition, Triplets) = result.map_err(singular)?;
+            let (partition, own) = result.map_err(singular)?;
             spike.partitions.push(partition);
             tips.extend(own);
         }
@@ -118,7 +118,7 @@ impl Spike {
         rows: Range<usize>,
         truncated: bool,
     ) -> Result<(Partition, Triplets), usize> {
-        let (reach, length): (usize, usize) = (self.reach, rows.len());
+        let (reach, length) = (self.reach, rows.len());
         let entries = rows.clone().flat_map(|row| matrix.row(row).iter().map(move |&(column, x)| (row, column, x)));
         let corners: Triplets = entries.clone().filter(|entry| !rows.contains(&entry.1)).collect();
         let factor_in = |place: &dyn Fn(usize) -> usize| -> Result<BandLu, usize> {
@@ -126,14 +126,14 @@ impl Spike {
             BandLu::new(length, reach, inside.map(|(row, column, x)| (place(row), place(column), x)))
         };
         let (downward, upward) = (|row: usize| row - rows.start, |row: usize| rows.end - 1 - row);
-        let factor: BandLu = factor_in(&downward).map_err(|step| rows.start + step)?;
+        let factor = factor_in(&downward).map_err(|step| rows.start + step)?;
         let top: Range<usize> = rows.start..rows.start + if rows.start > 0 { reach } else { 0 };
         let bottom: Range<usize> = rows.end - if rows.end < self.size { reach } else { 0 }..rows.end;
         let mut tips: Triplets = Vec::new();
         // The corner lies at the end of the elimination, so the near tip needs only the last rows of the factors.
         let mut spike =
             |factor: &BandLu, place: &dyn Fn(usize) -> usize, columns: Range<usize>, near: &Range<usize>| {
-                let mut x: Vec<f64> = vec![0.0; length];
+                let mut x = vec![0.0; length];
                 for column in columns {
                     x.fill(0.0);
                     corners.iter().filter(|entry| entry.1 == column).for_each(|&(row, _, value)| x[place(row)] = value);
@@ -146,7 +146,7 @@ impl Spike {
             spike(&factor, &downward, rows.end..rows.end + reach, &bottom);
         }
         if !top.is_empty() {
-            let reversed: BandLu = factor_in(&upward).map_err(|step| rows.end - 1 - step)?;
+            let reversed = factor_in(&upward).map_err(|step| rows.end - 1 - step)?;
             spike(&reversed, &upward, rows.start - reach..rows.start, &top);
         }
         Ok((Partition { rows, factor, corners }, tips))
@@ -161,7 +161,7 @@ impl Spike {
         if let [whole] = &self.partitions[..] {
             return whole.factor.solve(x);
         }
-        let mut uncoupled: Vec<f64> = x.to_vec();
+        let mut uncoupled = x.to_vec();
         self.solve_partitions(&mut uncoupled);
         let unknowns: usize = 2 * self.reach * (self.partitions.len() - 1);
         let mut cuts: Vec<f64> = (0..unknowns).map(|unknown| uncoupled[self.row_of(unknown)]).collect();

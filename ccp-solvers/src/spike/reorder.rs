@@ -35,29 +35,28 @@ impl Reordered {
 
     /// Full SPIKE on the whole matrix, whose diagonal must be fit to pivot on.
     pub fn exact(matrix: &SparseMatrix) -> Result<Self, ProblemError> {
-        let (order, band): (Vec<usize>, SparseMatrix) = narrowed(matrix);
+        let (order, band) = narrowed(matrix);
         Ok(Self { rows: order.clone(), columns: order, spike: Spike::full(&band, partitions(&band))? })
     }
 
     /// Truncated SPIKE on the heavy entries near the diagonal.
     pub fn approximate(matrix: &SparseMatrix) -> Result<Self, ProblemError> {
-        let size: usize = matrix.rows();
-        let heavy: Vec<usize> =
-            heavy_diagonal(matrix).map_err(|row| ProblemError::Singular { what: "the matrix", row })?;
+        let size = matrix.rows();
+        let heavy = heavy_diagonal(matrix).map_err(|row| ProblemError::Singular { what: "the matrix", row })?;
         let entries = (0..size).flat_map(|i| matrix.row(heavy[i]).iter().map(move |&(column, x)| (i, column, x)));
         let permuted = SparseMatrix::gather(size, size, entries);
         let diagonal: Vec<f64> = permuted.entries().filter(|entry| entry.0 == entry.1).map(|entry| entry.2).collect();
         let matters = |i: usize, j: usize, x: f64| x * x >= NEGLIGIBLE * NEGLIGIBLE * (diagonal[i] * diagonal[j]).abs();
-        let (columns, band): (Vec<usize>, SparseMatrix) = narrowed(&keep(&permuted, matters));
+        let (columns, band) = narrowed(&keep(&permuted, matters));
 
-        let mut weights: Vec<f64> = vec![0.0; reach(&band) + 1];
+        let mut weights = vec![0.0; reach(&band) + 1];
         band.entries().for_each(|(i, j, x)| weights[i.abs_diff(j)] += x.abs());
-        let mut spare: f64 = DROPPED_WEIGHT * weights.iter().sum::<f64>();
+        let mut spare = DROPPED_WEIGHT * weights.iter().sum::<f64>();
         while let Some(weight) = weights.pop_if(|weight| *weight < spare) {
             spare -= weight;
         }
         let width: usize = weights.len().min(1 + MOST_KEPT / size.max(1));
-        let band: SparseMatrix = keep(&band, |i, j, _| i.abs_diff(j) < width);
+        let band = keep(&band, |i, j, _| i.abs_diff(j) < width);
         let rows: Vec<usize> = columns.iter().map(|&place| heavy[place]).collect();
         Ok(Self { rows, columns, spike: Spike::truncated(&band, partitions(&band))? })
     }
@@ -89,9 +88,9 @@ fn keep(matrix: &SparseMatrix, wanted: impl Fn(usize, usize, f64) -> bool + Copy
 
 /// Returns the reverse Cuthill-McKee order of A + Aᵀ, and A in that order.
 fn narrowed(matrix: &SparseMatrix) -> (Vec<usize>, SparseMatrix) {
-    let size: usize = matrix.rows();
+    let size = matrix.rows();
     let pattern = Pattern::from_rows(size, size, |row, push| matrix.row(row).iter().for_each(|entry| push(entry.0)));
-    let order: Vec<usize> = reverse_cuthill_mckee(&pattern.symmetric());
+    let order = reverse_cuthill_mckee(&pattern.symmetric());
     let mut places: Vec<usize> = vec![0; size];
     order.iter().enumerate().for_each(|(place, &row)| places[row] = place);
     (order, SparseMatrix::gather(size, size, matrix.entries().map(|(i, j, x)| (places[i], places[j], x))))
@@ -105,15 +104,15 @@ pub(crate) fn reverse_cuthill_mckee(pattern: &Pattern) -> Vec<usize> {
         if visits[start] > 0 {
             continue;
         }
-        let first: usize = order.len();
+        let first = order.len();
         // Each search starts where the last one ended.
         for search in 1..=3 {
             order.truncate(first);
             order.push(start);
             visits[start] = search;
-            let mut next: usize = first;
+            let mut next = first;
             while let Some(&node) = order.get(next) {
-                let known: usize = order.len();
+                let known = order.len();
                 order.extend(
                     pattern.row(node).iter().filter(|&&other| std::mem::replace(&mut visits[other], search) != search),
                 );

@@ -17,7 +17,7 @@ static SET_BITS: [[u32; LANES]; 256] = {
     let mut table: [[u32; LANES]; 256] = [[0; LANES]; 256];
     let mut entry: usize = 0;
     while entry < 256 * LANES {
-        let (byte, bit): (usize, usize) = (entry / LANES, entry % LANES);
+        let (byte, bit) = (entry / LANES, entry % LANES);
         let set_below: u32 = (byte & ((1 << bit) - 1)).count_ones();
         table[byte][set_below as usize] = bit as u32;
         entry += 1;
@@ -43,7 +43,7 @@ impl Reach {
     /// A NaN in `other` is ignored.
     #[inline(always)]
     pub(super) fn union(self, other: Self) -> Self {
-        let larger: Self = if other.largest_radius > self.largest_radius { other } else { self };
+        let larger = if other.largest_radius > self.largest_radius { other } else { self };
         Self { centres: self.centres.union(&other.centres), largest_radius: larger.largest_radius }
     }
 
@@ -51,16 +51,16 @@ impl Reach {
     #[inline(always)]
     pub(super) fn select<S: Simd>(&self, simd: S, balls: &[Ball], leaves: &[&[u32]], hits: &mut Hits) {
         let Bounds { min, max } = self.centres;
-        let min: f64x4<S> = f64x4::load_array(simd, [min[0], min[1], min[2], f64::MIN]);
-        let max: f64x4<S> = f64x4::load_array(simd, [max[0], max[1], max[2], f64::MAX]);
+        let min = f64x4::load_array(simd, [min[0], min[1], min[2], f64::MIN]);
+        let max = f64x4::load_array(simd, [max[0], max[1], max[2], f64::MAX]);
         let store: &mut [u32] = at_least(&mut hits.store, leaves.iter().map(|leaf| leaf.len()).sum());
         let mut count: usize = 0;
         for leaf in leaves {
             for &index in *leaf {
-                let ball: &Ball = &balls[index as usize];
+                let ball = &balls[index as usize];
                 let at: f64x4<S> = f64x4::load_array_ref(simd, bytemuck::cast_ref(ball));
-                let outside: f64x4<S> = at - at.max(min).min(max);
-                let reach: f64x4<S> = f64x4::splat(simd, ball.radius).abs() + self.largest_radius;
+                let outside = at - at.max(min).min(max);
+                let reach = f64x4::splat(simd, ball.radius).abs() + self.largest_radius;
                 // Writing always and counting sometimes avoids an unpredictable branch.
                 store[count] = index;
                 count += usize::from((outside * outside).simd_le(reach * reach).all_true());
@@ -124,7 +124,7 @@ impl BallList {
         let room = |column| at_least::<f64>(column, indices.len() + LANES);
         let (x, y, z, radius) = (room(x), room(y), room(z), room(radius));
         for (place, &index) in indices.iter().enumerate() {
-            let ball: &Ball = &balls[index as usize];
+            let ball = &balls[index as usize];
             ([x[place], y[place], z[place]], radius[place]) = (ball.centre, ball.radius);
         }
         radius[indices.len()..].fill(f64::NAN);
@@ -157,9 +157,9 @@ impl BallList {
             hits,
             #[inline(always)]
             |[x, y, z, radius]| {
-                let dx: f64x8<S> = x - x.max(min[0]).min(max[0]);
-                let dy: f64x8<S> = y - y.max(min[1]).min(max[1]);
-                let dz: f64x8<S> = z - z.max(min[2]).min(max[2]);
+                let dx = x - x.max(min[0]).min(max[0]);
+                let dy = y - y.max(min[1]).min(max[1]);
+                let dz = z - z.max(min[2]).min(max[2]);
                 [dx, dy, dz, radius.abs() + reach.largest_radius]
             },
         );
@@ -182,21 +182,21 @@ impl BallList {
     /// No branch depends on a hit: one wrong guess would cost as much as testing a few dozen balls.
     #[inline(always)]
     fn scan<S: Simd>(&self, simd: S, first: usize, hits: &mut Hits, measure: impl Fn([f64x8<S>; 4]) -> [f64x8<S>; 4]) {
-        let vectors: usize = (self.indices.len() - first).div_ceil(LANES);
+        let vectors = (self.indices.len() - first).div_ceil(LANES);
         let column = |which: usize| &self.columns[which][first..].as_chunks::<LANES>().0[..vectors];
         let (x, y, z, radius) = (column(0), column(1), column(2), column(3));
-        let mut count: usize = hits.len;
+        let mut count = hits.len;
         let store: &mut [u32] = at_least(&mut hits.store, count + vectors * LANES);
-        let mut place: u32x8<S> = u32x8::splat(simd, first as u32);
+        let mut place = u32x8::splat(simd, first as u32);
         for vector in 0..vectors {
-            let [dx, dy, dz, reach]: [f64x8<S>; 4] = measure([
+            let [dx, dy, dz, reach] = measure([
                 f64x8::load_array_ref(simd, &x[vector]),
                 f64x8::load_array_ref(simd, &y[vector]),
                 f64x8::load_array_ref(simd, &z[vector]),
                 f64x8::load_array_ref(simd, &radius[vector]),
             ]);
-            let mask: u8 = (dx * dx + dy * dy + dz * dz).simd_le(reach * reach).to_bitmask() as u8;
-            let places: u32x8<S> = place + u32x8::load_array_ref(simd, &SET_BITS[usize::from(mask)]);
+            let mask = (dx * dx + dy * dy + dz * dz).simd_le(reach * reach).to_bitmask() as u8;
+            let places = place + u32x8::load_array_ref(simd, &SET_BITS[usize::from(mask)]);
             places.store_slice(&mut store[count..][..LANES]);
             count += mask.count_ones() as usize;
             place += LANES as u32;

@@ -46,14 +46,14 @@ impl<'a> BroadPhase<'a> {
     /// # Panics
     /// If there are 2³¹ balls or more.
     pub fn new(balls: &[Ball]) -> Self {
-        let grid: Grid = grid_for(balls);
+        let grid = grid_for(balls);
         let keys: Vec<Key> = balls.par_iter().map(|ball| grid.key(ball.centre)).collect();
         let to_caller: Vec<u32> = sort_order(&keys, &vec![0; keys.len()]);
         let (keys, sorted): (Vec<Key>, Vec<Ball>) =
             to_caller.par_iter().map(|&index| (keys[index as usize], balls[index as usize])).unzip();
         let mut to_tree: Vec<u32> = vec![0; balls.len()];
         (0..).zip(&to_caller).for_each(|(place, &index)| to_tree[index as usize] = place);
-        let reordering: Option<Reordering> = Some(Reordering { to_caller, to_tree });
+        let reordering = Some(Reordering { to_caller, to_tree });
         Self { tree: Octree::new(&keys, sorted), reordering, level: SimdLevel::best().level() }
     }
 
@@ -76,16 +76,16 @@ impl<'a> BroadPhase<'a> {
 
     /// Every pair `[i, j]` of balls that meet, with i < j, in ascending order. Runs on the current rayon pool.
     pub fn pairs(&self) -> Vec<[u32; 2]> {
-        let count: usize = self.tree.items().len();
+        let count = self.tree.items().len();
         let runs = (0..count).into_par_iter().step_by(RUN).map(|start| {
             let mut pairs: Vec<[u32; 2]> = Vec::new();
             self.search(start..count.min(start + RUN), |i, js| pairs.extend(js.iter().map(|&j| [i as u32, j])));
             pairs
         });
-        let mut pairs: Vec<[u32; 2]> = runs.collect::<Vec<_>>().concat();
+        let mut pairs = runs.collect::<Vec<_>>().concat();
         if let Some(Reordering { to_caller, .. }) = &self.reordering {
             pairs.par_iter_mut().for_each(|pair| {
-                let [i, j]: [u32; 2] = pair.map(|place| to_caller[place as usize]);
+                let [i, j] = pair.map(|place| to_caller[place as usize]);
                 *pair = [i.min(j), i.max(j)];
             });
             pairs.par_sort_unstable_by_key(|&[i, j]| u64::from(i) << 32 | u64::from(j));
@@ -101,7 +101,7 @@ impl<'a> BroadPhase<'a> {
     /// # Panics
     /// If the range ends past the last ball.
     pub fn neighbours_after(&self, range: Range<usize>, mut visit: impl FnMut(usize, &[u32])) {
-        let count: usize = self.tree.items().len();
+        let count = self.tree.items().len();
         assert!(range.end <= count, "the range {range:?} ends past the last of {count} balls");
         let Some(Reordering { to_caller, to_tree }) = &self.reordering else {
             return self.search(range, visit);
@@ -137,6 +137,6 @@ fn grid_for(balls: &[Ball]) -> Grid {
     let sample = || balls.iter().step_by(balls.len() / 256 + 1);
     let mut radii: Vec<f64> = sample().map(|ball| ball.radius).filter(|&radius| radius > 0.0).collect();
     radii.sort_unstable_by(f64::total_cmp);
-    let by_radius: Option<Grid> = radii.get(radii.len() / 4).and_then(|radius| Grid::new([0.0; 3], 2.0 * radius).ok());
+    let by_radius = radii.get(radii.len() / 4).and_then(|radius| Grid::new([0.0; 3], 2.0 * radius).ok());
     by_radius.unwrap_or_else(|| Grid::covering(&morton::Bounds::enclosing(balls)))
 }

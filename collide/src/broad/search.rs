@@ -23,7 +23,7 @@ const SMALLEST_BATCH: usize = 8;
 
 /// The balls from index `first` on that meet ball `index`, in no particular order.
 pub(super) fn meeting(tree: &Octree<Ball>, index: usize, first: usize) -> impl Iterator<Item = u32> {
-    let balls: &[Ball] = tree.items();
+    let balls = tree.items();
     let near = tree.leaves_overlapping(balls[index].bounds(), first).flatten().copied();
     near.filter(move |&other| balls[index].meets(&balls[other as usize]))
 }
@@ -84,7 +84,7 @@ impl<'t> Search<'t> {
     }
 
     fn single(&mut self, index: usize) {
-        let begin: usize = self.found.len();
+        let begin = self.found.len();
         meeting(self.tree, index, index + 1).for_each(|other| self.found.push(other));
         self.found[begin..].sort_unstable();
         self.spans[index - self.start] = begin..self.found.len();
@@ -92,9 +92,9 @@ impl<'t> Search<'t> {
 
     /// Collects the leaves with later balls near the batch, or returns false if they are over budget.
     fn find_near_leaves(&mut self, leaves: &[&[u32]]) -> bool {
-        let balls: &[Ball] = self.tree.items();
-        let (mut first, mut budget): (u32, usize) = (u32::MAX, BASE_BUDGET);
-        let mut bounds: Bounds = Bounds::EMPTY;
+        let balls = self.tree.items();
+        let (mut first, mut budget) = (u32::MAX, BASE_BUDGET);
+        let mut bounds = Bounds::EMPTY;
         self.leaf_reaches.clear();
         for leaf in leaves {
             let members = leaf.iter().map(|&index| &balls[index as usize]);
@@ -114,8 +114,8 @@ impl<'t> Search<'t> {
 
     #[inline(always)]
     fn test_near_leaves<S: Simd>(&mut self, simd: S, leaves: &[&[u32]]) {
-        let balls: &[Ball] = self.tree.items();
-        let reach: Reach = self.leaf_reaches.iter().copied().fold(Reach::NONE, Reach::union);
+        let balls = self.tree.items();
+        let reach = self.leaf_reaches.iter().copied().fold(Reach::NONE, Reach::union);
         reach.select(simd, balls, &self.near_leaves, &mut self.near);
         if !self.near.is_sorted() {
             self.near.sort_unstable();
@@ -124,16 +124,16 @@ impl<'t> Search<'t> {
 
         let mut next_leaf: usize = 0;
         for (leaf, reach) in leaves.iter().zip(&self.leaf_reaches) {
-            let first: usize = self.near_batch.place_after(leaf[0], next_leaf);
+            let first = self.near_batch.place_after(leaf[0], next_leaf);
             next_leaf = first + leaf.len();
             self.near.clear();
             self.near_batch.push_within(simd, first, reach, &mut self.near);
             self.near_batch.look_up(&mut self.near);
             self.near_leaf.gather(&self.near, balls);
 
-            let leaf_begin: usize = self.found.len();
+            let leaf_begin = self.found.len();
             for (rank, &index) in leaf.iter().enumerate() {
-                let (first, begin): (usize, usize) = (self.near_leaf.place_after(index, rank), self.found.len());
+                let (first, begin) = (self.near_leaf.place_after(index, rank), self.found.len());
                 self.near_leaf.push_meeting(simd, first, balls[index as usize], &mut self.found);
                 self.spans[index as usize - self.start] = begin..self.found.len();
             }

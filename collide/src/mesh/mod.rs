@@ -53,7 +53,7 @@ impl Mesh {
     /// # Errors
     /// If a corner is not finite, or no triangle has any area.
     pub fn new(triangles: impl IntoIterator<Item = [[f64; 3]; 3]>) -> Result<Self, ShapeError> {
-        let mut flaws: Flaws = Flaws::default();
+        let mut flaws = Flaws::default();
         let (mut points, mut facets): (Vec<Vec3>, Vec<Facet>) = (Vec::new(), Vec::new());
         let mut numbers: HashMap<[u64; 3], u32> = HashMap::new();
         let mut seen: HashSet<[u32; 3]> = HashSet::new();
@@ -63,15 +63,15 @@ impl Mesh {
                 check_position(corner, || format!("corner of triangle {}", index + 1))?;
             }
             // Adding zero makes -0 equal to 0.
-            let triangle: [u32; 3] = corners.map(|corner| {
+            let triangle = corners.map(|corner| {
                 *numbers.entry(corner.map(|x| (x + 0.0).to_bits())).or_insert_with(|| {
                     points.push(Vec3(corner));
                     points.len() as u32 - 1
                 })
             });
-            let mut sorted: [u32; 3] = triangle;
+            let mut sorted = triangle;
             sorted.sort_unstable();
-            let is_new: bool = seen.insert(sorted);
+            let is_new = seen.insert(sorted);
             match Facet::new(corners.map(Vec3)) {
                 None => flaws.zero_area += 1,
                 Some(_) if !is_new => flaws.duplicate += 1,
@@ -86,17 +86,16 @@ impl Mesh {
             return Err(ShapeError::Empty { what: "mesh", needs: "a triangle with some area" });
         }
 
-        let tree: Tree = Tree::new(facets.iter().map(|facet| Extent::of(facet.corners)));
-        let origin: Vec3 = tree.extent().middle();
-        let sheets: Sheets = Sheets::new(&joined);
+        let tree = Tree::new(facets.iter().map(|facet| Extent::of(facet.corners)));
+        let origin = tree.extent().middle();
+        let sheets = Sheets::new(&joined);
         flaws.flipped = sheets.flipped;
-        let mut shell: Integrals = Integrals::default();
+        let mut shell = Integrals::default();
         for facet in &facets {
-            let [a, b, c]: [Vec3; 3] = facet.corners.map(|corner| corner - origin);
+            let [a, b, c] = facet.corners.map(|corner| corner - origin);
             shell.add_simplex(0.5 * (b - a).cross(c - a).length(), [a, b, c]);
         }
-        let mass_properties: MassProperties =
-            MassProperties { solid: sheets.solid(&points, origin), shell: shell.moments(origin) };
+        let mass_properties = MassProperties { solid: sheets.solid(&points, origin), shell: shell.moments(origin) };
         Ok(Self { facets, tree, flaws, mass_properties })
     }
 
@@ -118,7 +117,7 @@ impl Mesh {
     /// The distance to the nearest triangle, or `limit` if that is less.
     pub(crate) fn distance(&self, point: Vec3, limit: f64) -> f64 {
         let measure = |index: u32, least: f64| self.facets[index as usize].distance_squared(point, least);
-        let squared: f64 = self.tree.nearest(point, limit * limit, measure);
+        let squared = self.tree.nearest(point, limit * limit, measure);
         if squared < limit * limit { squared.sqrt().min(limit) } else { limit }
     }
 }

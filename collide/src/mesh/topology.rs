@@ -34,13 +34,13 @@ impl Sheets {
             }
         }
         let mut found: Self = Self { sheets: Vec::new(), flipped: 0 };
-        let mut is_seen: Vec<bool> = vec![false; triangles.len()];
+        let mut is_seen = vec![false; triangles.len()];
         for seed in 0..triangles.len() {
             let (mut sheet, mut turned): (Vec<[u32; 3]>, usize) = (Vec::new(), 0);
-            let mut pending: Vec<(u32, bool)> = vec![(seed as u32, false)];
+            let mut pending = vec![(seed as u32, false)];
             while let Some((index, is_turned)) = pending.pop() {
                 if !std::mem::replace(&mut is_seen[index as usize], true) {
-                    let [a, b, c]: [u32; 3] = triangles[index as usize];
+                    let [a, b, c] = triangles[index as usize];
                     sheet.push(if is_turned { [a, c, b] } else { [a, b, c] });
                     turned += usize::from(is_turned);
                     pending
@@ -67,17 +67,17 @@ impl Sheets {
             .map(|sheet| Extent::of(sheet.as_flattened().iter().map(|&k| points[k as usize])))
             .collect();
         let from = |origin: Vec3, triangle: &[u32; 3]| triangle.map(|k| points[k as usize] - origin);
-        let mut integrals: Integrals = Integrals::default();
+        let mut integrals = Integrals::default();
         for (sheet, inner) in self.sheets.iter().zip(&extents) {
             let encloses = |(other, outer): &(&Vec<[u32; 3]>, &Extent)| {
-                let probe: Vec3 = points[sheet[0][0] as usize];
+                let probe = points[sheet[0][0] as usize];
                 (0..3).all(|axis| outer.min[axis] < inner.min[axis] && inner.max[axis] < outer.max[axis])
                     && other.iter().map(|triangle| solid_angle(from(probe, triangle))).sum::<f64>().abs() > TAU
             };
-            let depth: usize = self.sheets.iter().zip(&extents).filter(encloses).count();
+            let depth = self.sheets.iter().zip(&extents).filter(encloses).count();
             let volume: f64 =
                 sheet.iter().map(|triangle| from(origin, triangle)).map(|[a, b, c]| a.dot(b.cross(c))).sum();
-            let sign: f64 = if depth.is_multiple_of(2) { volume.signum() } else { -volume.signum() };
+            let sign = if depth.is_multiple_of(2) { volume.signum() } else { -volume.signum() };
             sheet.iter().for_each(|triangle| integrals.add_cone(sign, from(origin, triangle)));
         }
         (integrals.measure > 0.0).then(|| integrals.moments(origin))
@@ -100,6 +100,6 @@ fn uses(triangles: &[[u32; 3]]) -> Vec<Use> {
 
 /// Van Oosterom and Strackee, "The Solid Angle of a Plane Triangle".
 fn solid_angle(corners: [Vec3; 3]) -> f64 {
-    let [a, b, c]: [Vec3; 3] = corners.map(|corner| corner.direction().unwrap_or_default());
+    let [a, b, c] = corners.map(|corner| corner.direction().unwrap_or_default());
     2.0 * libm::atan2(a.dot(b.cross(c)), 1.0 + a.dot(b) + b.dot(c) + c.dot(a))
 }

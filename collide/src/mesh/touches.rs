@@ -16,14 +16,14 @@ const AT_EDGE: u32 = 1 << 31;
 impl Mesh {
     /// Appends the contacts, most urgent first. The proposals wait in the tail of `out`.
     pub(crate) fn touches(&self, sweep: &Sweep, margin: f64, out: &mut Vec<Touch>) {
-        let first: usize = out.len();
+        let first = out.len();
         self.propose(sweep, margin, out);
-        let mut next: usize = first;
+        let mut next = first;
         while next < out.len() {
-            let urgent: usize =
+            let urgent =
                 (next + 1..out.len()).fold(next, |best, k| if sweep.precedes(&out[k], &out[best]) { k } else { best });
             out.swap(next, urgent);
-            let facet: &Facet = &self.facets[out[next].feature as usize];
+            let facet = &self.facets[out[next].feature as usize];
             let Some(touch) = review(facet, out[next], &out[first..next], sweep, margin) else {
                 out.swap_remove(next);
                 continue;
@@ -41,7 +41,7 @@ impl Mesh {
     /// Appends the contact with each near triangle. Edges are costly, so they wait until the most urgent face is known,
     /// which mostly makes them needless.
     fn propose(&self, sweep: &Sweep, margin: f64, out: &mut Vec<Touch>) {
-        let first: usize = out.len();
+        let first = out.len();
         let mut lead: Option<Touch> = None;
         self.tree.along(sweep.start, sweep.travel, sweep.radius + margin, |index| {
             match self.facets[index as usize].approach(sweep, margin, index) {
@@ -54,15 +54,14 @@ impl Mesh {
             }
         });
         let is_hidden = |face: &Touch, lead: &Touch| self.is_behind(face.feature & !AT_EDGE, lead, sweep);
-        let lead: Option<Touch> =
+        let lead =
             lead.filter(|lead| out[first..].iter().all(|face| !sweep.precedes(face, lead) || is_hidden(face, lead)));
         for k in (first..out.len()).rev() {
-            let (face, index): (Touch, u32) = (out[k], out[k].feature & !AT_EDGE);
+            let (face, index) = (out[k], out[k].feature & !AT_EDGE);
             if face.feature == index {
                 continue;
             }
-            let is_needless: bool =
-                lead.is_some_and(|lead| is_hidden(&face, &lead) || implies(&lead, &face, sweep, margin));
+            let is_needless = lead.is_some_and(|lead| is_hidden(&face, &lead) || implies(&lead, &face, sweep, margin));
             match (!is_needless).then(|| self.facets[index as usize].at_edge(sweep, margin, index)).flatten() {
                 Some(touch) => out[k] = touch,
                 None => _ = out.swap_remove(k),
@@ -77,14 +76,14 @@ impl Mesh {
 
     /// The least gap on the way, or `limit` if that is less.
     pub(crate) fn swept_gap(&self, sweep: &Sweep, limit: f64) -> f64 {
-        let centre: Sweep = Sweep { radius: 0.0, ..*sweep };
-        let mut least: f64 = limit;
+        let centre = Sweep { radius: 0.0, ..*sweep };
+        let mut least = limit;
         // The gap at the start narrows a search that would otherwise take in much of the mesh.
         if limit > sweep.radius {
             least = least.min(self.distance(sweep.start, limit + sweep.radius) - sweep.radius);
         }
         self.tree.along(sweep.start, sweep.travel, least + sweep.radius, |index| {
-            let (facet, reach): (&Facet, f64) = (&self.facets[index as usize], least + sweep.radius);
+            let (facet, reach) = (&self.facets[index as usize], least + sweep.radius);
             if let Some((face, is_on_face)) = facet.approach(&centre, reach, index)
                 && let Some(touch) = if is_on_face { Some(face) } else { facet.at_edge(&centre, reach, index) }
             {
@@ -98,19 +97,19 @@ impl Mesh {
 /// Whether a ball that obeys `kept` keeps off the plane of `face`, wherever it strays within `margin` of its path.
 #[inline]
 fn implies(kept: &Touch, face: &Touch, sweep: &Sweep, margin: f64) -> bool {
-    let turn: Vec3 = Vec3(face.normal) - Vec3(kept.normal);
-    let spare: f64 = face.gap - kept.gap + turn.dot(sweep.travel).min(0.0);
+    let turn = Vec3(face.normal) - Vec3(kept.normal);
+    let spare = face.gap - kept.gap + turn.dot(sweep.travel).min(0.0);
     spare - turn.length() * (margin + (-kept.gap).max(0.0)) >= -SLACK * sweep.radius
 }
 
 /// What a triangle adds to the contacts that are `kept` already, given that it sticks out in front of them all.
 #[inline]
 fn review(facet: &Facet, proposal: Touch, kept: &[Touch], sweep: &Sweep, margin: f64) -> Option<Touch> {
-    let slack: f64 = SLACK * sweep.radius;
-    let face: Touch = facet.face(sweep, proposal.feature);
+    let slack = SLACK * sweep.radius;
+    let face = facet.face(sweep, proposal.feature);
     let turn = |other: &Touch| Vec3(face.normal) - Vec3(other.normal);
     // Over a seam, rounding decides between one triangle's face and the edge of the next.
-    let is_face: bool = turn(&proposal).squared() <= 2.0 * SLACK
+    let is_face = turn(&proposal).squared() <= 2.0 * SLACK
         && face.gap >= proposal.gap.min(0.0) - slack
         && (sweep.least_gap(&face) >= -slack || sweep.least_gap(&proposal) < 0.0);
 

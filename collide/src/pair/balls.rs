@@ -4,7 +4,7 @@ use super::convex::{highest, on_segment};
 use super::separation::Separation;
 use crate::polygon::sides;
 use crate::pose::Frame;
-use crate::{Ball, Hull, Shape, Touch, sphere_sphere};
+use crate::{Ball, Hull, Shape, sphere_sphere};
 use maths::Vec3;
 
 /// The number of spheres that a shape is made of; 0 for a box, capsule or hull.
@@ -23,10 +23,9 @@ pub(crate) fn near(shape: &Shape, frame: &Frame, point: Vec3, reach: f64, mut vi
     match shape {
         Shape::Sphere { radius } => visit(Ball { centre: frame.centre.0, radius: *radius }, 0),
         Shape::Clump { clump, scale } => {
-            let around: Ball =
-                Ball { centre: (frame.unplace(point) * (1.0 / scale)).0, radius: reach.max(0.0) / scale };
+            let around = Ball { centre: (frame.unplace(point) * (1.0 / scale)).0, radius: reach.max(0.0) / scale };
             clump.0.tree.along(Vec3(around.centre), Vec3::ZERO, around.radius, |index| {
-                let ball: Ball = clump.0.balls[index as usize];
+                let ball = clump.0.balls[index as usize];
                 if ball.meets(&around) {
                     visit(
                         Ball { centre: frame.place(Vec3(ball.centre) * *scale).0, radius: ball.radius * scale },
@@ -43,21 +42,21 @@ pub(crate) fn near(shape: &Shape, frame: &Frame, point: Vec3, reach: f64, mut vi
 #[inline]
 pub(super) fn against(shape: &Shape, frame: &Frame, ball: Ball, margin: f64, mut visit: impl FnMut(Separation, u32)) {
     let centre = || frame.unplace(Vec3(ball.centre));
-    let local: Separation = match shape {
+    let local = match shape {
         Shape::Sphere { .. } | Shape::Clump { .. } => {
             return near(shape, frame, Vec3(ball.centre), ball.radius + margin, |part, index| {
-                let touch: Touch = sphere_sphere(part, ball);
+                let touch = sphere_sphere(part, ball);
                 visit(Separation { normal: Vec3(touch.normal), gap: touch.gap }, index);
             });
         }
         Shape::Cuboid { size } => from_box(Vec3(*size) * 0.5, centre()),
         Shape::Capsule { radius, length } => {
-            let Vec3([x, y, z]): Vec3 = centre();
-            let offset: Vec3 = Vec3([x, y, z - z.max(-0.5 * length).min(0.5 * length)]);
+            let Vec3([x, y, z]) = centre();
+            let offset = Vec3([x, y, z - z.max(-0.5 * length).min(0.5 * length)]);
             Separation { normal: offset.direction().unwrap_or(Vec3::AXES[0]), gap: offset.length() - radius }
         }
         Shape::Hull { hull, scale } => {
-            let unscaled: Separation = from_hull(hull, centre() * (1.0 / scale), (ball.radius + margin) / scale);
+            let unscaled = from_hull(hull, centre() * (1.0 / scale), (ball.radius + margin) / scale);
             Separation { gap: unscaled.gap * scale, ..unscaled }
         }
     };
@@ -65,7 +64,7 @@ pub(super) fn against(shape: &Shape, frame: &Frame, ball: Ball, margin: f64, mut
 }
 
 fn from_box(half: Vec3, point: Vec3) -> Separation {
-    let outside: Vec3 = point - point.max(-half).min(half);
+    let outside = point - point.max(-half).min(half);
     if let Some(normal) = outside.direction() {
         return Separation { normal, gap: outside.length() };
     }
@@ -76,8 +75,8 @@ fn from_box(half: Vec3, point: Vec3) -> Separation {
 /// Beyond `reach` the gap is only a lower bound.
 fn from_hull(Hull(hull): &Hull, point: Vec3, reach: f64) -> Separation {
     let height = |face: usize| hull.normals[face].dot(point - hull.corners[hull.topology.faces[face][0]]);
-    let (face, gap): (usize, f64) = highest((0..hull.normals.len()).map(height));
-    let normal: Vec3 = hull.normals[face];
+    let (face, gap) = highest((0..hull.normals.len()).map(height));
+    let normal = hull.normals[face];
     let is_inside = |[from, to]: [usize; 2]| {
         (hull.corners[to] - hull.corners[from]).cross(normal).dot(point - hull.corners[from]) <= 0.0
     };
@@ -86,6 +85,6 @@ fn from_hull(Hull(hull): &Hull, point: Vec3, reach: f64) -> Separation {
     }
     let seen = hull.topology.edges.iter().filter(|edge| edge.faces.iter().any(|&face| height(face) > 0.0));
     let offsets = seen.map(|edge| point - on_segment(edge.ends.map(|end| hull.corners[end]), point));
-    let offset: Vec3 = offsets.min_by(|a, b| a.squared().total_cmp(&b.squared())).unwrap_or(normal * gap);
+    let offset = offsets.min_by(|a, b| a.squared().total_cmp(&b.squared())).unwrap_or(normal * gap);
     Separation { normal: offset.direction().unwrap_or(normal), gap: offset.length() }
 }

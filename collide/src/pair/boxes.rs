@@ -33,12 +33,12 @@ pub(super) enum Meeting {
 
 #[inline]
 pub(super) fn meet(a: &Brick, b: &Brick, margin: f64, size: f64, patch: &mut Patch) -> Meeting {
-    let offset: Vec3 = b.frame.centre - a.frame.centre;
-    let (in_a, in_b): (Vec3, Vec3) = (a.frame.unturn(offset), b.frame.unturn(offset));
+    let offset = b.frame.centre - a.frame.centre;
+    let (in_a, in_b) = (a.frame.unturn(offset), b.frame.unturn(offset));
     // Row i holds the cosines between axis i of `a` and the axes of `b`.
     let cosine: [Vec3; 3] = from_fn(|i| b.frame.unturn(a.frame.axes[i]));
     let extent: [Vec3; 3] = from_fn(|i| Vec3(from_fn(|j| cosine[i][j].abs())));
-    let of_b: Vec3 = extent[0] * a.half[0] + extent[1] * a.half[1] + extent[2] * a.half[2];
+    let of_b = extent[0] * a.half[0] + extent[1] * a.half[1] + extent[2] * a.half[2];
     let gaps: [f64; 6] = from_fn(|k| match k {
         ..3 => in_a[k].abs() - a.half[k] - extent[k].dot(b.half),
         _ => in_b[k - 3].abs() - b.half[k - 3] - of_b[k - 3],
@@ -46,14 +46,14 @@ pub(super) fn meet(a: &Brick, b: &Brick, margin: f64, size: f64, patch: &mut Pat
     if gaps.iter().any(|&gap| gap > margin) {
         return Meeting::Apart;
     }
-    let slack: f64 = SLACK * size;
+    let slack = SLACK * size;
     let face: usize = (1..6).fold(0, |best, k| if gaps[k] > gaps[best] + 0.1 * slack { k } else { best });
 
-    let (mut gap, mut edges): (f64, Option<[usize; 2]>) = (gaps[face], None);
+    let (mut gap, mut edges) = (gaps[face], None);
     for [i, i1, i2] in [[0, 1, 2], [1, 2, 0], [2, 0, 1]] {
         for [j, j1, j2] in [[0, 1, 2], [1, 2, 0], [2, 0, 1]] {
-            let squared: f64 = cosine[i1][j] * cosine[i1][j] + cosine[i2][j] * cosine[i2][j];
-            let apart: f64 = (in_a[i2] * cosine[i1][j] - in_a[i1] * cosine[i2][j]).abs()
+            let squared = cosine[i1][j] * cosine[i1][j] + cosine[i2][j] * cosine[i2][j];
+            let apart = (in_a[i2] * cosine[i1][j] - in_a[i1] * cosine[i2][j]).abs()
                 - (a.half[i1] * extent[i2][j] + a.half[i2] * extent[i1][j])
                 - (b.half[j1] * extent[i][j2] + b.half[j2] * extent[i][j1]);
             // Comparing signed squares saves the root for all but the winners.
@@ -66,17 +66,17 @@ pub(super) fn meet(a: &Brick, b: &Brick, margin: f64, size: f64, patch: &mut Pat
         return Meeting::Apart;
     }
 
-    let normal: Vec3 = match face {
+    let normal = match face {
         ..3 => a.frame.axes[face] * in_a[face].signum(),
         _ => b.frame.axes[face - 3] * in_b[face - 3].signum(),
     };
     if let Some([i, j]) = edges.filter(|_| gap > gaps[face] + 0.1 * slack) {
-        let axis: Vec3 = a.frame.axes[i].cross(b.frame.axes[j]);
+        let axis = a.frame.axes[i].cross(b.frame.axes[j]);
         if axis.dot(normal).abs() < SAME_AXIS * axis.length() {
             return Meeting::Otherwise;
         }
     }
-    let least: f64 = match face {
+    let least = match face {
         ..3 => add_face(a, face, normal, b, size, patch),
         _ => add_face(b, face - 3, -normal, a, size, patch),
     };
@@ -90,18 +90,18 @@ pub(super) fn meet(a: &Brick, b: &Brick, margin: f64, size: f64, patch: &mut Pat
 /// Adds the part of `other`'s nearest face that lies over the face of `base` with the normal `up`. Returns its gap.
 #[inline]
 fn add_face(base: &Brick, axis: usize, up: Vec3, other: &Brick, size: f64, patch: &mut Patch) -> f64 {
-    let [u, v]: [usize; 2] = [(axis + 1) % 3, (axis + 2) % 3];
-    let surface: Frame =
+    let [u, v] = [(axis + 1) % 3, (axis + 2) % 3];
+    let surface =
         Frame { centre: base.frame.centre + up * base.half[axis], axes: [base.frame.axes[u], base.frame.axes[v], up] };
     let axes: [Vec3; 3] = from_fn(|k| surface.unturn(other.frame.axes[k]));
     let k: usize = (1..3).fold(0, |best, k| if axes[k][2].abs() > axes[best][2].abs() { k } else { best });
-    let middle: Vec3 = surface.unplace(other.frame.centre) - axes[k] * other.half[k].copysign(axes[k][2]);
-    let [x, y]: [Vec3; 2] = [(k + 1) % 3, (k + 2) % 3].map(|k| axes[k] * other.half[k]);
+    let middle = surface.unplace(other.frame.centre) - axes[k] * other.half[k].copysign(axes[k][2]);
+    let [x, y] = [(k + 1) % 3, (k + 2) % 3].map(|k| axes[k] * other.half[k]);
     let mut outline: Polygon = Polygon::from_slice(&[middle + x + y, middle - x + y, middle - x - y, middle + x - y]);
     // In a neat stack, sides that are flush cross at random places. Pulling their corners in keeps the patch to four.
-    let is_flat: bool = axes[k][2].abs() >= SAME_AXIS;
+    let is_flat = axes[k][2].abs() >= SAME_AXIS;
     let mut trim = |axis: usize, side: f64, half: f64| {
-        let is_flush: bool = is_flat
+        let is_flush = is_flat
             && outline.iter().all(|corner| side * corner[axis] <= half + FLUSH * size)
             && outline.iter().any(|corner| side * corner[axis] <= half);
         if is_flush {

@@ -109,12 +109,12 @@ impl<'a> Convex<'a> {
     pub fn front(&self, direction: Vec3) -> Front {
         let edges: &[usize] = &self.topology.edges_at[self.foremost(direction)];
         let flatness = |&edge: &usize| {
-            let [from, to]: [Vec3; 2] = self.ends(&self.topology.edges[edge]);
-            let rise: f64 = (to - from).dot(direction);
+            let [from, to] = self.ends(&self.topology.edges[edge]);
+            let rise = (to - from).dot(direction);
             -rise * rise / (to - from).squared()
         };
-        let edge: &Edge = &self.topology.edges[edges[highest(edges.iter().map(flatness)).0]];
-        let face: Option<usize> = (!self.normals.is_empty())
+        let edge = &self.topology.edges[edges[highest(edges.iter().map(flatness)).0]];
+        let face = (!self.normals.is_empty())
             .then(|| edge.faces[highest(edge.faces.iter().map(|&face| self.normals[face].dot(direction))).0]);
         let corners: &[usize] = face.map_or(&edge.ends, |face| &self.topology.faces[face]);
         Front {
@@ -137,17 +137,17 @@ pub(crate) fn highest(values: impl Iterator<Item = f64>) -> (usize, f64) {
 #[inline]
 pub(crate) fn on_segment([from, to]: [Vec3; 2], point: Vec3) -> Vec3 {
     // `max` turns the NaN of a segment without length into 0.
-    let share: f64 = ((point - from).dot(to - from) / (to - from).squared()).max(0.0);
+    let share = ((point - from).dot(to - from) / (to - from).squared()).max(0.0);
     from + (to - from) * share.min(1.0)
 }
 
 /// The nearest points of two segments.
 #[inline]
 pub(crate) fn between_segments(a: [Vec3; 2], b: [Vec3; 2]) -> [Vec3; 2] {
-    let (along_a, along_b): (Vec3, Vec3) = (a[1] - a[0], b[1] - b[0]);
+    let (along_a, along_b) = (a[1] - a[0], b[1] - b[0]);
     // Cross products, unlike the usual determinant, stay accurate for segments that are nearly parallel.
-    let across: Vec3 = along_a.cross(along_b);
-    let share: f64 = ((b[0] - a[0]).cross(along_b).dot(across) / across.squared()).max(0.0);
-    let on_b: Vec3 = on_segment(b, a[0] + along_a * share.min(1.0));
+    let across = along_a.cross(along_b);
+    let share = ((b[0] - a[0]).cross(along_b).dot(across) / across.squared()).max(0.0);
+    let on_b = on_segment(b, a[0] + along_a * share.min(1.0));
     [on_segment(a, on_b), on_b]
 }

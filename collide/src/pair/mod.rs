@@ -34,12 +34,12 @@ pub struct ContactPoint {
 /// Two convex shapes give at most four points with one normal, which span the area where they meet; parallel capsules
 /// give two. A clump gives one point for each of its spheres that is near, or for each near pair of spheres.
 pub fn contacts(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose, margin: f64, out: &mut Vec<ContactPoint>) {
-    let pair: Pair = Pair::new(a, pose_a, b, pose_b);
-    let view: View = View { origin: Vec3(pose_a.position), compass: pair.frames[0].compass(), margin };
+    let pair = Pair::new(a, pose_a, b, pose_b);
+    let view = View { origin: Vec3(pose_a.position), compass: pair.frames[0].compass(), margin };
     if pair.has_balls() {
         return pair.balls(margin, |spot, normal, feature| view.push(spot, normal, feature, out));
     }
-    let mut patch: Patch = Patch::new(pair.size());
+    let mut patch = Patch::new(pair.size());
     if let Some(found) = pair.convex(margin, true, &mut patch) {
         patch.emit(found.normal, 0, &view, out);
     }
@@ -48,16 +48,16 @@ pub fn contacts(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose, margin: f64,
 /// The distance between two grains, or minus the least shift that would part them. For a clump that is the least over
 /// its spheres.
 pub fn gap(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose) -> f64 {
-    let pair: Pair = Pair::new(a, pose_a, b, pose_b);
+    let pair = Pair::new(a, pose_a, b, pose_b);
     if !pair.has_balls() {
         return pair
             .convex(f64::INFINITY, false, &mut Patch::new(pair.size()))
             .map_or(f64::INFINITY, |found| found.gap);
     }
     // Widening the search until it finds something spares two large clumps most of their pairs.
-    let apart: f64 = pair.frames[1].centre.length() - a.bounding_radius() - b.bounding_radius();
-    let step: f64 = a.bounding_radius().min(b.bounding_radius());
-    let mut least: f64 = f64::INFINITY;
+    let apart = pair.frames[1].centre.length() - a.bounding_radius() - b.bounding_radius();
+    let step = a.bounding_radius().min(b.bounding_radius());
+    let mut least = f64::INFINITY;
     for margin in [0.125 * step, step, f64::INFINITY].map(|more| apart.max(0.0) + more) {
         pair.balls(margin, |spot, _, _| least = least.min(spot.gap));
         if least <= margin {
@@ -94,11 +94,11 @@ impl<'a> Pair<'a> {
     fn balls(&self, margin: f64, mut visit: impl FnMut(Spot, Vec3, u32)) {
         let (own, other, sign): (usize, usize, f64) =
             if balls::count(self.shapes[1]) > 0 { (1, 0, 1.0) } else { (0, 1, -1.0) };
-        let (shape, frame): (&Shape, &Frame) = (self.shapes[other], &self.frames[other]);
-        let (reach, count): (f64, u32) = (shape.bounding_radius() + margin, balls::count(self.shapes[own]));
+        let (shape, frame) = (self.shapes[other], &self.frames[other]);
+        let (reach, count) = (shape.bounding_radius() + margin, balls::count(self.shapes[own]));
         balls::near(self.shapes[own], &self.frames[own], frame.centre, reach, |ball, index| {
             balls::against(shape, frame, ball, margin, |found, part| {
-                let point: Vec3 = Vec3(ball.centre) - found.normal * (ball.radius + 0.5 * found.gap);
+                let point = Vec3(ball.centre) - found.normal * (ball.radius + 0.5 * found.gap);
                 visit(Spot::new(point, found.gap), found.normal * sign, part * count + index);
             });
         });
@@ -108,8 +108,8 @@ impl<'a> Pair<'a> {
     #[inline]
     fn convex(&self, margin: f64, wants_patch: bool, patch: &mut Patch) -> Option<Separation> {
         if let [Shape::Cuboid { size: size_a }, Shape::Cuboid { size: size_b }] = self.shapes {
-            let a: Brick = Brick { frame: &self.frames[0], half: Vec3(*size_a) * 0.5 };
-            let b: Brick = Brick { frame: &self.frames[1], half: Vec3(*size_b) * 0.5 };
+            let a = Brick { frame: &self.frames[0], half: Vec3(*size_a) * 0.5 };
+            let b = Brick { frame: &self.frames[1], half: Vec3(*size_b) * 0.5 };
             match boxes::meet(&a, &b, margin, self.size(), patch) {
                 Meeting::Apart => return None,
                 Meeting::AtFace(found) => return Some(found),
@@ -122,8 +122,7 @@ impl<'a> Pair<'a> {
     #[inline(never)]
     fn any_convex(&self, margin: f64, wants_patch: bool, patch: &mut Patch) -> Option<Separation> {
         let (mut a, mut b): (Convex, Convex) = (Convex::new(), Convex::new());
-        let found: Separation =
-            separation(a.set(self.shapes[0], &self.frames[0]), b.set(self.shapes[1], &self.frames[1]), margin)?;
+        let found = separation(a.set(self.shapes[0], &self.frames[0]), b.set(self.shapes[1], &self.frames[1]), margin)?;
         if wants_patch {
             patch.add(&a.front(found.normal), &b.front(-found.normal), found);
         }

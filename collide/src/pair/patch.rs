@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::ContactPoint;
 use super::convex::{Front, between_segments, highest, on_segment};
 use super::separation::Separation;
-use crate::polygon::{Polygon, clip, sides};
+use crate::polygon::{clip, sides};
 use crate::sweep::SLACK;
 use maths::Vec3;
 
@@ -54,7 +54,7 @@ impl Patch {
     /// Adds where two fronts face each other across a separation.
     pub fn add(&mut self, a: &Front, b: &Front, separation: Separation) {
         self.add_faces(a, b, separation.normal, 0.0);
-        let enough: f64 = separation.gap + SLACK * self.size;
+        let enough = separation.gap + SLACK * self.size;
         if self.least_gap() > enough {
             self.add_edges(a, b, separation.normal);
         }
@@ -69,29 +69,29 @@ impl Patch {
 
     /// The spot between a point of each core. Whatever they lie apart sideways counts towards their gap.
     fn spot(&self, [from, to]: [Vec3; 2], [a, b]: [&Front; 2], normal: Vec3) -> Spot {
-        let (ahead, aside): (f64, f64) = (normal.dot(to - from), (to - from).across(normal).length());
-        let apart: f64 = if ahead > 0.0 { (to - from).length() } else { ahead + aside };
-        let point: Vec3 = (from + to + normal * (a.radius - b.radius)) * 0.5;
+        let (ahead, aside) = (normal.dot(to - from), (to - from).across(normal).length());
+        let apart = if ahead > 0.0 { (to - from).length() } else { ahead + aside };
+        let point = (from + to + normal * (a.radius - b.radius)) * 0.5;
         Spot { is_spare: aside > CLOSE * self.size, ..Spot::new(point, apart - a.radius - b.radius) }
     }
 
     /// Adds the corners of one outline where it lies over the other's face, or no more than `spread` beside it.
     /// Returns whether either has a face that is square enough to the normal.
     pub fn add_faces(&mut self, a: &Front, b: &Front, normal: Vec3, spread: f64) -> bool {
-        let prefers_a: bool = a.normal.dot(normal) >= -b.normal.dot(normal) - 1e-9;
-        let (face, other, up): (&Front, &Front, Vec3) = if prefers_a { (a, b, normal) } else { (b, a, -normal) };
-        let cosine: f64 = face.normal.dot(up);
+        let prefers_a = a.normal.dot(normal) >= -b.normal.dot(normal) - 1e-9;
+        let (face, other, up) = if prefers_a { (a, b, normal) } else { (b, a, -normal) };
+        let cosine = face.normal.dot(up);
         if cosine < ALIGNED {
             return false;
         }
-        let mut outline: Polygon = other.outline.clone();
+        let mut outline = other.outline.clone();
         for [from, to] in sides(&face.outline) {
-            let outward: Vec3 = (to - from).cross(up);
-            let limit: f64 = outward.dot(from) + (spread + 0.1 * SLACK * self.size) * outward.length();
+            let outward = (to - from).cross(up);
+            let limit = outward.dot(from) + (spread + 0.1 * SLACK * self.size) * outward.length();
             clip(&mut outline, |corner| outward.dot(corner) - limit);
         }
         for corner in outline {
-            let height: f64 = face.normal.dot(corner - face.outline[0]) / cosine;
+            let height = face.normal.dot(corner - face.outline[0]) / cosine;
             self.spots.push(Spot::new(corner - up * (0.5 * (height + other.radius)), height - other.radius));
         }
         true
@@ -99,13 +99,13 @@ impl Patch {
 
     /// Adds the nearest points of two edges, or the ends of the stretch along which they run side by side.
     pub fn add_edges(&mut self, a: &Front, b: &Front, normal: Vec3) {
-        let nearest: Spot = self.spot(between_segments(a.edge, b.edge), [a, b], normal);
-        let (along_a, along_b): (Vec3, Vec3) = (a.edge[1] - a.edge[0], b.edge[1] - b.edge[0]);
-        let mut least: f64 = f64::INFINITY;
+        let nearest = self.spot(between_segments(a.edge, b.edge), [a, b], normal);
+        let (along_a, along_b) = (a.edge[1] - a.edge[0], b.edge[1] - b.edge[0]);
+        let mut least = f64::INFINITY;
         if along_a.dot(along_b).abs() > ALIGNED * along_a.length() * along_b.length() {
             for end in b.edge {
-                let on_a: Vec3 = on_segment(a.edge, end);
-                let end: Spot = self.spot([on_a, on_segment(b.edge, on_a)], [a, b], normal);
+                let on_a = on_segment(a.edge, end);
+                let end = self.spot([on_a, on_segment(b.edge, on_a)], [a, b], normal);
                 least = least.min(end.gap);
                 self.spots.push(end);
             }
@@ -118,7 +118,7 @@ impl Patch {
     /// At most four spots that span the largest area, with the deepest or its equal among them. If there are more than
     /// four, those beyond `margin` are left out. `compass` breaks ties.
     pub fn reduced(&mut self, margin: f64, compass: Vec3) -> ArrayVec<Spot, 4> {
-        let close: f64 = CLOSE * self.size;
+        let close = CLOSE * self.size;
         let is_close = |a: &Spot, b: &Spot| (a.point - b.point).squared() <= close * close;
         let mut kept: ArrayVec<Spot, 4> = ArrayVec::new();
         if self.spots.len() <= 4 {
@@ -134,11 +134,11 @@ impl Patch {
 
         self.spots.retain(|spot| spot.gap <= margin);
         span(&self.spots, compass, close, &mut kept);
-        let least_kept: f64 = kept.iter().map(|spot| spot.gap).fold(f64::INFINITY, f64::min);
-        let (deepest, depth): (usize, f64) = highest(self.spots.iter().map(|spot| -spot.gap));
+        let least_kept = kept.iter().map(|spot| spot.gap).fold(f64::INFINITY, f64::min);
+        let (deepest, depth) = highest(self.spots.iter().map(|spot| -spot.gap));
         if -depth < least_kept - 2.0 * SLACK * self.size {
-            let deepest: Spot = self.spots[deepest];
-            let nearest: usize = highest(kept.iter().map(|spot| -(spot.point - deepest.point).squared())).0;
+            let deepest = self.spots[deepest];
+            let nearest = highest(kept.iter().map(|spot| -(spot.point - deepest.point).squared())).0;
             if kept.is_full() || kept.get(nearest).is_some_and(|spot| is_close(spot, &deepest)) {
                 kept.remove(nearest);
             }
@@ -158,13 +158,13 @@ impl Patch {
     /// A point is named by its turn round the patch, counted from `compass`. Naming it by the corner or edges that made
     /// it would fail where it matters most: in a neat stack, rounding decides which those are.
     pub fn emit(&mut self, normal: Vec3, feature: u32, view: &View, out: &mut Vec<ContactPoint>) {
-        let kept: ArrayVec<Spot, 4> = self.reduced(view.margin, view.compass);
-        let middle: Vec3 = kept.iter().fold(Vec3::ZERO, |sum, spot| sum + spot.point) * (1.0 / kept.len() as f64);
-        let east: Vec3 = normal.cross(view.compass);
-        let north: Vec3 = normal.cross(east);
+        let kept = self.reduced(view.margin, view.compass);
+        let middle = kept.iter().fold(Vec3::ZERO, |sum, spot| sum + spot.point) * (1.0 / kept.len() as f64);
+        let east = normal.cross(view.compass);
+        let north = normal.cross(east);
         // This rises with the angle, from -2 to 2.
         let bearing = |spot: Spot| {
-            let (x, y): (f64, f64) = (east.dot(spot.point - middle), north.dot(spot.point - middle));
+            let (x, y) = (east.dot(spot.point - middle), north.dot(spot.point - middle));
             ((1.0 - x / (x.abs() + y.abs() + f64::MIN_POSITIVE)).copysign(y), spot)
         };
         let mut round: ArrayVec<(f64, Spot), 4> = kept.into_iter().map(bearing).collect();
@@ -198,21 +198,21 @@ impl View {
 fn span(spots: &[Spot], compass: Vec3, close: f64, kept: &mut ArrayVec<Spot, 4>) -> Option<()> {
     let mut keep = |least: f64, score: &dyn Fn(Vec3) -> f64| {
         let scores = spots.iter().map(|spot| if spot.is_spare { f64::NEG_INFINITY } else { score(spot.point) });
-        let (best, score): (usize, f64) = highest(scores);
+        let (best, score) = highest(scores);
         (score > least).then(|| {
             kept.push(spots[best]);
             spots[best].point
         })
     };
-    let a: Vec3 = keep(f64::NEG_INFINITY, &|point| compass.dot(point))?;
+    let a = keep(f64::NEG_INFINITY, &|point| compass.dot(point))?;
     // Leaning towards the compass settles the ties of a symmetric patch.
     let lean = |point: Vec3| 0.01 * compass.dot(point - a);
-    let b: Vec3 = keep(close, &|point| (point - a).length() + lean(point))?;
-    let along: Vec3 = (b - a).direction()?;
-    let c: Vec3 = keep(close, &|point| (point - a).across(along).length() + lean(point))?;
-    let up: Vec3 = along.cross(c - a).direction()?;
-    let outward: [(Vec3, Vec3); 3] = [[a, b], [b, c], [c, a]].map(|[from, to]| (from, (to - from).cross(up)));
-    let length: f64 = (b - a).length();
+    let b = keep(close, &|point| (point - a).length() + lean(point))?;
+    let along = (b - a).direction()?;
+    let c = keep(close, &|point| (point - a).across(along).length() + lean(point))?;
+    let up = along.cross(c - a).direction()?;
+    let outward = [[a, b], [b, c], [c, a]].map(|[from, to]| (from, (to - from).cross(up)));
+    let length = (b - a).length();
     let added = |point: Vec3| outward.iter().map(|&(from, side)| side.dot(point - from)).fold(0.0, f64::max) / length;
     keep(close, &|point| added(point) * (1.0 + lean(point) / length)).map(drop)
 }

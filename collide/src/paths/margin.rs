@@ -23,7 +23,7 @@ const CALM: f64 = 0.3;
 /// How close a slow pair must come, given its squared relative travel and the travel of its faster body.
 #[inline(always)]
 pub(super) fn margin<N: Number>(radius: N, relative: N, absolute: N) -> N {
-    let caution: N = lesser(absolute * CAUTION, radius * MOST_CAUTION);
+    let caution = lesser(absolute * CAUTION, radius * MOST_CAUTION);
     radius * MARGIN + relative.if_less(radius * (CALM * CALM) * radius, caution, radius.constant(0.0))
 }
 
@@ -36,18 +36,18 @@ pub(super) fn nearness<N: Number>(
     farthest: N,
     fixed: Option<f64>,
 ) -> (N, N) {
-    let margin: N = match fixed {
+    let margin = match fixed {
         Some(fixed) => farthest.constant(fixed),
         None => margin(lesser(radii[0], radii[1]), squared(travel), farthest),
     };
-    let reach: N = radii[0] + radii[1] + margin;
+    let reach = radii[0] + radii[1] + margin;
     (lesser(squared(offset), squared(add(offset, travel))), reach * reach)
 }
 
 /// Whether two spheres come close enough for a contact, given their relative travel and that of the faster.
 #[inline(always)]
 pub(super) fn comes_close(own: Ball, other: Ball, travel: Vector, farthest: f64, fixed: Option<f64>) -> bool {
-    let radius: f64 = lesser(own.radius, other.radius);
+    let radius = lesser(own.radius, other.radius);
     if squared(travel) > FAST * FAST * radius * radius {
         return crate::swept_gap(own, other, travel) <= 0.0;
     }
@@ -62,7 +62,7 @@ pub(super) fn comes_close(own: Ball, other: Ball, travel: Vector, farthest: f64,
 /// the moment of touching deflects them as the real impact would.
 #[inline(always)]
 pub fn sphere_touch(own: Ball, other: Ball, travel: Vector) -> Touch {
-    let radius: f64 = lesser(own.radius, other.radius);
+    let radius = lesser(own.radius, other.radius);
     if squared(travel) > BRISK * BRISK * radius * radius {
         crate::swept_touch(own, other, travel)
     } else {

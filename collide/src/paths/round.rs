@@ -7,7 +7,7 @@ use maths::vector::{Vector, add, dot, lesser, scale, squared, sub};
 
 use super::margin::{FAST, comes_close, margin, sphere_touch};
 use super::{Reach, Scratch, SweptPair, SweptPoint, WallPath};
-use crate::{Ball, Obstacle, Touch};
+use crate::{Ball, Touch};
 
 impl SweptPair<'_> {
     /// Appends the points within `reach`.
@@ -15,12 +15,11 @@ impl SweptPair<'_> {
     pub(super) fn find_round(&self, reach: Reach, scratch: &mut Scratch, points: &mut Vec<SweptPoint>) {
         let (own, other) = (&self.own, &self.other);
         let Some(wall) = self.wall else {
-            let (travels, fixed): ([Vector; 2], Option<f64>) = match reach {
+            let (travels, fixed) = match reach {
                 Reach::Paths => ([own.travel, other.travel], None),
                 Reach::Within(gap) => ([[0.0; 3]; 2], Some(gap)),
             };
-            let (travel, farthest): (Vector, f64) =
-                (sub(travels[1], travels[0]), squared(travels[0]).max(squared(travels[1])).sqrt());
+            let (travel, farthest) = (sub(travels[1], travels[0]), squared(travels[0]).max(squared(travels[1])).sqrt());
             if comes_close(own.ball, other.ball, travel, farthest, fixed) {
                 let Touch { normal, gap, .. } = sphere_touch(own.ball, other.ball, travel);
                 points.push(SweptPoint::new(
@@ -32,12 +31,12 @@ impl SweptPair<'_> {
             }
             return;
         };
-        let (ball, travel): (Ball, Vector) = self.in_frame_of(wall);
+        let (ball, travel) = self.in_frame_of(wall);
         scratch.touches.clear();
         match reach {
             Reach::Within(gap) => wall.obstacle.touches(ball, [0.0; 3], gap, &mut scratch.touches),
             Reach::Paths => {
-                let margin: f64 = margin(ball.radius, squared(travel), squared(travel).sqrt());
+                let margin = margin(ball.radius, squared(travel), squared(travel).sqrt());
                 wall.obstacle.touches(ball, travel, margin, &mut scratch.touches);
             }
         }
@@ -62,8 +61,8 @@ impl SweptPair<'_> {
         match self.wall {
             Some(wall) => own.ball.radius - wall.obstacle.distance(self.end_in(wall), own.ball.radius),
             None => {
-                let offset: Vector = sub(add(other.ball.centre, other.travel), add(own.ball.centre, own.travel));
-                let reach: f64 = own.ball.radius + other.ball.radius;
+                let offset = sub(add(other.ball.centre, other.travel), add(own.ball.centre, own.travel));
+                let reach = own.ball.radius + other.ball.radius;
                 if squared(offset) < reach * reach { reach - squared(offset).sqrt() } else { 0.0 }
             }
         }
@@ -72,9 +71,9 @@ impl SweptPair<'_> {
     /// The deepest overlap on the way, if the pair is fast enough to be clear again at the end; else 0.
     #[inline]
     pub fn passing_depth(&self) -> f64 {
-        let (ball, travel, obstacle): (Ball, Vector, Option<&Obstacle>) = match self.wall {
+        let (ball, travel, obstacle) = match self.wall {
             Some(wall) => {
-                let (ball, travel): (Ball, Vector) = self.in_frame_of(wall);
+                let (ball, travel) = self.in_frame_of(wall);
                 (ball, travel, Some(&wall.obstacle))
             }
             None => (self.own.ball, sub(self.other.travel, self.own.travel), None),
@@ -94,9 +93,9 @@ impl SweptPair<'_> {
     /// The sphere and its travel in a wall's frame.
     #[inline]
     fn in_frame_of(&self, wall: &WallPath) -> (Ball, Vector) {
-        let (Ball { centre, radius }, travel): (Ball, Vector) = (self.own.ball, self.own.travel);
-        let start: Vector = wall.start.to_local(centre);
-        let travel: Vector = if wall.moves {
+        let (Ball { centre, radius }, travel) = (self.own.ball, self.own.travel);
+        let start = wall.start.to_local(centre);
+        let travel = if wall.moves {
             sub(wall.end.to_local(add(centre, travel)), start)
         } else {
             wall.start.rotation.undo(travel)
@@ -112,9 +111,9 @@ impl SweptPair<'_> {
     /// The point of a touch in the wall's frame, where the sphere starts with this `gap` and moves by `travel`.
     #[inline]
     fn on_wall(&self, wall: &WallPath, touch: &Touch, gap: f64, travel: Vector) -> SweptPoint {
-        let normal: Vector = scale(wall.end.rotation.apply(touch.normal), -1.0);
-        let arm: Vector = scale(normal, self.own.ball.radius);
-        let mut point: SweptPoint =
+        let normal = scale(wall.end.rotation.apply(touch.normal), -1.0);
+        let arm = scale(normal, self.own.ball.radius);
+        let mut point =
             SweptPoint::new(normal, gap, [arm, add(sub(self.own.ball.centre, wall.start.pivot), arm)], touch.feature);
         if wall.moves {
             point.bend = dot(touch.normal, travel) - self.opening(&point);

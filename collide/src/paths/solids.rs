@@ -9,7 +9,7 @@ use maths::vector::{Vector, add, cross, dot, greater, lesser, scale, squared, su
 
 use super::margin::margin;
 use super::{Mover, Reach, Scratch, SweptPair, SweptPoint, Swing};
-use crate::{ContactPoint, Pose, Shape};
+use crate::{Pose, Shape};
 
 /// The most advances towards a first touch. A pair that still creeps closer is taken where it has got to.
 const MOST_ADVANCES: usize = 32;
@@ -21,7 +21,7 @@ const GRAZE: f64 = 0.25;
 impl Mover<'_> {
     fn pose(&self, time: f64) -> Pose {
         let Swing { start, end, .. } = self.swing;
-        let orientation: [f64; 4] = match time {
+        let orientation = match time {
             _ if time == 0.0 || start == end => start,
             1.0 => end,
             _ => rotate(start, self.swing.turn, time),
@@ -49,14 +49,14 @@ impl SweptPair<'_> {
         if self.wall.is_none() {
             return (travel, swing + squared(other.swing.turn).sqrt() * other.ball.radius);
         }
-        let (arm, angle): (Vector, f64) = (sub(own.ball.centre, other.ball.centre), squared(other.swing.turn).sqrt());
-        let swept: Vector = cross(other.swing.turn, arm);
+        let (arm, angle) = (sub(own.ball.centre, other.ball.centre), squared(other.swing.turn).sqrt());
+        let swept = cross(other.swing.turn, arm);
         (add(travel, swept), swing + angle * (own.ball.radius + squared(travel).sqrt() + squared(swept).sqrt()))
     }
 
     /// The most that any gap can change over the step.
     pub fn stir(&self) -> f64 {
-        let (travel, swing): (Vector, f64) = self.relative_motion();
+        let (travel, swing) = self.relative_motion();
         squared(travel).sqrt() + swing
     }
 
@@ -66,11 +66,11 @@ impl SweptPair<'_> {
 
     /// Appends the points whose gap is within `margin` at a `time` from 0 to 1, with the gaps and arms that they have then.
     fn points_at(&self, time: f64, margin: f64, scratch: &mut Scratch, points: &mut Vec<SweptPoint>) {
-        let (own, other): (Pose, Pose) = (self.own.pose(time), self.other.pose(time));
-        let found: &mut Vec<ContactPoint> = &mut scratch.contacts;
+        let (own, other) = (self.own.pose(time), self.other.pose(time));
+        let found = &mut scratch.contacts;
         found.clear();
         // Features depend on which side comes first, so that must not be the tiles' choice.
-        let reversed: bool = self.wall.is_some() || self.other.id < self.own.id;
+        let reversed = self.wall.is_some() || self.other.id < self.own.id;
         self.own.with_shape(|shape| match self.wall {
             Some(wall) => {
                 let frame = wall.start.moved_to(&other);
@@ -86,20 +86,19 @@ impl SweptPair<'_> {
             None => self.other.with_shape(|second| crate::contacts(shape, &own, second, &other, margin, found)),
         });
         points.extend(found.iter().map(|contact| {
-            let normal: Vector = if reversed { scale(contact.normal, -1.0) } else { contact.normal };
-            let half: Vector = scale(normal, 0.5 * contact.gap);
-            let arms: [Vector; 2] =
-                [sub(sub(contact.point, own.position), half), add(sub(contact.point, other.position), half)];
+            let normal = if reversed { scale(contact.normal, -1.0) } else { contact.normal };
+            let half = scale(normal, 0.5 * contact.gap);
+            let arms = [sub(sub(contact.point, own.position), half), add(sub(contact.point, other.position), half)];
             SweptPoint::new(normal, contact.gap, arms, contact.feature)
         }));
     }
 
     /// The least gap at a `time`, or `limit` if that is less.
     fn gap_at(&self, time: f64, limit: f64, scratch: &mut Scratch) -> f64 {
-        let mut points: Vec<SweptPoint> = std::mem::take(&mut scratch.points);
+        let mut points = std::mem::take(&mut scratch.points);
         points.clear();
         self.points_at(time, limit, scratch, &mut points);
-        let least: f64 = points.iter().map(|point| point.gap).fold(limit, lesser);
+        let least = points.iter().map(|point| point.gap).fold(limit, lesser);
         scratch.points = points;
         least
     }
@@ -119,8 +118,8 @@ impl SweptPair<'_> {
             return self.points_at(0.0, gap, scratch, points);
         }
         let ((travel, swing), first) = (self.relative_motion(), points.len());
-        let stir: f64 = squared(travel).sqrt() + swing;
-        let close: f64 =
+        let stir = squared(travel).sqrt() + swing;
+        let close =
             margin(self.radius, stir * stir, greater(squared(self.own.travel), squared(self.other.travel)).sqrt());
         if self.wall.is_none() && crate::swept_gap(self.own.ball, self.other.ball, travel) > close {
             return;
@@ -146,13 +145,13 @@ impl SweptPair<'_> {
 
     /// The moments at which to look for the start of an overlap.
     pub fn moments(&self) -> impl Iterator<Item = f64> + use<> {
-        let count: f64 = (4.0 * self.stir() / self.thickness()).ceil().clamp(4.0, MOST_MOMENTS);
+        let count = (4.0 * self.stir() / self.thickness()).ceil().clamp(4.0, MOST_MOMENTS);
         (1..=count as u32).map(move |moment| f64::from(moment) / count)
     }
 
     /// Appends the points that overlap at `time` and are closing.
     pub fn find_solid_at(&self, time: f64, scratch: &mut Scratch, points: &mut Vec<SweptPoint>) {
-        let first: usize = points.len();
+        let first = points.len();
         self.points_at(time, 0.0, scratch, points);
         self.wind_back(time, points, first);
         self.drop_seams(points, first);
@@ -160,7 +159,7 @@ impl SweptPair<'_> {
 
     /// Appends the points that end deeper than `depth`, which ask to end no deeper, even if they must open for that.
     pub fn find_solid_excess(&self, depth: f64, scratch: &mut Scratch, points: &mut Vec<SweptPoint>) {
-        let first: usize = points.len();
+        let first = points.len();
         self.points_at(1.0, 0.0, scratch, points);
         points.extract_if(first.., |point| point.gap >= -depth).for_each(drop);
         for point in &mut points[first..] {
@@ -180,16 +179,16 @@ impl SweptPair<'_> {
 
     /// The deepest overlap on the way beyond a graze, if the pair is fast enough to be clear again at the end; else 0.
     pub fn solid_passing_depth(&self, scratch: &mut Scratch) -> f64 {
-        let (stir, thickness): (f64, f64) = (self.stir(), self.thickness());
+        let (stir, thickness) = (self.stir(), self.thickness());
         if stir <= thickness
             || self.wall.is_none() && crate::swept_gap(self.own.ball, self.other.ball, self.relative_motion().0) > 0.0
         {
             return 0.0;
         }
-        let least: f64 = greater(0.5 * thickness / stir, 1.0 / MOST_MOMENTS);
-        let (mut time, mut deepest): (f64, f64) = (least, 0.0);
+        let least = greater(0.5 * thickness / stir, 1.0 / MOST_MOMENTS);
+        let (mut time, mut deepest) = (least, 0.0);
         while time < 1.0 {
-            let gap: f64 = self.gap_at(time, lesser((1.0 - time) * stir, 4.0 * self.own.ball.radius), scratch);
+            let gap = self.gap_at(time, lesser((1.0 - time) * stir, 4.0 * self.own.ball.radius), scratch);
             deepest = greater(-gap - GRAZE * thickness, deepest);
             time += least + greater(gap, 0.0) / stir;
         }

@@ -119,7 +119,7 @@ impl Spheres {
     #[cold]
     fn close_on_the_way(&self, members: [[u32; 2]; LANES], lanes: u32) -> u32 {
         let is_close = |&lane: &usize| -> bool {
-            let (own, other, travel): (Ball, Ball, Vector) = self.pair(members[lane]);
+            let (own, other, travel) = self.pair(members[lane]);
             comes_close(own, other, travel, 0.0, None)
         };
         among(lanes).filter(is_close).map(|lane| 1 << lane).sum()
@@ -128,7 +128,7 @@ impl Spheres {
     #[cold]
     fn touch_singly(&self, members: [[u32; 2]; LANES], lanes: u32, touches: &mut [[f64; 4]; LANES]) {
         for lane in among(lanes) {
-            let (own, other, travel): (Ball, Ball, Vector) = self.pair(members[lane]);
+            let (own, other, travel) = self.pair(members[lane]);
             let Touch { normal: [x, y, z], gap, .. } = sphere_touch(own, other, travel);
             touches[lane] = [x, y, z, gap];
         }
@@ -139,17 +139,17 @@ impl<S: Simd> FourPairs<'_, S> {
     /// A bit for each pair whose relative travel is more than this many radii.
     #[inline(always)]
     fn faster_than(&self, radii: f64) -> u32 {
-        let radius: Four<S> = lesser(self.radii[0], self.radii[1]);
+        let radius = lesser(self.radii[0], self.radii[1]);
         less(radius * (radii * radii) * radius, squared(sub(self.travels[1], self.travels[0])))
     }
 
     /// A bit for each pair that [comes close](comes_close).
     #[inline(always)]
     fn close(&self, fixed: Option<f64>) -> u32 {
-        let farthest: Four<S> = greater(self.fourths[0], self.fourths[1]);
+        let farthest = greater(self.fourths[0], self.fourths[1]);
         let (distance, reach) =
             nearness(self.offset, self.radii, sub(self.travels[1], self.travels[0]), farthest, fixed);
-        let (mut close, fast): (u32, u32) = (less(reach, distance) ^ 0b1111, self.faster_than(FAST));
+        let (mut close, fast) = (less(reach, distance) ^ 0b1111, self.faster_than(FAST));
         if fast != 0 {
             close = self.movers.close_on_the_way(self.members, fast) | close & !fast;
         }
@@ -165,14 +165,14 @@ impl<S: Simd> FourPairs<'_, S> {
     /// Each pair's normal and gap, as [`sphere_touch`] gives them.
     #[inline(always)]
     pub fn touches(&self, simd: S) -> [Four<S>; 4] {
-        let ([x, y, z], squared): ([Four<S>; 3], Four<S>) = (self.offset, squared(self.offset));
-        let distance: Four<S> = squared.sqrt();
+        let ([x, y, z], squared) = (self.offset, squared(self.offset));
+        let distance = squared.sqrt();
         let touches = [x / distance, y / distance, z / distance, distance - (self.radii[0] + self.radii[1])];
-        let unusual: u32 = self.faster_than(BRISK) | less(squared, squared.constant(f64::MIN_POSITIVE));
+        let unusual = self.faster_than(BRISK) | less(squared, squared.constant(f64::MIN_POSITIVE));
         if unusual == 0 {
             return touches;
         }
-        let mut touches: [[f64; 4]; LANES] = records(simd, touches);
+        let mut touches = records(simd, touches);
         self.movers.touch_singly(self.members, unusual, &mut touches);
         columns(simd, [&touches[0], &touches[1], &touches[2], &touches[3]])
     }

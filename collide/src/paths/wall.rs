@@ -34,7 +34,7 @@ impl Placement {
     /// The placement with these fields.
     #[inline]
     pub fn new(anchor: Vector, pivot: Vector, orientation: [f64; 4]) -> Self {
-        let unmoved: bool = pivot == anchor && orientation == [1.0, 0.0, 0.0, 0.0];
+        let unmoved = pivot == anchor && orientation == [1.0, 0.0, 0.0, 0.0];
         Self { pivot, anchor, orientation, rotation: Rotation::new(orientation), unmoved }
     }
 
@@ -53,8 +53,8 @@ impl Placement {
     #[inline]
     pub fn local_pose(&self, pose: &Pose) -> Pose {
         let ([w, x, y, z], [own_w, own @ ..]) = (self.orientation, pose.orientation);
-        let axis: Vector = [-x, -y, -z];
-        let [a, b, c]: Vector = add(add(scale(own, w), scale(axis, own_w)), cross(axis, own));
+        let axis = [-x, -y, -z];
+        let [a, b, c] = add(add(scale(own, w), scale(axis, own_w)), cross(axis, own));
         Pose { position: self.to_local(pose.position), orientation: [w * own_w - dot(axis, own), a, b, c] }
     }
 

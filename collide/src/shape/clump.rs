@@ -53,8 +53,8 @@ impl Clump {
         let centred = |ball: &Ball| Ball { centre: (Vec3(ball.centre) - Vec3(moments.centre)).0, ..*ball };
         let balls: Vec<Ball> = given.iter().map(centred).collect();
         let most = |side: f64| balls.iter().map(|b| b.radius + side * Vec3(b.centre).length()).fold(0.0, f64::max);
-        let (bounding_radius, inner_radius): (f64, f64) = (most(1.0), most(-1.0));
-        let tree: Tree = Tree::new(balls.iter().map(extent));
+        let (bounding_radius, inner_radius) = (most(1.0), most(-1.0));
+        let tree = Tree::new(balls.iter().map(extent));
         Ok(Self(Arc::new(Union { given, balls, parts, tree, moments, bounding_radius, inner_radius })))
     }
 
@@ -90,15 +90,15 @@ fn extent(ball: &Ball) -> Extent {
 ///
 /// Also returns the volume of each sphere's part.
 fn union_moments(balls: &[Ball]) -> (Moments, Vec<f64>) {
-    let tree: Tree = Tree::new(balls.iter().map(extent));
-    let origin: Vec3 = tree.extent().middle();
+    let tree = Tree::new(balls.iter().map(extent));
+    let origin = tree.extent().middle();
     let (along, mut parts) = (*SLANT, vec![0.0; balls.len()]);
-    let chords: Vec<Chord> = chords(along, CHORDS);
-    let mut integrals: Integrals = Integrals::default();
+    let chords = chords(along, CHORDS);
+    let mut integrals = Integrals::default();
     for (index, ball) in balls.iter().enumerate() {
         let Some(cuts) = cuts_of(index, balls, &tree) else { continue };
-        let (centre, radius): (Vec3, f64) = (Vec3(ball.centre) - origin, ball.radius);
-        let volume: f64 = Shape::sphere(radius).volume();
+        let (centre, radius) = (Vec3(ball.centre) - origin, ball.radius);
+        let volume = Shape::sphere(radius).volume();
         if cuts.is_empty() {
             parts[index] = volume;
             integrals.add_point(volume, centre);
@@ -107,7 +107,7 @@ fn union_moments(balls: &[Ball]) -> (Moments, Vec<f64>) {
         }
         for chord in &chords {
             if let Some([low, high]) = chord.within(&cuts, along) {
-                let (part, length): (f64, f64) = (volume * chord.weight * (high - low), radius * (high - low));
+                let (part, length) = (volume * chord.weight * (high - low), radius * (high - low));
                 parts[index] += part;
                 integrals.add_point(part, centre + (chord.middle + along * (0.5 * (low + high))) * radius);
                 integrals.add_product(part * length * length / 12.0, along, along);
@@ -143,8 +143,8 @@ impl Chord {
     /// The stretch that no cut takes away.
     pub fn within(&self, cuts: &[Cut], along: Vec3) -> Option<[f64; 2]> {
         cuts.iter().try_fold([-self.half_length, self.half_length], |[low, high], &(offset, limit)| {
-            let (room, rate): (f64, f64) = (limit - offset.dot(self.middle), offset.dot(along));
-            let [low, high]: [f64; 2] = match rate {
+            let (room, rate) = (limit - offset.dot(self.middle), offset.dot(along));
+            let [low, high] = match rate {
                 0.0 if room < 0.0 => return None,
                 0.0 => [low, high],
                 ..0.0 => [low.max(room / rate), high],
@@ -158,11 +158,11 @@ impl Chord {
 /// Parallel chords through points spread evenly over a hemisphere by the golden angle. That crowds them towards the
 /// outline, where their length changes fastest.
 pub(super) fn chords(along: Vec3, pairs: u32) -> Vec<Chord> {
-    let u: Vec3 = along.perpendicular();
+    let u = along.perpendicular();
     let pair = |k: u32| {
-        let half_length: f64 = (f64::from(k) + 0.5) / f64::from(pairs);
-        let (sine, cosine): (f64, f64) = libm::sincos(f64::from(k) * PI * 0.5 * (3.0 - 5.0_f64.sqrt()));
-        let middle: Vec3 = (u * cosine + along.cross(u) * sine) * (1.0 - half_length * half_length).sqrt();
+        let half_length = (f64::from(k) + 0.5) / f64::from(pairs);
+        let (sine, cosine) = libm::sincos(f64::from(k) * PI * 0.5 * (3.0 - 5.0_f64.sqrt()));
+        let middle = (u * cosine + along.cross(u) * sine) * (1.0 - half_length * half_length).sqrt();
         [middle, -middle].map(|middle| Chord { middle, half_length, weight: 0.75 * half_length / f64::from(pairs) })
     };
     (0..pairs).flat_map(pair).collect()

@@ -41,8 +41,8 @@ impl Hull {
         // Going on until every point is a corner makes the hull of the corners this very hull.
         let flat: ShapeError = ShapeError::Flat { points: points.len() };
         let (faces, origin): (Vec<Vec<usize>>, Vec3) = loop {
-            let extent: Extent = Extent::of(points.iter().copied().map(Vec3));
-            let shrink: f64 = 2.0 / (extent.max - extent.min).largest();
+            let extent = Extent::of(points.iter().copied().map(Vec3));
+            let shrink = 2.0 / (extent.max - extent.min).largest();
             let unit: Vec<Vec3> = points.iter().map(|&point| (Vec3(point) - extent.middle()) * shrink).collect();
             let faces: Vec<Vec<usize>> = merge(&unit, &quickhull::triangles(&unit, FLAT).ok_or_else(|| flat.clone())?);
             let mut uses: Vec<usize> = vec![0; points.len()];
@@ -53,11 +53,11 @@ impl Hull {
             points = points.into_iter().zip(uses).filter(|&(_, count)| count >= 3).map(|(point, _)| point).collect();
         };
 
-        let mut integrals: Integrals = Integrals::default();
+        let mut integrals = Integrals::default();
         for triangle in faces.iter().flat_map(|face| fan(face)) {
             integrals.add_cone(1.0, triangle.map(|corner| Vec3(points[corner]) - origin));
         }
-        let moments: Moments = integrals.moments(origin);
+        let moments = integrals.moments(origin);
         let corners: Vec<Vec3> = points.iter().map(|&point| Vec3(point) - Vec3(moments.centre)).collect();
         let normal =
             |face: &Vec<usize>| fan(face).fold(Vec3::ZERO, |sum, t| sum + area(&corners, t)).direction_of_any();
@@ -111,10 +111,10 @@ fn merge(points: &[Vec3], triangles: &[[usize; 3]]) -> Vec<Vec<usize>> {
         .collect();
     let mut seeds: Vec<usize> = (0..triangles.len()).collect();
     seeds.sort_by(|&a, &b| area(points, triangles[b]).squared().total_cmp(&area(points, triangles[a]).squared()));
-    let mut seed_of: Vec<Option<usize>> = vec![None; triangles.len()];
+    let mut seed_of = vec![None; triangles.len()];
     let mut faces: Vec<Vec<usize>> = Vec::new();
     for seed in seeds {
-        let normal: Vec3 = area(points, triangles[seed]).direction().unwrap_or_default();
+        let normal = area(points, triangles[seed]).direction().unwrap_or_default();
         let is_in_plane = |&corner: &usize| normal.dot(points[corner] - points[triangles[seed][0]]).abs() <= FLAT;
         let (mut members, mut pending): (Vec<usize>, Vec<usize>) = (Vec::new(), vec![seed]);
         while let Some(next) = pending.pop() {
@@ -138,14 +138,14 @@ fn merge(points: &[Vec3], triangles: &[[usize; 3]]) -> Vec<Vec<usize>> {
 /// The corners in order, if `border` is one simple loop.
 fn outline(border: &[[usize; 2]]) -> Option<Vec<usize>> {
     let next: BTreeMap<usize, usize> = border.iter().map(|&[from, to]| (from, to)).collect();
-    let first: usize = *next.keys().next()?;
+    let first = *next.keys().next()?;
     let walk = std::iter::successors(Some(first), |corner| next.get(corner).copied().filter(|&to| to != first));
     Some(walk.take(border.len() + 1).collect()).filter(|corners: &Vec<usize>| corners.len() == border.len())
 }
 
 fn is_convex(points: &[Vec3], corners: &[usize], normal: Vec3) -> bool {
     sides(corners).enumerate().all(|(k, [from, to])| {
-        let after: usize = corners[(k + 2) % corners.len()];
+        let after = corners[(k + 2) % corners.len()];
         normal.dot(area(points, [from, to, after])) >= -4.0 * FLAT * (points[after] - points[from]).length()
     })
 }

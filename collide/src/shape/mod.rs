@@ -184,9 +184,8 @@ impl Shape {
                 diagonal([y * y + z * z, x * x + z * z, x * x + y * y].map(|sum| self.volume() * sum / 12.0))
             }
             Self::Capsule { radius: r, length: l } => {
-                let (tube, ends): (f64, f64) = (PI * r * r * l, Self::sphere(*r).volume());
-                let across: f64 =
-                    tube * (r * r / 4.0 + l * l / 12.0) + ends * (0.4 * r * r + l * l / 4.0 + 0.375 * r * l);
+                let (tube, ends) = (PI * r * r * l, Self::sphere(*r).volume());
+                let across = tube * (r * r / 4.0 + l * l / 12.0) + ends * (0.4 * r * r + l * l / 4.0 + 0.375 * r * l);
                 diagonal([across, across, (0.5 * tube + 0.4 * ends) * r * r])
             }
             Self::Hull { hull, scale } => rescaled(hull.0.moments.inertia, *scale),

@@ -33,7 +33,7 @@ struct Builder {
 /// The hull of `points` in the cube from -1 to 1, without those that stick out by less than `tolerance`. `None` if
 /// they are that close to one plane.
 pub(super) fn triangles(points: &[Vec3], tolerance: f64) -> Option<Vec<[usize; 3]>> {
-    let [a, b, c, d]: [usize; 4] = tetrahedron(points, tolerance)?;
+    let [a, b, c, d] = tetrahedron(points, tolerance)?;
     let grid: Vec<[i128; 3]> = points.iter().map(|point| point.0.map(|x| (x * GRID).round() as i128)).collect();
     let mut builder: Builder = Builder { grid, tolerance, faces: Vec::new(), owners: BTreeMap::new() };
     builder.add_faces([[a, b, c], [b, a, d], [c, b, d], [a, c, d]], 0..points.len());
@@ -50,15 +50,15 @@ pub(super) fn triangles(points: &[Vec3], tolerance: f64) -> Option<Vec<[usize; 3
 /// Four points far apart, the last behind the triangle of the first three.
 fn tetrahedron(points: &[Vec3], tolerance: f64) -> Option<[usize; 4]> {
     let farthest = |distance: &dyn Fn(Vec3) -> f64| {
-        let best: usize = (0..points.len()).max_by(|&i, &j| distance(points[i]).total_cmp(&distance(points[j])))?;
+        let best = (0..points.len()).max_by(|&i, &j| distance(points[i]).total_cmp(&distance(points[j])))?;
         (distance(points[best]) > tolerance).then_some(best)
     };
-    let a: usize = farthest(&|point| point.length())?;
-    let b: usize = farthest(&|point| (point - points[a]).length())?;
-    let along: Vec3 = (points[b] - points[a]).direction()?;
-    let c: usize = farthest(&|point| (point - points[a]).across(along).length())?;
-    let normal: Vec3 = along.cross(points[c] - points[a]).direction()?;
-    let d: usize = farthest(&|point| normal.dot(point - points[a]).abs())?;
+    let a = farthest(&|point| point.length())?;
+    let b = farthest(&|point| (point - points[a]).length())?;
+    let along = (points[b] - points[a]).direction()?;
+    let c = farthest(&|point| (point - points[a]).across(along).length())?;
+    let normal = along.cross(points[c] - points[a]).direction()?;
+    let d = farthest(&|point| normal.dot(point - points[a]).abs())?;
     Some(if normal.dot(points[d] - points[a]) < 0.0 { [a, b, c, d] } else { [a, c, b, d] })
 }
 
@@ -69,12 +69,12 @@ impl Builder {
 
     /// Adds faces, and hands each of `points` to the one that it is farthest in front of.
     fn add_faces(&mut self, triangles: impl IntoIterator<Item = [usize; 3]>, points: impl IntoIterator<Item = usize>) {
-        let first: usize = self.faces.len();
+        let first = self.faces.len();
         for corners in triangles {
             let [u, v]: [[i128; 3]; 2] =
                 [1, 2].map(|k| from_fn(|axis| self.grid[corners[k]][axis] - self.grid[corners[0]][axis]));
             let normal: [i128; 3] = from_fn(|k| u[(k + 1) % 3] * v[(k + 2) % 3] - u[(k + 2) % 3] * v[(k + 1) % 3]);
-            let unit: f64 = Vec3(normal.map(|x| x as f64)).length() * GRID;
+            let unit = Vec3(normal.map(|x| x as f64)).length() * GRID;
             self.owners.extend(sides(&corners).map(|side| (side, self.faces.len())));
             self.faces.push(Face { corners, normal, unit, outside: Vec::new(), is_live: true });
         }
@@ -91,14 +91,14 @@ impl Builder {
     /// Replaces the faces that see `point`, of which `seed` is one, by a cone from it to their horizon.
     fn add_point(&mut self, point: usize, seed: usize) {
         let (mut cone, mut orphans): (Vec<[usize; 3]>, Vec<usize>) = (Vec::new(), Vec::new());
-        let mut pending: Vec<usize> = vec![seed];
+        let mut pending = vec![seed];
         while let Some(face) = pending.pop() {
             if !std::mem::replace(&mut self.faces[face].is_live, false) {
                 continue;
             }
             orphans.extend(std::mem::take(&mut self.faces[face].outside));
             for [from, to] in sides(&self.faces[face].corners) {
-                let neighbour: usize = self.owners[&[to, from]];
+                let neighbour = self.owners[&[to, from]];
                 if self.height(&self.faces[neighbour], point) > 0 {
                     pending.push(neighbour);
                 } else {

@@ -74,32 +74,32 @@ impl Cylinder {
     /// The place of `point` along the axis, and its offset from the axis.
     #[inline]
     pub(crate) fn split(&self, point: Vec3) -> (f64, Vec3) {
-        let along: f64 = self.axis.dot(point - self.centre);
+        let along = self.axis.dot(point - self.centre);
         (along, point - self.centre - self.axis * along)
     }
 
     /// The unit vector from the axis towards `point`; any, for a point on the axis.
     #[inline]
     pub(crate) fn radial(&self, point: Vec3) -> Vec3 {
-        let offset: Vec3 = self.split(point).1;
+        let offset = self.split(point).1;
         // Next to the axis, what rounding leaves of the offset may point anywhere.
-        let is_clear: bool = offset.largest() > 1e-9 * self.radius;
+        let is_clear = offset.largest() > 1e-9 * self.radius;
         offset.across(self.axis).direction().filter(|_| is_clear).unwrap_or_else(|| self.axis.perpendicular())
     }
 
     /// The middle of the low (0) or high (1) end, and the unit vector that points out of it.
     #[inline]
     pub(crate) fn end(&self, end: usize) -> (Vec3, Vec3) {
-        let outward: Vec3 = if end == 0 { -self.axis } else { self.axis };
+        let outward = if end == 0 { -self.axis } else { self.axis };
         (self.centre + outward * self.half_length, outward)
     }
 
     #[inline]
     pub(crate) fn distance(&self, point: Vec3) -> f64 {
-        let (along, offset): (f64, Vec3) = self.split(point);
-        let outside: f64 = offset.length() - self.radius;
+        let (along, offset) = self.split(point);
+        let outside = offset.length() - self.radius;
         let square = |x: f64| x * x;
-        let mut least: f64 = square(outside) + square((along.abs() - self.half_length).max(0.0));
+        let mut least = square(outside) + square((along.abs() - self.half_length).max(0.0));
         for (is_capped, place) in self.caps.into_iter().zip([-self.half_length, self.half_length]) {
             if is_capped {
                 least = least.min(square(outside.max(0.0)) + square(along - place));
@@ -109,7 +109,7 @@ impl Cylinder {
     }
 
     pub(crate) fn extent(&self) -> Option<Extent> {
-        let half: Vec3 = Vec3(
+        let half = Vec3(
             self.axis.0.map(|part| part.abs() * self.half_length + self.radius * (1.0 - part * part).max(0.0).sqrt()),
         );
         self.half_length.is_finite().then(|| Extent { min: self.centre - half, max: self.centre + half })
@@ -117,15 +117,15 @@ impl Cylinder {
 
     /// Triangles to draw. An endless tube is cut to the length of `view`.
     pub(crate) fn triangles(&self, view: Extent) -> Vec<[[f64; 3]; 3]> {
-        let [low, high]: [Vec3; 2] = if self.half_length.is_finite() {
+        let [low, high] = if self.half_length.is_finite() {
             [self.end(0).0, self.end(1).0]
         } else {
-            let half: f64 = 0.5 * (view.max - view.min).dot(Vec3(self.axis.0.map(f64::abs)));
+            let half = 0.5 * (view.max - view.min).dot(Vec3(self.axis.0.map(f64::abs)));
             [-half, half].map(|place| self.centre + self.axis * (self.split(view.middle()).0 + place))
         };
-        let u: Vec3 = self.axis.perpendicular() * self.radius;
+        let u = self.axis.perpendicular() * self.radius;
         let spoke = |side: u32| {
-            let (sine, cosine): (f64, f64) = libm::sincos(TAU * f64::from(side % DRAWN_SIDES) / f64::from(DRAWN_SIDES));
+            let (sine, cosine) = libm::sincos(TAU * f64::from(side % DRAWN_SIDES) / f64::from(DRAWN_SIDES));
             u * cosine + self.axis.cross(u) * sine
         };
         let mut triangles: Vec<[Vec3; 3]> = Vec::new();

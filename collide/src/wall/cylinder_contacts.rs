@@ -28,22 +28,22 @@ const EXACT: u32 = 1 << 31;
 impl Cylinder {
     /// Appends the contacts of a grain that lies within `reach` of its centre, margin included.
     pub(super) fn contacts(&self, grain: &Convex, reach: f64, view: View, most: usize, out: &mut Vec<ContactPoint>) {
-        let (along, offset): (f64, Vec3) = self.split(view.origin);
-        let outside: f64 = offset.length() - self.radius;
-        let is_beside: bool = along.abs() < self.half_length;
+        let (along, offset) = self.split(view.origin);
+        let outside = offset.length() - self.radius;
+        let is_beside = along.abs() < self.half_length;
         let meets_rim = |end: usize| {
-            let beyond: f64 = if end == 0 { -along } else { along } - self.half_length;
+            let beyond = if end == 0 { -along } else { along } - self.half_length;
             beyond * beyond + outside * outside <= reach * reach && !(self.caps[end] && is_beside && outside < 0.0)
         };
         if self.half_length.is_finite() && (meets_rim(0) || meets_rim(1)) {
-            let mut surroundings: Surroundings = Surroundings::new(grain, view);
+            let mut surroundings = Surroundings::new(grain, view);
             self.add_facets(view.origin, reach, grain.size, &mut surroundings);
             return surroundings.contacts(most, out);
         }
         if outside < 0.0 {
             for end in (0..2).filter(|&end| self.caps[end]) {
-                let (middle, outward): (Vec3, Vec3) = self.end(end);
-                let normal: Vec3 = if outward.dot(view.origin - middle) < 0.0 { -outward } else { outward };
+                let (middle, outward) = self.end(end);
+                let normal = if outward.dot(view.origin - middle) < 0.0 { -outward } else { outward };
                 against_plane(grain, middle, normal, &view, |corner| EXACT + 4 * corner + 1 + end as u32, out);
             }
         }
@@ -51,10 +51,10 @@ impl Cylinder {
             self.inside(grain, &view, out);
         } else if is_beside {
             // From outside, the tube is a capsule that is longer than the grain.
-            let ends: [Vec3; 2] = [-2.0, 2.0].map(|end| self.axis * (end * (reach + self.radius)) - offset);
+            let ends = [-2.0, 2.0].map(|end| self.axis * (end * (reach + self.radius)) - offset);
             let mut post: Convex = Convex::new();
             if let Some(found) = separation(post.set_segment(ends, self.radius), grain, view.margin) {
-                let mut patch: Patch = Patch::new(grain.size.min(self.radius));
+                let mut patch = Patch::new(grain.size.min(self.radius));
                 patch.add(&post.front(found.normal), &grain.front(-found.normal), found);
                 patch.emit(found.normal, EXACT >> 1, &view, out);
             }
@@ -68,31 +68,31 @@ impl Cylinder {
         let mut near: SmallVec<[(f64, u32); 16]> = all.filter(|&(gap, _)| gap <= view.margin).collect();
         near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         for (gap, index) in near.into_iter().take(MOST_CORNERS) {
-            let corner: Vec3 = grain.corners[index as usize];
-            let radial: Vec3 = self.radial(view.origin + corner);
+            let corner = grain.corners[index as usize];
+            let radial = self.radial(view.origin + corner);
             view.push(Spot::new(corner + radial * (grain.radius + 0.5 * gap), gap), -radial, EXACT + 4 * index, out);
         }
     }
 
     /// Adds the facets within `reach` of `point`. They lie at fixed angles, so that a resting grain keeps its own.
     fn add_facets(&self, point: Vec3, reach: f64, size: f64, surroundings: &mut Surroundings) {
-        let offset: Vec3 = self.split(point).1;
-        let u: Vec3 = self.axis.perpendicular();
-        let v: Vec3 = self.axis.cross(u);
-        let angle: f64 = libm::atan2(v.dot(offset), u.dot(offset));
-        let spread: f64 = if reach < offset.length() { libm::asin(reach / offset.length()) } else { PI };
-        let sides: f64 = (PI / (2.0 * SAG * size / self.radius).sqrt()).min(MOST_FACETS * PI / spread).max(32.0).ceil();
-        let first: f64 = ((angle - spread) / TAU * sides).floor();
-        let count: f64 = (((angle + spread) / TAU * sides).ceil() - first).min(sides);
+        let offset = self.split(point).1;
+        let u = self.axis.perpendicular();
+        let v = self.axis.cross(u);
+        let angle = libm::atan2(v.dot(offset), u.dot(offset));
+        let spread = if reach < offset.length() { libm::asin(reach / offset.length()) } else { PI };
+        let sides = (PI / (2.0 * SAG * size / self.radius).sqrt()).min(MOST_FACETS * PI / spread).max(32.0).ceil();
+        let first = ((angle - spread) / TAU * sides).floor();
+        let count = (((angle + spread) / TAU * sides).ceil() - first).min(sides);
         let spoke = |side: u32| {
-            let (sine, cosine): (f64, f64) = libm::sincos((first + f64::from(side)).rem_euclid(sides) / sides * TAU);
+            let (sine, cosine) = libm::sincos((first + f64::from(side)).rem_euclid(sides) / sides * TAU);
             (u * cosine + v * sine) * self.radius
         };
-        let [low, high]: [Vec3; 2] = [self.end(0).0, self.end(1).0];
-        let mut a: Vec3 = spoke(0);
+        let [low, high] = [self.end(0).0, self.end(1).0];
+        let mut a = spoke(0);
         for side in 0..count as u32 {
-            let b: Vec3 = spoke(side + 1);
-            let triangles: [Option<[Vec3; 3]>; 4] = [
+            let b = spoke(side + 1);
+            let triangles = [
                 Some([low + a, low + b, high + b]),
                 Some([low + a, high + b, high + a]),
                 self.caps[0].then_some([low, low + b, low + a]),

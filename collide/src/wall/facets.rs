@@ -31,7 +31,7 @@ struct Near {
 
 impl Near {
     fn acts_as_face(&self, exact: Separation, grain: &Convex) -> bool {
-        let is_dipping: bool = exact.gap + grain.radius < 0.0 && self.face.gap >= DEPTH_RATIO * exact.gap;
+        let is_dipping = exact.gap + grain.radius < 0.0 && self.face.gap >= DEPTH_RATIO * exact.gap;
         is_dipping || self.face.gap >= exact.gap - SLACK * grain.size
     }
 
@@ -63,17 +63,17 @@ impl<'a> Surroundings<'a> {
 
     /// Takes note of a triangle, given in the wall's frame.
     pub fn add(&mut self, facet: &Facet, index: u32) {
-        let facet: Facet = Facet { corners: facet.corners.map(|corner| corner - self.view.origin), ..*facet };
+        let facet = Facet { corners: facet.corners.map(|corner| corner - self.view.origin), ..*facet };
         let gap =
             |direction: Vec3, point: Vec3| self.grain.lowest(direction) - self.grain.radius - direction.dot(point);
-        let normal: Vec3 = if facet.normal.dot(facet.corners[0]) > 0.0 { -facet.normal } else { facet.normal };
-        let face: Separation = Separation { normal, gap: gap(normal, facet.corners[0]) };
+        let normal = if facet.normal.dot(facet.corners[0]) > 0.0 { -facet.normal } else { facet.normal };
+        let face = Separation { normal, gap: gap(normal, facet.corners[0]) };
         if face.gap > self.view.margin {
             return;
         }
-        let aside: f64 = (0..3).map(|k| gap(facet.outward[k], facet.corners[k])).fold(0.0, f64::max);
+        let aside = (0..3).map(|k| gap(facet.outward[k], facet.corners[k])).fold(0.0, f64::max);
         if aside <= self.view.margin {
-            let bound: f64 = if aside > 0.0 { aside.max(face.gap) } else { face.gap };
+            let bound = if aside > 0.0 { aside.max(face.gap) } else { face.gap };
             self.near.push(Near { facet, index, face, bound, exact: None });
         }
     }
@@ -81,17 +81,17 @@ impl<'a> Surroundings<'a> {
     /// Appends the patches, most urgent first, up to `most` of them.
     pub fn contacts(&mut self, most: usize, out: &mut Vec<ContactPoint>) {
         self.near.sort_unstable_by(|a, b| a.bound.total_cmp(&b.bound).then(a.index.cmp(&b.index)));
-        let first: usize = out.len();
+        let first = out.len();
         while self.supports.len() < most
             && let Some((index, exact)) = self.most_urgent()
         {
-            let near: Near = self.near.remove(index);
-            let is_face: bool = near.acts_as_face(exact, self.grain);
-            let is_sunk: bool = !is_face && self.is_sunk(&near, exact);
-            let separation: Separation = if is_face || is_sunk { near.face } else { exact };
-            let level: f64 = near.facet.corners.iter().map(|&at| separation.normal.dot(at)).fold(f64::MIN, f64::max);
-            let support: Support = Support { separation, level };
-            let mut patch: Patch = self.gather(&near, support, if is_sunk { exact.gap.abs() } else { 0.0 });
+            let near = self.near.remove(index);
+            let is_face = near.acts_as_face(exact, self.grain);
+            let is_sunk = !is_face && self.is_sunk(&near, exact);
+            let separation = if is_face || is_sunk { near.face } else { exact };
+            let level = near.facet.corners.iter().map(|&at| separation.normal.dot(at)).fold(f64::MIN, f64::max);
+            let support = Support { separation, level };
+            let mut patch = self.gather(&near, support, if is_sunk { exact.gap.abs() } else { 0.0 });
             if patch.least_gap() > exact.gap + SLACK * self.grain.size {
                 patch.add(&near.front(exact.normal), &self.grain.front(-exact.normal), exact);
             }
@@ -108,9 +108,9 @@ impl<'a> Surroundings<'a> {
 
     /// The triangle with the least gap within the margin. Faces win ties, so that a seam never does.
     fn most_urgent(&mut self) -> Option<(usize, Separation)> {
-        let (grain, margin): (&Convex, f64) = (self.grain, self.view.margin);
-        let slack: f64 = SLACK * grain.size;
-        let (mut best, mut to_beat): (Option<(usize, Separation)>, f64) = (None, f64::INFINITY);
+        let (grain, margin) = (self.grain, self.view.margin);
+        let slack = SLACK * grain.size;
+        let (mut best, mut to_beat) = (None, f64::INFINITY);
         for (index, near) in self.near.iter_mut().enumerate() {
             if near.bound >= to_beat - 0.1 * slack {
                 break;
@@ -119,7 +119,7 @@ impl<'a> Surroundings<'a> {
                 let found: Option<Separation> = separation(Convex::new().set_triangle(&near.facet), grain, margin);
                 found.unwrap_or(Separation { gap: f64::INFINITY, ..near.face })
             });
-            let urgency: f64 = if near.acts_as_face(exact, grain) { near.face.gap } else { exact.gap + slack };
+            let urgency = if near.acts_as_face(exact, grain) { near.face.gap } else { exact.gap + slack };
             if urgency < to_beat {
                 (best, to_beat) = (Some((index, exact)), urgency);
             }
@@ -129,13 +129,13 @@ impl<'a> Surroundings<'a> {
 
     /// Whether a triangle is nearest at the bottom of a groove, where the grain will meet its face instead.
     fn is_sunk(&self, near: &Near, exact: Separation) -> bool {
-        let slack: f64 = SLACK * self.grain.size;
-        let level: f64 = near.facet.corners.iter().map(|&corner| exact.normal.dot(corner)).fold(f64::MIN, f64::max);
+        let slack = SLACK * self.grain.size;
+        let level = near.facet.corners.iter().map(|&corner| exact.normal.dot(corner)).fold(f64::MIN, f64::max);
         let sinks = |&Support { separation: Separation { normal, gap }, level: floor }: &Support| {
             let mut nearest = near.facet.corners.iter().filter(|&&corner| exact.normal.dot(corner) >= level - slack);
             // A grain that lies off the end of a steep groove may pass the face by.
-            let groove: Vec3 = normal.cross(near.face.normal);
-            let is_facing: bool =
+            let groove = normal.cross(near.face.normal);
+            let is_facing =
                 normal.dot(near.face.normal) > 0.9 || groove.dot(exact.normal).abs() <= 0.1 * groove.length();
             is_facing
                 && near.face.gap >= 2.0 * gap.min(0.0) - slack
@@ -146,10 +146,10 @@ impl<'a> Surroundings<'a> {
 
     /// The patch of `lead` and of the triangles behind its plane, which are then done with.
     fn gather(&mut self, lead: &Near, Support { separation, level }: Support, spread: f64) -> Patch {
-        let (normal, size): (Vec3, f64) = (separation.normal, self.grain.size);
-        let (slack, margin): (f64, f64) = (SLACK * size, self.view.margin);
-        let grain: Front = self.grain.front(-normal);
-        let mut patch: Patch = Patch::new(size);
+        let (normal, size) = (separation.normal, self.grain.size);
+        let (slack, margin) = (SLACK * size, self.view.margin);
+        let grain = self.grain.front(-normal);
+        let mut patch = Patch::new(size);
         let add = |patch: &mut Patch, wall: Front, spread: f64| {
             if !patch.add_faces(&wall, &grain, normal, spread) {
                 patch.add_edges(&wall, &grain, normal);
@@ -158,12 +158,10 @@ impl<'a> Surroundings<'a> {
         add(&mut patch, lead.front(normal), spread);
         self.near.retain(|near| {
             // Rounding may lift the far corners of a large triangle out of a plane that it lies in where it matters.
-            let is_level: bool =
-                (near.face.normal - normal).squared() <= 1e-6 && near.face.gap >= separation.gap - slack;
-            let is_behind: bool =
-                is_level || near.facet.corners.iter().all(|&corner| normal.dot(corner) <= level + slack);
+            let is_level = (near.face.normal - normal).squared() <= 1e-6 && near.face.gap >= separation.gap - slack;
+            let is_behind = is_level || near.facet.corners.iter().all(|&corner| normal.dot(corner) <= level + slack);
             if is_behind && near.exact.is_none_or(|exact| exact.gap <= margin) {
-                let first: usize = patch.spots.len();
+                let first = patch.spots.len();
                 add(&mut patch, near.front(normal), if is_level { spread } else { 0.0 });
                 for spot in &mut patch.spots[first..] {
                     spot.is_spare |= !is_level && normal.dot(spot.point) - 0.5 * spot.gap < level - 10.0 * slack;

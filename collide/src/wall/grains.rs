@@ -7,7 +7,6 @@ use super::{Kind, Obstacle};
 use crate::pair::balls;
 use crate::pair::convex::{Convex, Front};
 use crate::pair::patch::{Patch, Spot, View};
-use crate::pose::Frame;
 use crate::tree::Extent;
 use crate::{ContactPoint, Pose, Shape, Touch};
 use maths::Vec3;
@@ -28,18 +27,17 @@ impl Obstacle {
         if balls::count(shape) == 0 {
             return self.convex_contacts(shape, pose, margin, usize::MAX, out);
         }
-        let (first, count): (usize, u32) = (out.len(), balls::count(shape));
+        let (first, count) = (out.len(), balls::count(shape));
         TOUCHES.with_borrow_mut(|touches| {
-            let frame: Frame = pose.frame(Vec3::ZERO);
+            let frame = pose.frame(Vec3::ZERO);
             balls::near(shape, &frame, frame.centre, f64::INFINITY, |ball, index| {
                 touches.clear();
                 self.touches(ball, [0.0; 3], margin, touches);
                 for &Touch { normal, gap, feature } in touches.iter() {
-                    let point: Vec3 = Vec3(ball.centre) - Vec3(normal) * (ball.radius + 0.5 * gap);
-                    let mut feature: u32 = feature.wrapping_mul(count).wrapping_add(index);
+                    let point = Vec3(ball.centre) - Vec3(normal) * (ball.radius + 0.5 * gap);
+                    let mut feature = feature.wrapping_mul(count).wrapping_add(index);
                     // Only a huge clump on a huge mesh runs out of numbers.
-                    let may_repeat: bool =
-                        self.as_mesh().is_some_and(|mesh| mesh.facets.len() > (u32::MAX / count) as usize);
+                    let may_repeat = self.as_mesh().is_some_and(|mesh| mesh.facets.len() > (u32::MAX / count) as usize);
                     while may_repeat && out[first..].iter().any(|contact| contact.feature == feature) {
                         feature = feature.wrapping_add(1);
                     }
@@ -52,16 +50,16 @@ impl Obstacle {
     /// The gap between the wall and a grain, or `limit` if that is less. A small limit makes it quicker.
     pub fn gap(&self, shape: &Shape, pose: &Pose, limit: f64) -> f64 {
         if balls::count(shape) > 0 {
-            let (frame, mut least): (Frame, f64) = (pose.frame(Vec3::ZERO), limit);
+            let (frame, mut least) = (pose.frame(Vec3::ZERO), limit);
             balls::near(shape, &frame, frame.centre, f64::INFINITY, |ball, _| {
-                let reach: f64 = (least + ball.radius).max(0.0);
-                let distance: f64 = self.distance(ball.centre, reach);
+                let reach = (least + ball.radius).max(0.0);
+                let distance = self.distance(ball.centre, reach);
                 least = if distance < reach { least.min(distance - ball.radius) } else { least };
             });
             return least;
         }
         // A convex grain holds its centre, so it is no farther than that.
-        let margin: f64 = self.distance(pose.position, limit.max(0.0)).max(0.0);
+        let margin = self.distance(pose.position, limit.max(0.0)).max(0.0);
         CONTACTS.with_borrow_mut(|contacts| {
             contacts.clear();
             self.convex_contacts(shape, pose, margin, 1, contacts);
@@ -71,15 +69,15 @@ impl Obstacle {
 
     /// Of a wall's triangles, only the `most` urgent patches are wanted.
     fn convex_contacts(&self, shape: &Shape, pose: &Pose, margin: f64, most: usize, out: &mut Vec<ContactPoint>) {
-        let origin: Vec3 = Vec3(pose.position);
-        let reach: f64 = shape.bounding_radius() + margin.max(0.0);
+        let origin = Vec3(pose.position);
+        let reach = shape.bounding_radius() + margin.max(0.0);
         if self.as_mesh().is_none() && self.distance(origin.0, f64::INFINITY) > reach {
             return;
         }
-        let frame: Frame = pose.frame(origin);
-        let view: View = View { origin, compass: frame.compass(), margin };
+        let frame = pose.frame(origin);
+        let view = View { origin, compass: frame.compass(), margin };
         let mut grain: Convex = Convex::new();
-        let grain: &Convex = grain.set(shape, &frame);
+        let grain = grain.set(shape, &frame);
         match &self.0 {
             Kind::Planes(planes) => {
                 for (plane, index) in planes.iter().zip(0..).filter(|(plane, _)| plane.distance(origin.0) <= reach) {
@@ -88,13 +86,13 @@ impl Obstacle {
                 }
             }
             Kind::Cylinder(cylinder) => {
-                let reach: f64 = reach.min(1e9 * shape.bounding_radius());
+                let reach = reach.min(1e9 * shape.bounding_radius());
                 cylinder.contacts(grain, reach, view, most, out);
             }
             Kind::Mesh(mesh) => {
                 let corners = grain.corners.iter().map(|&corner| origin + corner);
-                let around: Extent = Extent::of(corners).grown(grain.radius + margin.max(0.0));
-                let mut surroundings: Surroundings = Surroundings::new(grain, view);
+                let around = Extent::of(corners).grown(grain.radius + margin.max(0.0));
+                let mut surroundings = Surroundings::new(grain, view);
                 mesh.tree.search(
                     |extent| extent.meets(&around),
                     |index| surroundings.add(&mesh.facets[index as usize], index),
@@ -114,10 +112,10 @@ pub(super) fn against_plane(
     feature: impl Fn(u32) -> u32,
     out: &mut Vec<ContactPoint>,
 ) {
-    let height: f64 = normal.dot(view.origin - point) - grain.radius;
-    let mut patch: Patch = Patch::new(grain.size);
+    let height = normal.dot(view.origin - point) - grain.radius;
+    let mut patch = Patch::new(grain.size);
     for (&corner, index) in grain.corners.iter().zip(0..) {
-        let gap: f64 = height + normal.dot(corner);
+        let gap = height + normal.dot(corner);
         if gap <= view.margin {
             patch.spots.push(Spot { corner: index, ..Spot::new(corner - normal * (grain.radius + 0.5 * gap), gap) });
         }

@@ -13,7 +13,7 @@ use crate::plane::Plane;
 pub use cylinder::Cylinder;
 pub use shell::{Meeting, Shell};
 
-use crate::polygon::{Polygon, clip, fan};
+use crate::polygon::{clip, fan};
 use crate::sweep::Sweep;
 use crate::tree::Extent;
 use crate::{Ball, Mesh, ShapeError, Touch, plane_sphere};
@@ -107,7 +107,7 @@ impl Obstacle {
     /// are distinct: the index of a plane, a place in [`Mesh::triangles`], or a part of a cylinder below 32.
     #[inline]
     pub fn touches(&self, ball: Ball, travel: [f64; 3], margin: f64, out: &mut Vec<Touch>) {
-        let sweep: Sweep = Sweep::new(ball, travel);
+        let sweep = Sweep::new(ball, travel);
         match &self.0 {
             Kind::Planes(planes) => {
                 let all = planes.iter().zip(0..).map(|(plane, feature)| Touch { feature, ..plane_sphere(plane, ball) });
@@ -122,7 +122,7 @@ impl Obstacle {
     /// mesh or cylinder gives minus the radius.
     #[inline]
     pub fn swept_gap(&self, ball: Ball, travel: [f64; 3], limit: f64) -> f64 {
-        let sweep: Sweep = Sweep::new(ball, travel);
+        let sweep = Sweep::new(ball, travel);
         match &self.0 {
             Kind::Planes(planes) => {
                 planes.iter().map(|plane| sweep.least_gap(&plane_sphere(plane, ball))).fold(limit, f64::min)
@@ -134,7 +134,7 @@ impl Obstacle {
 
     /// The lowest and highest corner of the box around the wall, unless the wall is endless.
     pub fn bounds(&self) -> Option<([f64; 3], [f64; 3])> {
-        let extent: Extent = match &self.0 {
+        let extent = match &self.0 {
             Kind::Planes(_) => None,
             Kind::Cylinder(cylinder) => cylinder.extent(),
             Kind::Mesh(mesh) => Some(mesh.tree.extent()),
@@ -144,14 +144,14 @@ impl Obstacle {
 
     /// Triangles to draw. Endless walls are cut to the box from `view_min` to `view_max`, and planes to each other.
     pub fn triangles(&self, view_min: [f64; 3], view_max: [f64; 3]) -> Vec<[[f64; 3]; 3]> {
-        let view: Extent = Extent { min: Vec3(view_min), max: Vec3(view_max) };
+        let view = Extent { min: Vec3(view_min), max: Vec3(view_max) };
         match &self.0 {
             Kind::Planes(planes) => {
                 // A face that lies in a side of the view must not be lost to rounding.
-                let view: Extent = view.grown(1e-12 * view.min.largest().max(view.max.largest()));
+                let view = view.grown(1e-12 * view.min.largest().max(view.max.largest()));
                 let mut triangles: Vec<[[f64; 3]; 3]> = Vec::new();
                 for plane in planes.iter() {
-                    let mut face: Polygon = plane.section(view.min, view.max);
+                    let mut face = plane.section(view.min, view.max);
                     for other in planes.iter().filter(|&other| other != plane) {
                         clip(&mut face, |corner| -other.distance(corner.0));
                     }

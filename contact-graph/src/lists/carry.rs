@@ -96,8 +96,8 @@ impl Forwarding<'_> {
     /// The new owner of a pair, the other's id, and whether they have changed places.
     #[inline]
     fn address(&self, own: usize, other: usize) -> Option<(u64, u64, bool)> {
-        let flipped: bool = self.places[other] < self.places[own];
-        let (owner, other): (usize, usize) = if flipped { (other, own) } else { (own, other) };
+        let flipped = self.places[other] < self.places[own];
+        let (owner, other) = if flipped { (other, own) } else { (own, other) };
         (self.places[other] != GONE).then(|| (self.places[owner], self.ids[other], flipped))
     }
 
@@ -113,7 +113,7 @@ impl Forwarding<'_> {
     fn point(&self, tile: &Tile, mut point: Point, flags: u32) -> Option<CarriedPoint> {
         let ((owner, other, flipped), flags): ((u64, u64, bool), u32) = match tile.sides(point.key.members) {
             (own, Side::Body(other)) => {
-                let shift: [i32; 3] = self.shift(own, other);
+                let shift = self.shift(own, other);
                 point.key.image = std::array::from_fn(|axis| point.key.image[axis].wrapping_add(shift[axis]));
                 (self.address(own, other)?, flags)
             }
@@ -146,7 +146,7 @@ fn pack(graph: &mut ContactGraph, group: &Group, moving: Moving<'_>) -> Parcels 
         None => (0..own).map(|index| migration.destination(index)).collect(),
         Some(former) => former.indices.iter().copied().map(place).collect(),
     };
-    let count: usize = places.len();
+    let count = places.len();
     graph.halo.refresh(group, &mut places, count);
     if former.is_some() {
         // Only new bodies can have been wrapped.
@@ -162,7 +162,7 @@ fn pack(graph: &mut ContactGraph, group: &Group, moving: Moving<'_>) -> Parcels 
         let (mut contacts, mut points) = (Packer::new(size, now.0.len()), Packer::new(size, now.1.len()));
         for ((plain, mut linked), flags) in [(now, 0), (std::mem::take(&mut tile.aside), ASIDE)] {
             for contact in plain.iter().filter(|contact| during_step || contact.is_remembered()) {
-                let (own, other): (usize, usize) = tile.pair_bodies(contact.candidate);
+                let (own, other) = tile.pair_bodies(contact.candidate);
                 if forwarding.shift(own, other) != [0; 3] {
                     linked.push(tile.as_point(contact, balls));
                 } else if let Some((owner, other, flipped)) = forwarding.address(own, other) {
@@ -195,7 +195,7 @@ fn pack_memories(
     let memories = memories.into_sorted(|body| migration.destination(body as usize));
     let (mut contacts, mut points) = (Packer::new(size, 0), Packer::new(size, 0));
     for (body, ContactMemory { other, feature, image, arms, force, torque, allowance }) in memories {
-        let owner: u64 = migration.destination(body as usize);
+        let owner = migration.destination(body as usize);
         let point = |flags: u32| -> Point {
             Point {
                 key: ManifoldKey { members: [flags, 0], image },
@@ -229,11 +229,11 @@ fn unpack(graph: &mut ContactGraph, ids: &[u64], Parcels(contacts, points): Parc
     let tiling = graph.tiling();
     let tiles = (&mut graph.tiles, contacts, points).into_par_iter().enumerate();
     let dropped = tiles.map(|(index, (tile, mut contacts, points))| {
-        let first: u64 = (tiling.first + index as u64) * tiling.size as u64;
+        let first = (tiling.first + index as u64) * tiling.size as u64;
         let (mut plain, mut dropped): (Vec<CarriedContact>, bool) = (Vec::new(), false);
         for &CarriedPoint { owner, other, point } in points.iter().flatten() {
-            let (member, flags): (u32, u32) = ((owner - first) as u32, point.key.members[0]);
-            let key: Option<ManifoldKey> = if flags & WITH_WALL == 0 {
+            let (member, flags) = ((owner - first) as u32, point.key.members[0]);
+            let key = if flags & WITH_WALL == 0 {
                 tile.find_link(member, point.key.image, |body| ids[body] == other)
             } else {
                 Some(ManifoldKey { members: [member, tile.bodies.len() as u32 + other as u32], image: point.key.image })
@@ -252,7 +252,7 @@ fn unpack(graph: &mut ContactGraph, ids: &[u64], Parcels(contacts, points): Parc
                 None => dropped |= flags & ASIDE == 0 && point.is_loaded(),
             }
         }
-        let members: usize = tile.bodies.len();
+        let members = tile.bodies.len();
         for points in [&mut tile.points, &mut tile.aside.1] {
             points.sort_by_key(|point| point.key.order(members));
         }
@@ -269,7 +269,7 @@ fn place_contacts(tile: &mut Tile, first: u64, bundles: &[Vec<CarriedContact>], 
     found[0].reserve(bundles.iter().map(Vec::len).sum());
     for bundle in bundles {
         for CarriedContact { owner, other, contact } in bundle {
-            let list: usize = (contact.flags & ASIDE) as usize;
+            let list = (contact.flags & ASIDE) as usize;
             match find(&others, tile.candidates((owner - first) as u32), *other) {
                 Some(candidate) => found[list].push((candidate as u32, contact)),
                 None => dropped |= list == 0 && contact.is_loaded(),
@@ -290,7 +290,7 @@ fn place_contacts(tile: &mut Tile, first: u64, bundles: &[Vec<CarriedContact>], 
 /// Where `id` is in a range of `ids`. The usual few are compared without a branch.
 #[inline(always)]
 fn find(ids: &[u64], range: Range<usize>, id: u64) -> Option<usize> {
-    let offset: usize = match ids[range.start..].first_chunk::<8>() {
+    let offset = match ids[range.start..].first_chunk::<8>() {
         Some(few) if range.len() <= few.len() => (0..few.len())
             .fold(0_u32, |hits, offset| hits | u32::from(few[offset] == id) << offset)
             .trailing_zeros() as usize,

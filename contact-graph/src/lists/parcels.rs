@@ -42,7 +42,7 @@ impl<T: Addressed> Packer<T> {
     fn turn_to(&mut self, owner: u64) {
         // Looking no further back keeps a shuffled input linear, at the price of more bundles.
         let recent: usize = self.bundles.len().saturating_sub(32);
-        let known: Option<usize> = self.bundles[recent..].iter().rposition(|bundle| self.holds(bundle, owner));
+        let known = self.bundles[recent..].iter().rposition(|bundle| self.holds(bundle, owner));
         self.last = known.map_or(self.bundles.len(), |place| recent + place);
         if known.is_none() {
             self.bundles.push((owner / self.size, Vec::with_capacity(std::mem::take(&mut self.expected))));
@@ -62,7 +62,7 @@ pub(super) fn deliver<T: Addressed>(
     for (tile, bundle) in bundles.extract_if(.., |(tile, _)| rank_of(*tile) != group.rank()) {
         outgoing.entry(rank_of(tile)).or_default().extend(bundle);
     }
-    let mut arrived: Packer<T> = Packer::new(size, 0);
+    let mut arrived = Packer::new(size, 0);
     for (_, incoming) in group.exchange(outgoing.into_iter().collect()) {
         incoming.into_iter().for_each(|record| arrived.push(record));
     }

@@ -143,13 +143,13 @@ impl Lister<'_> {
         tile.starts.clear();
         tile.manifolds.clear();
         for start in own.clone().step_by(STRETCH) {
-            let mut counted: usize = tile.pairs.len();
-            let mut crowded: bool = self.count(0);
+            let mut counted = tile.pairs.len();
+            let mut crowded = self.count(0);
             if crowded {
                 return;
             }
             self.broad_phase.neighbours_after(start..own.end.min(start + STRETCH), |body, others| {
-                let (member, is_fixed): (u32, bool) = ((body - own.start) as u32, fixed(body));
+                let (member, is_fixed) = ((body - own.start) as u32, fixed(body));
                 tile.starts.push(tile.pairs.len() as u32);
                 if is_fixed {
                     tile.pairs
@@ -165,11 +165,11 @@ impl Lister<'_> {
         }
         tile.starts.push(tile.pairs.len() as u32);
 
-        let [first, end]: [usize; 2] =
+        let [first, end] =
             [own.start, own.end].map(|body| self.crossings.partition_point(|([first, _], _)| (*first as usize) < body));
         let crossings =
             self.crossings[first..end].iter().filter(|(pair, _)| !pair.iter().all(|&body| fixed(body as usize)));
-        let within: usize = tile.pairs.len();
+        let within = tile.pairs.len();
         tile.pairs.extend(crossings.clone().map(|([first, second], _)| [first - own.start as u32, *second]));
         number_members(tile, own);
         tile.manifolds.extend(
@@ -177,7 +177,7 @@ impl Lister<'_> {
         );
         if let Some(materials) = self.materials {
             split_off_links(tile, |own, other| {
-                let (own, other): (&Matter, &Matter) = (&self.matter[own], &self.matter[other]);
+                let (own, other) = (&self.matter[own], &self.matter[other]);
                 own.shaped | other.shaped == 0
                     && materials.surface(own.material as usize, other.material as usize).is_plain()
             });
@@ -218,8 +218,8 @@ fn number_members(tile: &mut Tile, own: Range<usize>) {
     let mask: usize = (2 * count).next_power_of_two() - 1;
     let mut table: Vec<u32> = vec![0; mask + 1];
     for &candidate in &outward[..count] {
-        let other: &mut u32 = &mut tile.pairs[candidate as usize][1];
-        let body: u32 = *other + own.start as u32;
+        let other = &mut tile.pairs[candidate as usize][1];
+        let body = *other + own.start as u32;
         let mut slot: usize = (u64::from(body).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize & mask;
         while table[slot] != 0 && tile.bodies[table[slot] as usize] != body {
             slot = (slot + 1) & mask;
@@ -237,12 +237,12 @@ fn drop_idle_ghosts(graph: &mut ContactGraph, group: &Group, count: usize) {
     if group.size() == 1 {
         return;
     }
-    let mut needed: Vec<bool> = vec![false; graph.halo.len()];
+    let mut needed = vec![false; graph.halo.len()];
     for &body in graph.tiles.iter().flat_map(Tile::foreign).filter(|&&body| body as usize >= count) {
         needed[body as usize - count] = true;
     }
     graph.halo.retain(group, &needed);
-    let mut renumbered: Vec<u32> = vec![count as u32; needed.len()];
+    let mut renumbered = vec![count as u32; needed.len()];
     for ghost in 1..needed.len() {
         renumbered[ghost] = renumbered[ghost - 1] + u32::from(needed[ghost - 1]);
     }

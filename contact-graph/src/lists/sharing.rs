@@ -19,9 +19,9 @@ pub(super) fn layout(graph: &ContactGraph, group: &Group, search: &Search<'_>) -
     if tiles.is_empty() || search.shared_walls == 0 {
         return Layout::new(tiling, &tiles.iter().map(Tile::foreign).collect::<Vec<&[u32]>>(), remote);
     }
-    let walls: std::ops::Range<u32> = u32::MAX - search.shared_walls as u32..u32::MAX;
+    let walls = u32::MAX - search.shared_walls as u32..u32::MAX;
     for tile in 0..migration.cuts()[group.size()].div_ceil(tiling.size as u64) {
-        let rank: usize = migration.owner(tile * tiling.size as u64);
+        let rank = migration.owner(tile * tiling.size as u64);
         remote.extend(walls.clone().filter(|_| rank != group.rank()).map(|wall| RemoteCopy::new(wall, tile, rank)));
     }
     let foreign: Vec<Vec<u32>> =
@@ -41,11 +41,11 @@ fn remote_copies(graph: &ContactGraph, group: &Group, migration: &Migration, til
     let ghosts =
         foreign().filter(|&(body, _)| body >= tiling.bodies).map(|(body, tile)| [graph.position_of(body), tile]);
     let reports: Vec<(usize, Held)> = ghosts.map(|held| (migration.owner(held[0]), held)).collect();
-    let mut copies: Vec<Held> = exchange(group, reports);
+    let mut copies = exchange(group, reports);
 
-    let first: u64 = migration.cuts()[group.rank()];
-    let mut reported: Vec<bool> = vec![false; tiling.bodies];
-    let mut remote: Vec<Held> = copies.clone();
+    let first = migration.cuts()[group.rank()];
+    let mut reported = vec![false; tiling.bodies];
+    let mut remote = copies.clone();
     for [body, _] in remote.iter().copied() {
         if !std::mem::replace(&mut reported[(body - first) as usize], true) {
             copies.push([body, body / tiling.size as u64]);
@@ -58,7 +58,7 @@ fn remote_copies(graph: &ContactGraph, group: &Group, migration: &Migration, til
     let mut answers: Vec<(usize, Held)> = Vec::new();
     for of_body in copies.chunk_by(|a, b| a[0] == b[0]) {
         for on_rank in of_body.chunk_by(|a, b| rank_of(a[1]) == rank_of(b[1])) {
-            let rank: usize = rank_of(on_rank[0][1]);
+            let rank = rank_of(on_rank[0][1]);
             let elsewhere = of_body.iter().filter(|held| rank != group.rank() && rank_of(held[1]) != rank);
             answers.extend(elsewhere.map(|&held| (rank, held)));
         }

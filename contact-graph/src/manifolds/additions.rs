@@ -55,7 +55,7 @@ impl<'a> Additions<'a> {
 
     /// Tries where the pair first comes close, then later moments, and last the deepest overlap.
     fn look_at_solid(&mut self, manifold: &Manifold<'_>, known: &[Point]) {
-        let stirred: bool = known.is_empty() && manifold.pair.stir() > MARGIN * manifold.pair.radius;
+        let stirred = known.is_empty() && manifold.pair.stir() > MARGIN * manifold.pair.radius;
         if !(stirred || self.is_missed(manifold, known)) {
             return;
         }
@@ -69,7 +69,7 @@ impl<'a> Additions<'a> {
                 return;
             }
         }
-        let depth: f64 = allowance(known).max(LAST_RESORT * self.limit * manifold.pair.radius);
+        let depth = allowance(known).max(LAST_RESORT * self.limit * manifold.pair.radius);
         manifold.pair.find_solid_excess(depth, &mut self.scratch, &mut self.found);
         self.keep_new(manifold, known);
     }
@@ -82,9 +82,9 @@ impl<'a> Additions<'a> {
     fn keep_new(&mut self, manifold: &Manifold<'_>, known: &[Point]) -> bool {
         manifold.drop_rigid(&mut self.found);
         for mut point in self.found.drain(..).map(|point| Point::new(manifold.key, &point)) {
-            let worth: f64 = manifold.end_gap(&point) + NO_BETTER * self.limit * manifold.pair.radius;
+            let worth = manifold.end_gap(&point) + NO_BETTER * self.limit * manifold.pair.radius;
             let covers = |other: &Point| -> bool {
-                let apart: f64 = squared(sub(other.arms[0], point.arms[0]));
+                let apart = squared(sub(other.arms[0], point.arms[0]));
                 dot(other.normal, point.normal) > ALIKE
                     && (manifold.pair.is_round()
                         || apart < NEARBY * NEARBY * manifold.pair.radius * manifold.pair.radius)

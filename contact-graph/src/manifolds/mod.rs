@@ -109,7 +109,7 @@ impl<'a> Cursor<'a> {
         let place = key.order(self.bodies);
         let earlier = |point: &&Point| -> bool { point.key != key && point.key.order(self.bodies) < place };
         self.rest = &self.rest[self.rest.iter().take_while(earlier).count()..];
-        let count: usize = self.rest.iter().take_while(|point| point.key == key).count();
+        let count = self.rest.iter().take_while(|point| point.key == key).count();
         self.rest.split_off(..count).unwrap_or_default()
     }
 }

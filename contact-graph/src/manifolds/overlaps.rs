@@ -36,12 +36,12 @@ impl Finding {
         scratch: &mut Scratch,
     ) -> Self {
         let pair = &manifold.pair;
-        let (depth, passing): (f64, f64) = if pair.is_cut() {
+        let (depth, passing) = if pair.is_cut() {
             (-points.iter().map(|point| manifold.end_gap(point)).fold(0.0, lesser), 0.0)
         } else if pair.is_round() {
             (pair.end_depth(), pair.passing_depth())
         } else {
-            let notable: f64 = lesser(notable, UNSOLVED_SHARE * limit) * pair.radius;
+            let notable = lesser(notable, UNSOLVED_SHARE * limit) * pair.radius;
             // Every point within the usual margin is listed, unless the margin is fixed.
             let unlisted = if paths.margin.is_none() { MARGIN * pair.radius } else { f64::NEG_INFINITY };
             (
@@ -49,10 +49,10 @@ impl Finding {
                 pair.solid_passing_depth(scratch),
             )
         };
-        let (worst, most, initial): (f64, f64, f64) = (greater(depth, passing), limit * pair.radius, allowance(points));
-        let deepest_allowed: f64 = if initial > most { initial + INITIAL_SHARE * most } else { most };
+        let (worst, most, initial) = (greater(depth, passing), limit * pair.radius, allowance(points));
+        let deepest_allowed = if initial > most { initial + INITIAL_SHARE * most } else { most };
         let foreseen = || -points.iter().map(|point| manifold.end_gap(point)).fold(f64::INFINITY, lesser);
-        let missed: bool =
+        let missed =
             worst > greater(UNSOLVED_SHARE * most, initial) && worst > greater(foreseen(), initial) + SURPRISE * most;
         Self {
             depth: if manifold.held.is_some() { depth - initial } else { depth },

@@ -33,7 +33,7 @@ pub(crate) fn renew(tile: &mut Tile, paths: &Paths<'_>, [warm, untangle]: [bool;
             found = vec![point];
         }
         points.extend(found.iter().map(|point| Point::new(manifold.key, point)));
-        let new: &mut [Point] = &mut points[first..];
+        let new = &mut points[first..];
         for point in new.iter_mut() {
             point.allowance = lesser(allowance, greater(-point.gap, 0.0));
             point.grip = f64::from(point.gap <= COHESION_RANGE * pair.radius);
@@ -64,7 +64,7 @@ pub(crate) fn renew(tile: &mut Tile, paths: &Paths<'_>, [warm, untangle]: [bool;
 #[inline]
 fn take_over(pair: &SweptPair<'_>, old: &[Point], new: &mut [Point], taken: &mut Vec<bool>) {
     if let (true, [point]) = (pair.wall.is_none() && pair.is_round(), &mut *new) {
-        let loaded: &Point = old.iter().find(|known| known.is_loaded()).unwrap_or(&old[0]);
+        let loaded = old.iter().find(|known| known.is_loaded()).unwrap_or(&old[0]);
         (point.force, point.torque) = (loaded.force, loaded.torque);
         return;
     }
@@ -72,9 +72,9 @@ fn take_over(pair: &SweptPair<'_>, old: &[Point], new: &mut [Point], taken: &mut
     taken.resize(old.len(), false);
     for by_feature in [true, false] {
         for point in new.iter_mut().filter(|point| !point.is_loaded()) {
-            let (mut nearest, mut distance): (Option<usize>, f64) = (None, pair.own.ball.radius * pair.own.ball.radius);
+            let (mut nearest, mut distance) = (None, pair.own.ball.radius * pair.own.ball.radius);
             for (index, known) in old.iter().enumerate() {
-                let apart: f64 = squared(sub(known.arms[0], point.arms[0]));
+                let apart = squared(sub(known.arms[0], point.arms[0]));
                 if !taken[index] && (known.feature == point.feature || !by_feature) && apart < distance {
                     (nearest, distance) = (Some(index), apart);
                 }
@@ -103,12 +103,11 @@ pub(crate) fn inherit_overlaps(tile: &mut Tile, paths: &Paths<'_>, is_new: impl 
     for_each(tile, paths, |pair, _| {
         if is_new(tile, pair.key.members) {
             pair.find(Reach::Within(0.0), &mut scratch, &mut found);
-            let deepest: Option<&SweptPoint> =
-                found.iter().filter(|point| point.gap < 0.0).min_by(|a, b| a.gap.total_cmp(&b.gap));
+            let deepest = found.iter().filter(|point| point.gap < 0.0).min_by(|a, b| a.gap.total_cmp(&b.gap));
             added.extend(deepest.map(|point| Point { allowance: -point.gap, ..Point::new(pair.key, point) }));
         }
     });
-    let mut points: Vec<Point> = std::mem::take(&mut tile.points);
+    let mut points = std::mem::take(&mut tile.points);
     let moves = |point: &Point| {
         (point.key.members[1] as usize) < tile.bodies.len()
             || paths.matter[tile.sides(point.key.members).0].inverse_mass > 0.0
@@ -122,7 +121,7 @@ pub(crate) fn inherit_overlaps(tile: &mut Tile, paths: &Paths<'_>, is_new: impl 
 }
 
 fn merge(tile: &mut Tile, added: Vec<Point>) -> bool {
-    let (any, bodies): (bool, usize) = (!added.is_empty(), tile.bodies.len());
+    let (any, bodies) = (!added.is_empty(), tile.bodies.len());
     if any {
         tile.points.extend(added);
         tile.points.sort_by_key(|point| point.key.order(bodies));

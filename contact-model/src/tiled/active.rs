@@ -49,7 +49,7 @@ impl<T: Real> ActiveSet<T> {
 
     #[inline(always)]
     pub(super) fn count(&self) -> u32 {
-        let (words, rest): (&[[u8; 8]], &[u8]) = self.lanes.as_chunks();
+        let (words, rest) = self.lanes.as_chunks();
         let in_words: u32 = words.iter().map(|&word| u64::from_ne_bytes(word).count_ones()).sum();
         in_words + rest.iter().map(|lanes| lanes.count_ones()).sum::<u32>()
     }
@@ -65,17 +65,17 @@ impl<T: Real> ActiveSet<T> {
     /// Keeps of `runs` the batches that have an unsettled lane, and wakes the bodies of those lanes.
     #[inline]
     fn narrow_down(&mut self, batches: &[Batch<T>], rows: &[Eight<T>]) {
-        let measured: Vec<Range<u32>> = std::mem::replace(&mut self.runs, std::mem::take(&mut self.spare));
+        let measured = std::mem::replace(&mut self.runs, std::mem::take(&mut self.spare));
         self.runs.clear();
         for index in Batches::of(&measured) {
-            let mut lanes: u8 = self.lanes[index];
+            let mut lanes = self.lanes[index];
             if lanes == 0 {
                 continue;
             }
             self.runs.push(index as u32..index as u32 + 1);
             while lanes != 0 {
                 for ends in &batches[index].rows {
-                    let row: u32 = ends[lanes.trailing_zeros() as usize];
+                    let row = ends[lanes.trailing_zeros() as usize];
                     if rows[row as usize].0[TRUE_MASS].widen() > 0.0 {
                         self.wake(row);
                     }
@@ -90,7 +90,7 @@ impl<T: Real> ActiveSet<T> {
     fn schedule(&mut self, all: &[Range<u32>]) -> usize {
         self.runs.clear();
         for (due, run) in self.due.iter_mut().zip(all) {
-            let mut bits: u32 = u32::from(std::mem::take(due));
+            let mut bits = u32::from(std::mem::take(due));
             while bits != 0 {
                 let carried: u32 = bits + (1 << bits.trailing_zeros());
                 self.runs.push(run.start + bits.trailing_zeros()..run.start + carried.trailing_zeros());
@@ -109,7 +109,7 @@ impl<T: Real> Tile<T> {
         due.resize(runs.len(), 0);
         // Each start is the cursor of the row before it until that is filled. Idle lanes count for row 0.
         let slots: usize = 2 * LANES * batches.len();
-        let mut next: u32 = (slots - 2 * self.lane_of.len()) as u32;
+        let mut next = (slots - 2 * self.lane_of.len()) as u32;
         reserve(starts, self.degrees.len() + 1);
         starts.extend([0, 0]);
         starts.extend(self.degrees[1..].iter().map(|degree| {
@@ -120,7 +120,7 @@ impl<T: Real> Tile<T> {
         for (run, first) in runs.iter().zip((0..).step_by(RUN)) {
             for (batch, place) in batches[run.start as usize..run.end as usize].iter().zip(first..) {
                 for &row in batch.rows.as_flattened() {
-                    let cursor: &mut u32 = &mut starts[row as usize + 1];
+                    let cursor = &mut starts[row as usize + 1];
                     places[*cursor as usize] = place;
                     *cursor += 1;
                 }
@@ -144,23 +144,23 @@ impl<T: Real> Tile<T> {
         }
         let Self { splits, sources, current, active, contacts, unmerged, .. } = self;
         dispatch!(level, simd => for split in splits.iter_mut() {
-            let row: &mut Eight<T> = &mut current.rows[split.row as usize];
+            let row = &mut current.rows[split.row as usize];
             if *unmerged {
-                let old: Eight<T> = std::mem::replace(row, split.merged(simd, sources, inbox));
+                let old = std::mem::replace(row, split.merged(simd, sources, inbox));
                 if above::<T, _>((row.load(simd) - old.load(simd)).abs(), splat::<T, _>(simd, 0.0)) != 0 {
                     active.wake(split.row);
                 }
             }
             split.start = *row;
         });
-        let mut measured: usize = active.schedule(&contacts.runs);
+        let mut measured = active.schedule(&contacts.runs);
         if !*unmerged {
             active.runs.clone_from(&contacts.runs);
         }
 
         let (batches, mut all, mut first): (usize, f64, Option<f64>) = (self.contacts.batches.len(), 0.0, None);
         for pass in 1.. {
-            let residuals: Totals = self.measure(level, law, stride.settled, true);
+            let residuals = self.measure(level, law, stride.settled, true);
             all += residuals.sums[0];
             first.get_or_insert(residuals.largest[0]);
             if residuals.largest[0] <= stride.settled {
@@ -181,7 +181,7 @@ impl<T: Real> Tile<T> {
     /// Turns x⁻ into x − x⁻, which lasts while x changes, or turns that back. The tile must be merged.
     pub(super) fn reflect_previous(&mut self, level: Level) {
         let (Point { impulses, rolls, rows }, current) = (&mut self.previous, &self.current);
-        let parts: [(&mut [Eight<T>], _); 3] = [
+        let parts = [
             (impulses.as_flattened_mut(), current.impulses.as_flattened()),
             (rolls.as_flattened_mut(), current.rolls.as_flattened()),
             (rows, &current.rows[..]),

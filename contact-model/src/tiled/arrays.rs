@@ -48,7 +48,7 @@ impl<T: Real> Passes<'_, T> {
 
     /// Fills each tile by `load`, and applies the warm start.
     pub(super) fn assemble(&mut self, mass_unit: f64, load: &(dyn Fn(usize, &mut Tile<T>) + Sync)) {
-        let (layout, level): (&Layout, Level) = (self.layout, self.level);
+        let (layout, level) = (self.layout, self.level);
         let arrays: &mut Arrays<T> = self.arrays;
         arrays.tiles.resize_with(layout.tiling().count(), Tile::default);
         arrays.messages.resize(layout.slots());
@@ -91,7 +91,7 @@ impl<T: Real> Passes<'_, T> {
     }
 
     fn restate(&mut self) {
-        let level: Level = self.level;
+        let level = self.level;
         for _previous_then_current in 0..2 {
             self.visit(|tile| std::mem::swap(&mut tile.current, &mut tile.previous));
             self.post(|_, tile, _, outbox| tile.restate(level, outbox));
@@ -102,8 +102,8 @@ impl<T: Real> Passes<'_, T> {
 
 impl<T: Real> Backend for Passes<'_, T> {
     fn sweep(&mut self, sweep: &Sweep) -> Progress {
-        let splitting: Splitting = Splitting::of(sweep);
-        let (level, unit): (Level, f64) = (self.level, self.arrays.mass_unit);
+        let splitting = Splitting::of(sweep);
+        let (level, unit) = (self.level, self.arrays.mass_unit);
         if std::mem::take(&mut self.arrays.reflected) {
             self.visit(|tile| tile.reflect_previous(level));
         }
@@ -111,7 +111,7 @@ impl<T: Real> Backend for Passes<'_, T> {
             self.restate();
         }
         self.arrays.sweeps_since_restated += 1;
-        let resplit: bool = self.arrays.splitting.replace(splitting) != Some(splitting);
+        let resplit = self.arrays.splitting.replace(splitting) != Some(splitting);
         let stride = Stride::new(sweep, unit);
         assert!(!sweep.trial || sweep.order == Order::Simultaneous, "only a simultaneous sweep can be a trial");
 
@@ -149,7 +149,7 @@ impl<T: Real> Backend for Passes<'_, T> {
         let (level, stride) = (self.level, Stride { in_place: true, ..Stride::new(sweep, self.arrays.mass_unit) });
         let mut cost: f64 = 0.0;
         loop {
-            let first: bool = !std::mem::replace(&mut self.arrays.reflected, true);
+            let first = !std::mem::replace(&mut self.arrays.reflected, true);
             self.post(|_, tile, inbox, outbox| {
                 if first {
                     tile.merge(level, inbox);
@@ -177,14 +177,14 @@ impl<T: Real> Backend for Passes<'_, T> {
     }
 
     fn velocity_residual(&mut self, law: Law) -> f64 {
-        let level: Level = self.level;
+        let level = self.level;
         self.visit(|tile| tile.totals = tile.measure(level, law, f64::INFINITY, false));
         let Totals { sums, largest } = self.totals();
         if sums[0].is_finite() { largest[0].sqrt() } else { f64::NAN }
     }
 
     fn optimality(&mut self, law: Law) -> Optimality {
-        let (level, unit): (Level, f64) = (self.level, self.arrays.mass_unit);
+        let (level, unit) = (self.level, self.arrays.mass_unit);
         self.visit(|Tile { contacts, current, totals, lane_of, .. }| {
             *totals = dispatch!(level, simd => measures::optimality(simd, law, contacts, current));
             totals.sums[1] = lane_of.len() as f64;
@@ -198,7 +198,7 @@ impl<T: Real> Backend for Passes<'_, T> {
 
     fn largest_diagonal(&mut self) -> f64 {
         self.visit(|tile| {
-            let lightest: f64 = tile.free[1..].iter().fold(0.0, |most, row| row.0[TRUE_MASS].widen().max(most));
+            let lightest = tile.free[1..].iter().fold(0.0, |most, row| row.0[TRUE_MASS].widen().max(most));
             tile.totals = Totals { largest: [lightest, 0.0, 0.0], ..Totals::default() };
         });
         2.0 * TANGENT_MOBILITY * self.totals().largest[0] / self.arrays.mass_unit

@@ -4,7 +4,7 @@ use fearless_simd::Level;
 
 use super::general::Arms;
 use super::room::{reserve, reset, resize};
-use super::round::{Batch, RUN, STEP_MASS, TRUE_MASS};
+use super::round::{RUN, STEP_MASS, TRUE_MASS};
 use super::tile::{Split, Tile};
 use super::wide::{Eight, LANES, Real, set_lane};
 use super::{Jacobian, Layout, Member, Source};
@@ -24,9 +24,9 @@ struct Palette {
 fn choose_colours(pairs: &[[u32; 2]], palettes: &mut [Palette]) -> Vec<u8> {
     let mut colours: Vec<u8> = vec![0; pairs.len()];
     for (colour, &[first, second]) in colours.iter_mut().zip(pairs) {
-        let free: u64 = !(palettes[first as usize].used | palettes[second as usize].used);
+        let free = !(palettes[first as usize].used | palettes[second as usize].used);
         for member in [first, second] {
-            let palette: &mut Palette = &mut palettes[member as usize];
+            let palette = &mut palettes[member as usize];
             palette.used |= free & free.wrapping_neg() & u64::from(palette.moves).wrapping_neg();
             palette.degree += 1;
         }
@@ -37,7 +37,7 @@ fn choose_colours(pairs: &[[u32; 2]], palettes: &mut [Palette]) -> Vec<u8> {
 
 impl<T: Real> Tile<T> {
     pub(super) fn load(&mut self, source: &impl Source, tile: usize, mass_unit: f64) {
-        let (palettes, batches): (Vec<Palette>, usize) = self.colour(source, tile);
+        let (palettes, batches) = self.colour(source, tile);
         self.load_rows(source, tile, &palettes, mass_unit);
         self.load_contacts(source, tile, batches, mass_unit);
         self.active.reset(batches);
@@ -47,7 +47,7 @@ impl<T: Real> Tile<T> {
     pub(super) fn announce(&mut self, level: Level, shared: &[u32], outbox: &mut [Eight<T>]) {
         self.apply_impulses(level);
         for (&member, message) in shared.iter().zip(outbox) {
-            let row: usize = self.row_of[member as usize] as usize;
+            let row = self.row_of[member as usize] as usize;
             *message = self.current.rows[row].zip(self.free[row], T::sub);
             message.0[STEP_MASS] = T::narrow(f64::from(self.degrees[row]));
         }
@@ -57,7 +57,7 @@ impl<T: Real> Tile<T> {
     fn colour(&mut self, source: &impl Source, tile: usize) -> (Vec<Palette>, usize) {
         let unused = |member: usize| Palette { used: 0, degree: 0, moves: source.moves(tile, member) };
         let mut palettes: Vec<Palette> = (0..source.members(tile)).map(unused).collect();
-        let colours: Vec<u8> = choose_colours(&source.pairs(tile).collect::<Vec<[u32; 2]>>(), &mut palettes);
+        let colours = choose_colours(&source.pairs(tile).collect::<Vec<[u32; 2]>>(), &mut palettes);
         let mut counts: [u32; COLOURS + 1] = [0; COLOURS + 1];
         resize(&mut self.lane_of, colours.len());
         for (rank, &colour) in self.lane_of.iter_mut().zip(&colours) {
@@ -69,7 +69,7 @@ impl<T: Real> Tile<T> {
         self.contacts.runs.clear();
         for colour in 0..COLOURS {
             next[colour + 1] = next[colour] + counts[colour].next_multiple_of(LANES as u32);
-            let (start, end): (u32, u32) = (next[colour] / LANES as u32, next[colour + 1] / LANES as u32);
+            let (start, end) = (next[colour] / LANES as u32, next[colour + 1] / LANES as u32);
             self.contacts.runs.extend((start..end).step_by(RUN).map(|first| first..end.min(first + RUN as u32)));
         }
         self.contacts
@@ -84,7 +84,7 @@ impl<T: Real> Tile<T> {
     fn load_rows(&mut self, source: &impl Source, tile: usize, palettes: &[Palette], mass_unit: f64) {
         let row = |body: Member| -> Eight<T> {
             let ([vx, vy, vz], [sx, sy, sz]) = (body.velocity, body.rim_velocity);
-            let inverse_mass: f64 = body.inverse_mass * mass_unit;
+            let inverse_mass = body.inverse_mass * mass_unit;
             Eight([vx, vy, vz, sx, sy, sz, inverse_mass, inverse_mass].map(T::narrow))
         };
         let rows: usize = 1 + palettes.iter().filter(|palette| palette.degree > 0).count();
@@ -106,7 +106,7 @@ impl<T: Real> Tile<T> {
     #[inline(never)]
     fn load_contacts(&mut self, source: &impl Source, tile: usize, batches: usize, mass_unit: f64) {
         let Self { contacts, current, free, degrees, row_of, lane_of, .. } = self;
-        let jacobians: Option<_> = source.jacobians(tile);
+        let jacobians = source.jacobians(tile);
         // Idle lanes have no normal, no slack and no friction, so their impulses stay 0.
         resize(&mut contacts.batches, batches);
         resize(&mut current.impulses, batches);
@@ -117,16 +117,16 @@ impl<T: Real> Tile<T> {
         contacts.rollers.clear();
         contacts.held.clear();
         current.rolls.clear();
-        let per_unit: f64 = 1.0 / mass_unit;
+        let per_unit = 1.0 / mass_unit;
         let (batches, impulses, row_of) = (&mut contacts.batches[..], &mut current.impulses[..], &row_of[..]);
         let (lane_of, arms): (&[u32], &mut [Arms<T>]) = (lane_of, &mut contacts.arms);
         let mut place: usize = source.contacts(tile).fold(
             0,
             #[inline(always)]
             move |place, contact| {
-                let lane: usize = lane_of[place] as usize;
-                let (index, lane): (usize, usize) = (lane / LANES, lane % LANES);
-                let batch: &mut Batch<T> = &mut batches[index];
+                let lane = lane_of[place] as usize;
+                let (index, lane) = (lane / LANES, lane % LANES);
+                let batch = &mut batches[index];
                 batch.rows[0][lane] = row_of[contact.members[0] as usize];
                 batch.rows[1][lane] = row_of[contact.members[1] as usize];
                 batch.slack.0[lane] = T::narrow(contact.slack);
@@ -156,7 +156,7 @@ impl<T: Real> Tile<T> {
 
     #[inline(always)]
     fn load_levers(&mut self, lane: usize, jacobians: &Jacobian, per_unit: f64) {
-        let (index, lane): (usize, usize) = (lane / LANES, lane % LANES);
+        let (index, lane) = (lane / LANES, lane % LANES);
         let arms = &mut self.contacts.arms[index];
         arms.maps.iter_mut().zip(&jacobians.maps).for_each(|(maps, map)| maps.set(lane, map));
         set_lane(&mut arms.yields, lane, jacobians.yields[1].map(f64::from));
@@ -184,14 +184,14 @@ impl<T: Real> Tile<T> {
         reserve(&mut self.splits, shared.iter().filter(|&&member| row_of[member as usize] != 0).count());
         self.sources.clear();
         for (slot, &member) in shared.iter().enumerate() {
-            let row: u32 = self.row_of[member as usize];
+            let row = self.row_of[member as usize];
             if row == 0 || self.free[row as usize].0[TRUE_MASS].widen() == 0.0 {
                 continue;
             }
-            let (first, own): (usize, u32) = (self.sources.len(), self.degrees[row as usize]);
+            let (first, own) = (self.sources.len(), self.degrees[row as usize]);
             let (mut degree, mut roots): (u32, f64) = (0, 0.0);
             for &sibling in layout.siblings(layout.tile(tile).first_slot + slot) {
-                let contacts: u32 = inbox[sibling as usize].0[STEP_MASS].widen() as u32;
+                let contacts = inbox[sibling as usize].0[STEP_MASS].widen() as u32;
                 self.sources.extend((contacts > 0).then_some(sibling));
                 degree += contacts;
                 roots += f64::from(contacts).sqrt();

@@ -17,7 +17,7 @@ pub(super) struct Limit<W> {
 /// The factor that shortens a part to its limit.
 #[inline(always)]
 fn shrink<T: Real, S: Simd>(normal: T::Wide<S>, part: &Limit<T::Wide<S>>) -> T::Wide<S> {
-    let limit: T::Wide<S> = part.friction * normal;
+    let limit = part.friction * normal;
     limit / part.length.max(T::TINY).max(limit)
 }
 
@@ -34,10 +34,10 @@ pub(super) fn project<T: Real, S: Simd>(
     normal: T::Wide<S>,
     sliding: &Limit<T::Wide<S>>,
 ) -> (T::Wide<S>, T::Wide<S>) {
-    let one: T::Wide<S> = splat::<T, S>(simd, 1.0);
-    let lean: T::Wide<S> = sliding.weight * sliding.friction;
-    let on_surface: T::Wide<S> = (normal + lean * sliding.length) * (one / (one + lean * sliding.friction));
-    let normal: T::Wide<S> = normal.max(splat::<T, S>(simd, 0.0)).max(on_surface);
+    let one = splat::<T, S>(simd, 1.0);
+    let lean = sliding.weight * sliding.friction;
+    let on_surface = (normal + lean * sliding.length) * (one / (one + lean * sliding.friction));
+    let normal = normal.max(splat::<T, S>(simd, 0.0)).max(on_surface);
     (normal, shrink::<T, S>(normal, sliding))
 }
 
@@ -51,14 +51,11 @@ pub(super) fn project_rolling<T: Real, S: Simd>(
     sliding: &Limit<T::Wide<S>>,
     rolling: &Limit<T::Wide<S>>,
 ) -> (T::Wide<S>, T::Wide<S>, T::Wide<S>) {
-    let one: T::Wide<S> = splat::<T, S>(simd, 1.0);
-    let (slide, roll): (T::Wide<S>, T::Wide<S>) =
-        (sliding.weight * sliding.friction, rolling.weight * rolling.friction);
-    let (slid, slid_weight): (T::Wide<S>, T::Wide<S>) =
-        (normal + slide * sliding.length, one + slide * sliding.friction);
-    let (lift, extra): (T::Wide<S>, T::Wide<S>) = (roll * rolling.length, roll * rolling.friction);
-    let on_one: T::Wide<S> = (slid / slid_weight).max((normal + lift) / (one + extra));
-    let normal: T::Wide<S> =
-        normal.max(splat::<T, S>(simd, 0.0)).max(on_one).max((slid + lift) / (slid_weight + extra));
+    let one = splat::<T, S>(simd, 1.0);
+    let (slide, roll) = (sliding.weight * sliding.friction, rolling.weight * rolling.friction);
+    let (slid, slid_weight) = (normal + slide * sliding.length, one + slide * sliding.friction);
+    let (lift, extra) = (roll * rolling.length, roll * rolling.friction);
+    let on_one = (slid / slid_weight).max((normal + lift) / (one + extra));
+    let normal = normal.max(splat::<T, S>(simd, 0.0)).max(on_one).max((slid + lift) / (slid_weight + extra));
     (normal, shrink::<T, S>(normal, sliding), shrink::<T, S>(normal, rolling))
 }

@@ -58,10 +58,10 @@ impl Piece {
         let (mut rows, mut terms): (Rows, Vec<Terms>) = Default::default();
         let mut all_levers = source.jacobians(tile);
         for contact in source.contacts(tile) {
-            let jacobians: Option<super::Jacobian> = all_levers.as_mut().and_then(Iterator::next);
-            let frame: Matrix = rows.push(&contact, jacobians.as_ref());
-            let cohesion: f64 = jacobians.map_or(0.0, |jacobians| jacobians.cohesion);
-            let [mut offset, mut start]: [[f64; 3]; 2] = [contact.drift, contact.impulse].map(|x| times(&frame, x));
+            let jacobians = all_levers.as_mut().and_then(Iterator::next);
+            let frame = rows.push(&contact, jacobians.as_ref());
+            let cohesion = jacobians.map_or(0.0, |jacobians| jacobians.cohesion);
+            let [mut offset, mut start] = [contact.drift, contact.impulse].map(|x| times(&frame, x));
             offset[0] += contact.slack;
             start[0] += cohesion;
             terms.push(Terms { offset, friction: contact.friction, cohesion, start });
@@ -101,9 +101,9 @@ impl<'a> Factors<'a> {
         self.apply(&pulls, &mut bias);
         let mut rest: &mut [[f64; 3]] = bias.as_chunks_mut().0;
         for tile in &self.tiles {
-            let mut free: Vec<[f64; 3]> = vec![[0.0; 3]; tile.terms.len()];
+            let mut free = vec![[0.0; 3]; tile.terms.len()];
             tile.rows.gather(&tile.members.iter().map(velocities).collect::<Vec<Six>>(), &mut free);
-            let own: &mut [[f64; 3]] = rest.split_off_mut(..free.len()).expect("each contact has three rows");
+            let own = rest.split_off_mut(..free.len()).expect("each contact has three rows");
             for ((bias, free), terms) in own.iter_mut().zip(free).zip(&tile.terms) {
                 *bias = std::array::from_fn(|row| bias[row] + free[row] + terms.offset[row]);
             }
@@ -133,7 +133,7 @@ impl<'a> Factors<'a> {
 impl Share for Factors<'_> {
     fn apply(&mut self, x: &[f64], y: &mut [f64]) {
         let (layout, mut x, mut y) = (self.layout, x.as_chunks::<3>().0, y.as_chunks_mut::<3>().0);
-        let fits: &str = "each contact needs three numbers";
+        let fits = "each contact needs three numbers";
         let given = self.tiles.iter_mut().map(|tile| (x.split_off(..tile.terms.len()).expect(fits), tile));
         layout.post(self.ranks, given, &mut self.messages, |index, (x, tile), outbox| {
             tile.rows.scatter(x, &mut tile.work);
@@ -157,9 +157,9 @@ impl Share for Factors<'_> {
 
     fn diagonal_blocks(&mut self) -> Vec<f64> {
         let block = |tile: &Piece, contact: usize| -> [f64; 9] {
-            let mut block: [f64; 9] = [0.0; 9];
+            let mut block = [0.0; 9];
             for (member, rows) in tile.rows.of(contact) {
-                let mobilities: Six = mobilities(&tile.members[member]);
+                let mobilities = mobilities(&tile.members[member]);
                 for (place, entry) in block.iter_mut().enumerate() {
                     *entry += (0..6).map(|k| rows[place / 3][k] * rows[place % 3][k] * mobilities[k]).sum::<f64>();
                 }

@@ -60,7 +60,7 @@ pub(super) struct Seen<W> {
 
 #[inline(always)]
 pub(super) fn side<T: Real, S: Simd>(simd: S, members: &[u32; LANES], rows: &[Eight<T>]) -> [T::Wide<S>; LANES] {
-    let mut loaded: [T::Wide<S>; LANES] = [splat::<T, S>(simd, 0.0); LANES];
+    let mut loaded = [splat::<T, S>(simd, 0.0); LANES];
     for (row, &member) in loaded.iter_mut().zip(members) {
         *row = rows[member as usize].load(simd);
     }
@@ -70,7 +70,7 @@ pub(super) fn side<T: Real, S: Simd>(simd: S, members: &[u32; LANES], rows: &[Ei
 impl<T: Real> Contacts<T> {
     #[inline(always)]
     pub(super) fn gather<S: Simd>(&self, simd: S, index: usize, rows: &[Eight<T>]) -> Seen<T::Wide<S>> {
-        let (batch, arms): (&Batch<T>, &Arms<T>) = (&self.batches[index], &self.arms[index]);
+        let (batch, arms) = (&self.batches[index], &self.arms[index]);
         let (a, b) = (side(simd, &batch.rows[0], rows), side(simd, &batch.rows[1], rows));
         let (spin_a, spin_b) = (Vectors([a[3], a[4], a[5]]), Vectors([b[3], b[4], b[5]]));
         let linear = Vectors([b[0], b[1], b[2]]) - Vectors([a[0], a[1], a[2]]) + Vectors::load(simd, &arms.drift);
@@ -101,10 +101,10 @@ impl<T: Real> Contacts<T> {
         seen: &Seen<T::Wide<S>>,
         mass: usize,
     ) -> T::Wide<S> {
-        let (arms, spin): (&Arms<T>, T) = (&self.arms[index], T::narrow(SPIN_MOBILITY));
+        let (arms, spin) = (&self.arms[index], T::narrow(SPIN_MOBILITY));
         let (own, yields) = (self.first_yields(simd, index), Vectors::load(simd, &arms.yields));
-        let first: T::Wide<S> = (arms.maps[0].squared(simd) * spin + own.dot(own)) * seen.sides[0][mass];
-        let second: T::Wide<S> = (arms.maps[1].squared(simd) * spin + yields.dot(yields)) * seen.sides[1][mass];
+        let first = (arms.maps[0].squared(simd) * spin + own.dot(own)) * seen.sides[0][mass];
+        let second = (arms.maps[1].squared(simd) * spin + yields.dot(yields)) * seen.sides[1][mass];
         (first + second) * T::narrow(1.0 / 3.0)
     }
 
@@ -117,7 +117,7 @@ impl<T: Real> Contacts<T> {
         end: usize,
         [impulse, roll]: [Vectors<T::Wide<S>>; 2],
     ) -> Vectors<T::Wide<S>> {
-        let sliding: Vectors<T::Wide<S>> = self.arms[index].maps[end].transposed_times(simd, impulse);
+        let sliding = self.arms[index].maps[end].transposed_times(simd, impulse);
         let Some(rollers) = self.rollers.get(index) else { return sliding };
         sliding + rollers.maps[end].transposed_times(simd, roll)
     }
@@ -132,10 +132,10 @@ impl<T: Real> Contacts<T> {
         mass: usize,
         rows: &mut [Eight<T>],
     ) {
-        let (batch, arms): (&Batch<T>, &Arms<T>) = (&self.batches[index], &self.arms[index]);
-        let zero: T::Wide<S> = splat::<T, S>(simd, 0.0);
+        let (batch, arms) = (&self.batches[index], &self.arms[index]);
+        let zero = splat::<T, S>(simd, 0.0);
         for (end, sign) in [(0, -1.0), (1, 1.0)] {
-            let angular: Vectors<T::Wide<S>> = self.twist(simd, index, end, [impulse, roll]);
+            let angular = self.twist(simd, index, end, [impulse, roll]);
             let factors = if end == 0 {
                 self.first_yields(simd, index) * splat::<T, S>(simd, sign)
             } else {
@@ -143,9 +143,9 @@ impl<T: Real> Contacts<T> {
             };
             let (Vectors([px, py, pz]), Vectors([fx, fy, fz])) = (impulse, factors);
             let Vectors([lx, ly, lz]) = angular * splat::<T, S>(simd, sign * SPIN_MOBILITY);
-            let changes: [T::Wide<S>; LANES] = T::transpose(simd, [px * fx, py * fy, pz * fz, lx, ly, lz, zero, zero]);
+            let changes = T::transpose(simd, [px * fx, py * fy, pz * fz, lx, ly, lz, zero, zero]);
             for (&member, &change) in batch.rows[end].iter().zip(&changes) {
-                let row: &mut Eight<T> = &mut rows[member as usize];
+                let row = &mut rows[member as usize];
                 row.store::<S>(row.load(simd) + change * row.0[mass]);
             }
         }
@@ -154,7 +154,7 @@ impl<T: Real> Contacts<T> {
     /// Adds the effect of the impulses of `point` to its rows.
     #[inline(always)]
     pub(super) fn apply<S: Simd>(&self, simd: S, Point { impulses, rolls, rows }: &mut Point<T>) {
-        let none: Impulses<T> = Impulses::default();
+        let none = Impulses::default();
         for (index, impulse) in impulses.iter().enumerate() {
             let both = [Vectors::load(simd, impulse), Vectors::load(simd, rolls.get(index).unwrap_or(&none))];
             self.scatter(simd, index, both, TRUE_MASS, rows);
@@ -174,17 +174,17 @@ impl<T: Real> Contacts<T> {
         frozen: Option<&[Eight<T>]>,
         unsettled: &mut [u8],
     ) -> Totals {
-        let [zero, one]: [T::Wide<S>; 2] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
-        let settled: T::Wide<S> = splat::<T, S>(simd, stride.settled);
+        let [zero, one] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
+        let settled = splat::<T, S>(simd, stride.settled);
         let (by_mass, constant) = (T::narrow(stride.by_mass / MEAN_MOBILITY), T::narrow(stride.constant));
-        let relaxed: T::Wide<S> = if stride.weight > 0.0 { one } else { zero };
-        let [mut travel, mut alignment, mut change]: [T::Wide<S>; 3] = [zero; 3];
+        let relaxed = if stride.weight > 0.0 { one } else { zero };
+        let [mut travel, mut alignment, mut change] = [zero; 3];
 
         for index in (0..runs.len()).flat_map(|visit| stride.run(runs, visit)) {
-            let (batch, arms): (&Batch<T>, &Arms<T>) = (&self.batches[index], &self.arms[index]);
-            let seen: Seen<T::Wide<S>> = self.gather(simd, index, frozen.unwrap_or(&next.rows));
+            let (batch, arms) = (&self.batches[index], &self.arms[index]);
+            let seen = self.gather(simd, index, frozen.unwrap_or(&next.rows));
             let (normal, cohesion) = (Vectors::load(simd, &batch.normal), arms.cohesion.load(simd));
-            let (along_stiffness, across_stiffness): (T::Wide<S>, T::Wide<S>) = if stride.safe {
+            let (along_stiffness, across_stiffness) = if stride.safe {
                 (arms.stiffness[0].load(simd), arms.stiffness[1].load(simd))
             } else {
                 // Where a wall yields along one direction, a third of the trace would make the step diverge.
@@ -192,24 +192,24 @@ impl<T: Real> Contacts<T> {
                 let mean = self.mean_mobility(simd, index, &seen, STEP_MASS).max(least) * by_mass + constant;
                 (mean, mean)
             };
-            let (step, across_step): (T::Wide<S>, T::Wide<S>) = (one / along_stiffness, one / across_stiffness);
+            let (step, across_step) = (one / along_stiffness, one / across_stiffness);
 
             let old = Vectors::load(simd, &current.impulses[index]);
             let start = stride.start(simd, old, &next.impulses[index]);
             let (start_along, approach) = (start.dot(normal), seen.velocity.dot(normal));
             let tangent = start - seen.velocity * across_step - normal * (start_along - approach * across_step);
-            let pressed: T::Wide<S> = start_along + cohesion - (approach + batch.slack.load(simd)) * step;
+            let pressed = start_along + cohesion - (approach + batch.slack.load(simd)) * step;
             let sliding = Limit {
                 length: tangent.dot(tangent).sqrt(),
                 friction: batch.friction.load(simd),
                 weight: relaxed * across_stiffness * step,
             };
 
-            let partial: Option<T::Wide<S>> = stride.blend::<T, S>(simd, unsettled[index]);
-            let blend: T::Wide<S> = partial.unwrap_or(one);
-            let (mut roll_move, mut squared): (Vectors<T::Wide<S>>, T::Wide<S>) = (Vectors([zero; 3]), zero);
-            let (pressed, shrink): (T::Wide<S>, T::Wide<S>) = if let Some(rollers) = self.rollers.get(index) {
-                let mut stiffness: T::Wide<S> = rollers.stiffness.load(simd);
+            let partial = stride.blend::<T, S>(simd, unsettled[index]);
+            let blend = partial.unwrap_or(one);
+            let (mut roll_move, mut squared) = (Vectors([zero; 3]), zero);
+            let (pressed, shrink) = if let Some(rollers) = self.rollers.get(index) {
+                let mut stiffness = rollers.stiffness.load(simd);
                 if !stride.safe {
                     stiffness = stiffness * by_mass + constant;
                 }
@@ -236,7 +236,7 @@ impl<T: Real> Contacts<T> {
                 project::<T, S>(simd, pressed, &sliding)
             };
 
-            let along: T::Wide<S> = pressed - cohesion;
+            let along = pressed - cohesion;
             let new = normal * along + tangent * shrink;
             let moved = new - start;
             let correction =
@@ -249,7 +249,7 @@ impl<T: Real> Contacts<T> {
                 unsettled[index] = above::<T, S>(squared, settled);
             }
             (if partial.is_none() { new } else { start + moved * blend }).store::<T, S>(&mut next.impulses[index]);
-            let mass: usize = if frozen.is_some() { TRUE_MASS } else { STEP_MASS };
+            let mass = if frozen.is_some() { TRUE_MASS } else { STEP_MASS };
             self.scatter(simd, index, [moved * blend, roll_move], mass, &mut next.rows);
         }
         Totals {

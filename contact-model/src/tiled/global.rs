@@ -55,7 +55,7 @@ impl Piece {
                 (record.names[end], record.rows[end]) = (name(member), rows);
                 continue;
             }
-            let prescribed: Six = velocities(&self.members[member]);
+            let prescribed = velocities(&self.members[member]);
             for (offset, row) in record.offset.iter_mut().zip(rows) {
                 *offset += (0..6).map(|k| row[k] * prescribed[k]).sum::<f64>();
             }
@@ -108,7 +108,7 @@ impl GlobalProblem {
                 }
             }
         }
-        let size: usize = masses.len();
+        let size = masses.len();
         Ok(Self {
             mass: SparseMatrix::from_triplets(size, size, (0..size).map(|row| (row, row, masses[row])))?,
             jacobian: SparseMatrix::from_triplets(size, 3 * contacts.len(), entries)?,

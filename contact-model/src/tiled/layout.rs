@@ -109,12 +109,12 @@ impl Layout {
     pub fn new(tiling: Tiling, foreign: &[&[u32]], mut remote: Vec<RemoteCopy>) -> Self {
         assert_eq!(foreign.len(), tiling.count(), "each tile needs one list of foreign bodies");
         remote.sort_unstable();
-        let tiles: Vec<TileLayout> = shared_members(tiling, foreign, &remote);
+        let tiles = shared_members(tiling, foreign, &remote);
         let local_slots: usize = tiles.iter().map(|tile| tile.shared.len()).sum();
 
         let mut entries: Vec<Entry> = Vec::with_capacity(local_slots + remote.len());
         for (index, tile) in tiles.iter().enumerate() {
-            let own: Range<usize> = tiling.range(index);
+            let own = tiling.range(index);
             entries.extend(tile.shared.iter().zip(tile.first_slot as u32..).map(|(&member, slot)| Entry {
                 body: (member as usize).checked_sub(own.len()).map_or(own.start as u32 + member, |k| foreign[index][k]),
                 slot,
@@ -142,21 +142,21 @@ impl Layout {
 
     /// Makes the copies of one body known to each other, and to the ranks that hold some of them.
     fn link(&mut self, span: [u32; 2]) {
-        let slots: &[u32] = &self.copies[span[0] as usize..span[1] as usize];
-        let local_slots: usize = self.siblings.len();
+        let slots = &self.copies[span[0] as usize..span[1] as usize];
+        let local_slots = self.siblings.len();
         let local = || slots.iter().copied().filter(move |&slot| (slot as usize) < local_slots);
         local().for_each(|slot| self.siblings[slot as usize] = span);
 
         // A rank's tiles are consecutive, so its copies are too.
         let mut last_peer: Option<usize> = None;
         for &slot in slots.iter().filter(|&&slot| slot as usize >= local_slots) {
-            let peer: usize = self.peers.partition_point(|peer| peer.incoming.end <= slot as usize);
+            let peer = self.peers.partition_point(|peer| peer.incoming.end <= slot as usize);
             if last_peer.replace(peer) == Some(peer) {
                 continue;
             }
             for own in local() {
                 self.peers[peer].outgoing.push(own);
-                let tile: usize = self.tiles.partition_point(|tile| tile.first_slot <= own as usize) - 1;
+                let tile = self.tiles.partition_point(|tile| tile.first_slot <= own as usize) - 1;
                 self.tiles[tile].on_boundary = true;
             }
         }
@@ -194,11 +194,10 @@ impl Layout {
     ) {
         let mut jobs: Vec<(usize, Option<Item>)> = items.map(Some).enumerate().collect();
         let mut run = |messages: &mut [Message], boundary: bool| {
-            let mut rest: &mut [Message] = messages;
+            let mut rest = messages;
             let mut chosen: Vec<(usize, Item, &mut [Message])> = Vec::with_capacity(jobs.len());
             for ((index, item), tile) in jobs.iter_mut().zip(&self.tiles) {
-                let slots: &mut [Message] =
-                    rest.split_off_mut(..tile.shared.len()).expect("the messages has every slot");
+                let slots = rest.split_off_mut(..tile.shared.len()).expect("the messages has every slot");
                 chosen.extend(item.take_if(|_| tile.on_boundary == boundary).map(|item| (*index, item, slots)));
             }
             chosen.into_par_iter().with_max_len(1).for_each(|(index, item, slots)| work(index, item, slots));
@@ -218,7 +217,7 @@ impl Layout {
 }
 
 fn shared_members(tiling: Tiling, foreign: &[&[u32]], remote: &[RemoteCopy]) -> Vec<TileLayout> {
-    let mut is_shared: Vec<bool> = vec![false; tiling.bodies];
+    let mut is_shared = vec![false; tiling.bodies];
     for body in foreign.iter().copied().flatten().copied().chain(remote.iter().map(|copy| copy.body)) {
         if let Some(flag) = is_shared.get_mut(body as usize) {
             *flag = true;

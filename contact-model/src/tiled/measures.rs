@@ -41,7 +41,7 @@ fn split<T: Real, S: Simd>(
 ) -> Split<T::Wide<S>> {
     let batch = &contacts.batches[index];
     let (normal, impulse) = (Vectors::load(simd, &batch.normal), Vectors::load(simd, &point.impulses[index]));
-    let along: T::Wide<S> = impulse.dot(normal);
+    let along = impulse.dot(normal);
     let mut rolling: Option<Part<T::Wide<S>>> = None;
     let mut twisting = [along; 3];
     let (velocity, mobility, pressed) = if let Some(arms) = contacts.arms.get(index) {
@@ -60,13 +60,13 @@ fn split<T: Real, S: Simd>(
         let Gathered { velocity, true_mass, .. } = round::gather(simd, batch, normal, &point.rows);
         (velocity, true_mass * T::narrow(MEAN_MOBILITY), along)
     };
-    let approach: T::Wide<S> = velocity.dot(normal);
+    let approach = velocity.dot(normal);
     let sliding = Part {
         impulse: impulse - normal * along,
         gradient: velocity - normal * approach,
         friction: batch.friction.load(simd),
     };
-    let mut gradient: T::Wide<S> = approach + batch.slack.load(simd);
+    let mut gradient = approach + batch.slack.load(simd);
     if law == Law::Coulomb {
         gradient += lift::<T, S>(&sliding);
         if let Some(rolling) = &rolling {
@@ -84,7 +84,7 @@ fn lift<T: Real, S: Simd>(part: &Part<T::Wide<S>>) -> T::Wide<S> {
 /// Returns a part of x/η − g, and its limit.
 #[inline(always)]
 fn stepped<S: Simd, W: SimdFloat<S>>(part: &Part<W>, mobility: W, one: W) -> (Vectors<W>, Limit<W>) {
-    let stepped: Vectors<W> = part.impulse * mobility - part.gradient;
+    let stepped = part.impulse * mobility - part.gradient;
     (stepped, Limit { length: stepped.dot(stepped).sqrt(), friction: part.friction, weight: one })
 }
 
@@ -100,7 +100,7 @@ pub(super) fn velocity_residual<T: Real, S: Simd>(
     runs: &[Range<u32>],
     (settled, unsettled, of_batches): (f64, &mut [u8], &mut [T]),
 ) -> Totals {
-    let [zero, one]: [T::Wide<S>; 2] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
+    let [zero, one] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
     let ([mut all, mut worst], settled) = ([zero; 2], splat::<T, S>(simd, settled));
     for index in Batches::of(runs) {
         let Split { impulse, gradient, sliding, rolling, twisting, mobility } =
@@ -118,7 +118,7 @@ pub(super) fn velocity_residual<T: Real, S: Simd>(
             (projected, shrink, zero)
         };
         let (along, across) = (along - projected, sliding.impulse * mobility - tangent * shrink);
-        let squared: T::Wide<S> = along * along + across.dot(across) + of_rolling;
+        let squared = along * along + across.dot(across) + of_rolling;
         all += squared;
         (worst, unsettled[index]) = (worst.max(squared), above::<T, S>(squared, settled));
         of_batches[index] = squared.reduce_max();
@@ -129,18 +129,18 @@ pub(super) fn velocity_residual<T: Real, S: Simd>(
 /// Returns xᵀg, and the largest primal violation, dual violation and |xᵀg| of a contact.
 #[inline(always)]
 pub(super) fn optimality<T: Real, S: Simd>(simd: S, law: Law, contacts: &Contacts<T>, point: &Point<T>) -> Totals {
-    let zero: T::Wide<S> = splat::<T, S>(simd, 0.0);
-    let [mut gaps, mut primal, mut dual, mut gap]: [T::Wide<S>; 4] = [zero; 4];
+    let zero = splat::<T, S>(simd, 0.0);
+    let [mut gaps, mut primal, mut dual, mut gap] = [zero; 4];
     for index in 0..contacts.batches.len() {
         let Split { impulse, mut gradient, sliding, rolling, .. } = split(simd, law, contacts, point, index);
-        let mut product: T::Wide<S> = impulse * gradient + sliding.impulse.dot(sliding.gradient);
+        let mut product = impulse * gradient + sliding.impulse.dot(sliding.gradient);
         primal = primal.max(sliding.impulse.dot(sliding.impulse).sqrt() - sliding.friction * impulse);
         if let Some(rolling) = &rolling {
             product += rolling.impulse.dot(rolling.gradient);
             primal = primal.max(rolling.impulse.dot(rolling.impulse).sqrt() - rolling.friction * impulse);
             gradient -= lift::<T, S>(rolling);
         }
-        let outside: T::Wide<S> = sliding.gradient.dot(sliding.gradient).sqrt() - gradient / sliding.friction;
+        let outside = sliding.gradient.dot(sliding.gradient).sqrt() - gradient / sliding.friction;
         gaps += product;
         dual = dual.max(sliding.friction.simd_gt(zero).select(outside, -gradient));
         gap = gap.max(product.abs());

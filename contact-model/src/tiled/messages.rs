@@ -19,7 +19,7 @@ impl<T: Real> Messages<T> {
 
     /// The inbox and the outbox.
     pub(super) fn boxes(&mut self) -> (&[Eight<T>], &mut [Eight<T>]) {
-        let slots: usize = self.items.len() / 2;
+        let slots = self.items.len() / 2;
         let (first, second) = self.items.split_at_mut(slots);
         if self.swapped { (second, first) } else { (first, second) }
     }
@@ -31,7 +31,7 @@ impl<T: Real> Messages<T> {
 
     /// The memory of both, as one total for each slot. The inbox must have been read.
     pub(super) fn as_body_impulses(&mut self) -> &mut [BodyImpulse] {
-        let bytes: usize = self.items.len() / 2 * size_of::<BodyImpulse>();
+        let bytes = self.items.len() / 2 * size_of::<BodyImpulse>();
         bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<_, u8>(&mut self.items)[..bytes])
     }
 }

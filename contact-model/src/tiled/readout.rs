@@ -3,14 +3,14 @@
 //! The sums are taken in `f64` from the impulses, whatever the solve's precision. Both bodies get the same impulse,
 //! so momentum is conserved to rounding.
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::Simd;
 use rayon::prelude::*;
 
+use super::BodyImpulse;
 use super::arrays::Passes;
 use super::round::Impulses;
 use super::tile::Tile;
 use super::wide::{Eight, LANES, Real, Vectors, get_lane, splat};
-use super::{BodyImpulse, Layout};
 use crate::simd::dispatch;
 
 impl<T: Real> Tile<T> {
@@ -26,7 +26,7 @@ impl<T: Real> Tile<T> {
 
     #[inline(always)]
     fn read(&self, impulses: &[[Eight<T>; 3]], contact: usize, mass_unit: f64) -> [f64; 3] {
-        let lane: usize = self.lane_of[contact] as usize;
+        let lane = self.lane_of[contact] as usize;
         // Adding 0 turns −0 into 0, the one value on which instruction sets' `max` may differ.
         get_lane(&impulses[lane / LANES], lane % LANES).map(|part| part * mass_unit + 0.0)
     }
@@ -34,8 +34,8 @@ impl<T: Real> Tile<T> {
     /// This tile's impulses on each row, linear and then angular, in its unit of mass.
     #[inline(always)]
     fn body_impulses<S: Simd>(&self, simd: S) -> Vec<Eight<f64>> {
-        let mut body_impulses: Vec<Eight<f64>> = vec![Eight::default(); self.free.len()];
-        let (zero, none): (T::Wide<S>, Impulses<T>) = (splat::<T, S>(simd, 0.0), Impulses::default());
+        let mut body_impulses = vec![Eight::default(); self.free.len()];
+        let (zero, none) = (splat::<T, S>(simd, 0.0), Impulses::default());
         for (index, (batch, impulse)) in self.contacts.batches.iter().zip(&self.current.impulses).enumerate() {
             let impulse = Vectors::load(simd, impulse);
             for (end, sign) in [(0, splat::<T, S>(simd, -1.0)), (1, splat::<T, S>(simd, 1.0))] {
@@ -46,9 +46,9 @@ impl<T: Real> Tile<T> {
                     self.contacts.twist(simd, index, end, [impulse, roll]) * sign
                 };
                 let Vectors([px, py, pz]) = impulse * sign;
-                let lanes: [T::Wide<S>; LANES] = T::transpose(simd, [px, py, pz, lx, ly, lz, zero, zero]);
+                let lanes = T::transpose(simd, [px, py, pz, lx, ly, lz, zero, zero]);
                 for (&row, &lane) in batch.rows[end].iter().zip(&lanes) {
-                    let sum: &mut Eight<f64> = &mut body_impulses[row as usize];
+                    let sum = &mut body_impulses[row as usize];
                     sum.store::<S>(sum.load(simd) + T::widen_all(simd, lane));
                 }
             }
@@ -60,12 +60,12 @@ impl<T: Real> Tile<T> {
 impl<T: Real> Passes<'_, T> {
     pub(super) fn body_impulses(&mut self, bodies: &mut [BodyImpulse]) {
         self.visit(|_| {});
-        let (layout, level, mass_unit): (&Layout, Level, f64) = (self.layout, self.level, self.arrays.mass_unit);
+        let (layout, level, mass_unit) = (self.layout, self.level, self.arrays.mass_unit);
         let size: usize = layout.tiling().size.max(1);
-        let messages: &mut [BodyImpulse] = self.arrays.messages.as_body_impulses();
+        let messages = self.arrays.messages.as_body_impulses();
         let tiles = self.arrays.tiles.iter().zip(bodies.chunks_mut(size));
         layout.post(self.ranks, tiles, messages, |index, (tile, own), outbox| {
-            let body_impulses: Vec<Eight<f64>> = dispatch!(level, simd => tile.body_impulses(simd));
+            let body_impulses = dispatch!(level, simd => tile.body_impulses(simd));
             let of_row = |row: u32| -> BodyImpulse {
                 let [px, py, pz, lx, ly, lz, ..] = body_impulses[row as usize].0.map(|part| part * mass_unit);
                 BodyImpulse::new([px, py, pz], [lx, ly, lz])

@@ -43,8 +43,7 @@ struct Ends<'a>(&'a [[u32; LANES]; 2], usize);
 impl<'a> Ends<'a> {
     #[inline(always)]
     fn of<T, S: Simd>(simd: S, batch: &'a Batch<T>, count: usize) -> Self {
-        let highest: u32x8<S> =
-            u32x8::load_array_ref(simd, &batch.rows[0]).max(u32x8::load_array_ref(simd, &batch.rows[1]));
+        let highest = u32x8::load_array_ref(simd, &batch.rows[0]).max(u32x8::load_array_ref(simd, &batch.rows[1]));
         assert!(highest.simd_lt(u32x8::splat(simd, count as u32)).all_true(), "a batch has a row that its tile lacks");
         Self(&batch.rows, count)
     }
@@ -52,7 +51,7 @@ impl<'a> Ends<'a> {
     #[inline(always)]
     #[allow(unsafe_code)]
     fn row(&self, end: usize, lane: usize) -> usize {
-        let row: usize = self.0[end][lane] as usize;
+        let row = self.0[end][lane] as usize;
         // SAFETY: `of` found every row below the count cut to 32 bits, and the borrow keeps them as they were.
         unsafe { std::hint::assert_unchecked(row < self.1) };
         row
@@ -75,8 +74,8 @@ pub(super) fn gather<T: Real, S: Simd>(
     normal: Vectors<T::Wide<S>>,
     rows: &[Eight<T>],
 ) -> Gathered<T::Wide<S>> {
-    let (signs, ends): (T::Wide<S>, Ends<'_>) = (first_body_signs::<T, S>(simd), Ends::of(simd, batch, rows.len()));
-    let mut sums: [T::Wide<S>; LANES] = [signs; LANES];
+    let (signs, ends) = (first_body_signs::<T, S>(simd), Ends::of(simd, batch, rows.len()));
+    let mut sums = [signs; LANES];
     for (lane, sum) in sums.iter_mut().enumerate() {
         // A product with ±1 is exact, so fusing it or not gives the same bits.
         *sum = rows[ends.row(0, lane)].load(simd).mul_add(signs, rows[ends.row(1, lane)].load(simd));
@@ -96,21 +95,21 @@ fn scatter<T: Real, S: Simd>(
     rows: &mut [Eight<T>],
 ) {
     let (Vectors([px, py, pz]), Vectors([lx, ly, lz])) = (impulse, impulse.cross(normal));
-    let zero: T::Wide<S> = splat::<T, S>(simd, 0.0);
-    let spin: T::Wide<S> = splat::<T, S>(simd, SPIN_MOBILITY);
-    let (signs, ends): (T::Wide<S>, Ends<'_>) = (first_body_signs::<T, S>(simd), Ends::of(simd, batch, rows.len()));
-    let changes: [T::Wide<S>; LANES] = T::transpose(simd, [px, py, pz, lx * spin, ly * spin, lz * spin, zero, zero]);
+    let zero = splat::<T, S>(simd, 0.0);
+    let spin = splat::<T, S>(simd, SPIN_MOBILITY);
+    let (signs, ends) = (first_body_signs::<T, S>(simd), Ends::of(simd, batch, rows.len()));
+    let changes = T::transpose(simd, [px, py, pz, lx * spin, ly * spin, lz * spin, zero, zero]);
     for (lane, &change) in changes.iter().enumerate() {
-        let first: &mut Eight<T> = &mut rows[ends.row(0, lane)];
+        let first = &mut rows[ends.row(0, lane)];
         first.store::<S>((change * first.0[mass]).mul_add(signs, first.load(simd)));
-        let second: &mut Eight<T> = &mut rows[ends.row(1, lane)];
+        let second = &mut rows[ends.row(1, lane)];
         second.store::<S>(second.load(simd) + change * second.0[mass]);
     }
 }
 
 #[inline(always)]
 fn first_body_signs<T: Real, S: Simd>(simd: S) -> T::Wide<S> {
-    let (plus, minus): (T, T) = (T::narrow(1.0), T::narrow(-1.0));
+    let (plus, minus) = (T::narrow(1.0), T::narrow(-1.0));
     T::Wide::load_array(simd, [minus, minus, minus, plus, plus, plus, plus, plus])
 }
 
@@ -176,21 +175,21 @@ pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
     unsettled: &mut [u8],
 ) -> Totals {
     // With a copy, the compiler sees that no store changes it.
-    let stride: Stride = *stride;
-    let [zero, one]: [T::Wide<S>; 2] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
+    let stride = *stride;
+    let [zero, one] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
     let (by_mass, constant) = (splat::<T, S>(simd, stride.by_mass), splat::<T, S>(simd, stride.constant));
     let (anisotropy, isotropy) = (splat::<T, S>(simd, stride.anisotropy), splat::<T, S>(simd, 1.0 / stride.anisotropy));
     let (weight, settled) = (splat::<T, S>(simd, stride.weight), splat::<T, S>(simd, stride.settled));
-    let [mut travel, mut alignment, mut change]: [T::Wide<S>; 3] = [zero; 3];
+    let [mut travel, mut alignment, mut change] = [zero; 3];
     let nothing = Vectors([zero; 3]);
-    let mut staged: [Staged<T::Wide<S>>; RUN] =
+    let mut staged =
         [Staged { vector: nothing, stiffness: zero, step: zero, start: (nothing, zero), along: zero, across: zero };
             RUN];
 
     for visit in 0..runs.len() {
-        let run: Range<usize> = stride.run(runs, visit);
+        let run = stride.run(runs, visit);
         let unsettled: &mut [u8] = &mut unsettled[run.clone()];
-        let staged: &mut [Staged<T::Wide<S>>] = &mut staged[..run.len()];
+        let staged = &mut staged[..run.len()];
         let (batches, current, previous) = (&batches[run.clone()], &current[run.clone()], &mut previous[run]);
 
         for (stage, batch) in staged.iter_mut().zip(batches) {
@@ -227,7 +226,7 @@ pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
                 stage.vector = stage.vector * blend;
                 new = start + stage.vector;
             }
-            let squared: T::Wide<S> = correction.dot(correction);
+            let squared = correction.dot(correction);
             change = change.max(squared);
             if !stride.in_place {
                 unsettled[index] = above::<T, S>(squared, settled);
@@ -236,7 +235,7 @@ pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
         }
         for (stage, batch) in staged.iter().zip(batches) {
             prefetch(batch, RUN);
-            let mass: usize = if JACOBI { TRUE_MASS } else { STEP_MASS };
+            let mass = if JACOBI { TRUE_MASS } else { STEP_MASS };
             scatter(simd, batch, Vectors::load(simd, &batch.normal), stage.vector, mass, rows);
         }
     }

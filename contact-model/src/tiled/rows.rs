@@ -36,14 +36,14 @@ impl Head {
 impl Rows {
     /// Adds a contact, and returns its normal and tangents as rows. Either all of a tile's have Jacobians, or none.
     pub(super) fn push(&mut self, contact: &Constraint, jacobians: Option<&Jacobian>) -> Matrix {
-        let normal: [f64; 3] = contact.normal;
-        let across: [f64; 3] = cross(normal, if normal[0].abs() < 0.7 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] });
+        let normal = contact.normal;
+        let across = cross(normal, if normal[0].abs() < 0.7 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] });
         let head = Head { members: contact.members, normal, tangent: across.map(|x| x / dot(across, across).sqrt()) };
-        let frame: Matrix = head.frame();
+        let frame = head.frame();
         self.heads.push(head);
         if let Some(Jacobian { maps, yields, .. }) = jacobians {
             let side = |map: &Matrix, yields: [bool; 3], sign: f64| -> [Six; 3] {
-                let turning: Matrix = product(&frame, map);
+                let turning = product(&frame, map);
                 let sliding = |row: usize| -> [f64; 3] { [0, 1, 2].map(|k| f64::from(yields[k]) * frame[row][k]) };
                 [0, 1, 2].map(|row| bytemuck::cast::<_, Six>([sliding(row), turning[row]]).map(|x| sign * x))
             };
@@ -58,11 +58,11 @@ impl Rows {
 
     /// A contact's two members, each with its rows.
     pub(super) fn of(&self, contact: usize) -> [(usize, [Six; 3]); 2] {
-        let head: &Head = &self.heads[contact];
+        let head = &self.heads[contact];
         let round = |sign: f64| -> [Six; 3] {
             head.frame().map(|axis| bytemuck::cast([axis.map(|x| sign * x), cross(axis, head.normal)]))
         };
-        let rows: [[Six; 3]; 2] = self.general.get(contact).copied().unwrap_or_else(|| [round(-1.0), round(1.0)]);
+        let rows = self.general.get(contact).copied().unwrap_or_else(|| [round(-1.0), round(1.0)]);
         [0, 1].map(|end| (head.members[end] as usize, rows[end]))
     }
 
@@ -70,7 +70,7 @@ impl Rows {
     pub(super) fn scatter(&self, impulses: &[[f64; 3]], sums: &mut [Six]) {
         sums.fill(Six::default());
         let mut add = |member: u32, more: Six| {
-            let sum: &mut Six = &mut sums[member as usize];
+            let sum = &mut sums[member as usize];
             *sum = std::array::from_fn(|k| sum[k] + more[k]);
         };
         for ((head, sides), x) in self.heads.iter().zip(&self.general).zip(impulses) {
@@ -79,7 +79,7 @@ impl Rows {
             }
         }
         for (head, x) in self.heads.iter().zip(impulses).skip(self.general.len()) {
-            let [n, s, t]: Matrix = head.frame();
+            let [n, s, t] = head.frame();
             let [p, q, r]: [f64; 3] = std::array::from_fn(|k| x[0] * n[k] + x[1] * s[k] + x[2] * t[k]);
             let [u, v, w]: [f64; 3] = std::array::from_fn(|k| x[2] * s[k] - x[1] * t[k]);
             add(head.members[0], [-p, -q, -r, u, v, w]);
@@ -91,11 +91,11 @@ impl Rows {
     pub(super) fn gather(&self, velocities: &[Six], relative: &mut [[f64; 3]]) {
         let of = |head: &Head| -> [Six; 2] { [0, 1].map(|end| velocities[head.members[end] as usize]) };
         for ((head, [first, second]), u) in self.heads.iter().zip(&self.general).zip(&mut *relative) {
-            let [a, b]: [Six; 2] = of(head);
+            let [a, b] = of(head);
             *u = std::array::from_fn(|row| dot(first[row], a) + dot(second[row], b));
         }
         for (head, u) in self.heads.iter().zip(relative).skip(self.general.len()) {
-            let ([a, b], [n, s, t]): ([Six; 2], Matrix) = (of(head), head.frame());
+            let ([a, b], [n, s, t]) = (of(head), head.frame());
             let sliding: [f64; 3] = std::array::from_fn(|k| b[k] - a[k]);
             let turning: [f64; 3] = std::array::from_fn(|k| b[3 + k] + a[3 + k]);
             *u = [dot(n, sliding), dot(s, sliding) - dot(t, turning), dot(t, sliding) + dot(s, turning)];

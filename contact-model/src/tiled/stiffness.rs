@@ -24,16 +24,16 @@ impl<T: Real> Contacts<T> {
                 (Row::new(simd, &arms.maps, normal), Row::new(simd, &arms.maps, u), Row::new(simd, &arms.maps, v));
             // The mass of a body that yields on only some axes counts in full, which is safe.
             let yields = Vectors::load(simd, &arms.yields);
-            let linear: T::Wide<S> = masses[0] * own.0[0].max(own.0[1]).max(own.0[2])
+            let linear = masses[0] * own.0[0].max(own.0[1]).max(own.0[2])
                 + masses[1] * yields.0[0].max(yields.0[1]).max(yields.0[2]);
-            let coupling: T::Wide<S> = hypotenuse::<T, S>(n.with(&t1, spins), n.with(&t2, spins));
-            let mut along: T::Wide<S> = linear + n.with(&n, spins) + coupling;
-            let mut across: T::Wide<S> = linear + Row::norm::<T, S>([&t1, &t2], [&t1, &t2], spins) + coupling;
+            let coupling = hypotenuse::<T, S>(n.with(&t1, spins), n.with(&t2, spins));
+            let mut along = linear + n.with(&n, spins) + coupling;
+            let mut across = linear + Row::norm::<T, S>([&t1, &t2], [&t1, &t2], spins) + coupling;
             if let Some(rollers) = self.rollers.get_mut(index) {
                 let (r1, r2) = (Row::new(simd, &rollers.maps, u), Row::new(simd, &rollers.maps, v));
-                let with_normal: T::Wide<S> = hypotenuse::<T, S>(n.with(&r1, spins), n.with(&r2, spins));
-                let with_sliding: T::Wide<S> = Row::norm::<T, S>([&t1, &t2], [&r1, &r2], spins);
-                let rolling: T::Wide<S> = Row::norm::<T, S>([&r1, &r2], [&r1, &r2], spins) + with_normal + with_sliding;
+                let with_normal = hypotenuse::<T, S>(n.with(&r1, spins), n.with(&r2, spins));
+                let with_sliding = Row::norm::<T, S>([&t1, &t2], [&r1, &r2], spins);
+                let rolling = Row::norm::<T, S>([&r1, &r2], [&r1, &r2], spins) + with_normal + with_sliding;
                 let w = Row::new(simd, &rollers.maps, normal);
                 let twist_normal = n.with(&w, spins).abs();
                 let twist_sliding = hypotenuse::<T, S>(t1.with(&w, spins), t2.with(&w, spins));
@@ -71,7 +71,7 @@ impl<W: Copy + std::ops::Add<Output = W> + std::ops::Sub<Output = W> + std::ops:
     where
         W: std::ops::Mul<T, Output = W>,
     {
-        let (a, b, c, d): (W, W, W, W) = (p.with(r, spins), p.with(s, spins), q.with(r, spins), q.with(s, spins));
+        let (a, b, c, d) = (p.with(r, spins), p.with(s, spins), q.with(r, spins), q.with(s, spins));
         (hypotenuse::<T, S>(a + d, b - c) + hypotenuse::<T, S>(a - d, b + c)) * T::narrow(0.5)
     }
 }
@@ -84,9 +84,9 @@ fn hypotenuse<T: Real, S: Simd>(a: T::Wide<S>, b: T::Wide<S>) -> T::Wide<S> {
 /// Two unit vectors across `normal`, as in Duff et al., "Building an Orthonormal Basis, Revisited".
 #[inline(always)]
 fn tangents<T: Real, S: Simd>(simd: S, Vectors([x, y, z]): Vectors<T::Wide<S>>) -> [Vectors<T::Wide<S>>; 2] {
-    let one: T::Wide<S> = splat::<T, S>(simd, 1.0);
-    let sign: T::Wide<S> = z.simd_lt(splat::<T, S>(simd, 0.0)).select(-one, one);
-    let factor: T::Wide<S> = -one / (sign + z);
-    let mixed: T::Wide<S> = x * y * factor;
+    let one = splat::<T, S>(simd, 1.0);
+    let sign = z.simd_lt(splat::<T, S>(simd, 0.0)).select(-one, one);
+    let factor = -one / (sign + z);
+    let mixed = x * y * factor;
     [Vectors([one + sign * x * x * factor, sign * mixed, -sign * x]), Vectors([mixed, sign + y * y * factor, -y])]
 }

@@ -31,7 +31,7 @@ pub(super) struct Stride {
 
 impl Stride {
     pub(super) fn new(sweep: &Sweep, mass_unit: f64) -> Self {
-        let (by_mass, constant, anisotropy): (f64, f64, f64) = match sweep.length {
+        let (by_mass, constant, anisotropy) = match sweep.length {
             Length::Safe => (1.0, 0.0, TANGENT_MOBILITY),
             Length::Trace(omega) => (MEAN_MOBILITY / omega, 0.0, 1.0),
             Length::Uniform(length) => (0.0, mass_unit / length, 1.0),
@@ -53,14 +53,14 @@ impl Stride {
     /// The `visit`th of `runs` in the order of the sweep.
     #[inline(always)]
     pub(super) fn run(&self, runs: &[Range<u32>], visit: usize) -> Range<usize> {
-        let run: &Range<u32> = &runs[if self.order == Order::Backward { runs.len() - 1 - visit } else { visit }];
+        let run = &runs[if self.order == Order::Backward { runs.len() - 1 - visit } else { visit }];
         run.start as usize..run.end as usize
     }
 
     /// The share of its step that each lane takes, unless that is all. In place, only the `unsettled` take any.
     #[inline(always)]
     pub(super) fn blend<T: Real, S: Simd>(&self, simd: S, unsettled: u8) -> Option<T::Wide<S>> {
-        let blend: T::Wide<S> = splat::<T, S>(simd, self.blend);
+        let blend = splat::<T, S>(simd, self.blend);
         if self.in_place {
             let lanes = <T::Wide<S> as SimdBase<S>>::Mask::from_bitmask(simd, unsettled.into());
             return Some(lanes.select(blend, splat::<T, S>(simd, 0.0)));

@@ -53,8 +53,8 @@ impl System {
             (Precision::Single { .. }, Store::Double(_)) => self.store = Store::Single(Arrays::default()),
             _ => {}
         }
-        let mass_unit: f64 = if let Precision::Single { mass_unit } = precision { mass_unit } else { 1.0 };
-        let level: Level = self.level;
+        let mass_unit = if let Precision::Single { mass_unit } = precision { mass_unit } else { 1.0 };
+        let level = self.level;
         match &mut self.store {
             Store::Single(arrays) => {
                 assemble_single(Passes { arrays, layout, ranks, level }, mass_unit, &|index, tile| {

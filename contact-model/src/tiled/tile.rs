@@ -136,7 +136,7 @@ impl<T: Real> Tile<T> {
 
     /// Takes one projected step. The tile must be merged.
     pub(super) fn sweep(&mut self, level: Level, stride: &Stride, outbox: &mut [Eight<T>]) {
-        let jacobi: bool = stride.order == Order::Simultaneous;
+        let jacobi = stride.order == Order::Simultaneous;
         dispatch!(level, simd => self.extrapolate(simd, stride.momentum));
         std::mem::swap(&mut self.current, &mut self.previous);
         if jacobi {
@@ -151,7 +151,7 @@ impl<T: Real> Tile<T> {
     pub(super) fn step(&mut self, level: Level, stride: &Stride, some: bool) -> Totals {
         let (round, Self { contacts, current, previous, frozen, active, .. }) = (self.is_round(), self);
         let (runs, unsettled) = (if some { &active.runs } else { &contacts.runs }, &mut active.lanes[..]);
-        let jacobi: bool = stride.order == Order::Simultaneous;
+        let jacobi = stride.order == Order::Simultaneous;
         if !round {
             let (points, frozen) = ((&*previous, current), jacobi.then_some(&frozen[..]));
             return dispatch!(level, simd => contacts.sweep(simd, stride, runs, points, frozen, unsettled));
@@ -177,9 +177,9 @@ impl<T: Real> Tile<T> {
     /// Writes the extrapolated rows over the previous ones, and makes them the start of the pass.
     #[inline(always)]
     fn extrapolate<S: Simd>(&mut self, simd: S, momentum: f64) {
-        let momentum: T::Wide<S> = splat::<T, S>(simd, momentum);
+        let momentum = splat::<T, S>(simd, momentum);
         for (current, previous) in self.current.rows.iter().zip(&mut self.previous.rows) {
-            let row: T::Wide<S> = current.load(simd);
+            let row = current.load(simd);
             previous.store::<S>(row + (row - previous.load(simd)) * momentum);
         }
         self.splits.iter_mut().for_each(|split| split.start = self.previous.rows[split.row as usize]);
@@ -206,7 +206,7 @@ impl<T: Real> Tile<T> {
     /// Mails the changes of the split rows. A copy with a share of the mass has moved too far by that factor.
     pub(super) fn post(&mut self, level: Level, by_weight: bool, outbox: &mut [Eight<T>]) {
         dispatch!(level, _simd => for split in &self.splits {
-            let share: T = if by_weight { split.weight } else { T::narrow(1.0) };
+            let share = if by_weight { split.weight } else { T::narrow(1.0) };
             outbox[split.slot as usize] =
                 self.current.rows[split.row as usize].zip(split.start, |now, start| (now - start) * share);
         });
@@ -228,7 +228,7 @@ impl<T: Real> Tile<T> {
             let (after, before): (&[T; 8], &[T; 8]) = (&self.current.rows[row].0, &self.frozen[row].0);
             let squared =
                 |axes: Range<usize>| -> f64 { axes.map(|k| (after[k] - before[k]).widen()).map(|x| x * x).sum() };
-            let inverse_mass: f64 = after[TRUE_MASS].widen();
+            let inverse_mass = after[TRUE_MASS].widen();
             if inverse_mass > 0.0 { (squared(0..3) + squared(3..6) / SPIN_MOBILITY) / inverse_mass } else { 0.0 }
         };
         let in_other_tiles = |split: &Split<T>| -> f64 { (1.0 - split.share.widen()) * energy(split.row as usize) };
@@ -241,7 +241,7 @@ impl<T: Real> Tile<T> {
             let copies: u32 = if splitting == Splitting::ByContact { degree.max(1) } else { 1 };
             row.0[STEP_MASS] = row.0[TRUE_MASS] * T::narrow(f64::from(copies));
         }
-        let boldness: f64 = if splitting == Splitting::Boldly { BOLDNESS } else { 1.0 };
+        let boldness = if splitting == Splitting::Boldly { BOLDNESS } else { 1.0 };
         for split in &mut self.splits {
             let row: &mut [T; 8] = &mut self.free[split.row as usize].0;
             split.weight = T::narrow((split.share.widen() * boldness).min(1.0));

@@ -32,7 +32,7 @@ pub(super) trait Real: SimdFloatElement + Pod + Send + Sync {
 
     #[inline(always)]
     fn widen_all<S: Simd>(simd: S, lanes: Self::Wide<S>) -> f64x8<S> {
-        let [a, b, c, d, e, f, g, h]: [Self; LANES] = lanes.to_array();
+        let [a, b, c, d, e, f, g, h] = lanes.to_array();
         f64x8::load_array(
             simd,
             [a.widen(), b.widen(), c.widen(), d.widen(), e.widen(), f.widen(), g.widen(), h.widen()],

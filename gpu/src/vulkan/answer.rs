@@ -20,7 +20,7 @@ impl Engine {
     /// The vector in a quad of the answer.
     #[inline(always)]
     fn vector(&self, quad: usize) -> [f64; 3] {
-        let double: bool = self.device.adapter.precision == Precision::Double;
+        let double = self.device.adapter.precision == Precision::Double;
         let mut at: usize = quad * if double { 32 } else { 16 };
         for page in &self.answer {
             match page.get(at..).filter(|bytes| !bytes.is_empty()) {
@@ -51,7 +51,7 @@ impl Engine {
         if let Some(recheck) = &self.recheck {
             return bodies.copy_from_slice(&recheck.body_impulses);
         }
-        let first: usize = (self.map.rows - self.map.impulses) as usize;
+        let first = (self.map.rows - self.map.impulses) as usize;
         bodies.par_iter_mut().with_min_len(4096).enumerate().for_each(|(body, total)| {
             *total = BodyImpulse::new(self.vector(first + 2 * body), self.vector(first + 2 * body + 1));
         });
@@ -62,7 +62,7 @@ impl Engine {
         let fresh = || Recheck { system: System::new(SimdLevel::best()), body_impulses: Vec::new() };
         let Recheck { mut system, mut body_impulses } = self.recheck.take().unwrap_or_else(fresh);
         system.assemble(layout, &Solved { source, engine: self }, tiled::Precision::Double, &OneRank);
-        let residual: f64 = system.backend(layout, &OneRank).velocity_residual(law);
+        let residual = system.backend(layout, &OneRank).velocity_residual(law);
         body_impulses.resize(self.plan.bodies, BodyImpulse::default());
         system.body_impulses(layout, &OneRank, &mut body_impulses);
         self.recheck = Some(Recheck { system, body_impulses });

@@ -28,8 +28,8 @@ pub(super) struct Device {
 
 impl Device {
     pub(super) fn open(options: &Options) -> Result<Self, Error> {
-        let adapter: wgpu::Adapter = choose(options.adapter.as_deref())?;
-        let (info, limits): (wgpu::AdapterInfo, wgpu::Limits) = (adapter.get_info(), adapter.limits());
+        let adapter = choose(options.adapter.as_deref())?;
+        let (info, limits) = (adapter.get_info(), adapter.limits());
         let precision: Precision = match (options.precision, adapter.features().contains(Features::SHADER_F64)) {
             (Some(Precision::Double), false) => {
                 return Err(SettingsError::new("precision", "double", "single on an adapter that has no f64").into());
@@ -37,14 +37,14 @@ impl Device {
             (None | Some(Precision::Double), true) => Precision::Double,
             _ => Precision::Single,
         };
-        let page: u64 = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
-        let page: u64 = options.largest_buffer.map_or(page, |largest| largest.min(page));
+        let page = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        let page = options.largest_buffer.map_or(page, |largest| largest.min(page));
         if page < ALIGNMENT {
             return Err(SettingsError::new("largest_buffer", page, "at least 256").into());
         }
-        let roomy: bool = limits.max_compute_workgroup_storage_size >= 32 << 10
+        let roomy = limits.max_compute_workgroup_storage_size >= 32 << 10
             && limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x) >= 256;
-        let bindings: usize = limits.max_storage_buffers_per_shader_stage as usize;
+        let bindings = limits.max_storage_buffers_per_shader_stage as usize;
 
         let descriptor = wgpu::DeviceDescriptor {
             required_features: if precision == Precision::Double { Features::SHADER_F64 } else { Features::empty() },
@@ -75,7 +75,7 @@ impl Device {
 
     /// Starts mapping the first `bytes` of a buffer, which the next [`wait`](Self::wait) completes.
     pub(super) fn map(&self, buffer: &wgpu::Buffer, mode: wgpu::MapMode, bytes: u64) {
-        let fault: Arc<Mutex<Option<Error>>> = Arc::clone(&self.fault);
+        let fault = Arc::clone(&self.fault);
         buffer.map_async(mode, ..bytes, move |outcome| {
             if let Err(cause) = outcome {
                 lock(&fault).get_or_insert_with(|| driver_error(&cause));
@@ -94,8 +94,8 @@ impl Device {
 
     /// Fails if anything has since the last check.
     pub(super) fn check(&self) -> Result<(), Error> {
-        let mut fault: MutexGuard<'_, Option<Error>> = lock(&self.fault);
-        let lasting: bool = matches!(*fault, Some(Error::Lost { .. }));
+        let mut fault = lock(&self.fault);
+        let lasting = matches!(*fault, Some(Error::Lost { .. }));
         if lasting { fault.clone() } else { fault.take() }.map_or(Ok(()), Err)
     }
 }
@@ -110,7 +110,7 @@ fn lock(fault: &Mutex<Option<Error>>) -> MutexGuard<'_, Option<Error>> {
 
 /// Keeps the device's faults, on which wgpu would otherwise panic.
 fn watch(device: &wgpu::Device) -> Arc<Mutex<Option<Error>>> {
-    let fault: Arc<Mutex<Option<Error>>> = Arc::default();
+    let fault = Arc::default();
     let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
     device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
         lock(&on_error).get_or_insert_with(|| match error {
@@ -119,7 +119,7 @@ fn watch(device: &wgpu::Device) -> Arc<Mutex<Option<Error>>> {
         });
     }));
     device.set_device_lost_callback(move |_, said: String| {
-        let reason: String = if said.is_empty() { "it was reset or removed".to_owned() } else { said };
+        let reason = if said.is_empty() { "it was reset or removed".to_owned() } else { said };
         *lock(&on_loss) = Some(Error::Lost { reason });
     });
     fault
@@ -131,7 +131,7 @@ fn choose(wanted: Option<&str>) -> Result<wgpu::Adapter, Error> {
         flags: wgpu::InstanceFlags::empty(),
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     });
-    let adapters: Vec<wgpu::Adapter> = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::VULKAN));
+    let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::VULKAN));
     let label = |adapter: &wgpu::Adapter| -> String {
         let wgpu::AdapterInfo { name, device_pci_bus_id: address, .. } = adapter.get_info();
         if address.is_empty() { name } else { format!("{name} at {address}") }

@@ -47,7 +47,7 @@ impl Heap {
         let mut done: u64 = 0;
         for (source, mut piece) in self.pieces(bytes) {
             for (target, part) in to.pieces(done..done + (piece.end - piece.start)) {
-                let length: u64 = part.end - part.start;
+                let length = part.end - part.start;
                 encoder.copy_buffer_to_buffer(source, piece.start, target, part.start, length);
                 (piece.start, done) = (piece.start + length, done + length);
             }
@@ -57,7 +57,7 @@ impl Heap {
     /// Writes a few bytes through the queue.
     pub(super) fn write(&self, device: &Device, start: u64, mut bytes: &[u8]) {
         for (page, piece) in self.pieces(start..start + bytes.len() as u64) {
-            let (head, rest): (&[u8], &[u8]) = bytes.split_at((piece.end - piece.start) as usize);
+            let (head, rest) = bytes.split_at((piece.end - piece.start) as usize);
             device.queue.write_buffer(page, piece.start, head);
             bytes = rest;
         }
@@ -87,7 +87,7 @@ impl Heap {
 
     /// Hands the pages back to the device.
     pub(super) fn close<View>(&self, views: Vec<View>) {
-        let open: usize = views.len();
+        let open = views.len();
         drop(views);
         self.pages.iter().take(open).for_each(Buffer::unmap);
     }
@@ -110,7 +110,7 @@ impl<'a> Stream<'a> {
 
     pub(super) fn write(&mut self, mut bytes: &[u8]) {
         self.advance(bytes.len(), |mut piece| {
-            let (head, rest): (&[u8], &[u8]) = bytes.split_at(piece.len());
+            let (head, rest) = bytes.split_at(piece.len());
             piece.copy_from_slice(head);
             bytes = rest;
         });
@@ -118,8 +118,8 @@ impl<'a> Stream<'a> {
 
     fn advance(&mut self, mut bytes: usize, mut visit: impl FnMut(WriteOnly<'a, [u8]>)) {
         while bytes > 0 {
-            let front: WriteOnly<'a, [u8]> = self.0.pop_front().expect("a source has as many contacts as pairs");
-            let length: usize = bytes.min(front.len());
+            let front = self.0.pop_front().expect("a source has as many contacts as pairs");
+            let length = bytes.min(front.len());
             let (head, rest) = front.split_at(length);
             if !rest.is_empty() {
                 self.0.push_front(rest);

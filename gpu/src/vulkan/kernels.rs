@@ -80,9 +80,9 @@ impl Kernels {
             count: None,
         };
         let entries: Vec<wgpu::BindGroupLayoutEntry> = (0..2 + pages.iter().sum::<usize>() as u32).map(entry).collect();
-        let bindings: wgpu::BindGroupLayout =
+        let bindings =
             device.handle.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-        let layout: wgpu::PipelineLayout = device.handle.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        let layout = device.handle.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: None,
             bind_group_layouts: &[Some(&bindings)],
             immediate_size: 0,
@@ -92,7 +92,7 @@ impl Kernels {
 
     pub(super) fn dispatch(&mut self, device: &Device, pass: &mut wgpu::ComputePass<'_>, kernel: Kernel, map: &Map) {
         for kind in Kind::ALL {
-            let workgroups: u32 = kernel.workgroups(kind, map);
+            let workgroups = kernel.workgroups(kind, map);
             if workgroups == 0 {
                 continue;
             }
@@ -105,15 +105,15 @@ impl Kernels {
     }
 
     fn compile(&self, device: &Device, kernel: Kernel, kind: Kind) -> wgpu::ComputePipeline {
-        let (own, by_kind): (&str, bool) = kernel.source();
+        let (own, by_kind) = kernel.source();
         // A group's shelf has seven numbers for each of two copies a contact. The others only add up quads.
         let (shared, shelf): (&str, u32) = match by_kind {
             true => (concat!(include_str!("../shaders/group.wgsl"), include_str!("../shaders/contact.wgsl")), 14),
             false => ("", 4),
         };
-        let constants: String = format!("const KIND = {}u; const SHELF = {shelf}u * GROUP;", kind as u32);
-        let source: String = [&self.prelude, &constants, include_str!("../shaders/common.wgsl"), shared, own].concat();
-        let name: String = format!("{kernel:?}").to_lowercase();
+        let constants = format!("const KIND = {}u; const SHELF = {shelf}u * GROUP;", kind as u32);
+        let source = [&self.prelude, &constants, include_str!("../shaders/common.wgsl"), shared, own].concat();
+        let name = format!("{kernel:?}").to_lowercase();
         let module: wgpu::ShaderModule = device.handle.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some(&name),
             source: wgpu::ShaderSource::Wgsl(source.into()),
@@ -134,7 +134,7 @@ impl Kernels {
 
 /// The number type, the records, and the heaps with their accessors.
 fn prelude(device: &Device, [quads, words, tallies]: [usize; 3]) -> String {
-    let real: &str = match device.adapter.precision {
+    let real = match device.adapter.precision {
         Precision::Double => "enable wgpu_f64; alias real = f64;",
         Precision::Single => "alias real = f32;",
     };
@@ -178,7 +178,7 @@ impl Pages {
     /// A function that finds the page of the item `at`. With one page, it has no test.
     fn accessor(&self, signature: &str, action: impl Fn(String) -> String) -> String {
         let branch = |page: u64| -> String {
-            let act: String = action(format!("{}{page}[at - {}u]", self.name, page * self.items));
+            let act = action(format!("{}{page}[at - {}u]", self.name, page * self.items));
             if page == 0 { act } else { format!("if at >= {}u {{ {act} }} ", page * self.items) }
         };
         format!("fn {signature} {{ {} }}\n", (0..self.count as u64).rev().map(branch).collect::<String>())

@@ -31,9 +31,9 @@ pub(super) struct Memory {
 
 impl Memory {
     pub(super) fn new(device: &Device, limit: Option<u64>) -> Self {
-        let storage: BufferUsages = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let outgoing: BufferUsages = BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC;
-        let incoming: BufferUsages = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
+        let storage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let outgoing = BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC;
+        let incoming = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
         let map_size: u64 = size_of::<Map>().next_multiple_of(16) as u64;
         Self {
             quads: Heap::new(storage),
@@ -73,7 +73,7 @@ impl Memory {
         let needs: [u64; 6] =
             [quad * all.quads, 4 * all.words, 4 * all.tallies, quad * upload.quads, 4 * upload.words, quad * answer]
                 .map(|bytes| bytes.max(1).next_multiple_of(64));
-        let held: [u64; 6] = self.heaps().map(|heap| heap.size());
+        let held = self.heaps().map(|heap| heap.size());
         if held.iter().zip(needs).all(|(&held, need)| held >= need) {
             return Ok(());
         }
@@ -81,7 +81,7 @@ impl Memory {
         // A quarter more than is needed, if that fits, so that a growing problem seldom comes here.
         let ample = |k: usize| -> u64 { if held[k] >= needs[k] { held[k] } else { needs[k] + needs[k] / 256 * 64 } };
         let bare = |k: usize| -> u64 { if packed && OUTGOING.contains(&k) { held[k] } else { needs[k] } };
-        let mut outcome: Result<(), Error> = Ok(());
+        let mut outcome = Ok(());
         for sizes in [std::array::from_fn(ample), std::array::from_fn(bare)] {
             outcome = match self.obstacle(device, &sizes) {
                 Some(reason) => Err(Error::Memory { needed, reason }),
@@ -114,9 +114,9 @@ impl Memory {
         changed.iter_mut().for_each(|(heap, size)| heap.allocate(device, *size));
         device.check().inspect_err(|_| changed.iter_mut().for_each(|(heap, _)| heap.free()))?;
 
-        let heaps: [&Heap; 3] = [&self.quads, &self.words, &self.tallies];
-        let pages: [usize; 3] = heaps.map(|heap| heap.pages.len());
-        let kernels: Kernels = match self.bound.take() {
+        let heaps = [&self.quads, &self.words, &self.tallies];
+        let pages = heaps.map(|heap| heap.pages.len());
+        let kernels = match self.bound.take() {
             Some((kernels, _)) if kernels.pages == pages => kernels,
             _ => Kernels::new(device, pages),
         };
@@ -125,7 +125,7 @@ impl Memory {
             .map(|(buffer, binding)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
             .collect();
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &kernels.bindings, entries: &entries };
-        let group: wgpu::BindGroup = device.handle.create_bind_group(&descriptor);
+        let group = device.handle.create_bind_group(&descriptor);
         self.bound = Some((kernels, group));
         device.check()
     }
@@ -137,7 +137,7 @@ impl Memory {
     /// Adds `kernels` to the commands, each after the last has finished.
     pub(super) fn encode(&mut self, device: &Device, commands: &mut CommandEncoder, map: &Map, kernels: &[Kernel]) {
         let (compiled, group) = self.bound.as_mut().expect("memory is reserved first");
-        let mut pass: wgpu::ComputePass<'_> = commands.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+        let mut pass = commands.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
         pass.set_bind_group(0, &*group, &[]);
         kernels.iter().for_each(|&kernel| compiled.dispatch(device, &mut pass, kernel, map));
     }
@@ -156,7 +156,7 @@ impl Memory {
         device.map(&self.control_copy, wgpu::MapMode::Read, Control::SIZE);
         device.wait()?;
         let view = self.control_copy.get_mapped_range(..).map_err(|cause| super::device::driver_error(&cause))?;
-        let read: (Control, Vec<f64>) = Control::read(&view, device.adapter.precision);
+        let read = Control::read(&view, device.adapter.precision);
         drop(view);
         self.control_copy.unmap();
         Ok(read)

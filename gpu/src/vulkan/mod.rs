@@ -19,7 +19,7 @@ mod survey;
 use ccp_solvers::{Report, Settings, Status};
 use contact_model::tiled::{Layout, Source, Tiling};
 use rayon::prelude::*;
-use wgpu::{BufferViewMut, CommandEncoder};
+use wgpu::CommandEncoder;
 
 use crate::{Adapter, Error, Options, Precision};
 use answer::Recheck;
@@ -93,9 +93,8 @@ impl Engine {
         name: &(impl Fn(usize, usize) -> usize + Sync),
         tolerance: f64,
     ) -> Result<(), Error> {
-        let precision: Precision = self.device.adapter.precision;
-        let units: Units =
-            if precision == Precision::Double { Units::AS_GIVEN } else { Units::of(tiling, source, tolerance) };
+        let precision = self.device.adapter.precision;
+        let units = if precision == Precision::Double { Units::AS_GIVEN } else { Units::of(tiling, source, tolerance) };
         self.units = units;
         self.surveys.resize_with(tiling.count(), Survey::default);
         (self.surveys.par_iter_mut().with_max_len(1).enumerate())
@@ -116,14 +115,14 @@ impl Engine {
         let (upload, answer, quad): (Extent, u64, u64) = (self.plan.upload(), self.plan.answer(), 4 * device.real());
         memory.reserve(device, (self.plan.map(bodies, quad)?.1, upload, answer), false)?;
 
-        let mut quads: Vec<BufferViewMut> = memory.outgoing_quads.open_for_writing(device, quad * upload.quads)?;
-        let mut words: Vec<BufferViewMut> = memory.outgoing_words.open_for_writing(device, 4 * upload.words)?;
+        let mut quads = memory.outgoing_quads.open_for_writing(device, quad * upload.quads)?;
+        let mut words = memory.outgoing_words.open_for_writing(device, 4 * upload.words)?;
         let Packed { other_rows, largest_inverse_mass } =
             pack(&self.plan, surveys, Stream::new(&mut quads), Stream::new(&mut words));
         memory.outgoing_quads.close(quads);
         memory.outgoing_words.close(words);
 
-        let (map, all): (Map, Extent) = self.plan.map(bodies + other_rows.len(), quad)?;
+        let (map, all) = self.plan.map(bodies + other_rows.len(), quad)?;
         memory.reserve(device, (all, upload, answer), true)?;
         memory.set_map(device, &map);
         let mut rows: Vec<u8> = Vec::new();
@@ -160,10 +159,10 @@ impl Engine {
         settings: &Settings,
         steers: bool,
     ) -> Result<Report, Error> {
-        let mut report: Report = self.iterate(settings, steers)?;
+        let mut report = self.iterate(settings, steers)?;
         let (mut tighter, mut retries): (Settings, u32) = (settings.clone(), 0);
         while self.device.adapter.precision == Precision::Single {
-            let residual: f64 = self.recheck(layout, source, settings.law);
+            let residual = self.recheck(layout, source, settings.law);
             if report.status == Status::Diverged {
                 break;
             }
@@ -179,7 +178,7 @@ impl Engine {
                 Status::Converged if retries < MOST_RETRIES => {
                     // This makes the next batch compute the velocities afresh.
                     (self.control.counts.sweeps, retries) = (u32::MAX, retries + 1);
-                    let more: Report = self.iterate(&tighter, steers)?;
+                    let more = self.iterate(&tighter, steers)?;
                     (report.status, report.iterations) = (more.status, report.iterations + more.iterations);
                     report.history.extend(more.history);
                     continue;
@@ -195,7 +194,7 @@ impl Engine {
     fn iterate(&mut self, settings: &Settings, steers: bool) -> Result<Report, Error> {
         self.drop_answer();
         let mut passes = Passes::new(self, steers);
-        let report: Report = ccp_solvers::iterate(&mut passes, settings)?;
+        let report = ccp_solvers::iterate(&mut passes, settings)?;
         passes.failure.map_or_else(|| self.read_back(), Err).inspect_err(|_| self.memory.free())?;
         Ok(report)
     }

@@ -43,11 +43,11 @@ struct Parts<'a> {
 impl<S: Source, N: Fn(usize, usize) -> usize + Sync> Packer<'_, S, N> {
     pub(super) fn pack(&self, plan: &Plan, surveys: &mut [Survey], mut quads: Stream, mut words: Stream) -> Packed {
         let mut others: Vec<(usize, Member)> = surveys.iter().flat_map(|tile| tile.others.iter().copied()).collect();
-        let named: usize = others.iter().map(|&(name, _)| name + 1).fold(self.tiling.bodies, usize::max);
+        let named = others.iter().map(|&(name, _)| name + 1).fold(self.tiling.bodies, usize::max);
         let rows = AtomicUsize::new(named);
 
-        let size: usize = if self.precision == Precision::Double { size_of::<Quad>() } else { size_of::<Quad>() / 2 };
-        let [rolling, shaped, all]: [usize; 3] = plan.contacts();
+        let size = if self.precision == Precision::Double { size_of::<Quad>() } else { size_of::<Quad>() / 2 };
+        let [rolling, shaped, all] = plan.contacts();
         let mut arrays = Parts {
             normals: quads.take(size * all),
             jacobians: quads.take(size * LEVER_QUADS * shaped),
@@ -85,9 +85,9 @@ impl<S: Source, N: Fn(usize, usize) -> usize + Sync> Packer<'_, S, N> {
         let (count, mut largest): (usize, f64) = (self.tiling.range(tile).len(), 0.0);
         let mut rows: [[Quad; 2]; BURST] = [Default::default(); BURST];
         for first in (0..count).step_by(BURST) {
-            let rows: &mut [[Quad; 2]] = &mut rows[..BURST.min(count - first)];
+            let rows = &mut rows[..BURST.min(count - first)];
             for (row, member) in rows.iter_mut().zip(first..) {
-                let body: Member = self.source.body(tile, member);
+                let body = self.source.body(tile, member);
                 (*row, largest) = (self.units.row(&body), largest.max(body.inverse_mass));
             }
             self.write(&mut stream, rows.as_flattened());
@@ -97,8 +97,8 @@ impl<S: Source, N: Fn(usize, usize) -> usize + Sync> Packer<'_, S, N> {
 
     /// Returns the prescribed points that it adds, which take their names from `rows`.
     fn contacts(&self, tile: usize, survey: &mut Survey, mut parts: Parts, rows: &AtomicUsize) -> Vec<(usize, Member)> {
-        let (per_speed, per_impulse): (f64, f64) = (1.0 / self.units.speed, 1.0 / self.units.impulse());
-        let [mut normals, mut impulses]: [[Quad; BURST]; 2] = [[Quad::default(); BURST]; 2];
+        let (per_speed, per_impulse) = (1.0 / self.units.speed, 1.0 / self.units.impulse());
+        let [mut normals, mut impulses] = [[Quad::default(); BURST]; 2];
         let mut ends: [[u32; 2]; BURST] = [[0; 2]; BURST];
         let mut flush = |normals: &[Quad], impulses: &[Quad], ends: &[[u32; 2]]| {
             self.write(&mut parts.normals, &normals[..ends.len()]);
@@ -109,12 +109,12 @@ impl<S: Source, N: Fn(usize, usize) -> usize + Sync> Packer<'_, S, N> {
         self.source.contacts(tile).for_each(
             #[inline(always)]
             |contact| {
-                let at: usize = count % BURST;
+                let at = count % BURST;
                 normals[at] = quad(contact.normal, 1.0, contact.slack * per_speed);
                 impulses[at] = quad(contact.impulse, per_impulse, contact.friction);
                 ends[at] = contact.members.map(|member| (self.name)(tile, member as usize) as u32);
                 if survey.kind != Kind::Round {
-                    let last: &mut Quad = &mut survey.jacobians[count][LEVER_QUADS - 1];
+                    let last = &mut survey.jacobians[count][LEVER_QUADS - 1];
                     *last = quad(contact.drift, per_speed, last[3]);
                 } else if contact.drift != [0.0; 3] {
                     // The round kernels know no drift, so the contact gets a prescribed point of its own.

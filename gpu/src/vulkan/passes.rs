@@ -40,7 +40,7 @@ impl<'a> Passes<'a> {
     /// Returns the estimates of the iterations among the `kernels`.
     fn run(&mut self, kernels: &[Kernel]) -> Vec<f64> {
         self.engine.control.counts.taken = 0;
-        let outcome: Result<Vec<f64>, Error> = self.failure.take().map_or_else(|| self.engine.run(kernels), Err);
+        let outcome = self.failure.take().map_or_else(|| self.engine.run(kernels), Err);
         outcome.unwrap_or_else(|error| {
             self.failure = Some(error);
             self.engine.control.counts.paused = 1;
@@ -82,8 +82,8 @@ impl<'a> Passes<'a> {
         self.engine.control.counts.paused = 0;
         while self.engine.control.counts.paused == 0 {
             self.engine.control.counts.allowed = iterations.try_into().unwrap_or(u32::MAX);
-            let kernels: Vec<Kernel> = self.batch();
-            let taken: Vec<f64> = self.run(&kernels);
+            let kernels = self.batch();
+            let taken = self.run(&kernels);
             (iterations, self.sweeps) = (iterations - taken.len() as u64, self.sweeps + taken.len());
             estimates.extend(taken.into_iter().map(|estimate| estimate * self.engine.units.speed));
         }
@@ -107,11 +107,11 @@ impl<'a> Passes<'a> {
             kernels.extend([Kernel::Apply, Kernel::Restate, Kernel::Swap].repeat(2));
             counts.sweeps = 0;
         }
-        let watches: bool = numbers.threshold >= 0.0;
-        let useful: usize = if watches { SHORTEST_BATCH.max(self.sweeps / 2) } else { LONGEST_BATCH };
+        let watches = numbers.threshold >= 0.0;
+        let useful = if watches { SHORTEST_BATCH.max(self.sweeps / 2) } else { LONGEST_BATCH };
         let allowed: usize = (counts.allowed as usize).saturating_mul(1 + counts.symmetric as usize);
         let bearable: usize = 1 + BATCH_WORK / (1 + self.engine.map.contacts as usize);
-        let sweeps: usize = useful.min(allowed).min(bearable).min((restate_every - counts.sweeps) as usize);
+        let sweeps = useful.min(allowed).min(bearable).min((restate_every - counts.sweeps) as usize);
         for left in (0..sweeps.min(LONGEST_BATCH)).rev() {
             kernels.extend([Kernel::Sweep, Kernel::Merge, Kernel::Steer]);
             if left == 0 || watches && counts.rule != VELOCITY_RULE {
@@ -123,14 +123,14 @@ impl<'a> Passes<'a> {
 
     /// The sum and the three largest terms of a measurement. After a pause, the device has usually taken it already.
     fn measure(&mut self, law: Law, by_velocity: bool) -> [f64; 4] {
-        let (kept, coulomb): (Counts, u32) = (self.engine.control.counts, u32::from(law == Law::Coulomb));
+        let (kept, coulomb) = (self.engine.control.counts, u32::from(law == Law::Coulomb));
         if kept.measurement != FRESH || kept.coulomb != coulomb || (kept.rule == VELOCITY_RULE) != by_velocity {
-            let rule: u32 = if by_velocity { VELOCITY_RULE } else { MAX_RULE };
+            let rule = if by_velocity { VELOCITY_RULE } else { MAX_RULE };
             self.engine.control.counts = Counts { coulomb, rule, measurement: WANTED, ..kept };
             self.run(&[Kernel::Measure, Kernel::Judge]);
             self.engine.control.counts = Counts { measurement: STALE, ..kept };
         }
-        let numbers: &Numbers = &self.engine.control.numbers;
+        let numbers = &self.engine.control.numbers;
         [numbers.measured_sum, numbers.measured_first, numbers.measured_second, numbers.measured_third]
     }
 }
@@ -148,7 +148,7 @@ impl Backend for Passes<'_> {
     }
 
     fn velocity_residual(&mut self, law: Law) -> f64 {
-        let [sum, largest, ..]: [f64; 4] = self.measure(law, true);
+        let [sum, largest, ..] = self.measure(law, true);
         if sum.is_finite() { largest.sqrt() * self.engine.units.speed } else { f64::NAN }
     }
 
@@ -166,7 +166,7 @@ impl Backend for Passes<'_> {
     }
 
     fn burst(&mut self, burst: &Burst, estimates: &mut Vec<f64>) -> Option<(Sweep, Progress)> {
-        let rule: u32 = match burst.stopping {
+        let rule = match burst.stopping {
             _ if !self.steers => return None,
             Stopping::Velocity => VELOCITY_RULE,
             Stopping::PublishedMean => MEAN_RULE,
@@ -179,9 +179,9 @@ impl Backend for Passes<'_> {
         }
         let (Control { counts, numbers }, units) = (&mut self.engine.control, self.engine.units);
         (counts.rule, numbers.threshold) = (rule, burst.threshold.map_or(-1.0, |threshold| threshold / units.speed));
-        let progress: Progress = self.iterate(burst.iterations.max(1), estimates);
+        let progress = self.iterate(burst.iterations.max(1), estimates);
 
-        let (numbers, mut last): (&Numbers, Sweep) = (&self.engine.control.numbers, burst.sweep);
+        let (numbers, mut last) = (&self.engine.control.numbers, burst.sweep);
         last.momentum = numbers.last_momentum;
         if burst.search.is_some() {
             last.length = Length::Uniform(units.mass / numbers.last_lipschitz);

@@ -69,21 +69,21 @@ impl Plan {
 
     /// The quads of the answer: impulses, rolling impulses and the bodies' rows.
     pub(super) fn answer(&self) -> u64 {
-        let [rolling, _, all]: [usize; 3] = self.contacts();
+        let [rolling, _, all] = self.contacts();
         (all + rolling + 2 * self.bodies) as u64
     }
 
     /// What is uploaded.
     pub(super) fn upload(&self) -> Extent {
-        let [rolling, shaped, all]: [usize; 3] = self.contacts();
-        let quads: u64 = (all + LEVER_QUADS * (shaped + rolling)) as u64 + self.answer();
+        let [rolling, shaped, all] = self.contacts();
+        let quads = (all + LEVER_QUADS * (shaped + rolling)) as u64 + self.answer();
         Extent { quads, words: (2 * all + self.group_starts.len()) as u64, tallies: 0 }
     }
 
     /// Lays out the heaps for `rows` bodies and prescribed points. `quad` is the bytes of one.
     pub(super) fn map(&self, rows: usize, quad: u64) -> Result<(Map, Extent), Error> {
         let [[rolling, first_shaped], [shaped, first_round], [all, groups]] = self.ends;
-        let (blocks, point): (usize, usize) = (rows.div_ceil(self.group), all + rolling + 2 * rows);
+        let (blocks, point) = (rows.div_ceil(self.group), all + rolling + 2 * rows);
         let [mut quads, mut words]: [u64; 2] = [0; 2];
         let place = |end: &mut u64, items: usize| -> u32 { std::mem::replace(end, *end + items as u64) as u32 };
         let map = Map {
@@ -116,7 +116,7 @@ impl Plan {
             holders: place(&mut words, 2 * all),
         };
         if quads.max(words) > u32::MAX.into() {
-            let reason: String = "its arrays are too long for indices of 32 bits".to_owned();
+            let reason = "its arrays are too long for indices of 32 bits".to_owned();
             return Err(Error::Memory { needed: quads * quad + 4 * words, reason });
         }
         Ok((map, Extent { quads, words, tallies: 1 + 2 * rows as u64 }))

@@ -161,14 +161,14 @@ impl Control {
     pub(super) const SIZE: u64 = (size_of::<Counts>() + size_of::<Numbers>() + 8 * LONGEST_BATCH) as u64;
 
     pub(super) fn bytes(&self, precision: Precision) -> Vec<u8> {
-        let mut bytes: Vec<u8> = bytemuck::bytes_of(&self.counts).to_vec();
+        let mut bytes = bytemuck::bytes_of(&self.counts).to_vec();
         narrow(bytemuck::cast_slice(&[self.numbers]), precision, |numbers| bytes.extend(numbers));
         bytes
     }
 
     /// Also returns the estimates of the batch.
     pub(super) fn read(bytes: &[u8], precision: Precision) -> (Self, Vec<f64>) {
-        let (counts, reals): (&[u8], &[u8]) = bytes.split_at(size_of::<Counts>());
+        let (counts, reals) = bytes.split_at(size_of::<Counts>());
         let counts: Counts = bytemuck::pod_read_unaligned(counts);
         let reals: Vec<f64> = match precision {
             Precision::Double => reals.as_chunks().0.iter().map(|&real| f64::from_ne_bytes(real)).collect(),

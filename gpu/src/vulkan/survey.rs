@@ -21,7 +21,7 @@ impl Units {
     pub(super) fn of(tiling: Tiling, source: &impl Source, tolerance: f64) -> Self {
         let largest = |a: [f64; 3], b: [f64; 3]| -> [f64; 3] { std::array::from_fn(|k| a[k].max(b[k])) };
         let of_body = |body: Member| -> [f64; 3] {
-            let speed: f64 = body.velocity.iter().chain(&body.rim_velocity).fold(0.0, |most, x| x.abs().max(most));
+            let speed = body.velocity.iter().chain(&body.rim_velocity).fold(0.0, |most, x| x.abs().max(most));
             [speed, body.inverse_mass, if body.inverse_mass > 0.0 { 1.0 / body.inverse_mass } else { 0.0 }]
         };
         let of_tile = |tile: usize| -> [f64; 3] {
@@ -39,7 +39,7 @@ impl Units {
 
     #[inline(always)]
     pub(super) fn row(self, body: &Member) -> [Quad; 2] {
-        let per_speed: f64 = 1.0 / self.speed;
+        let per_speed = 1.0 / self.speed;
         [quad(body.velocity, per_speed, body.inverse_mass * self.mass), quad(body.rim_velocity, per_speed, 0.0)]
     }
 }
@@ -94,7 +94,7 @@ impl Survey {
 
     #[inline(always)]
     fn push(&mut self, jacobians: &Jacobian, units: Units) {
-        let per_impulse: f64 = 1.0 / units.impulse();
+        let per_impulse = 1.0 / units.impulse();
         if let Some(Rolling { maps, friction, twisting, drift, impulse, .. }) = &jacobians.rolling {
             if std::mem::replace(&mut self.kind, Kind::Rolling) != Kind::Rolling {
                 self.rollers.resize(self.contacts, Default::default());
@@ -104,7 +104,7 @@ impl Survey {
                 record(maps, [[false; 3]; 2], quad(*drift, 1.0 / units.speed, *twisting));
             self.rolls[self.jacobians.len()] = quad(*impulse, per_impulse, *friction);
         }
-        let cohesion: Quad = [0.0, 0.0, 0.0, jacobians.cohesion * per_impulse];
+        let cohesion = [0.0, 0.0, 0.0, jacobians.cohesion * per_impulse];
         self.jacobians.push(record(&jacobians.maps, jacobians.yields, cohesion));
     }
 }

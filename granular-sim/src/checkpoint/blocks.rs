@@ -49,7 +49,7 @@ impl BlockWriter {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let mut payload: Vec<u8> = std::mem::take(&mut self.pending);
+        let mut payload = std::mem::take(&mut self.pending);
         self.block(&payload)?;
         payload.clear();
         self.pending = payload;
@@ -66,11 +66,11 @@ pub(super) struct BlockReader {
 impl BlockReader {
     /// `None` if there is no such file.
     pub fn open(path: &Path) -> Result<Option<Self>> {
-        let file: File = match File::open(path) {
+        let file = match File::open(path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
             opened => opened.map_err(|cause| Error::reading(path, cause))?,
         };
-        let left: u64 = file.metadata().map_err(|cause| Error::reading(path, cause))?.len();
+        let left = file.metadata().map_err(|cause| Error::reading(path, cause))?.len();
         let mut reader = Self { path: path.to_owned(), file: BufReader::with_capacity(1 << 18, file), left };
         if reader.bytes(8)? != SIGNATURE {
             return Err(damaged(path, "it does not begin as a checkpoint does"));

@@ -24,7 +24,7 @@ pub(crate) struct PourState {
 impl PourState {
     /// Those of pours that have not begun. The endless ones, which have no first id, share those from `free_id` on.
     pub fn all(first_ids: &[Option<u64>], free_id: u64) -> Vec<Self> {
-        let endless: u64 = first_ids.iter().filter(|id| id.is_none()).count() as u64;
+        let endless = first_ids.iter().filter(|id| id.is_none()).count() as u64;
         let mut free_ids = free_id..;
         let state = |given: &Option<u64>| Self {
             first_id: given.or_else(|| free_ids.next()).unwrap_or_default(),

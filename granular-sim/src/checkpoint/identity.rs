@@ -25,7 +25,7 @@ pub(crate) struct Identity(BTreeMap<String, String>);
 impl Identity {
     /// Reads the scene's files.
     pub fn of(scene: &Scene) -> Result<Self> {
-        let mut values: BTreeMap<String, String> = (*scene.values).clone();
+        let mut values = (*scene.values).clone();
         values.retain(|key, _| !FREE_KEYS.contains(&key.as_str()));
         values.insert(
             LAW.to_owned(),
@@ -34,7 +34,7 @@ impl Identity {
         let describe = |Digest { length, checksum }: Digest| format!("{length} bytes with the checksum {checksum:08x}");
         for (path, place) in scene.files() {
             place.require_file(path)?;
-            let digest: Digest = Digest::of_file(path, u64::MAX).map_err(|cause| Error::reading(path, cause))?;
+            let digest = Digest::of_file(path, u64::MAX).map_err(|cause| Error::reading(path, cause))?;
             values.insert(place.key().to_owned(), format!("a file of {}", describe(digest)));
         }
         // A file's digest stands for its clumps.
@@ -77,7 +77,7 @@ impl Identity {
         let Some(key) = saved.0.keys().chain(self.0.keys()).find(differs) else { return Ok(()) };
         let unset = if key == LAW { "\"relaxed\"" } else { "not set" };
         let [then, now] = [saved, self].map(|side| side.0.get(key).map_or(unset.to_owned(), |value| excerpt(value)));
-        let file: Option<String> =
+        let file =
             scene.files().find(|(_, place)| place.key() == key).map(|(path, _)| format!(" ({})", path.display()));
         Err(Error::refused(format!(
             "cannot resume: {} has changed: `{}`{} was {then}, and is now {now}. Only `time.end` and `output` may \

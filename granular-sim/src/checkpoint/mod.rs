@@ -92,7 +92,7 @@ pub(crate) fn write(
         writer.block(&serde_json::to_vec(&header).map_err(|cause| Error::writing(path, cause.into()))?)?;
         Ok(writer)
     };
-    let mut writer: Option<BlockWriter> = on_root(group, begin)?;
+    let mut writer = on_root(group, begin)?;
     let encode = |index: usize, out: &mut Vec<u8>| record::encode(&snapshot(index), catalogue, out);
     collect_by_id(group, bodies, encode, |record| writer.as_mut().map_or(Ok(()), |writer| writer.record(record)))?;
     on_root(group, || writer.map_or(Ok(()), BlockWriter::finish)).map(drop)
@@ -110,11 +110,11 @@ pub(crate) struct Checkpoint {
 impl Checkpoint {
     /// `None` if there is none at `path`. Collective.
     pub fn open(path: &Path, group: &Group) -> Result<Option<Self>> {
-        let mut reader: Option<BlockReader> = on_root(group, || BlockReader::open(path))?.flatten();
+        let mut reader = on_root(group, || BlockReader::open(path))?.flatten();
         if !group.any(reader.is_some()) {
             return Ok(None);
         }
-        let header: Option<Vec<u8>> = agree(group, reader.as_mut().map_or(Ok(None), BlockReader::next))?;
+        let header = agree(group, reader.as_mut().map_or(Ok(None), BlockReader::next))?;
         let HeaderBlock { bodies, header } = serde_json::from_slice(&group.broadcast(0, header.unwrap_or_default()))
             .map_err(|_| damaged(path, "its header cannot be read"))?;
         Ok(Some(Self { bodies, header, path: path.to_owned(), reader }))

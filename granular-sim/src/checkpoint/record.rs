@@ -27,9 +27,9 @@ const ROLLS: u8 = 4;
 
 pub(super) fn encode(snapshot: &BodySnapshot, catalogue: &Catalogue, out: &mut Vec<u8>) {
     let floats = |out: &mut Vec<u8>, values: &[f64]| values.iter().for_each(|value| out.extend(value.to_le_bytes()));
-    let body: &Body = &snapshot.body;
+    let body = &snapshot.body;
     let [force, torque]: [&[f64]; 2] = [&body.force, &body.torque].map(unless_zero);
-    let flags: [(bool, u8); 5] = [
+    let flags = [
         (body.fixed, FIXED),
         (!force.is_empty(), HAS_FORCE),
         (snapshot.envelope.is_some(), HAS_ENVELOPE),
@@ -39,7 +39,7 @@ pub(super) fn encode(snapshot: &BodySnapshot, catalogue: &Catalogue, out: &mut V
     out.extend(body.id.to_le_bytes());
     out.extend((body.material as u32).to_le_bytes());
     out.extend((snapshot.contacts.len() as u32).to_le_bytes());
-    let (code, radius): (ShapeCode, [f64; 1]) = (catalogue.code(&body.shape), [body.shape.equivalent_radius()]);
+    let (code, radius) = (catalogue.code(&body.shape), [body.shape.equivalent_radius()]);
     out.extend([code.kind as u8, flags.iter().filter(|(set, _)| *set).map(|(_, flag)| flag).sum()]);
     for part in [
         if code.is_sphere() { &radius[..] } else { &code.sizes },
@@ -58,7 +58,7 @@ pub(super) fn encode(snapshot: &BodySnapshot, catalogue: &Catalogue, out: &mut V
         floats(out, &[envelope.radius]);
     }
     for contact in &snapshot.contacts {
-        let (kind, id): (u8, u64) = match contact.other {
+        let (kind, id) = match contact.other {
             Partner::Body(id) => (PARTNER_BODY, id),
             Partner::Wall(index) => (PARTNER_WALL, index as u64),
             _ => unreachable!("a scene has only bodies and walls"),

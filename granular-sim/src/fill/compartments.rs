@@ -32,16 +32,16 @@ pub(super) struct Compartments {
 impl Compartments {
     /// `radius` is that of the smallest grain.
     pub fn find(region: &Region, radius: f64, planes: &[Plane], walls: &[Obstacle]) -> Self {
-        let aim: f64 = radius.max(libm::cbrt(region.volume() / MOST_NODES));
+        let aim = radius.max(libm::cbrt(region.volume() / MOST_NODES));
         let counts: [usize; 3] = region.size().map(|side| (side / aim).ceil().clamp(1.0, MOST_PER_SIDE) as usize);
         let spacing: [f64; 3] = from_fn(|axis| region.size()[axis] / counts[axis] as f64);
         let origin: [f64; 3] = from_fn(|axis| region.min[axis] + 0.5 * spacing[axis]);
         let mut this = Self { origin, spacing, counts, probe: 0.5 * radius, labels: Vec::new(), sizes: Vec::new() };
         // For a free node, whether the way to the next is open along each axis.
         let ways_on = |node: usize| -> Option<[bool; 3]> {
-            let (centre, radius): ([f64; 3], f64) = (this.position(this.place(node)), this.probe);
-            let limit: f64 = 2.0 * radius + spacing.into_iter().fold(0.0, f64::max);
-            let room: f64 = walls.iter().map(|wall| wall.distance(centre, limit)).fold(limit, f64::min);
+            let (centre, radius) = (this.position(this.place(node)), this.probe);
+            let limit = 2.0 * radius + spacing.into_iter().fold(0.0, f64::max);
+            let room = walls.iter().map(|wall| wall.distance(centre, limit)).fold(limit, f64::min);
             let open = |axis: usize| {
                 let travel: [f64; 3] = from_fn(|other| if other == axis { spacing[axis] } else { 0.0 });
                 this.place(node)[axis] + 1 < counts[axis]
@@ -77,7 +77,7 @@ impl Compartments {
     /// Keeps the part `around` a point, or else the large ones. Both answers end a sentence about the fill.
     pub fn choose(&mut self, around: Option<[f64; 3]>, walls: &[Obstacle]) -> Result<Option<String>, &'static str> {
         let (largest, all): (u64, u64) = (self.sizes.iter().copied().max().unwrap_or(0), self.sizes.iter().sum());
-        let picked: Option<u32> = match around {
+        let picked = match around {
             Some(point) => Some(self.part_at(point, walls).ok_or("has its point `around` in a wall, or too near one")?),
             None => None,
         };
@@ -89,7 +89,7 @@ impl Compartments {
         let (parts, kept): (usize, u64) =
             (self.sizes.iter().filter(|&&size| size > 0).count(), self.sizes.iter().sum());
         Ok((parts > 1).then(|| {
-            let share: f64 = 100.0 * kept as f64 / all as f64;
+            let share = 100.0 * kept as f64 / all as f64;
             format!(
                 "is divided by walls, and {parts} parts with {share:.0}% of its room are filled; `around` picks one"
             )
@@ -107,15 +107,15 @@ impl Compartments {
         (0..8).find_map(|corner: usize| {
             let place: [usize; 3] =
                 from_fn(|axis| ((along[axis] + (corner >> axis & 1) as f64) as usize).min(self.counts[axis] - 1));
-            let label: u32 = self.labels[place[0] + self.counts[0] * (place[1] + self.counts[1] * place[2])];
+            let label = self.labels[place[0] + self.counts[0] * (place[1] + self.counts[1] * place[2])];
             let travel: [f64; 3] = from_fn(|axis| self.position(place)[axis] - point[axis]);
-            let chosen: bool = self.sizes.get(label as usize).is_some_and(|&size| size > 0);
+            let chosen = self.sizes.get(label as usize).is_some_and(|&size| size > 0);
             (chosen && passes(Ball { centre: point, radius: 0.01 * self.probe }, travel, walls)).then_some(label)
         })
     }
 
     fn place(&self, node: usize) -> [usize; 3] {
-        let [x, y, _]: [usize; 3] = self.counts;
+        let [x, y, _] = self.counts;
         [node % x, node / x % y, node / (x * y)]
     }
 

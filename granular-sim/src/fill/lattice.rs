@@ -12,7 +12,7 @@ use crate::cover::cover;
 use crate::error::Result;
 use crate::limits::Memory;
 use crate::random::{Dice, Random};
-use crate::scene::{LatticeFill, Packing, Place, Region, Scene, Source, Stock};
+use crate::scene::{LatticeFill, Packing, Region, Scene, Source, Stock};
 
 /// Rounding that is forgiven where a row or a sphere fits exactly, over its size.
 const ROUNDING: f64 = 1e-9;
@@ -47,33 +47,33 @@ impl Sites {
         group: &Group,
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
-        let (place, region): (&Place, &Region) = (&scene.bodies[index].place, &source.plot.region);
-        let inset: f64 = stock.largest_radius() + source.jitter;
+        let (place, region) = (&scene.bodies[index].place, &source.plot.region);
+        let inset = stock.largest_radius() + source.jitter;
         let grid =
             Grid::new(source, inset).ok_or_else(|| place.refuse("has a `spacing` too wide for the periodic cell"))?;
         let all: u64 = grid.counts.into_iter().fold(1, u64::saturating_mul);
         Memory::of(group).admit(all).map_err(|cause| place.refuse(format!("is too large: {cause}")))?;
         let room = Room::new(scene, &source.plot, stock, place, warnings)?;
-        let obstacles: Vec<Ball> = obstacles(scene, index, region, inset, bodies, group);
+        let obstacles = obstacles(scene, index, region, inset, bodies, group);
         let (search, dice) = (BroadPhase::new(&obstacles), Dice::new(scene.seed, index));
 
         let free = |site: u64| -> Option<Ball> {
-            let position: [f64; 3] = grid.position(site);
+            let position = grid.position(site);
             let fits =
                 |axis: usize| region.wraps[axis] || position[axis] + inset * (1.0 - ROUNDING) <= region.max[axis];
-            let mut random: Random = dice.stream(0, site);
-            let radius: f64 = stock.sizes.quantile(random.uniform());
-            let jitter: [f64; 3] = in_unit_ball(&mut random);
+            let mut random = dice.stream(0, site);
+            let radius = stock.sizes.quantile(random.uniform());
+            let jitter = in_unit_ball(&mut random);
             let centre: [f64; 3] = scene.domain.wrap(from_fn(|axis| position[axis] + source.jitter * jitter[axis])).0;
             let core = Ball { centre, radius: radius * (1.0 - ROUNDING) };
-            let taken: bool = (0..3).all(fits) && room.admits(&core) && search.meeting(core).next().is_none();
+            let taken = (0..3).all(fits) && room.admits(&core) && search.meeting(core).next().is_none();
             taken.then_some(Ball { centre, radius })
         };
         let [start, end]: [u64; 2] = [0, 1].map(|next| (group.rank() as u64 + next) * all / group.size() as u64);
         let mut balls: Vec<Ball> = (start..end).into_par_iter().filter_map(free).collect();
-        let shares: Vec<u64> = group.all_gather(&[balls.len() as u64]).concat();
+        let shares = group.all_gather(&[balls.len() as u64]).concat();
         let (first, found): (u64, u64) = (shares[..group.rank()].iter().sum(), shares.iter().sum());
-        let count: u64 = source.count.unwrap_or(found);
+        let count = source.count.unwrap_or(found);
         if found == 0 {
             return Err(place.refuse(format!("has no free site: other bodies take them all, or {NO_ROOM}")));
         } else if count > found {
@@ -116,15 +116,15 @@ fn in_unit_ball(random: &mut Random) -> [f64; 3] {
 impl Grid {
     /// Sites keep `inset` from the faces. Along a period they are stretched to repeat, and `None` if they cannot.
     fn new(source: &LatticeFill, inset: f64) -> Option<Self> {
-        let [root_2, root_3]: [f64; 2] = [2f64.sqrt(), 3f64.sqrt()];
-        let (pitch, row_shift, layer_shift): ([f64; 3], f64, [f64; 2]) = match source.packing {
+        let [root_2, root_3] = [2f64.sqrt(), 3f64.sqrt()];
+        let (pitch, row_shift, layer_shift) = match source.packing {
             Packing::Cubic => ([1.0; 3], 0.0, [0.0; 2]),
             Packing::Bcc => ([2.0 / root_3, 2.0 / root_3, 1.0 / root_3], 0.0, [0.5; 2]),
             Packing::Fcc => ([root_2, 1.0 / root_2, 1.0 / root_2], 0.5, [0.5, 0.0]),
             Packing::Hcp => ([1.0, root_3 / 2.0, root_2 / root_3], 0.5, [0.5, 1.0 / 3.0]),
         };
-        let pitch: [f64; 3] = pitch.map(|share| share * source.spacing);
-        let region: &Region = &source.plot.region;
+        let pitch = pitch.map(|share| share * source.spacing);
+        let region = &source.plot.region;
         let mut grid = Self { origin: region.min.map(|at| at + inset), pitch, counts: [0; 3], row_shift, layer_shift };
         let repeats: [u64; 3] = [1, 1 + u64::from(row_shift > 0.0), 1 + u64::from(layer_shift[0] > 0.0)];
         for (axis, side) in region.size().into_iter().enumerate() {
@@ -139,10 +139,10 @@ impl Grid {
     }
 
     fn position(&self, site: u64) -> [f64; 3] {
-        let [x, y, _]: [u64; 3] = self.counts;
-        let place: [u64; 3] = [site % x, site / x % y, site / (x * y)];
-        let [odd_row, odd_layer]: [f64; 2] = [place[1], place[2]].map(|number| (number % 2) as f64);
-        let shift: [f64; 3] =
+        let [x, y, _] = self.counts;
+        let place = [site % x, site / x % y, site / (x * y)];
+        let [odd_row, odd_layer] = [place[1], place[2]].map(|number| (number % 2) as f64);
+        let shift =
             [(odd_row * self.row_shift + odd_layer * self.layer_shift[0]) % 1.0, odd_layer * self.layer_shift[1], 0.0];
         from_fn(|axis| self.origin[axis] + (place[axis] as f64 + shift[axis]) * self.pitch[axis])
     }

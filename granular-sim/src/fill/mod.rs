@@ -58,7 +58,7 @@ pub(crate) fn place(mut fills: Vec<Fill<'_>>, bodies: &mut Bodies, domain: &Doma
     let mut rest: &[Fill<'_>] = &fills;
     while let Some(first) = rest.first() {
         let similar = rest.partition_point(|fill| fill.largest_size() * SIMILAR_SIZE >= first.largest_size());
-        let batch: &[Fill<'_>] = rest.split_off(..similar).unwrap_or_default();
+        let batch = rest.split_off(..similar).unwrap_or_default();
         let slabs = Slabs::new(batch, domain, group);
         let is_round = |body: Body| matches!(body.shape, Shape::Sphere { .. });
         match settle_as_balls(batch, bodies, &slabs) {
@@ -87,7 +87,7 @@ fn settle_as_balls(batch: &[Fill<'_>], bodies: &Bodies, slabs: &Slabs<'_>) -> Op
     let near =
         |ball: &Ball| batch.iter().any(|fill| fill.region().images(domain, ball.centre, ball.radius).next().is_some());
     let balls = |body: Body| cover(&body, radius, near).map(|ball| Ball { centre: domain.wrap(ball.centre).0, ..ball });
-    let obstacles: Vec<Ball> = slabs.share_obstacles(bodies.iter().flat_map(balls));
+    let obstacles = slabs.share_obstacles(bodies.iter().flat_map(balls));
     // Shapes have another way to go, so they give up as soon as the largest fill would.
     let count = if are_round { batch.iter().map(Fill::count).sum() } else { u64::MAX };
     let attempt = |manner: Manner| separate(batch, &obstacles, manner, manner.patience(count), slabs);
@@ -133,7 +133,7 @@ fn separate(
             let stuck = grains.iter().zip(&overlaps).filter(|&(_, &overlap)| overlap != Overlap::None);
             return Err(jam(batch, stuck.map(|(grain, _)| grain), !obstacles.is_empty(), group));
         }
-        let jammed: bool = stalled > 0 && stalled % 8 == 0;
+        let jammed = stalled > 0 && stalled % 8 == 0;
         grains.par_iter_mut().zip(overlaps).for_each(|(grain, overlap)| {
             batch[grain.fill as usize].shake(grain, overlap, round, manner, jammed);
         });

@@ -10,7 +10,7 @@ use maths::vector::{dot, length};
 use rayon::prelude::*;
 
 use super::neighbours::Neighbours;
-use super::slabs::{Border, Slabs};
+use super::slabs::Slabs;
 use super::{Fill, Grain};
 
 /// Over the radius.
@@ -86,26 +86,25 @@ pub(super) fn round(
 ) -> (Vec<Overlap>, u64) {
     // Ours, then the other ranks', then the obstacles.
     let mut balls: Vec<Ball> = grains.iter().map(|grain| grain.ball).collect();
-    let border: Border = slabs.border(grains);
+    let border = slabs.border(grains);
     balls.extend(slabs.ghosts(&border, &balls));
-    let (ours, movable, gap): (usize, usize, f64) = (grains.len(), balls.len(), manner.gap(round));
+    let (ours, movable, gap) = (grains.len(), balls.len(), manner.gap(round));
     balls.extend_from_slice(obstacles);
     let reach = |index: usize| if index < movable { REACH } else { TOUCHING };
     let neighbours = Neighbours::find(&balls, reach, ours, slabs.domain);
 
-    let mut overlaps: Vec<Overlap> = vec![Overlap::None; ours];
+    let mut overlaps = vec![Overlap::None; ours];
     // Holds the sweep before the last, until it is overwritten with the next.
-    let mut other_sweep: Vec<Ball> = balls[..ours].to_vec();
+    let mut other_sweep = balls[..ours].to_vec();
     for sweep in 0..=manner.sweeps() {
         let step = |(index, (overlap, next)): (usize, (&mut Overlap, &mut Ball))| -> u64 {
             let (ball, fill) = (balls[index], &batch[grains[index].fill as usize]);
             let others = neighbours.of(index).iter().map(|&other| (&balls[other as usize], (other as usize) < movable));
             let Push { way, worst, depth } = push(&ball, others, manner, gap, slabs.domain);
             *overlap = worst.max(if fill.room.is_clear(&ball) { Overlap::None } else { Overlap::Obstacle });
-            let before: Ball = std::mem::replace(next, ball);
+            let before = std::mem::replace(next, ball);
             if way != [0; 3] || *overlap != Overlap::None {
-                let [stride, momentum]: [f64; 2] =
-                    if manner == Manner::Dense { [STRIDE, MOMENTUM] } else { [1.0, 0.0] };
+                let [stride, momentum] = if manner == Manner::Dense { [STRIDE, MOMENTUM] } else { [1.0, 0.0] };
                 for (axis, at) in next.centre.iter_mut().enumerate() {
                     *at += stride * way[axis] as f64 / QUANTA * ball.radius + momentum * (*at - before.centre[axis]);
                 }
@@ -119,7 +118,7 @@ pub(super) fn round(
         if left == 0 || sweep == manner.sweeps() {
             let finish = |((grain, overlap), &ball): ((&mut Grain, &mut Overlap), &Ball)| -> u64 {
                 grain.ball = ball;
-                let strayed: bool = !batch[grain.fill as usize].room.encloses(slabs.domain.wrap(ball.centre).0);
+                let strayed = !batch[grain.fill as usize].room.encloses(slabs.domain.wrap(ball.centre).0);
                 *overlap = if strayed { Overlap::Buried } else { *overlap };
                 strayed.into()
             };
@@ -127,7 +126,7 @@ pub(super) fn round(
             return (overlaps, left + strays);
         }
         balls[..ours].swap_with_slice(&mut other_sweep);
-        let ghosts: Vec<Ball> = slabs.ghosts(&border, &balls);
+        let ghosts = slabs.ghosts(&border, &balls);
         balls[ours..movable].copy_from_slice(&ghosts);
     }
     unreachable!("the last sweep returns")
@@ -147,15 +146,15 @@ fn push<'a>(
             true => domain.nearest(other.centre, ball.centre),
             false => from_fn(|axis| ball.centre[axis] - other.centre[axis]),
         };
-        let (squared, radii): (f64, f64) = (dot(offset, offset), ball.radius + other.radius);
+        let (squared, radii) = (dot(offset, offset), ball.radius + other.radius);
         let (aim, overlaps) = (radii + 2.0 * gap * ball.radius.min(other.radius), squared < radii * radii * TOUCHING);
         if !overlaps && (manner == Manner::Loose || squared >= aim * aim) {
             continue;
         }
-        let distance: f64 = squared.sqrt();
-        let depth: f64 = (aim - distance) / ball.radius;
-        let ratio: f64 = ball.radius / other.radius;
-        let (share, overlap): (f64, Overlap) = match (gives_way, manner) {
+        let distance = squared.sqrt();
+        let depth = (aim - distance) / ball.radius;
+        let ratio = ball.radius / other.radius;
+        let (share, overlap) = match (gives_way, manner) {
             (true, Manner::Loose) => (other.radius / radii, Overlap::Grain),
             // A large sphere has small neighbours in proportion to its surface, and would overshoot.
             (true, Manner::Dense) => (1.0 / (1.0 + ratio * ratio), Overlap::Grain),
@@ -167,7 +166,7 @@ fn push<'a>(
         }
         // Spheres with one centre have no direction to part in; they wait to be shaken.
         if distance > 0.0 {
-            let quanta: f64 = (share * depth).min(2.0) * QUANTA / distance;
+            let quanta = (share * depth).min(2.0) * QUANTA / distance;
             (0..3).for_each(|axis| total.way[axis] += (quanta * offset[axis]) as i64);
         }
     }
@@ -176,7 +175,7 @@ fn push<'a>(
 
 fn leash(ball: &mut Ball, start: &Ball) {
     let offset: [f64; 3] = from_fn(|axis| ball.centre[axis] - start.centre[axis]);
-    let share: f64 = LEASH * ball.radius / length(offset);
+    let share = LEASH * ball.radius / length(offset);
     if share < 1.0 {
         ball.centre = from_fn(|axis| start.centre[axis] + share * offset[axis]);
     }

@@ -30,7 +30,7 @@ impl Room {
         let reaches_in = |side: &&Plane| {
             side.distance(from_fn(|axis| if side.normal()[axis] > 0.0 { min[axis] } else { max[axis] })) < 0.0
         };
-        let reach: f64 = 0.5 * region.size().iter().map(|side| side * side).sum::<f64>().sqrt() + greatest;
+        let reach = 0.5 * region.size().iter().map(|side| side * side).sum::<f64>().sqrt() + greatest;
         let is_near = |wall: &Obstacle| wall.as_planes().is_none() && wall.distance(region.middle(), reach) < reach;
         let walls = || scene.walls.iter().filter_map(NamedWall::at_start);
         let copies =
@@ -54,7 +54,7 @@ impl Room {
         if !room.thin.is_empty() {
             let core = least * Proportions::of(&stock.shape, false).core;
             let mut found = Compartments::find(&region, core, &room.planes, &room.thin);
-            let remark: Option<String> = found.choose(plot.around, &room.thin).map_err(|cause| place.refuse(cause))?;
+            let remark = found.choose(plot.around, &room.thin).map_err(|cause| place.refuse(cause))?;
             warnings.extend(remark.map(|predicate| place.describe(predicate)));
             room.compartments = Some(found);
         }
@@ -79,7 +79,7 @@ impl Room {
 
     /// Whether `ball` overlaps no wall.
     pub fn is_clear(&self, &Ball { centre, radius }: &Ball) -> bool {
-        let least: f64 = radius * (1.0 - ROUNDING);
+        let least = radius * (1.0 - ROUNDING);
         self.planes.iter().all(|side| side.distance(centre) >= least)
             && self.thin.iter().all(|wall| wall.distance(centre, radius) >= least)
     }

@@ -48,7 +48,7 @@ impl<'a> Fill<'a> {
         first_id: u64,
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
-        let entry: &BodyEntry = &scene.bodies[index];
+        let entry = &scene.bodies[index];
         let mut fill = Self {
             entry,
             stock,
@@ -75,7 +75,7 @@ impl<'a> Fill<'a> {
             }
             fill.has_room_for_balls &= fill.is_round() || has_room(fill.largest_radius());
         }
-        let [least, greatest]: [f64; 2] = stock.sizes.range();
+        let [least, greatest] = stock.sizes.range();
         if source.count > 1 && fill.fraction() > LIMIT_FRACTIONS[usize::from(least < greatest || !fill.is_round())] {
             return Err(fill.refuse(fill.density()));
         }
@@ -134,9 +134,9 @@ impl<'a> Fill<'a> {
             |part: u64, parts: u64, whole: u64| (u128::from(part) * u128::from(whole) / u128::from(parts)) as u64;
         let [start, end] = [0, 1].map(|next| portion(group.rank() as u64 + next, group.size() as u64, cells));
         (start..end).into_par_iter().flat_map_iter(move |cell| {
-            let mut random: Random = self.dice.stream(0, cell);
+            let mut random = self.dice.stream(0, cell);
             (portion(cell, cells, self.count())..portion(cell + 1, cells, self.count())).map(move |number| {
-                let radius: f64 = self.stock.sizes.quantile(self.dice.spread(number));
+                let radius = self.stock.sizes.quantile(self.dice.spread(number));
                 let (mut rest, mut shares): (u64, [f64; 3]) = (cell, [0.0; 3]);
                 for (axis, count) in self.cells {
                     shares[axis] = ((rest % count) as f64 + random.uniform()) / count as f64;
@@ -151,7 +151,7 @@ impl<'a> Fill<'a> {
 
     /// Between rounds, throws a trapped sphere somewhere else, and tips one that is balanced against its neighbours.
     pub(super) fn shake(&self, grain: &mut Grain, overlap: Overlap, round: u64, manner: Manner, jammed: bool) {
-        let chance: f64 = match (overlap, manner) {
+        let chance = match (overlap, manner) {
             (Overlap::None, _) => return,
             (Overlap::Buried, _) => 1.0,
             (Overlap::Obstacle, Manner::Dense) if jammed && !self.room.is_clear(&grain.ball) => 1.0,
@@ -161,7 +161,7 @@ impl<'a> Fill<'a> {
             (Overlap::Obstacle, _) => 0.3,
         };
         let mut random = self.stream(round, grain);
-        let ball: &mut Ball = &mut grain.ball;
+        let ball = &mut grain.ball;
         if random.uniform() < chance {
             *ball = self.throw(ball.radius, &mut random);
         } else {
@@ -174,14 +174,14 @@ impl<'a> Fill<'a> {
     pub(super) fn confine(&self, ball: &mut Ball) {
         self.room.push_out(ball);
         for axis in (0..3).filter(|&axis| !self.region().wraps[axis]) {
-            let [low, high]: [f64; 2] = self.region().span(axis, ball.radius);
+            let [low, high] = self.region().span(axis, ball.radius);
             ball.centre[axis] = ball.centre[axis].max(low).min(high);
         }
     }
 
     /// The error for a fill of which `stuck` bodies still overlap. `shared` if other bodies may be in the way.
     pub(super) fn jammed(&self, stuck: u64, shared: bool) -> Error {
-        let why: &str = if shared { ", counting the other bodies in the box" } else { "" };
+        let why = if shared { ", counting the other bodies in the box" } else { "" };
         self.refuse(format!("{stuck} found no room; {}{why}", self.density()))
     }
 
@@ -191,7 +191,7 @@ impl<'a> Fill<'a> {
     }
 
     fn density(&self) -> String {
-        let space: &str = if self.free_share < 1.0 { "what the walls leave of the box" } else { "the box" };
+        let space = if self.free_share < 1.0 { "what the walls leave of the box" } else { "the box" };
         if !self.is_round() {
             return format!(
                 "they would take {:.1}% of {space}. In a box several times their length, a random fill reaches about 55% \
@@ -199,7 +199,7 @@ impl<'a> Fill<'a> {
                 100.0 * self.fraction()
             );
         }
-        let [sure, dense]: [String; 2] = SURE_FRACTIONS.map(|share| {
+        let [sure, dense] = SURE_FRACTIONS.map(|share| {
             format!("{:.0}% ({} of these)", 100.0 * share, (self.count() as f64 * share / self.fraction()) as u64)
         });
         format!(
@@ -224,13 +224,12 @@ impl<'a> Fill<'a> {
     }
 
     pub(super) fn throw(&self, radius: f64, random: &mut Random) -> Ball {
-        let clear: Option<Ball> =
-            (0..PROBES).map(|_| self.anywhere(radius, random)).find(|ball| self.room.admits(ball));
+        let clear = (0..PROBES).map(|_| self.anywhere(radius, random)).find(|ball| self.room.admits(ball));
         clear.unwrap_or_else(|| self.anywhere(radius, random))
     }
 
     fn share_clear_of_walls(&self, radius: f64) -> f64 {
-        let mut random: Random = self.dice.stream(u64::MAX, 0);
+        let mut random = self.dice.stream(u64::MAX, 0);
         (0..PROBES).filter(|_| self.room.admits(&self.anywhere(radius, &mut random))).count() as f64 / PROBES as f64
     }
 }
@@ -241,7 +240,7 @@ fn divide(size: [f64; 3], mut wanted: f64) -> [(usize, u64); 3] {
     axes.sort_by(|&a, &b| size[a].total_cmp(&size[b]));
     std::array::from_fn(|order| {
         let extent: f64 = axes[order..].iter().map(|&axis| size[axis]).product();
-        let side: f64 = libm::pow(extent / wanted, 1.0 / (3 - order) as f64);
+        let side = libm::pow(extent / wanted, 1.0 / (3 - order) as f64);
         let count: u64 = ((size[axes[order]] / side) as u64).max(1);
         wanted /= count as f64;
         (axes[order], count)

@@ -42,7 +42,7 @@ impl<'a> Slabs<'a> {
     pub fn share_obstacles<T: Pod + Borrow<Ball>>(&self, obstacles: impl Iterator<Item = T>) -> Vec<T> {
         let (mut outgoing, mut ranks) = (vec![Vec::new(); self.group.size()], Vec::new());
         for obstacle in obstacles {
-            let ball: &Ball = obstacle.borrow();
+            let ball = obstacle.borrow();
             self.ranks_near(ball.centre, ball.radius, &mut ranks);
             ranks.iter().for_each(|&rank| outgoing[rank].push(obstacle));
         }
@@ -69,7 +69,7 @@ impl<'a> Slabs<'a> {
     fn ranks_near(&self, centre: [f64; 3], radius: f64, ranks: &mut Vec<usize>) {
         ranks.clear();
         for fill in self.batch {
-            let reach: f64 = radius + REACH * fill.largest_radius();
+            let reach = radius + REACH * fill.largest_radius();
             for image in fill.region().images(self.domain, centre, reach) {
                 ranks.extend(self.ranks_within(fill, image, reach));
             }

@@ -10,7 +10,7 @@ use collide::{Ball, Obstacle, Pose};
 use granular_io::{Catalogue, ShapeCode};
 use partition::Group;
 use rayon::prelude::*;
-use timestep::{Bodies, Body, Shape};
+use timestep::{Bodies, Body};
 
 use super::slabs::Slabs;
 use super::swell::{self, Fit, Placed};
@@ -118,7 +118,7 @@ fn obstacles(bodies: &Bodies, catalogue: &Catalogue, slabs: &Slabs<'_>) -> Vec<P
         Earlier { ball, id, orientation, shape: catalogue.code(&shape) }
     };
     let unpack = |Earlier { ball, id, orientation, shape }: Earlier| {
-        let shape: Shape = catalogue.shape(shape, ball.radius).expect("the catalogue gave the code");
+        let shape = catalogue.shape(shape, ball.radius).expect("the catalogue gave the code");
         Placed::fixed(id, shape, Pose { position: ball.centre, orientation })
     };
     slabs.share_obstacles(bodies.iter().map(pack)).into_iter().map(unpack).collect()

@@ -25,7 +25,7 @@ impl Census {
     pub fn compact(&mut self) {
         self.0.sort_unstable();
         self.0.dedup_by(|[id, more], [kept, contacts]| {
-            let joins: bool = id == kept && *contacts > 0;
+            let joins = id == kept && *contacts > 0;
             *contacts += if joins { *more } else { 0 };
             joins
         });
@@ -34,7 +34,7 @@ impl Census {
 
     /// The bodies and their contacts: all, and those with `least` contacts or more. Collective.
     pub fn count(parts: Vec<Self>, least: u64, group: &Group) -> [[u64; 2]; 2] {
-        let notes: Vec<Note> = by_id::meet(group, parts.into_iter().flat_map(|part| part.0));
+        let notes = by_id::meet(group, parts.into_iter().flat_map(|part| part.0));
         let mut counts: [[u64; 2]; 2] = [[0; 2]; 2];
         for of_one in notes.chunk_by(|a, b| a[0] == b[0]).filter(|of_one| of_one[0][1] == 0) {
             let contacts: u64 = of_one.iter().map(|note| note[1]).sum();

@@ -13,11 +13,11 @@ use std::array::from_fn;
 use partition::{ExactSum, Group};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use timestep::{Bodies, Stepper};
+use timestep::Stepper;
 
 use self::coordination::Census;
 use self::part::{Part, Sums};
-use crate::scene::{Probe, Region, Scene};
+use crate::scene::{Probe, Scene};
 
 /// How many bodies or contacts one thread takes at a time.
 const TASK: usize = 2048;
@@ -46,21 +46,21 @@ pub(crate) struct Reading {
 
 /// Collective.
 pub(crate) fn measure(scene: &Scene, probe: &Probe, stepper: &Stepper, group: &Group) -> Reading {
-    let (region, bodies): (&Region, &Bodies) = (&probe.region, stepper.bodies());
+    let (region, bodies) = (&probe.region, stepper.bodies());
     let of_bodies = |first: usize| {
         Part::of_bodies(scene, region, (first..bodies.len().min(first + TASK)).map(|index| bodies.get(index)))
     };
     let mut parts: Vec<Part> = (0..bodies.len()).into_par_iter().step_by(TASK).map(of_bodies).collect();
     let contacts = tasks(stepper.contacts(), |a, b| (a.body, a.other) == (b.body, b.other));
     parts.par_extend(contacts.par_bridge().map(|task| Part::of_contacts(scene, region, &task)));
-    let mut sums: Sums = parts.iter().fold(Sums::default(), |sums, part| sums.merge(&part.sums));
+    let mut sums = parts.iter().fold(Sums::default(), |sums, part| sums.merge(&part.sums));
     group.all_reduce_each(sums.each_mut(), ExactSum::merge);
     let censuses: Vec<Census> = parts.into_iter().map(|part| part.census).collect();
 
-    let (mass, momentum): (f64, [f64; 3]) = (sums.mass.value(), sums.momentum.map(|sum| sum.value()));
-    let velocity: [f64; 3] = momentum.map(|part| if mass > 0.0 { part / mass } else { 0.0 });
+    let (mass, momentum) = (sums.mass.value(), sums.momentum.map(|sum| sum.value()));
+    let velocity = momentum.map(|part| if mass > 0.0 { part / mass } else { 0.0 });
     let stress = |i: usize, j: usize| (sums.virial[i][j].value() - momentum[i] * velocity[j]) / region.volume();
-    let [[bodies, contacts], [held, holding]]: [[u64; 2]; 2] = Census::count(censuses, probe.least_contacts, group);
+    let [[bodies, contacts], [held, holding]] = Census::count(censuses, probe.least_contacts, group);
     Reading {
         bodies,
         rattlers: bodies - held,

@@ -57,7 +57,7 @@ impl Part {
                 });
             }
             if !body.fixed && region.contains(position) {
-                let mass: f64 = scene.density_of(&body) * body.shape.volume();
+                let mass = scene.density_of(&body) * body.shape.volume();
                 sums.mass.add(mass);
                 sums.momentum.iter_mut().zip(velocity).for_each(|(sum, part)| sum.add(mass * part));
                 sums.add_product(mass, velocity, velocity);
@@ -70,17 +70,17 @@ impl Part {
     /// The points of a pair come together, and count as one contact.
     pub fn of_contacts(scene: &Scene, region: &Region, contacts: &[ContactForce]) -> Self {
         let Self { mut sums, mut census } = Self::default();
-        let mut counted: [Option<(u64, u64)>; 2] = [None; 2];
+        let mut counted = [None; 2];
         for contact in contacts {
             let &ContactForce { body, other, arms, force, .. } = contact;
-            let other: Option<u64> = if let Partner::Body(id) = other { Some(id) } else { None };
-            let pair: Option<(u64, u64)> = other.map(|other| (body, other));
+            let other = if let Partner::Body(id) = other { Some(id) } else { None };
+            let pair = other.map(|other| (body, other));
             for ((id, arm, sign), counted) in
                 [(Some(body), arms[0], 1.0), (other, arms[1], -1.0)].into_iter().zip(&mut counted)
             {
                 let Some(id) = id else { continue };
                 // Beyond the arm, this allows for the bodies' sliding in the step.
-                let reach: f64 = 3.0 * arm.iter().fold(0.0, |longest, part| part.abs().max(longest));
+                let reach = 3.0 * arm.iter().fold(0.0, |longest, part| part.abs().max(longest));
                 let shares = region.images(&scene.domain, contact.position(), reach);
                 let shares = shares.map(|point| region.share_of_line(point, arm.map(|part| -part)));
                 if let Some(share) = shares.reduce(|a, b| a + b) {

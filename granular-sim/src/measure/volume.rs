@@ -15,13 +15,13 @@ use crate::scene::Region;
 pub(super) fn shared_volume(Ball { centre, radius }: Ball, region: &Region) -> f64 {
     let face =
         |corner: [f64; 3]| -> [f64; 3] { from_fn(|axis| ((corner[axis] - centre[axis]) / radius).clamp(-1.0, 1.0)) };
-    let faces: [[f64; 3]; 2] = [face(region.min), face(region.max)];
+    let faces = [face(region.min), face(region.max)];
     let signed_octant = |corner: u32| {
         let volume: f64 = beyond(from_fn(|axis| faces[(corner >> axis & 1) as usize][axis]));
         if corner.count_ones() & 1 == 0 { volume } else { -volume }
     };
-    let is_inside: bool = faces == [[-1.0; 3], [1.0; 3]];
-    let unit: f64 = if is_inside { 4.0 / 3.0 * PI } else { (0..8).map(signed_octant).sum::<f64>().max(0.0) };
+    let is_inside = faces == [[-1.0; 3], [1.0; 3]];
+    let unit = if is_inside { 4.0 / 3.0 * PI } else { (0..8).map(signed_octant).sum::<f64>().max(0.0) };
     unit * radius * radius * radius
 }
 
@@ -38,8 +38,8 @@ fn beyond(corner: [f64; 3]) -> f64 {
     let exit = |a: f64, b: f64| (1.0 - a * a - b * b).max(0.0).sqrt();
     let term = |axis: usize| {
         let [a, b, c]: [f64; 3] = from_fn(|next| corner[(axis + next) % 3]);
-        let arc: f64 = FRAC_PI_2 - atan2(b, exit(a, b)) - atan2(c, exit(a, c));
-        let face: f64 = 0.5 * ((1.0 - a * a) * arc - b * (exit(a, b) - c) - c * (exit(a, c) - b));
+        let arc = FRAC_PI_2 - atan2(b, exit(a, b)) - atan2(c, exit(a, c));
+        let face = 0.5 * ((1.0 - a * a) * arc - b * (exit(a, b) - c) - c * (exit(a, c) - b));
         atan2(exit(a, b), a * b) - a * arc - a * face
     };
     ((0..3).map(term).sum::<f64>() - PI) / 3.0

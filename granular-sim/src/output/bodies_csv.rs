@@ -5,7 +5,7 @@ use std::path::Path;
 use granular_io::Catalogue;
 use granular_io::csv::{end_row, name_cell, push_count, push_number};
 use partition::Group;
-use timestep::{Bodies, Body};
+use timestep::Bodies;
 
 use super::collective::write_rows;
 use crate::error::Result;
@@ -23,12 +23,12 @@ pub(crate) fn write_bodies(
 ) -> Result<()> {
     let weighed = scene.takes_densities_from_files();
     let density = if weighed { ",density" } else { "" };
-    let header: String = format!("{HEADER}{}{density}\n", if shapes.is_some() { ",shape" } else { "" });
+    let header = format!("{HEADER}{}{density}\n", if shapes.is_some() { ",shape" } else { "" });
     let names: Vec<String> = scene.material_names.0.iter().map(|name| name_cell(name)).collect();
     let encode = |index: usize, row: &mut Vec<u8>| {
-        let body: Body = bodies.get(index);
+        let body = bodies.get(index);
         push_count(row, body.id);
-        let radius: [f64; 1] = [body.shape.equivalent_radius()];
+        let radius = [body.shape.equivalent_radius()];
         for part in [&body.position[..], &radius, &body.velocity, &body.spin, &body.orientation] {
             part.iter().for_each(|&value| push_number(row, value));
         }

@@ -45,10 +45,10 @@ pub(super) fn write_piece(
     shapes: Option<&Catalogue>,
     time: f64,
 ) -> Result<()> {
-    let mut grid: Grid<Item> = Grid::create(path, layout(scene, shapes), bodies.len() as u64, time)?;
+    let mut grid = Grid::create(path, layout(scene, shapes), bodies.len() as u64, time)?;
     let item = |mut body: Body| -> Item {
         body.density = Some(scene.density_of(&body));
-        let code: ShapeCode = shapes.map(|catalogue| catalogue.code(&body.shape)).unwrap_or_default();
+        let code = shapes.map(|catalogue| catalogue.code(&body.shape)).unwrap_or_default();
         (body, code)
     };
     for chunk in id_order(bodies).chunks(CHUNK) {

@@ -66,8 +66,8 @@ impl Row {
 
 /// Collective.
 pub(super) fn write_vtk(path: &Path, stepper: &Stepper, time: f64, group: &Group) -> Result<()> {
-    let count: u64 = group.sum(stepper.contacts().count() as u64);
-    let mut grid: Option<Grid<Row>> = on_root(group, || Grid::create(path, &LAYOUT, count, time))?;
+    let count = group.sum(stepper.contacts().count() as u64);
+    let mut grid = on_root(group, || Grid::create(path, &LAYOUT, count, time))?;
     collect_in_turn(group, stepper.contacts().map(Row::of), |rows| {
         grid.as_mut().map_or(Ok(()), |grid| grid.write(rows))
     })?;
@@ -89,7 +89,7 @@ pub(super) fn write_csv(path: &Path, scene: &Scene, stepper: &Stepper, group: &G
                     text.push(b',');
                 }
             }
-            let vectors: [[f64; 3]; 4] = [scene.domain.wrap(row.position).0, row.normal, row.force, row.torque];
+            let vectors = [scene.domain.wrap(row.position).0, row.normal, row.force, row.torque];
             vectors.as_flattened().iter().for_each(|&value| push_number(&mut text, value));
             end_row(&mut text);
         }

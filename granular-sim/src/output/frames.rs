@@ -32,7 +32,7 @@ pub(crate) struct Frames<'a> {
 impl<'a> Frames<'a> {
     /// Writes the scenery, and lists the frames that a prepared folder still holds. Collective.
     pub fn open(scene: &'a Scene, shaped: bool, ids_from_one: bool, folder: &Folder, group: &'a Group) -> Result<Self> {
-        let mut series: [Series; 4] = Track::ALL.map(|track| Series::new(folder, track));
+        let mut series = Track::ALL.map(|track| Series::new(folder, track));
         on_root(group, || {
             scene.scenery().write(folder)?;
             scene.catalogue.write(&folder.join(Folder::SHAPES))?;
@@ -58,8 +58,8 @@ impl<'a> Frames<'a> {
     /// Writes the bodies and the walls as they are after `step` steps. Collective.
     pub fn write(&mut self, step: u64, time: f64, stepper: &Stepper) -> Result<()> {
         self.time = time;
-        let (scene, group, bodies): (&Scene, &Group, &Bodies) = (self.scene, self.group, stepper.bodies());
-        let shapes: Option<&Catalogue> = self.shapes;
+        let (scene, group, bodies) = (self.scene, self.group, stepper.bodies());
+        let shapes = self.shapes;
         let poses = |path: &Path| on_root(group, || Scenery::write_poses(path, &wall_poses(stepper.world()))).map(drop);
         self.add(Track::Bodies, step, Folder::POSES_ENDING, poses)?;
         scene.schedule.formats.iter().try_for_each(|format| match format {
@@ -92,7 +92,7 @@ impl<'a> Frames<'a> {
 
     /// Writes the contact problem of the step that was just taken, which only rank 0 has. Collective.
     pub fn write_problem(&mut self, step: u64, problem: Option<GlobalProblem>) -> Result<()> {
-        let (group, title): (&Group, String) = (self.group, format!("granular-sim, step {step}"));
+        let (group, title) = (self.group, format!("granular-sim, step {step}"));
         self.add(Track::Bodies, step, "hdf5", |path| {
             agree(group, problem.map_or(Ok(()), |problem| fclib::write(path, problem, &title)))
         })
@@ -110,8 +110,8 @@ impl<'a> Frames<'a> {
 
     /// Has all ranks `write` a file that rank 0 keeps, and lists it if it is for ParaView.
     fn add(&mut self, track: Track, step: u64, ending: &str, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
-        let name: String = format!("{}.{ending}", Folder::frame_name(step));
-        let path: PathBuf = self.out.join(track.folder()).join(&name);
+        let name = format!("{}.{ending}", Folder::frame_name(step));
+        let path = self.out.join(track.folder()).join(&name);
         write(&path)?;
         self.unsynced.extend((self.group.rank() == 0).then_some(path));
         if ending.ends_with("vtu") {
@@ -122,7 +122,7 @@ impl<'a> Frames<'a> {
 
     fn write_vtk(&mut self, step: u64, bodies: &Bodies) -> Result<()> {
         let (scene, group, time) = (self.scene, self.group, self.time);
-        let shapes: Option<&Catalogue> = self.shapes;
+        let shapes = self.shapes;
         if let Some(catalogue) = shapes {
             self.add(Track::Shapes, step, "vtu", |path| surfaces_vtk::write(path, bodies, catalogue, time, group))?;
         }
@@ -131,7 +131,7 @@ impl<'a> Frames<'a> {
                 .add(Track::Bodies, step, "vtu", |path| bodies_vtk::write_piece(path, bodies, scene, shapes, time));
         }
         let piece = |rank: usize| format!("{}/{}", Folder::frame_name(step), Folder::piece_name(rank));
-        let ours: PathBuf = self.out.join(Folder::FRAMES).join(piece(group.rank()));
+        let ours = self.out.join(Folder::FRAMES).join(piece(group.rank()));
         agree(group, bodies_vtk::write_piece(&ours, bodies, scene, shapes, time))?;
         self.unsynced.push(ours);
         let joined = || bodies_vtk::layout(scene, shapes).joined((0..group.size()).map(piece), time);
@@ -141,8 +141,8 @@ impl<'a> Frames<'a> {
 
     /// Walls that never change are written once, and ParaView then shows them at every time.
     fn write_walls(&mut self, step: u64, stepper: &Stepper) -> Result<()> {
-        let (scene, group, time): (&Scene, &Group, f64) = (self.scene, self.group, self.time);
-        let written: bool = group.any(!self.series[Track::Walls as usize].is_empty());
+        let (scene, group, time) = (self.scene, self.group, self.time);
+        let written = group.any(!self.series[Track::Walls as usize].is_empty());
         if scene.walls.is_empty() || (written && scene.walls.iter().all(NamedWall::is_still)) {
             return Ok(());
         }

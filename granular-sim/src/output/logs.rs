@@ -43,7 +43,7 @@ impl Digest {
             (BufReader::with_capacity(1 << 16, File::open(path)?.take(most)), Self::default());
         while let bytes @ [_, ..] = reader.fill_buf()? {
             digest.add(bytes);
-            let length: usize = bytes.len();
+            let length = bytes.len();
             reader.consume(length);
         }
         Ok(digest)
@@ -70,7 +70,7 @@ struct Log {
 impl Log {
     fn open(path: PathBuf, header: &str, kept: Digest, names: Vec<String>) -> Result<Self> {
         let file: io::Result<File> = OpenOptions::new().read(true).append(true).create(true).open(&path);
-        let file: io::Result<File> = file.and_then(|file| file.set_len(kept.length).map(|()| file));
+        let file = file.and_then(|file| file.set_len(kept.length).map(|()| file));
         let pending: Vec<u8> = if kept.length == 0 { header.into() } else { Vec::new() };
         let (file, mut first) = (file.map_err(|cause| Error::writing(&path, cause))?, String::new());
         BufReader::new(&file).read_line(&mut first).map_err(|cause| Error::reading(&path, cause))?;
@@ -80,7 +80,7 @@ impl Log {
 
     /// Adds a row about the wall, sink or region at `index`.
     fn add(&mut self, time: f64, index: usize, counts: &[u64], numbers: &[&[f64]]) {
-        let row: &mut Vec<u8> = &mut self.pending;
+        let row = &mut self.pending;
         push_number(row, time);
         row.extend_from_slice(self.names[index].as_bytes());
         counts.iter().for_each(|&count| push_count(row, count));
@@ -124,8 +124,7 @@ impl Logs {
                 _ if mark.length == 0 => {}
                 Ok(found) if found == *mark => {}
                 Ok(_) => {
-                    let cause: &str =
-                        "has changed since the checkpoint; restore it, or move it away to start a new one";
+                    let cause = "has changed since the checkpoint; restore it, or move it away to start a new one";
                     return Err(Error::refused(format!("cannot resume: {} {cause}", path.display())));
                 }
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
@@ -163,7 +162,7 @@ impl Logs {
         tallies: &[Tally],
         readings: &[(usize, Reading)],
     ) -> Result<()> {
-        let row: &mut Vec<u8> = &mut self.steps.pending;
+        let row = &mut self.steps.pending;
         push_count(row, step);
         push_number(row, time);
         [report.bodies, report.contacts, report.iterations].into_iter().for_each(|count| push_count(row, count));

@@ -105,7 +105,7 @@ pub(crate) struct Timing {
 impl Timing {
     /// Adds what each rank measured. Collective.
     pub fn add(&mut self, group: &partition::Group, seconds: f64, waiting: f64, phases: &[(&str, f64)]) {
-        let working: f64 = (seconds - waiting).max(0.0);
+        let working = (seconds - waiting).max(0.0);
         let mut sums: Vec<f64> = [waiting, working].into_iter().chain(phases.iter().map(|&(_, time)| time)).collect();
         group.all_reduce_each(&mut sums, |a, b| a + b);
         let mean = |index: usize| sums[index] / group.size() as f64;

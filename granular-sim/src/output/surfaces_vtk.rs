@@ -48,7 +48,7 @@ pub(super) fn write(path: &Path, bodies: &Bodies, catalogue: &Catalogue, time: f
         *counts.entry(catalogue.code(&shape).family()).or_insert_with(|| shape.triangles().len() as u64)
     };
     let count: u64 = group.sum(shaped().map(triangles).sum());
-    let mut grid: Option<Grid<Face>> = on_root(group, || Grid::create(path, &LAYOUT, count, time))?;
+    let mut grid = on_root(group, || Grid::create(path, &LAYOUT, count, time))?;
     collect_in_turn(group, shaped().flat_map(faces), |faces| grid.as_mut().map_or(Ok(()), |grid| grid.write(faces)))?;
     on_root(group, || grid.map_or(Ok(()), Grid::finish)).map(drop)
 }

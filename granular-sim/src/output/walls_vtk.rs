@@ -26,15 +26,15 @@ static LAYOUT: Layout<(u32, Triangle)> = Layout {
 
 /// Collective.
 pub(super) fn write(path: &Path, scene: &Scene, stepper: &Stepper, time: f64, group: &Group) -> Result<()> {
-    let bodies: Bounds = bounds_of(stepper.bodies(), group);
+    let bodies = bounds_of(stepper.bodies(), group);
     let draw = || {
         let walls = || (0..).zip(&stepper.world().walls).filter(|(_, wall)| wall.active);
         let inlets = scene.pours().flat_map(|(_, _, pour)| [pour.region.min, pour.region.max]);
         let view: Bounds = bodies.union(walls().flat_map(|(_, wall)| landmarks(wall)).chain(inlets).collect());
-        let view: Bounds = view.grown(MARGIN * view.longest_side().max(0.0));
+        let view = view.grown(MARGIN * view.longest_side().max(0.0));
         let faces: Vec<(u32, Triangle)> =
             walls().flat_map(|(index, wall)| triangles(wall, view).map(move |face| (index, face))).collect();
-        let mut grid: Grid<(u32, Triangle)> = Grid::create(path, &LAYOUT, faces.len() as u64, time)?;
+        let mut grid = Grid::create(path, &LAYOUT, faces.len() as u64, time)?;
         faces.chunks(CHUNK).try_for_each(|chunk| grid.write(chunk))?;
         grid.finish()
     };
@@ -48,6 +48,6 @@ fn landmarks(wall: &Wall) -> impl Iterator<Item = [f64; 3]> {
 }
 
 fn triangles(wall: &Wall, view: Bounds) -> impl Iterator<Item = Triangle> {
-    let own: Option<Bounds> = (!view.is_empty()).then(|| view.mapped(|corner| wall.locate(corner)));
+    let own = (!view.is_empty()).then(|| view.mapped(|corner| wall.locate(corner)));
     own.into_iter().flat_map(|own| wall.obstacle.triangles(own.min, own.max)).map(|face| face.map(|at| wall.place(at)))
 }

@@ -9,7 +9,7 @@ use super::{Ledger, cell};
 use crate::by_id;
 use crate::error::{Error, Result, agree, on_root};
 use crate::gather::deal;
-use crate::scene::{BodyEntry, FileSource, Scene, Source};
+use crate::scene::{FileSource, Scene, Source};
 
 pub(super) struct FileLoader<'a> {
     scene: &'a Scene,
@@ -32,14 +32,14 @@ impl<'a> FileLoader<'a> {
         bodies: &mut Bodies,
         warnings: &mut Vec<String>,
     ) -> Result<()> {
-        let entry: &BodyEntry = &self.scene.bodies[index];
+        let entry = &self.scene.bodies[index];
         let open = || {
             entry.place.require_file(&source.path)?;
             let file = ParticleFile::open(&source.path, &source.options)?;
-            let fits: Result<(), String> = ledger.memory.admit(ledger.bodies + file.about().count.unwrap_or(0));
+            let fits = ledger.memory.admit(ledger.bodies + file.about().count.unwrap_or(0));
             fits.map(|()| file).map_err(|cause| entry.place.refuse(format!("is too large: {cause}")))
         };
-        let mut file: Option<ParticleFile> = on_root(self.group, open)?;
+        let mut file = on_root(self.group, open)?;
         let mut reader = RowReader::new(self.scene, entry, source, ledger);
         let take = |rows: Vec<Row>| {
             for row in rows {
@@ -60,17 +60,16 @@ impl<'a> FileLoader<'a> {
         agree(self.group, file.map(|file| file.about()).map_or(Ok(()), review))?;
         let after_own_ids: u64 = reader.highest_id.map_or(0, |id| id + 1);
         let [rows, after_own_ids] = self.group.broadcast(0, vec![[reader.rows, after_own_ids]])[0];
-        let booked: Result<(), String> =
-            if after_own_ids == 0 { ledger.count_out(rows, index).map(drop) } else { ledger.admit(rows) };
+        let booked = if after_own_ids == 0 { ledger.count_out(rows, index).map(drop) } else { ledger.admit(rows) };
         ledger.next_id = ledger.next_id.max(after_own_ids);
         booked.map_err(|cause| entry.place.refuse(format!("is too large: {cause}")))
     }
 
     /// Collective.
     pub fn refuse_repeated_ids(self) -> Result<()> {
-        let claims: Vec<[u64; 3]> = by_id::meet(self.group, self.claims);
+        let claims = by_id::meet(self.group, self.claims);
         let twins: Option<&[[u64; 3]]> = claims.windows(2).find(|pair| pair[0][0] == pair[1][0]);
-        let lowest: u64 = self.group.all_reduce(twins.map_or(u64::MAX, |pair| pair[0][0]), u64::min);
+        let lowest = self.group.all_reduce(twins.map_or(u64::MAX, |pair| pair[0][0]), u64::min);
         let Some(&[[id, first_entry, first_line], [_, entry, line]]) = twins.filter(|pair| pair[0][0] == lowest) else {
             return agree(self.group, Ok(()));
         };
@@ -78,8 +77,7 @@ impl<'a> FileLoader<'a> {
             Source::File(source) => source.path.as_path(),
             _ => unreachable!("only files claim ids"),
         };
-        let cause: String =
-            format!("id {id} is also on line {first_line} of {}; {RENUMBER}", file(first_entry).display());
+        let cause = format!("id {id} is also on line {first_line} of {}; {RENUMBER}", file(first_entry).display());
         agree(self.group, Err(Error::at_line(file(entry), line, cause)))
     }
 }

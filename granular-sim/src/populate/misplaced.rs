@@ -21,7 +21,7 @@ pub(super) fn warn_of_bodies_outside_the_cell(
     let cell = Bounds { min, max };
     let outside = bodies.iter().filter(|body| !cell.grown(body.shape.bounding_radius()).contains(body.position));
     if let count @ 1.. = group.sum(outside.count() as u64) {
-        let subject: String = counted(count, "body starts", "bodies start");
+        let subject = counted(count, "body starts", "bodies start");
         warnings.push(format!("{subject} outside the periodic cell, and will be wrapped into it"));
     }
 }

@@ -87,7 +87,7 @@ pub(crate) fn populate(scene: &Scene, group: &Group, warnings: &mut Vec<String>)
                 }
             }
             Source::Masonry(masonry, material) => {
-                let first_id: u64 = ledger.count_out(masonry.count, index).map_err(too_large)?;
+                let first_id = ledger.count_out(masonry.count, index).map_err(too_large)?;
                 for number in (group.rank() as u64..masonry.count).step_by(group.size()) {
                     bodies.push(entry.common.body(
                         first_id + number,
@@ -100,12 +100,12 @@ pub(crate) fn populate(scene: &Scene, group: &Group, warnings: &mut Vec<String>)
             Source::File(source) => files.load(index, source, &mut ledger, &mut bodies, warnings)?,
             Source::Placed(_, Placement::Random(source)) if source.count == 0 => {}
             Source::Placed(stock, Placement::Random(source)) => {
-                let first_id: u64 = ledger.count_out(source.count, index).map_err(too_large)?;
+                let first_id = ledger.count_out(source.count, index).map_err(too_large)?;
                 fills.push(Fill::new(scene, index, (stock, source), first_id, warnings)?);
             }
             Source::Placed(stock, Placement::Lattice(source)) => {
                 let sites = lattice::Sites::find(scene, index, (stock, source), &bodies, group, warnings)?;
-                let first_id: u64 = ledger.count_out(sites.count, index).map_err(too_large)?;
+                let first_id = ledger.count_out(sites.count, index).map_err(too_large)?;
                 sites
                     .balls()
                     .for_each(|(number, ball)| bodies.push(stock.body(&entry.common, first_id + number, ball)));

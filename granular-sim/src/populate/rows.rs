@@ -177,7 +177,7 @@ impl<'a> RowReader<'a> {
         let names = &self.scene.material_names;
         names.index(name).or_else(|predicate| {
             let as_written = |known: &String| csv::as_text(known) == name;
-            let hint: &str = "(`ignore = [\"material\"]` leaves the column unread)";
+            let hint = "(`ignore = [\"material\"]` leaves the column unread)";
             names.0.iter().position(as_written).ok_or_else(|| format!("the material {predicate} {hint}"))
         })
     }
@@ -190,9 +190,9 @@ fn shape_of(source: &FileSource, clump: u64, code: ShapeCode, radius: f64) -> Re
     } else if code.is_sphere() {
         return Ok(source.shape.clone().unwrap_or(Shape::sphere(radius)));
     }
-    let shape: Shape = source.catalogue.as_ref()?.shape(code, radius)?;
+    let shape = source.catalogue.as_ref()?.shape(code, radius)?;
     if radius > 0.0 && (radius / shape.equivalent_radius() - 1.0).abs() > RADIUS_MISMATCH {
-        let found: String = short(shape.equivalent_radius());
+        let found = short(shape.equivalent_radius());
         return Err(format!("the radius is {}, but the shape's is {found}; correct one of them", short(radius)));
     }
     Ok(shape)

@@ -92,8 +92,8 @@ impl Stock {
 
     /// The body that lies in `ball`. Unless it is a sphere or has an orientation, it is turned at random.
     pub fn body(&self, common: &Common, id: u64, ball: Ball) -> Body {
-        let shape: Shape = self.shape.scaled(ball.radius / self.shape.bounding_radius());
-        let mut body: Body = common.body(id, shape, self.material, ball.centre);
+        let shape = self.shape.scaled(ball.radius / self.shape.bounding_radius());
+        let mut body = common.body(id, shape, self.material, ball.centre);
         if common.orientation.is_none() && !matches!(self.shape, Shape::Sphere { .. }) {
             body.orientation = self.dice.stream(TURNING_ROUND, id).orientation();
         }
@@ -134,20 +134,20 @@ pub(super) struct Context<'a> {
 
 pub(super) fn read(field: &Field<'_>, context: &mut Context<'_>, dice: Dice) -> Result<BodyEntry> {
     let Context { materials, domain, folder, grains } = context;
-    let table: Table<'_> = field.table()?;
+    let table = field.table()?;
     let (kind, origin) = table.one_of(&names(SOURCES))?;
     if kind != "file" {
         table.forbid(&names(file_source::KEYS), "goes only with `file`")?;
     }
     let material = || materials.read(table.require("material")?);
-    let source: Source = match kind {
+    let source = match kind {
         "position" => Source::One { position: origin.numbers()?, shape: grains.one(&table)?, material: material()? },
         "masonry" => {
             table.forbid(&["orientation"], "cannot go with `masonry`, whose bricks lie along x")?;
             Source::Masonry(Masonry::read(origin, grains.one(&table)?)?, material()?)
         }
         "fill" | "pour" => {
-            let (shape, sizes): (Shape, Sizes) = grains.many(&table)?;
+            let (shape, sizes) = grains.many(&table)?;
             let stock = Stock { shape, sizes, material: material()?, dice };
             let placement = Placement::read(kind, origin, stock.largest_radius(), domain)?;
             // A random fill turns its bodies to fit.
@@ -159,8 +159,8 @@ pub(super) fn read(field: &Field<'_>, context: &mut Context<'_>, dice: Dice) -> 
             Source::Placed(stock, placement)
         }
         _ => {
-            let given: bool = names(grains::KEYS).iter().any(|key| table.get(key).is_some());
-            let shape: Option<Shape> = given.then(|| grains.one(&table)).transpose()?;
+            let given = names(grains::KEYS).iter().any(|key| table.get(key).is_some());
+            let shape = given.then(|| grains.one(&table)).transpose()?;
             Source::File(FileSource::read(&table, origin.path(folder)?, shape, materials, domain)?)
         }
     };
@@ -170,7 +170,7 @@ pub(super) fn read(field: &Field<'_>, context: &mut Context<'_>, dice: Dice) -> 
 impl Source {
     /// The shapes that it names, at some scale.
     pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
-        let (own, listed): (Option<&Shape>, Option<&Catalogue>) = match self {
+        let (own, listed) = match self {
             Self::One { shape, .. }
             | Self::Masonry(Masonry { brick: shape, .. }, _)
             | Self::Placed(Stock { shape, .. }, _) => (Some(shape), None),
@@ -181,7 +181,7 @@ impl Source {
 }
 
 fn common(table: &Table<'_>) -> Result<Common> {
-    let fixed: bool = table.or_default("fixed", Field::flag)?;
+    let fixed = table.or_default("fixed", Field::flag)?;
     let motion = |field: &Field<'_>| match field.numbers::<3>()? {
         vector if fixed && vector != [0.0; 3] => Err(field.must_be("[0, 0, 0] for a fixed body")),
         vector => Ok(vector),
@@ -199,8 +199,8 @@ fn common(table: &Table<'_>) -> Result<Common> {
 /// The bodies need this `share` of their `diameter` between the faces of the box.
 fn require_room(diameter: f64, share: f64, region: &Region, domain: &Domain, field: &Field<'_>) -> Result<()> {
     for (axis, name) in AXES.iter().enumerate() {
-        let (thickness, period): (f64, f64) = (region.size()[axis], Region::cell(domain).size()[axis]);
-        let cause: String = if period < 2.0 * diameter {
+        let (thickness, period) = (region.size()[axis], Region::cell(domain).size()[axis]);
+        let cause = if period < 2.0 * diameter {
             format!(
                 "the cell of `periodic.{name}` is {} wide, less than twice their diameter of {}",
                 short(period),

@@ -58,7 +58,7 @@ impl Node {
             let cause = format!("a scene may hold {MOST_VALUES} values; put the bodies or the mesh in a `file`");
             return Err(Error::refused(format!("{origin}: {cause}")));
         }
-        let mut root: Self = Self::parse_toml(name, text).or_else(|_| Self::parse_toml(name, &repair(text)))?;
+        let mut root = Self::parse_toml(name, text).or_else(|_| Self::parse_toml(name, &repair(text)))?;
         root.lower_keys(false).map(|()| root)
     }
 
@@ -85,7 +85,7 @@ impl Node {
                 for (key, node) in entries {
                     node.lower_keys(lower_key(key, names))?;
                     if !seen.insert(key) {
-                        let cause: &str = "is given twice, in different letter case";
+                        let cause = "is given twice, in different letter case";
                         return Err(Error::refused(format!("{}: `{}` {cause}", node.origin, excerpt(key))));
                     }
                 }
@@ -101,7 +101,7 @@ impl Node {
         let refuse = |cause: String| Error::refused(format!("{origin}: {cause}"));
         let malformed = || refuse("write KEY=VALUE, such as time.end=0.3 or bodies[0].fill.count=500".to_owned());
         let (key, text) = assignment.split_once('=').ok_or_else(malformed)?;
-        let (mut parts, text): (Vec<String>, &str) = (split_key(key.trim()).ok_or_else(malformed)?, text.trim());
+        let (mut parts, text) = (split_key(key.trim()).ok_or_else(malformed)?, text.trim());
         let (line, arena) = (format!("value = {text}"), Arena::new());
         let value = match toml_spanner::parse(&line, &arena).as_ref().map(|document| document.table().entries()) {
             // What follows a `#` in a word, such as a file's name, is no comment.
@@ -112,8 +112,8 @@ impl Node {
             Err(error) if text.starts_with(['[', '{', '"', '\'']) => return Err(refuse(error.message(&line))),
             Err(_) => Value::Text(text.to_owned()),
         };
-        let names: bool = parts.iter_mut().fold(false, |is_name, part| lower_key(part, is_name));
-        let mut node: &mut Node = self;
+        let names = parts.iter_mut().fold(false, |is_name, part| lower_key(part, is_name));
+        let mut node = self;
         for (depth, part) in parts.iter().enumerate() {
             node =
                 node.enter(part, &origin).map_err(|cause| refuse(format!("`{}` {cause}", parts[..depth].join("."))))?;
@@ -125,14 +125,14 @@ impl Node {
     fn enter(&mut self, part: &str, origin: &Origin) -> Result<&mut Node, String> {
         match &mut self.value {
             Value::Table(entries) => {
-                let index: usize = entries.iter().position(|(key, _)| key == part).unwrap_or(entries.len());
+                let index = entries.iter().position(|(key, _)| key == part).unwrap_or(entries.len());
                 if index == entries.len() {
                     entries.push((part.to_owned(), Node { value: Value::Table(Vec::new()), origin: origin.clone() }));
                 }
                 Ok(&mut entries[index].1)
             }
             Value::List(items) => {
-                let count: usize = items.len();
+                let count = items.len();
                 let item: Option<&mut Node> = part.parse().ok().and_then(|index: usize| items.get_mut(index));
                 item.ok_or_else(|| format!("is a list of {count}, counted from 0, and has no item `{part}`"))
             }
@@ -205,10 +205,10 @@ fn convert(item: &Item<'_>, origin: &dyn Fn(Span) -> Origin) -> Value {
 }
 
 fn syntax_error(origin: Origin, line: Option<&str>, cause: &str) -> Error {
-    let mut message: String = format!("{origin}: this is not valid TOML: {cause}");
+    let mut message = format!("{origin}: this is not valid TOML: {cause}");
     if let Some(line) = line {
         message += &format!("\n    {}", excerpt(line.trim()));
-        let code: &str = line.split('#').next().unwrap_or(line);
+        let code = line.split('#').next().unwrap_or(line);
         if code.contains('"') && code.contains('\\') {
             message += "\nwrite a path with backslashes in 'single quotes'";
         } else if let Some(letter) = code.chars().find(|letter| !letter.is_ascii()) {

@@ -65,7 +65,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn number(&self) -> Result<f64> {
-        let number: f64 = match *self.value {
+        let number = match *self.value {
             Value::Float(number) => number,
             Value::Integer(number) => number as f64,
             Value::Text(_) => return Err(self.must_be("a number, such as 0.5 or 1e-3, without quotes or units")),
@@ -92,7 +92,7 @@ impl<'a> Field<'a> {
 
     /// A whole number, which may be written as `1e6`.
     pub fn count(&self) -> Result<u64> {
-        let whole: Option<i128> = match *self.value {
+        let whole = match *self.value {
             Value::Integer(number) => Some(number),
             Value::Float(number) if number.fract() == 0.0 => Some(number as i128),
             Value::Text(_) => return Err(self.must_be("a whole number, without quotes")),
@@ -112,7 +112,7 @@ impl<'a> Field<'a> {
 
     /// A file's path, relative to `folder`. Windows's backslashes are understood everywhere.
     pub fn path(&self, folder: &Path) -> Result<PathBuf> {
-        let text: &str = self.text()?;
+        let text = self.text()?;
         if text.contains(char::is_control) {
             return Err(self.must_be("a path; write one with backslashes in 'single quotes'"));
         }
@@ -124,7 +124,7 @@ impl<'a> Field<'a> {
         let words = words(choices);
         let declared = || self.kind.find(&|kind| if let Kind::Word(words) = kind { Some(words()) } else { None });
         debug_assert_eq!(declared().as_ref(), Some(&words), "`{}` is declared with other words", self.place.key);
-        let word: &str = self.text().map_err(|_| self.must_be(alternatives(&words)))?;
+        let word = self.text().map_err(|_| self.must_be(alternatives(&words)))?;
         match choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)) {
             Some((_, meaning)) => Ok(meaning.clone()),
             None => Err(self.place.refuse(format!("is {:?}; {}", excerpt(word), suggest(word, &words)))),

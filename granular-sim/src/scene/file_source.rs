@@ -61,11 +61,11 @@ impl FileSource {
             table.optional("types", Field::entries)?.into_iter().flatten().map(material_of).collect::<Result<_>>()?;
         let kind = |field: &Field<'_>| field.text().map(str::to_owned).or_else(|_| Ok(field.count()?.to_string()));
         let fixed_types: BTreeSet<String> = table.list("fixed_types").iter().map(kind).collect::<Result<_>>()?;
-        let mut options: ReadOptions = read_options(table)?;
+        let mut options = read_options(table)?;
         if types.is_empty() && fixed_types.is_empty() {
             options.ignore.extend([Column::Type, Column::TypeLabel]);
         }
-        let material: Option<usize> = table.optional("material", |field| materials.read(field))?;
+        let material = table.optional("material", |field| materials.read(field))?;
         let catalogue = Catalogue::beside(&path).map_err(|cause| cause.to_string());
         // A file that cannot be read is refused when its bodies are made.
         let has_clumps = path.is_file() && numbers_clumps(&path, &options).unwrap_or(false);
@@ -105,7 +105,7 @@ fn read_options(table: &Table<'_>) -> Result<ReadOptions> {
         index if index.fract() == 0.0 => Ok(FrameChoice::Index(index as i64)),
         _ => Err(field.must_be("a whole number: 0 for the first frame, -1 for the last")),
     };
-    let frame: Option<FrameChoice> = table.optional("frame", index)?;
+    let frame = table.optional("frame", index)?;
     if frame.is_some() {
         table.forbid(&["timestep"], "cannot go with `frame`")?;
     }

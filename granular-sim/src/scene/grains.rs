@@ -73,8 +73,8 @@ impl<'a> GrainReader<'a> {
     /// The shape of one that may vary their size, and the radii of the balls around them.
     pub fn many(&mut self, entry: &Table<'_>) -> Result<(Shape, Sizes)> {
         let (shape, sizing, unit) = self.read(entry)?;
-        let sizes: Sizes = sizing.as_ref().map_or(Ok(Sizes::Uniform([1.0; 2])), Sizes::read)?;
-        let bounds: Sizes = sizes.scaled(unit * shape.bounding_radius());
+        let sizes = sizing.as_ref().map_or(Ok(Sizes::Uniform([1.0; 2])), Sizes::read)?;
+        let bounds = sizes.scaled(unit * shape.bounding_radius());
         Ok((shape, bounds))
     }
 
@@ -86,7 +86,7 @@ impl<'a> GrainReader<'a> {
             return Ok((Shape::sphere(1.0), Some(table.require("radius")?.clone()), 1.0));
         }
         let refuse = |cause: ShapeError| field.place.refuse(format!("is not a shape: {cause}"));
-        let shape: Shape = match kind {
+        let shape = match kind {
             "box" => Shape::cuboid(edges(table.require("size")?)?).map_err(refuse)?,
             "capsule" => Shape::capsule(table.require("radius")?.positive()?, table.require("length")?.positive()?)
                 .map_err(refuse)?,
@@ -110,20 +110,20 @@ impl<'a> GrainReader<'a> {
         }
         let Some(radius) = table.get("equivalent_radius") else { return Ok((shape, table.get("scale").cloned(), 1.0)) };
         table.forbid(&["scale"], "cannot go with `equivalent_radius`")?;
-        let unit: f64 = 1.0 / shape.equivalent_radius();
+        let unit = 1.0 / shape.equivalent_radius();
         Ok((shape, Some(radius.clone()), unit))
     }
 
     fn load(&mut self, is_hull: bool, file: &Field<'_>) -> Result<Shape> {
-        let key: (bool, PathBuf) = (is_hull, file.path(self.folder)?);
+        let key = (is_hull, file.path(self.folder)?);
         if let Some(shape) = self.known.get(&key) {
             return Ok(shape.clone());
         }
-        let path: &Path = &key.1;
+        let path = &key.1;
         file.place.require_file(path)?;
         let shape =
             if is_hull { Shape::hull(mesh::read(path)?.into_flattened()) } else { Shape::clump(balls_in(path)?) };
-        let shape: Shape = shape
+        let shape = shape
             .map_err(|cause| file.place.refuse(format!("names {}, which is not a shape: {cause}", path.display())))?;
         self.files.push((path.to_owned(), file.place.clone()));
         Ok(self.known.entry(key).or_insert(shape).clone())

@@ -34,10 +34,9 @@ impl Masonry {
         let table: Table<'_> = field.table()?;
         let Shape::Cuboid { size, .. } = brick else { return Err(field.place.refuse("goes only with `box`")) };
         let (corner, count): ([f64; 3], u64) = (table.require("min")?.numbers()?, table.require("count")?.count()?);
-        let height: &Field<'_> = table.require("courses")?;
-        let courses: u64 =
-            Some(height.count()?).filter(|&courses| courses > 0).ok_or_else(|| height.must_be("above 0"))?;
-        let joint: f64 = table.optional("joint", Field::non_negative)?.unwrap_or(JOINT * size[0]);
+        let height = table.require("courses")?;
+        let courses = Some(height.count()?).filter(|&courses| courses > 0).ok_or_else(|| height.must_be("above 0"))?;
+        let joint = table.optional("joint", Field::non_negative)?.unwrap_or(JOINT * size[0]);
         let first: [f64; 3] = std::array::from_fn(|axis| corner[axis] + 0.5 * size[axis]);
         Ok(Self {
             brick,

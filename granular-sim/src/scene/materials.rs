@@ -1,7 +1,7 @@
 //! `[materials.NAME]` and `[[pairs]]`.
 
 use granular_io::limits::MOST_MATERIALS;
-use timestep::{Material, Materials, Surface};
+use timestep::{Material, Materials};
 
 use super::field::{Field, Table};
 use super::keys::Kind::{List, Positive, Text};
@@ -44,7 +44,7 @@ impl MaterialNames {
 }
 
 pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames, Stated)> {
-    let mut entries: Vec<(&str, Field<'_>)> = scene.require("materials")?.entries()?;
+    let mut entries = scene.require("materials")?.entries()?;
     if let Some((_, field)) = entries.get(MOST_MATERIALS) {
         return Err(field.place.refuse(format!("is past the limit of {MOST_MATERIALS} materials")));
     }
@@ -52,7 +52,7 @@ pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames, State
     let (mut materials, mut stated) = (Materials::new(), Stated::default());
     for (name, field) in &entries {
         check_name(name, field)?;
-        let table: Table<'_> = field.table()?;
+        let table = field.table()?;
         let density = table.optional("density", Field::positive)?.unwrap_or(super::densities::FROM_FILE);
         let (mut material, given) =
             (Material::new(density, table.require("friction")?.number()?), Coefficients::read(&table)?);
@@ -64,10 +64,10 @@ pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames, State
 
     let mut seen: Vec<[usize; 2]> = Vec::new();
     for field in scene.list("pairs") {
-        let table: Table<'_> = field.table()?;
-        let both: &Field<'_> = table.require("materials")?;
+        let table = field.table()?;
+        let both = table.require("materials")?;
         let [a, b] = &both.items()[..] else { return Err(both.must_be("a list of two materials")) };
-        let mut pair: [usize; 2] = [names.read(a)?, names.read(b)?];
+        let mut pair = [names.read(a)?, names.read(b)?];
         pair.sort_unstable();
         if let Some(earlier) = seen.iter().position(|&other| other == pair) {
             return Err(both.place.refuse(format!("repeats `pairs[{earlier}]`")));
@@ -79,7 +79,7 @@ pub(super) fn read(scene: &Table<'_>) -> Result<(Materials, MaterialNames, State
         }
         let given = Coefficients::read(&table)?;
         stated.pairs.insert(pair, given);
-        let surface: Surface = given.over(*materials.surface(pair[0], pair[1]));
+        let surface = given.over(*materials.surface(pair[0], pair[1]));
         materials
             .set_pair(pair[0], pair[1], surface)
             .map_err(|error| field.place.refuse(format!("is refused: {error}")))?;
@@ -94,9 +94,8 @@ pub(super) fn unique_name<'a>(
     kind: &str,
     mut earlier: impl ExactSizeIterator<Item = &'a String>,
 ) -> Result<String> {
-    let name: String =
-        table.optional("name", Field::text)?.map_or_else(|| format!("{kind}{}", earlier.len()), str::to_owned);
-    let named_at: &Field<'_> = table.get("name").unwrap_or(entry);
+    let name = table.optional("name", Field::text)?.map_or_else(|| format!("{kind}{}", earlier.len()), str::to_owned);
+    let named_at = table.get("name").unwrap_or(entry);
     check_name(&name, named_at)?;
     match earlier.position(|other| *other == name) {
         Some(twin) => Err(named_at.place.refuse(format!("repeats the name \"{name}\" of `{kind}s[{twin}]`"))),

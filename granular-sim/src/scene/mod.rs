@@ -35,13 +35,13 @@ pub(crate) use granular_io::numbers::unit;
 use granular_io::text::Lines;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use timestep::{Domain, Drive, Materials, Settings, Shape, Wall, World};
+use timestep::{Domain, Drive, Materials, Settings, Shape, World};
 
 pub(crate) use self::bodies::{BodyEntry, Source, Stock};
 use self::document::Node;
 pub use self::examples::Example;
+use self::field::Field;
 pub(crate) use self::field::Place;
-use self::field::{Field, Table};
 pub(crate) use self::file_source::FileSource;
 use self::keys::Kind::{Count, Exactly, Keyed, Named, Several};
 use self::keys::{Keys, VECTOR, key};
@@ -137,7 +137,7 @@ impl Scene {
         while lines.append_toml_to(&mut text)? {
             text.push('\n');
             if text.len() > LONGEST_SCENE {
-                let cause: String = format!("a scene may be {LONGEST_SCENE} bytes long; put the bodies in a `file`");
+                let cause = format!("a scene may be {LONGEST_SCENE} bytes long; put the bodies in a `file`");
                 return Err(Error::at_line(path, lines.number(), cause));
             }
         }
@@ -165,7 +165,7 @@ impl Scene {
         {
             return Err(version.must_be(format!("{VERSION}, the only version of scene that this program reads")));
         }
-        let top: Table<'_> = root.table()?;
+        let top = root.table()?;
 
         let mut warnings: Vec<String> = Vec::new();
         let schedule = Schedule::read(&top, &mut warnings)?;
@@ -176,11 +176,11 @@ impl Scene {
                 .place
                 .refuse("asks for `fclib` frames, which cannot hold rolling friction or twisting friction"));
         }
-        let entries: Vec<Field<'_>> = top.require("bodies")?.items();
-        let gravity: [f64; 3] = top.or_default("gravity", Field::numbers)?;
-        let domain: Domain = top.optional("periodic", region::read_periodic)?.unwrap_or_default();
+        let entries = top.require("bodies")?.items();
+        let gravity = top.or_default("gravity", Field::numbers)?;
+        let domain = top.optional("periodic", region::read_periodic)?.unwrap_or_default();
         let setting = Setting { materials: &material_names, schedule: &schedule, domain: &domain, folder };
-        let seed: u64 = top.or_default("seed", Field::count)?;
+        let seed = top.or_default("seed", Field::count)?;
         let mut context = bodies::Context {
             materials: &material_names,
             domain: &domain,
@@ -221,7 +221,7 @@ impl Scene {
 
     /// A press takes its default speed from the bodies that are there, and before a pour there may be none.
     fn pace_presses(&mut self) {
-        let least: Option<f64> = self.pours().map(|(_, stock, _)| stock.sizes.range()[0]).reduce(f64::min);
+        let least = self.pours().map(|(_, stock, _)| stock.sizes.range()[0]).reduce(f64::min);
         for named in &mut self.walls {
             if let Drive::Press(press) = &mut named.wall.drive {
                 press.max_speed = press.max_speed.or(least.map(|radius| 0.5 * radius / self.schedule.step));
@@ -234,7 +234,7 @@ impl Scene {
         let mut world = World::new(self.materials.clone());
         (world.gravity, world.domain) = (self.gravity, self.domain);
         for named in &self.walls {
-            let mut wall: Wall = named.wall.clone();
+            let mut wall = named.wall.clone();
             named.direct(0, &mut wall);
             world.walls.push(wall);
         }
@@ -267,7 +267,7 @@ impl Scene {
     /// Whether it names a shape other than a sphere, or its files gave some rank's `bodies` one. Collective.
     pub(crate) fn has_shapes(&self, bodies: &timestep::Bodies, group: &partition::Group) -> bool {
         let is_shaped = |shape: &Shape| !matches!(shape, Shape::Sphere { .. });
-        let named: bool = self.bodies.iter().flat_map(|entry| entry.source.shapes()).any(is_shaped);
+        let named = self.bodies.iter().flat_map(|entry| entry.source.shapes()).any(is_shaped);
         named || group.any(bodies.iter().any(|body| is_shaped(&body.shape)))
     }
 

@@ -3,7 +3,7 @@
 use serde_json::json;
 use timestep::Domain;
 
-use super::field::{Field, Table};
+use super::field::Field;
 use super::keys::Kind::{Count, NonNegative, Positive, Word};
 use super::keys::{Keys, VECTOR, all_of, key, words};
 use super::region::{CORNERS, Region};
@@ -81,10 +81,10 @@ pub(crate) struct Pour {
 impl Placement {
     /// `kind` is `fill` or `pour`, and `radius` holds the largest body.
     pub(super) fn read(kind: &str, field: &Field<'_>, radius: f64, domain: &Domain) -> Result<Self> {
-        let table: Table<'_> = field.table()?;
+        let table = field.table()?;
         let (region, count) = (Region::read_in(&table, domain)?, table.optional("count", Field::count)?);
         if kind == "pour" {
-            let start: f64 = table.or_default("start", Field::non_negative)?;
+            let start = table.or_default("start", Field::non_negative)?;
             return Ok(Self::Pour(Pour { region, rate: table.require("rate")?.positive()?, count, start }));
         }
         let inside = |field: &Field<'_>| match field.numbers()? {
@@ -96,13 +96,13 @@ impl Placement {
             table.forbid(&["spacing", "jitter"], "goes only with `lattice`")?;
             return Ok(Self::Random(RandomFill { plot, count: table.require("count")?.count()? }));
         };
-        let jitter: f64 = table.or_default("jitter", Field::non_negative)?;
-        let least: f64 = 2.0 * (radius + jitter);
+        let jitter = table.or_default("jitter", Field::non_negative)?;
+        let least = 2.0 * (radius + jitter);
         let roomy = |field: &Field<'_>| match field.positive()? {
             spacing if spacing >= least * (1.0 - 1e-12) => Ok(spacing),
             _ => Err(field.must_be(format!("at least {least}, the largest diameter and twice the `jitter`"))),
         };
-        let spacing: f64 = table.optional("spacing", roomy)?.unwrap_or(least);
+        let spacing = table.optional("spacing", roomy)?.unwrap_or(least);
         Ok(Self::Lattice(LatticeFill { plot, packing, spacing, jitter, count }))
     }
 

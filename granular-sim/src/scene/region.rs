@@ -33,9 +33,9 @@ pub(crate) struct Region {
 }
 
 pub(super) fn read_periodic(field: &Field<'_>) -> Result<Domain> {
-    let (table, mut domain): (Table<'_>, Domain) = (field.table()?, Domain::default());
+    let (table, mut domain) = (field.table()?, Domain::default());
     for (axis, range) in AXES.iter().enumerate().filter_map(|(axis, name)| Some((axis, table.get(name)?))) {
-        let [min, max]: [f64; 2] = range.numbers()?;
+        let [min, max] = range.numbers()?;
         domain = domain.with_period(axis, min, max).map_err(|_| range.must_be("[min, max], with min below max"))?;
     }
     Ok(domain)
@@ -43,7 +43,7 @@ pub(super) fn read_periodic(field: &Field<'_>) -> Result<Domain> {
 
 impl Region {
     pub(super) fn read(table: &Table<'_>) -> Result<Self> {
-        let upper: &Field<'_> = table.require("max")?;
+        let upper = table.require("max")?;
         let region = Self { min: table.require("min")?.numbers()?, max: upper.numbers()?, wraps: [false; 3] };
         match (0..3).find(|&axis| region.max[axis] <= region.min[axis]) {
             Some(axis) => Err(upper.must_be(format!("above `min` in {}", AXES[axis]))),
@@ -53,7 +53,7 @@ impl Region {
 
     /// The part of the box that lies in the periodic cell.
     pub(super) fn read_in(table: &Table<'_>, domain: &Domain) -> Result<Self> {
-        let mut region: Self = Self::read(table)?;
+        let mut region = Self::read(table)?;
         for (axis, [min, max]) in (0..3).filter_map(|axis| Some((axis, domain.period(axis)?))) {
             (region.min[axis], region.max[axis]) = (region.min[axis].max(min), region.max[axis].min(max));
             if region.max[axis] <= region.min[axis] {
@@ -89,15 +89,15 @@ impl Region {
 
     /// Where the centre of a ball that lies wholly inside may be along `axis`.
     pub fn span(&self, axis: usize, radius: f64) -> [f64; 2] {
-        let inset: f64 = if self.wraps[axis] { 0.0 } else { radius * (1.0 + CLEARANCE) };
-        let middle: f64 = self.middle()[axis];
+        let inset = if self.wraps[axis] { 0.0 } else { radius * (1.0 + CLEARANCE) };
+        let middle = self.middle()[axis];
         [(self.min[axis] + inset).min(middle), (self.max[axis] - inset).max(middle)]
     }
 
     /// The centre that lies these `shares` of the way along each [`span`](Self::span).
     pub fn centre_at(&self, shares: [f64; 3], radius: f64) -> [f64; 3] {
         from_fn(|axis| {
-            let [low, high]: [f64; 2] = self.span(axis, radius);
+            let [low, high] = self.span(axis, radius);
             low + shares[axis] * (high - low)
         })
     }

@@ -48,23 +48,23 @@ fn keep(text: &str, mended: &mut String) -> usize {
 }
 
 fn string(text: &str, quote: char, mended: &mut String) -> usize {
-    let triple: String = quote.to_string().repeat(3);
+    let triple = quote.to_string().repeat(3);
     if let Some(inside) = text.strip_prefix(&triple) {
         return keep(&text[..inside.find(&triple).map_or(text.len(), |end| end + 6)], mended);
     }
-    let mut escaped: bool = false;
+    let mut escaped = false;
     let closes = |letter: char| {
-        let ends: bool = (letter == quote && !escaped) || letter == '\n';
+        let ends = (letter == quote && !escaped) || letter == '\n';
         escaped = quote == '"' && letter == '\\' && !escaped;
         ends
     };
-    let end: Option<usize> = text[1..].find(closes);
+    let end = text[1..].find(closes);
     keep(&text[..end.map_or(text.len(), |end| end + 2)], mended)
 }
 
 fn curly_string(text: &str, opening: char, mended: &mut String) -> usize {
-    let inside: &str = &text[opening.len_utf8()..];
-    let closing: &str = if "‘’".contains(opening) { "‘’'\n" } else { "“”\"\n" };
+    let inside = &text[opening.len_utf8()..];
+    let closing = if "‘’".contains(opening) { "‘’'\n" } else { "“”\"\n" };
     match inside.char_indices().find(|&(_, letter)| closing.contains(letter)) {
         Some((end, letter)) if letter != '\n' => {
             mended.push_str(&format!("\"{}\"", inside[..end].replace('\\', "\\\\").replace('"', "\\\"")));
@@ -77,10 +77,10 @@ fn curly_string(text: &str, opening: char, mended: &mut String) -> usize {
 
 /// A comma can be a decimal mark only in a value that stands `alone`, outside any list.
 fn word(text: &str, alone: bool, mended: &mut String) -> usize {
-    let word: &str = &text[..text.find(|c: char| !(is_in_word(c) || alone && c == ',')).unwrap_or(text.len())];
-    let plain: String = word.to_lowercase().replace(['\u{2212}', '\u{2013}'], "-").replace(',', ".");
-    let is_key: bool = text[word.len()..].trim_start_matches([' ', '\t']).starts_with('=');
-    let in_doubt: bool = is_key || groups_thousands(word, ',') || word.ends_with(',');
+    let word = &text[..text.find(|c: char| !(is_in_word(c) || alone && c == ',')).unwrap_or(text.len())];
+    let plain = word.to_lowercase().replace(['\u{2212}', '\u{2013}'], "-").replace(',', ".");
+    let is_key = text[word.len()..].trim_start_matches([' ', '\t']).starts_with('=');
+    let in_doubt = is_key || groups_thousands(word, ',') || word.ends_with(',');
     match (plain.parse::<i64>(), plain.replace('d', "e").parse::<f64>()) {
         _ if in_doubt => mended.push_str(word),
         (Ok(whole), _) if whole != 0 => mended.push_str(&whole.to_string()),

@@ -60,9 +60,9 @@ impl Schedule {
     pub const ALWAYS: Range<u64> = 0..u64::MAX;
 
     pub(super) fn read(scene: &Table<'_>, warnings: &mut Vec<String>) -> Result<Self> {
-        let time: Table<'_> = scene.require("time")?.table()?;
-        let (step, end): (f64, &Field<'_>) = (time.require("step")?.positive()?, time.require("end")?);
-        let steps: f64 = (end.non_negative()? / step).round();
+        let time = scene.require("time")?.table()?;
+        let (step, end) = (time.require("step")?.positive()?, time.require("end")?);
+        let steps = (end.non_negative()? / step).round();
         if steps > MOST_STEPS as f64 {
             let (steps, step) = (short(steps), short(step));
             return Err(end
@@ -82,7 +82,7 @@ impl Schedule {
         };
 
         let Some(output) = scene.get("output") else { return Ok(schedule) };
-        let output: Table<'_> = output.table()?;
+        let output = output.table()?;
         schedule.frame_every = output.optional("every", Field::positive)?;
         schedule.checkpoint_every = output.optional("checkpoint_every", Field::positive)?;
         if let Some(formats) = output.get("formats") {
@@ -108,7 +108,7 @@ impl Schedule {
     pub(super) fn read_span(&self, table: &Table<'_>, key: &str) -> Result<Range<u64>> {
         let Some(field) = table.get(key) else { return Ok(Self::ALWAYS) };
         let [start, end] = &field.items()[..] else { return Err(field.must_be("[start, end]; the end may be inf")) };
-        let [start, end]: [u64; 2] = [start.number()?, end.deadline()?].map(|time| (time / self.step).round() as u64);
+        let [start, end] = [start.number()?, end.deadline()?].map(|time| (time / self.step).round() as u64);
         if start < end { Ok(start..end) } else { Err(field.must_be("[start, end], with at least a step between them")) }
     }
 
@@ -132,7 +132,7 @@ impl Schedule {
 
     /// How many frames the whole run writes.
     pub fn frames(&self) -> u64 {
-        let every: Option<f64> = self.frame_every.filter(|_| !self.formats.is_empty());
+        let every = self.frame_every.filter(|_| !self.formats.is_empty());
         every.map_or(0, |every| (self.multiples(self.steps, every) as u64).min(self.steps) + 1)
     }
 

@@ -41,7 +41,7 @@ impl Sizes {
         if !field.is_table() {
             return range(field).map(Self::Uniform);
         }
-        let table: Table<'_> = field.table()?;
+        let table = field.table()?;
         if table.one_of(&["median", "sieves"])?.0 == "median" { log_normal(&table) } else { sieved(&table) }
     }
 
@@ -69,21 +69,21 @@ impl Sizes {
 
     /// The radius that this `share` of the bodies is below.
     pub fn quantile(&self, share: f64) -> f64 {
-        let [least, greatest]: [f64; 2] = self.range();
-        let radius: f64 = match self {
+        let [least, greatest] = self.range();
+        let radius = match self {
             Self::Uniform(_) => least + (greatest - least) * share,
             &Self::LogNormal { median, sigma, range } => {
-                let [mut low, mut high]: [f64; 2] = range.map(|end| libm::log(end / median) / sigma);
-                let wanted: f64 = normal_below(low) + share * (normal_below(high) - normal_below(low));
+                let [mut low, mut high] = range.map(|end| libm::log(end / median) / sigma);
+                let wanted = normal_below(low) + share * (normal_below(high) - normal_below(low));
                 for _ in 0..40 {
-                    let middle: f64 = 0.5 * (low + high);
+                    let middle = 0.5 * (low + high);
                     *(if normal_below(middle) < wanted { &mut low } else { &mut high }) = middle;
                 }
                 median * libm::exp(sigma * low)
             }
             Self::Sieved(table) => {
                 let upper: usize = table.partition_point(|&[_, below]| below <= share).clamp(1, table.len() - 1);
-                let [[a, from], [b, to]]: [[f64; 2]; 2] = [table[upper - 1], table[upper]];
+                let [[a, from], [b, to]] = [table[upper - 1], table[upper]];
                 a / libm::cbrt(1.0 - (share - from) / (to - from) * (1.0 - cube(a / b)))
             }
         };
@@ -95,7 +95,7 @@ impl Sizes {
         let mean_cube: f64 = match self {
             &Self::Uniform([a, b]) => (a + b) * (a * a + b * b) / 4.0,
             &Self::LogNormal { median, sigma, range } => {
-                let [low, high]: [f64; 2] = range.map(|end| libm::log(end / median) / sigma);
+                let [low, high] = range.map(|end| libm::log(end / median) / sigma);
                 let within = |shift: f64| normal_below(high - shift) - normal_below(low - shift);
                 cube(median) * libm::exp(4.5 * sigma * sigma) * within(3.0 * sigma) / within(0.0)
             }
@@ -130,8 +130,8 @@ fn range(field: &Field<'_>) -> Result<[f64; 2]> {
 
 fn log_normal(table: &Table<'_>) -> Result<Sizes> {
     table.forbid(&["passing"], "goes only with `sieves`")?;
-    let (median, width): (f64, &Field<'_>) = (table.require("median")?.positive()?, table.require("sigma")?);
-    let sigma: f64 = width.positive()?;
+    let (median, width) = (table.require("median")?.positive()?, table.require("sigma")?);
+    let sigma = width.positive()?;
     if !(1e-6..=WIDEST_SIGMA).contains(&sigma) {
         return Err(width.must_be(format!("from 1e-6 to {WIDEST_SIGMA}: the deviation of the radius's logarithm")));
     }
@@ -140,7 +140,7 @@ fn log_normal(table: &Table<'_>) -> Result<Sizes> {
         [a, b] if a * (1.0 + 1e-9) < b && a < at(FARTHEST_TAIL) && b > at(-FARTHEST_TAIL) => Ok([a, b]),
         _ => Err(field.must_be("[least, greatest], and take in some of the distribution")),
     };
-    let range: [f64; 2] = table.optional("range", usable)?.unwrap_or([at(-CUT_OFF), at(CUT_OFF)]);
+    let range = table.optional("range", usable)?.unwrap_or([at(-CUT_OFF), at(CUT_OFF)]);
     Ok(Sizes::LogNormal { median, sigma, range })
 }
 
@@ -157,14 +157,13 @@ fn sieved(table: &Table<'_>) -> Result<Sizes> {
     if rows.len() < 2 || rows.windows(2).any(|pair| pair[1][0] <= pair[0][0] * (1.0 + 1e-9)) {
         return Err(sieves.must_be("a list of two or more different openings"));
     }
-    let all: f64 = rows[rows.len() - 1][1];
+    let all = rows[rows.len() - 1][1];
     if rows[0][1] != 0.0 || ![1.0, 100.0].contains(&all) || !rows.is_sorted_by(|a, b| a[1] <= b[1]) {
         return Err(passing.must_be("the mass that passes each sieve, rising from 0 at the finest to 1 or 100"));
     }
     // Sieves that hold nothing back would only widen the range.
-    let rows: &[[f64; 2]] =
-        &rows[rows.partition_point(|row| row[1] == 0.0) - 1..=rows.partition_point(|row| row[1] < all)];
-    let (mut numbers, mut total): (Vec<[f64; 2]>, f64) = (vec![rows[0]], 0.0);
+    let rows = &rows[rows.partition_point(|row| row[1] == 0.0) - 1..=rows.partition_point(|row| row[1] < all)];
+    let (mut numbers, mut total) = (vec![rows[0]], 0.0);
     for pair in rows.windows(2) {
         total += (pair[1][1] - pair[0][1]) / mean_cube_between(pair[0][0], pair[1][0]);
         numbers.push([pair[1][0], total]);

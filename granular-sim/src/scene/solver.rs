@@ -77,7 +77,7 @@ const METHOD_KEYS: [(&str, &[&str]); 8] = [
 ];
 
 pub(super) fn read(field: &Field<'_>) -> Result<Settings> {
-    let table: Table<'_> = field.table()?;
+    let table = field.table()?;
     let mut settings = Settings::default();
     assign(&mut settings.method, table.optional("method", |field| field.choice(&METHODS))?);
     assign(&mut settings.law, table.optional("law", |field| field.choice(&LAWS))?);

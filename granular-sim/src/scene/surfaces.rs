@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use timestep::{Material, Materials, Surface};
+use timestep::{Materials, Surface};
 
 use super::field::{Field, Table};
 use super::keys::Kind::{NonNegative, Share};
@@ -86,7 +86,7 @@ impl Stated {
             let wall = (*material, true);
             let differs = |other: usize| self.between([wall, (other, false)]) != *materials.surface(wall.0, other);
             if !sides.contains(&wall) && (0..self.materials.len()).any(differs) {
-                let own: Material = *materials.get(wall.0).expect("the wall's material was looked up");
+                let own = *materials.get(wall.0).expect("the wall's material was looked up");
                 let new = materials.add(own).expect("it was accepted before");
                 sides.push(wall);
                 for (other, &side) in sides.iter().enumerate() {

@@ -46,7 +46,7 @@ pub(crate) struct Probe {
 pub(super) fn read_sinks(scene: &Table<'_>, schedule: &Schedule, domain: &Domain) -> Result<Vec<Sink>> {
     let mut sinks: Vec<Sink> = Vec::new();
     for field in scene.list("sinks") {
-        let table: Table<'_> = field.table()?;
+        let table = field.table()?;
         sinks.push(Sink {
             name: unique_name(&table, &field, "sink", sinks.iter().map(|sink| &sink.name))?,
             region: Region::read_in(&table, domain)?,
@@ -59,8 +59,8 @@ pub(super) fn read_sinks(scene: &Table<'_>, schedule: &Schedule, domain: &Domain
 pub(super) fn read_probes(scene: &Table<'_>, schedule: &Schedule, domain: &Domain) -> Result<Vec<Probe>> {
     let mut probes: Vec<Probe> = Vec::new();
     for field in scene.list("regions") {
-        let table: Table<'_> = field.table()?;
-        let region: Region = Region::read_in(&table, domain)?;
+        let table = field.table()?;
+        let region = Region::read_in(&table, domain)?;
         if region.volume() < 1e-90 {
             return Err(field.place.refuse("has no volume to measure in"));
         }

@@ -22,7 +22,7 @@ impl Cautions {
     /// Speaks of the first, tenth, hundredth such step and so on.
     fn unconverged(&mut self, step: u64, report: &StepReport) -> Option<String> {
         self.unconverged += u64::from(!report.converged);
-        let count: u64 = self.unconverged;
+        let count = self.unconverged;
         (!report.converged && count == 10u64.pow(count.ilog10())).then(|| {
             let so_far: String = if count > 1 { format!(" ({count} such steps so far)") } else { String::new() };
             format!(

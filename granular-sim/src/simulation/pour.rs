@@ -13,7 +13,7 @@ use timestep::{Body, Stepper, Wall};
 
 use crate::checkpoint::PourState;
 use crate::cover::cover;
-use crate::random::{Dice, Random};
+use crate::random::Dice;
 use crate::scene::{BodyEntry, CLEARANCE, Pour, Scene, Stock};
 
 /// The places that a body tries in one step.
@@ -42,13 +42,13 @@ impl<'a> Inlet<'a> {
         group: &Group,
         arrivals: &mut Vec<Body>,
     ) {
-        let due: u64 = self.pour.due(time);
+        let due = self.pour.due(time);
         if state.poured >= due {
             return;
         }
         let own = (0..stepper.bodies().len()).into_par_iter().with_min_len(4096);
         let own: Vec<Ball> = own.flat_map_iter(|index| self.images(&stepper.bodies().get(index))).collect();
-        let mut present: Vec<Ball> = group.all_gather(&own).concat();
+        let mut present = group.all_gather(&own).concat();
         present.extend(arrivals.iter().flat_map(|body| self.images(body)));
         let search = BroadPhase::new(&present);
         let mut fresh = Fresh { cell: 2.1 * self.stock.largest_radius(), balls: HashMap::new() };
@@ -65,12 +65,12 @@ impl<'a> Inlet<'a> {
                 && !fresh.meets(swollen)
                 && walls.iter().filter(|wall| wall.active).all(clears)
         };
-        let mut random: Random = self.dice.stream(steps, 0);
+        let mut random = self.dice.stream(steps, 0);
         while state.poured < due {
-            let radius: f64 = self.stock.sizes.quantile(self.dice.spread(state.poured));
+            let radius = self.stock.sizes.quantile(self.dice.spread(state.poured));
             let draw = |_| Ball { centre: self.pour.region.centre_at(from_fn(|_| random.uniform()), radius), radius };
             let Some(ball) = (0..TRIES).map(draw).find(|&ball| is_free(ball, &fresh)) else { return };
-            let body: Body = self.stock.body(&self.entry.common, state.first_id + state.poured * state.id_stride, ball);
+            let body = self.stock.body(&self.entry.common, state.first_id + state.poured * state.id_stride, ball);
             self.images(&body).for_each(|image| fresh.add(image));
             arrivals.push(body);
             state.poured += 1;
@@ -79,7 +79,7 @@ impl<'a> Inlet<'a> {
 
     /// The balls that hold `body`, and their periodic images, as far as a new body may meet them.
     fn images<'s>(&'s self, body: &Body) -> impl Iterator<Item = Ball> + use<'s> {
-        let largest: f64 = self.stock.largest_radius();
+        let largest = self.stock.largest_radius();
         let placed = move |Ball { centre, radius }: Ball| {
             self.pour
                 .region
@@ -106,7 +106,7 @@ impl Fresh {
     }
 
     fn meets(&self, ball: Ball) -> bool {
-        let home: [i64; 3] = self.cell_of(&ball);
+        let home = self.cell_of(&ball);
         let beside = |code: i64| from_fn(|axis| home[axis].wrapping_add(code / [1, 3, 9][axis] % 3 - 1));
         (0..27).filter_map(|code| self.balls.get::<[i64; 3]>(&beside(code))).flatten().any(|other| other.meets(&ball))
     }

@@ -38,7 +38,7 @@ impl ActiveSinks {
             let approach = |index: usize| {
                 let Body { id, position, velocity, .. } = bodies.get(index);
                 // Twice the travel leaves room for what the step adds to the velocity.
-                let travel: [f64; 3] = velocity.map(|part| 2.0 * part * scene.schedule.step);
+                let travel = velocity.map(|part| 2.0 * part * scene.schedule.step);
                 watched.crossed(position, travel).map(|_| Approach { id, start: position })
             };
             let ours: Vec<Approach> =
@@ -52,8 +52,8 @@ impl ActiveSinks {
     /// The index of the sink that `body` has entered in the step.
     pub fn sink_of(&self, body: &Body) -> Option<usize> {
         let passed = || {
-            let found: usize = self.approaches.binary_search_by_key(&body.id, |approach| approach.id).ok()?;
-            let start: [f64; 3] = self.approaches[found].start;
+            let found = self.approaches.binary_search_by_key(&body.id, |approach| approach.id).ok()?;
+            let start = self.approaches[found].start;
             self.crossed(start, self.domain.nearest(start, body.position))
         };
         let holder = || self.sinks.iter().find(|(_, sink)| sink.contains(body.position)).map(|&(index, _)| index);

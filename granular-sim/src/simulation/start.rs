@@ -86,11 +86,10 @@ pub(crate) fn new_stepper(
     group: &Group,
     warnings: &mut Vec<String>,
 ) -> Result<Stepper> {
-    let stepper: Stepper =
-        Stepper::distributed(world, bodies, scene.settings.clone(), group.clone()).map_err(|cause| {
-            let key: &str = if matches!(cause, SetupError::Gpu(_)) { "`solver.device` is \"gpu\", but " } else { "" };
-            Error::refused(format!("{}: {key}{cause}", scene.name))
-        })?;
+    let stepper = Stepper::distributed(world, bodies, scene.settings.clone(), group.clone()).map_err(|cause| {
+        let key = if matches!(cause, SetupError::Gpu(_)) { "`solver.device` is \"gpu\", but " } else { "" };
+        Error::refused(format!("{}: {key}{cause}", scene.name))
+    })?;
     if let Some(adapter) = stepper.adapter().filter(|adapter| adapter.software) {
         warnings.push(format!(
             "the adapter {} is a software one, and no GPU: it is far slower than `solver.device = \"cpu\"`",
@@ -104,7 +103,7 @@ pub(crate) fn new_stepper(
 fn require_one_scene(scene: &Scene, group: &Group) -> Result<()> {
     let mut digest = Digest::default();
     scene.values.iter().for_each(|(key, value)| digest.add(format!("{key}={value}\n").as_bytes()));
-    let same: bool = group.broadcast(0, vec![digest.checksum]) == [digest.checksum];
+    let same = group.broadcast(0, vec![digest.checksum]) == [digest.checksum];
     let differs = || Error::refused(format!("{} is not the same on ranks 0 and {}", scene.name, group.rank()));
     agree(group, same.then_some(()).ok_or_else(differs))
 }

@@ -38,8 +38,7 @@ fn logs_and_summary_describe_free_fall_and_a_resting_load() {
 #[test]
 fn a_final_state_reads_back_to_the_same_bytes_whatever_the_materials_are_called() {
     let names = ["wet, \\\"fine\\\" #2", "=1+1", "Ölsand"];
-    let materials: String =
-        names.map(|name| format!("materials.\"{name}\" = {{ density = 900, friction = 0.5 }}\n")).concat();
+    let materials = names.map(|name| format!("materials.\"{name}\" = {{ density = 900, friction = 0.5 }}\n")).concat();
     let extras: String = (0..3)
         .map(|k| sphere(0.02, [0.1, 0.1, 0.3 + 0.1 * k as f64]).replace("'m'", &format!("\"{}\"", names[k])))
         .collect();

@@ -75,7 +75,7 @@ fn bad_files_and_options_exit_2_and_write_nothing() {
 
 #[test]
 fn an_exported_step_of_a_resting_column_is_solved_to_its_weights() {
-    let column: String = [0.01, 0.03].map(|height| sphere(0.01, [0.0, 0.0, height])).concat();
+    let column = [0.01, 0.03].map(|height| sphere(0.01, [0.0, 0.0, height])).concat();
     let desk =
         Desk::new(&scene(1e-3, 4e-3, &format!("output = {{ every = 2e-3, formats = ['fclib'] }}\n{FLOOR}{column}")));
     for flags in ["--set solver.method=pdip", "--overwrite --set solver.method=scip --set solver.linear_solver=cg"] {
@@ -83,7 +83,7 @@ fn an_exported_step_of_a_resting_column_is_solved_to_its_weights() {
         assert_eq!(desk.summary("out")["inner_iterations"] != 0, flags.contains("cg"));
         assert_eq!(std::fs::read_dir(desk.path("out/frames")).unwrap().count(), 2, "the start has no step");
         desk.command("solve out/frames/frame-0000000004.hdf5 --out out.csv").expect(0, "");
-        let mut loads: Vec<f64> = desk.columns("out.csv", ["normal"]).concat();
+        let mut loads = desk.columns("out.csv", ["normal"]).concat();
         loads.sort_by(f64::total_cmp);
         assert_eq!(loads.len(), 2);
         loads.iter().zip([1.0, 2.0]).for_each(|(load, above)| assert_close(load / (mass(0.01) * 9.81e-3), above, 0.01));

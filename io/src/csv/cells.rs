@@ -77,18 +77,18 @@ impl Cells {
         self.text.clear();
         self.spans.clear();
         let padding = |letter: char| letter == ' ' || (letter == '\t' && separator != Separator::TAB);
-        let mut rest: &str = line;
+        let mut rest = line;
         loop {
             rest = rest.trim_start_matches(padding);
             if separator == Separator::Spaces && (rest.is_empty() || rest.starts_with('#') && !self.spans.is_empty()) {
                 return true;
             }
-            let start: usize = self.text.len();
+            let start = self.text.len();
             if let Some(quoted) = rest.strip_prefix('"') {
                 let Some(after) = self.push_quoted(quoted) else { return false };
                 rest = after;
             }
-            let bytes: &[u8] = rest.as_bytes();
+            let bytes = rest.as_bytes();
             let end = bytes.iter().position(|&byte| separator.is(byte) || byte == b'#').unwrap_or(bytes.len());
             let end = if bytes.get(end) == Some(&b'#') { end_past_hash(rest, end, separator) } else { end };
             self.text.push_str(&rest[..end]);

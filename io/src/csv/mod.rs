@@ -27,7 +27,7 @@ pub fn end_row(row: &mut Vec<u8>) {
 
 /// A user's name as a cell, with its comma.
 pub fn name_cell(name: &str) -> String {
-    let text: Cow<'_, str> = as_text(name);
+    let text = as_text(name);
     if text.contains([',', '"', ';', '#']) { format!("\"{}\",", text.replace('"', "\"\"")) } else { format!("{text},") }
 }
 

@@ -23,13 +23,12 @@ pub(super) fn read(mut lines: Lines) -> Result<Vec<Triangle>> {
     let (mut parser, mut line): (Parser, String) = Default::default();
     while lines.append_to(&mut line)? {
         line.make_ascii_lowercase();
-        let taken: Result<(), String> = parser.take_line(&mut line.split_whitespace().peekable());
+        let taken = parser.take_line(&mut line.split_whitespace().peekable());
         taken.map_err(|cause| Error::at_line(lines.path(), lines.number(), blame(&line, cause)))?;
         line.clear();
     }
     if parser.in_solid || parser.facet.is_some() {
-        let cause: String =
-            format!("the file is cut short: no `endsolid` follows its {} triangles", parser.triangles.len());
+        let cause = format!("the file is cut short: no `endsolid` follows its {} triangles", parser.triangles.len());
         return Err(Error::at_line(lines.path(), lines.number(), cause));
     }
     Ok(parser.triangles)
@@ -38,7 +37,7 @@ pub(super) fn read(mut lines: Lines) -> Result<Vec<Triangle>> {
 impl Parser {
     fn take_line(&mut self, words: &mut Words<'_>) -> Result<(), String> {
         while let Some(word) = words.next() {
-            let ended: Option<&str> = if word == "end" { words.next() } else { word.strip_prefix("end") };
+            let ended = if word == "end" { words.next() } else { word.strip_prefix("end") };
             match (word, ended, &mut self.facet) {
                 ("vertex", _, Some(corners)) if corners.len() <= MOST_CORNERS => corners.push(corner(words)?),
                 ("vertex", _, Some(_)) => return Err(format!("the face passes the limit of {MOST_CORNERS} corners")),

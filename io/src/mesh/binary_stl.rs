@@ -48,10 +48,10 @@ pub(super) fn read(path: &Path) -> Result<Vec<Triangle>> {
         return Err(refuse(start.length, format!("{cause}; {SAVE_AS_TEXT}")));
     };
     // Some programs end the file with a line break or a little padding.
-    let held: u64 = (start.length - HEADER) / RECORD;
+    let held = (start.length - HEADER) / RECORD;
     if held != count {
         let fault = if held < count { "it is cut short" } else { "its count is wrong" };
-        let cause: String = format!("as a binary STL the file claims {count} triangles, but has room for {held}");
+        let cause = format!("as a binary STL the file claims {count} triangles, but has room for {held}");
         return Err(refuse(COUNT_AT as u64, format!("{cause}; {fault}, or it is no STL: {SAVE_AS_TEXT}")));
     }
     if count > MOST_TRIANGLES as u64 {
@@ -65,11 +65,11 @@ pub(super) fn read(path: &Path) -> Result<Vec<Triangle>> {
         let mut record: [u8; RECORD as usize] = [0; _];
         file.read_exact(&mut record).map_err(unreadable)?;
         // The stored normal comes first. It is often wrong, and the corners say all.
-        let words: &[[u8; 4]] = &record.as_chunks().0[3..];
+        let words = &record.as_chunks().0[3..];
         let triangle: Triangle = [0, 3, 6].map(|at| [0, 1, 2].map(|axis| f32::from_le_bytes(words[at + axis]).into()));
         if let Some(bad) = triangle.as_flattened().iter().find(|part| part.is_nan() || part.abs() > LARGEST_NUMBER) {
-            let cause: String = format!("triangle {} has the coordinate {bad:e}", index + 1);
-            let rule: String = format!("which is not a finite number of at most {LARGEST_NUMBER:e}");
+            let cause = format!("triangle {} has the coordinate {bad:e}", index + 1);
+            let rule = format!("which is not a finite number of at most {LARGEST_NUMBER:e}");
             return Err(refuse(HEADER + RECORD * index, format!("{cause}, {rule}")));
         }
         triangles.push(triangle);
@@ -84,7 +84,7 @@ pub fn write(path: &Path, title: &str, triangles: &[Triangle]) -> Result<()> {
     file.write(&(triangles.len() as u32).to_le_bytes())?;
     for triangle in triangles {
         // A normal of zero tells a reader to take it from the corners.
-        let corners: [[[u8; 4]; 3]; 3] = triangle.map(|corner| corner.map(|part| (part as f32).to_le_bytes()));
+        let corners = triangle.map(|corner| corner.map(|part| (part as f32).to_le_bytes()));
         [&[0; 12], corners.as_flattened().as_flattened(), &[0; 2]].iter().try_for_each(|bytes| file.write(bytes))?;
     }
     file.finish()

@@ -48,7 +48,7 @@ impl Format {
             return Ok(Some(Self::BinaryStl));
         }
         let (mut lines, mut line): (Lines, String) = (Lines::open(path, LONGEST_ROW)?, String::new());
-        let mut in_solid: bool = false;
+        let mut in_solid = false;
         for _ in 0..PREVIEW_LINES {
             line.clear();
             if !lines.append_to(&mut line)? {
@@ -58,7 +58,7 @@ impl Format {
             let words: Vec<&str> = line.split_whitespace().collect();
             match words[..] {
                 ["ply" | "off" | "iso-10303-21;"] if lines.number() == 1 => {
-                    let cause: &str = "is a PLY, OFF or STEP file; export it as STL or OBJ";
+                    let cause = "is a PLY, OFF or STEP file; export it as STL or OBJ";
                     return Err(Error::refused(format!("{} {cause}", path.display())));
                 }
                 ["facet", "normal", ..] | ["outer", "loop", ..] => return Ok(Some(Self::AsciiStl)),
@@ -78,12 +78,12 @@ impl Format {
 ///
 /// A polygon of n corners gives n − 2 triangles that cover it, whether it is convex or not.
 pub fn read(path: &Path) -> Result<Vec<Triangle>> {
-    let triangles: Vec<Triangle> = match Format::of(path)? {
+    let triangles = match Format::of(path)? {
         Some(Format::BinaryStl) => binary_stl::read(path)?,
         Some(Format::AsciiStl) => ascii_stl::read(Lines::open(path, LONGEST_ROW)?)?,
         Some(Format::Obj) => obj::read(Lines::open(path, LONGEST_ROW)?)?,
         None => {
-            let cause: &str = "is not a mesh: it has neither STL's `facet` lines nor OBJ's `v` lines";
+            let cause = "is not a mesh: it has neither STL's `facet` lines nor OBJ's `v` lines";
             return Err(Error::refused(format!("{} {cause}", path.display())));
         }
     };
@@ -100,9 +100,9 @@ pub fn area(triangle: &Triangle) -> f64 {
 
 /// Takes three coordinates off `words`.
 fn corner<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<[f64; 3], String> {
-    let mut corner: [f64; 3] = [0.0; 3];
+    let mut corner = [0.0; 3];
     for (part, axis) in corner.iter_mut().zip(["x", "y", "z"]) {
-        let word: &str = words.next().ok_or_else(|| format!("the vertex is cut short: it has no {axis}"))?;
+        let word = words.next().ok_or_else(|| format!("the vertex is cut short: it has no {axis}"))?;
         *part = parse_finite(word).map_err(|why| format!("the vertex's {axis} is `{}`, {why}", excerpt(word)))?;
     }
     Ok(corner)

@@ -20,7 +20,7 @@ struct Parser {
 pub(super) fn read(mut lines: Lines) -> Result<Vec<Triangle>> {
     let (mut parser, mut record): (Parser, String) = Default::default();
     while lines.append_to(&mut record)? {
-        let line: u64 = lines.number();
+        let line = lines.number();
         let mut start: usize = 0;
         while !record[start..].contains('#') && record[start..].trim_end().ends_with('\\') {
             record.truncate(record.trim_end().len() - 1);
@@ -65,8 +65,8 @@ impl Parser {
     fn vertex(&self, word: &str) -> Result<[f64; 3], String> {
         let number: i64 = (word.split('/').next().unwrap_or(word).parse())
             .map_err(|_| format!("the face's corner `{}` is not the number of a vertex", excerpt(word)))?;
-        let count: usize = self.vertices.len();
-        let index: Option<usize> = usize::try_from(if number < 0 { count as i64 + number } else { number - 1 }).ok();
+        let count = self.vertices.len();
+        let index = usize::try_from(if number < 0 { count as i64 + number } else { number - 1 }).ok();
         (index.and_then(|index| self.vertices.get(index)).copied())
             .ok_or_else(|| format!("the face uses vertex {number}, but {count} come before it, counted from 1"))
     }

@@ -11,7 +11,7 @@ pub(super) fn split(corners: &[[f64; 3]], triangles: &mut Vec<Triangle>) -> Resu
         return Err(format!("the face passes the limit of {MOST_CORNERS} corners"));
     }
     let fan = || corners[1..].windows(2).map(|pair| [corners[0], pair[0], pair[1]]);
-    let normal: [f64; 3] = fan().map(area).fold([0.0; 3], add);
+    let normal = fan().map(area).fold([0.0; 3], add);
     let along = |triangle: Triangle| dot(area(triangle), normal);
     if fan().all(|triangle| along(triangle) >= 0.0) {
         triangles.extend(fan());
@@ -24,7 +24,7 @@ pub(super) fn split(corners: &[[f64; 3]], triangles: &mut Vec<Triangle>) -> Resu
     // Corners in a straight line give no ear. A fan would have given triangles of no area for them.
     indices.resize(3 * (corners.len() - 2), 0);
     for ear in indices.as_chunks::<3>().0 {
-        let [a, b, c]: Triangle = ear.map(|index| corners[index]);
+        let [a, b, c] = ear.map(|index| corners[index]);
         triangles.push(if along([a, b, c]) < 0.0 { [a, c, b] } else { [a, b, c] });
     }
     Ok(())

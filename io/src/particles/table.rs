@@ -23,7 +23,7 @@ pub(super) struct Table {
 
 impl Table {
     pub fn new(mut source: Preview, options: &ReadOptions) -> Result<Self> {
-        let layout: Layout = Layout::find(source.ahead.make_contiguous(), options)
+        let layout = Layout::find(source.ahead.make_contiguous(), options)
             .map_err(|(index, cause)| source.refuse(index as u64 + 1, cause))?;
         source.ahead.drain(..layout.preamble);
         Ok(Self {

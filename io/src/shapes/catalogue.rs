@@ -1,7 +1,7 @@
 //! The hulls and clumps of a run, which its bodies are scaled copies of, and the file that lists them.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use collide::{Ball, Shape};
 use serde::{Deserialize, Serialize};
@@ -73,11 +73,11 @@ impl Catalogue {
     /// # Panics
     /// If the shape is a hull or a clump that is not in the catalogue.
     pub fn code(&self, shape: &Shape) -> ShapeCode {
-        let (kind, sizes): (u64, [f64; 3]) = match (shape, shape.unscaled()) {
+        let (kind, sizes) = match (shape, shape.unscaled()) {
             (Shape::Cuboid { size, .. }, _) => (BOX, *size),
             (Shape::Capsule { radius, length, .. }, _) => (CAPSULE, [*radius, *length, 0.0]),
             (_, Some((original, scale))) => {
-                let number: usize = self.number(&original).expect("the catalogue lists it");
+                let number = self.number(&original).expect("the catalogue lists it");
                 (if matches!(shape, Shape::Hull { .. }) { HULL } else { CLUMP }, [scale, number as f64, 0.0])
             }
             _ => return ShapeCode::default(),
@@ -87,7 +87,7 @@ impl Catalogue {
 
     /// The shape of `code`, where a sphere has this `radius`.
     pub fn shape(&self, code: ShapeCode, radius: f64) -> Result<Shape, String> {
-        let sizes @ [first, second, _]: [f64; 3] = code.sizes;
+        let sizes @ [first, second, _] = code.sizes;
         if !(sizes.iter().all(|size| size.abs() <= LARGEST_NUMBER) && code.kind <= CLUMP) {
             return Err("the shape's sizes are out of range".to_owned());
         }
@@ -127,7 +127,7 @@ impl Catalogue {
 
     /// That of the run which wrote `file`, its final state or a frame. Empty if there is none.
     pub fn beside(file: &Path) -> Result<Self> {
-        let mut path: PathBuf = file.with_file_name(Folder::SHAPES);
+        let mut path = file.with_file_name(Folder::SHAPES);
         if let Some(frames) = file.parent().filter(|folder| !path.exists() && folder.ends_with(Folder::FRAMES)) {
             path = frames.with_file_name(Folder::SHAPES);
         }

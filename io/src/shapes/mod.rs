@@ -41,9 +41,9 @@ impl ShapeCode {
     /// Reads what [`Display`](fmt::Display) writes, such as `box:0.2:0.1:0.06`.
     pub fn parse(text: &str) -> Option<Self> {
         let mut words = text.split(':').map(str::trim);
-        let name: &str = words.next()?;
-        let kind: usize = KINDS.iter().position(|(known, _)| known.eq_ignore_ascii_case(name))?;
-        let mut sizes: [f64; 3] = [0.0; 3];
+        let name = words.next()?;
+        let kind = KINDS.iter().position(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        let mut sizes = [0.0; 3];
         for size in &mut sizes[..KINDS[kind].1] {
             *size = parse_finite(words.next()?).ok()?;
         }
@@ -60,7 +60,7 @@ impl ShapeCode {
 
 impl fmt::Display for ShapeCode {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, count): (&str, usize) = KINDS[self.kind as usize];
+        let (name, count) = KINDS[self.kind as usize];
         formatter.write_str(name)?;
         self.sizes[..count].iter().try_for_each(|size| write!(formatter, ":{size}"))
     }

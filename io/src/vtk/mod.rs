@@ -75,10 +75,10 @@ impl<T: Sync> Layout<T> {
     fn columns(&self) -> Vec<Column> {
         let column = |section: &'static str, name: &str, (kind, size): Kind, components: usize| {
             let entries: usize = if section.starts_with("Point") || name == "connectivity" { self.points } else { 1 };
-            let attributes: String = format!(r#"type="{kind}" Name="{name}" NumberOfComponents="{components}""#);
+            let attributes = format!(r#"type="{kind}" Name="{name}" NumberOfComponents="{components}""#);
             Column { section, attributes, bytes_per_item: (size * components * entries) as u64 }
         };
-        let cells: [(&str, Kind); 3] = [("connectivity", INDEX), ("offsets", INDEX), ("types", ("UInt8", 1))];
+        let cells = [("connectivity", INDEX), ("offsets", INDEX), ("types", ("UInt8", 1))];
         let arrays = self.arrays.iter().map(|array| column(array.section, array.name, array.kind, array.components));
         arrays.chain(cells.map(|(name, kind)| column("Cells", name, kind, 1))).collect()
     }
@@ -99,11 +99,11 @@ impl<T: Sync> Layout<T> {
     /// Declares the arrays in the reverse of their order in the file. meshio gives each array in turn a new offset, and
     /// finds the next by the first declaration with its old one, which a new one may happen to equal.
     fn sections(&self, names: &[&str], prefix: &str, element: impl Fn(usize, &Column) -> String) -> String {
-        let columns: Vec<Column> = self.columns();
+        let columns = self.columns();
         let section = |name: &&str| {
             let inside = columns.iter().enumerate().rev().filter(|(_, column)| column.section == *name);
             let elements: String = inside.map(|(index, column)| format!("  {}\n", element(index, column))).collect();
-            let active: &str = if *name == columns[0].section { self.active } else { "" };
+            let active = if *name == columns[0].section { self.active } else { "" };
             (!elements.is_empty()).then(|| format!("<{prefix}{name}{active}>\n{elements}</{prefix}{name}>\n"))
         };
         names.iter().rev().filter_map(section).collect()
@@ -142,7 +142,7 @@ impl<T: Sync> Grid<T> {
         let element = |index: usize, column: &Column| {
             format!(r#"<DataArray {} format="appended" offset="{}"/>"#, column.attributes, offset(index))
         };
-        let head: String = format!(
+        let head = format!(
             "{}{}<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{count}\">\n{}</Piece>\n</UnstructuredGrid>\n\
              <AppendedData encoding=\"raw\">\n_",
             opening("UnstructuredGrid", ""),
@@ -187,6 +187,6 @@ fn opening(kind: &str, attributes: &str) -> String {
 }
 
 fn time_field(time: f64) -> String {
-    let attributes: &str = r#"type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii""#;
+    let attributes = r#"type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii""#;
     format!("<FieldData><DataArray {attributes}>{time:?}</DataArray></FieldData>\n")
 }

@@ -31,10 +31,10 @@ impl Series {
 
     /// Writes the entry of the frame called `name` over the end of the series, and a new end after it.
     pub fn add(&mut self, name: &str, time: f64) -> Result<()> {
-        let entry: String = format!("<DataSet timestep=\"{time:?}\" file=\"{}/{name}\"/>\n", self.track.folder());
+        let entry = format!("<DataSet timestep=\"{time:?}\" file=\"{}/{name}\"/>\n", self.track.folder());
         let start: String = if self.is_empty() { opening("Collection", "") } else { String::new() };
         let mut append = || -> io::Result<()> {
-            let file: &mut File = match &mut self.file {
+            let file = match &mut self.file {
                 Some(file) => file,
                 unopened => unopened.insert(File::create(&self.path)?),
             };

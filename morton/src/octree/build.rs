@@ -18,11 +18,11 @@ const TASK: usize = 4096;
 const PERIOD: u32 = 1 << Key::AXIS_BITS;
 
 pub(super) fn octree<'a, T: Bounded + Clone + Sync>(keys: &[Key], items: Cow<'a, [T]>) -> Octree<'a, T> {
-    let count: usize = keys.len();
+    let count = keys.len();
     let mut slots: Vec<u32> = (0..count as u32).into_par_iter().with_min_len(TASK).collect();
-    let sorted: bool = (0..count).into_par_iter().step_by(TASK).all(|i| keys[i..count.min(i + TASK + 1)].is_sorted());
+    let sorted = (0..count).into_par_iter().step_by(TASK).all(|i| keys[i..count.min(i + TASK + 1)].is_sorted());
     let keyed: Subtree = if sorted {
-        let widest: f64 = estimate_cell(keys, &items) * f64::from(PERIOD / 4);
+        let widest = estimate_cell(keys, &items) * f64::from(PERIOD / 4);
         Builder { items: &items, slots: &slots, keys: Some(keys), widest }.build(0..count)
     } else {
         Subtree { pieces: Vec::new(), loose: slots.clone() }
@@ -30,14 +30,13 @@ pub(super) fn octree<'a, T: Bounded + Clone + Sync>(keys: &[Key], items: Cow<'a,
 
     slots.extend(keyed.loose);
     arrange(&mut slots[count..], &items);
-    let loose: Subtree =
-        Builder { items: &items, slots: &slots, keys: None, widest: f64::INFINITY }.build(count..slots.len());
+    let loose = Builder { items: &items, slots: &slots, keys: None, widest: f64::INFINITY }.build(count..slots.len());
 
     let loose_root: usize = keyed.pieces.iter().map(Vec::len).sum();
-    let nodes: Vec<Node> = keyed.pieces.into_iter().chain(loose.pieces).collect::<Vec<_>>().concat();
+    let nodes = keyed.pieces.into_iter().chain(loose.pieces).collect::<Vec<_>>().concat();
     let mut loose_clusters: Vec<(u32, u32)> = Vec::with_capacity(slots.len() - count);
     for cluster in clusters(&nodes[loose_root..], |_| true).map(|position| loose_root + position) {
-        let members: &[u32] = &slots[nodes[cluster].start as usize..][..nodes[cluster].len as usize];
+        let members = &slots[nodes[cluster].start as usize..][..nodes[cluster].len as usize];
         loose_clusters.extend(members.iter().map(|&index| (index, cluster as u32)));
     }
     loose_clusters.par_sort_unstable();
@@ -53,11 +52,11 @@ fn estimate_cell<T: Bounded>(keys: &[Key], items: &[T]) -> f64 {
     let mut ratios: Vec<f64> = Vec::with_capacity(3 * SAMPLES);
     let stride: usize = keys.len().div_ceil(SAMPLES).max(1);
     for (a, b) in (stride..keys.len()).step_by(stride).map(|b| (b - stride, b)) {
-        let cells: [[u32; 3]; 2] = [keys[a].decode(), keys[b].decode()];
-        let centres: [[f64; 3]; 2] = [items[a].bounds().centre(), items[b].bounds().centre()];
+        let cells = [keys[a].decode(), keys[b].decode()];
+        let centres = [items[a].bounds().centre(), items[b].bounds().centre()];
         for axis in 0..3 {
-            let apart: u32 = cells[0][axis].abs_diff(cells[1][axis]);
-            let apart: u32 = apart.min(PERIOD - apart);
+            let apart = cells[0][axis].abs_diff(cells[1][axis]);
+            let apart = apart.min(PERIOD - apart);
             if apart >= 3 {
                 ratios.push((centres[0][axis] - centres[1][axis]).abs() / f64::from(apart));
             }
@@ -76,11 +75,11 @@ fn arrange<T: Bounded + Sync>(indices: &mut [u32], items: &[T]) {
 }
 
 fn split_at_medians(centres: &mut [([f64; 3], u32)]) {
-    let count: usize = centres.len();
+    let count = centres.len();
     if count <= LEAF {
         return centres.sort_unstable_by_key(|&(_, index)| index);
     }
-    let size: [f64; 3] = Bounds::enclosing(centres.iter().map(|(centre, _)| centre)).size();
+    let size = Bounds::enclosing(centres.iter().map(|(centre, _)| centre)).size();
     let axis: usize = (1..3).fold(0, |longest, axis| if size[axis] > size[longest] { axis } else { longest });
     centres.select_nth_unstable_by(count / 2, |a, b| a.0[axis].total_cmp(&b.0[axis]));
     let (low, high) = centres.split_at_mut(count / 2);
@@ -116,9 +115,8 @@ impl<T: Bounded + Sync> Builder<'_, T> {
             self.push_clusters(slots, &mut nodes, &mut loose);
             return Subtree { pieces: if nodes.is_empty() { Vec::new() } else { vec![nodes] }, loose };
         }
-        let middle: usize = self.middle(&slots);
-        let (mut low, high): (Subtree, Subtree) =
-            rayon::join(|| self.build(slots.start..middle), || self.build(middle..slots.end));
+        let middle = self.middle(&slots);
+        let (mut low, high) = rayon::join(|| self.build(slots.start..middle), || self.build(middle..slots.end));
         if let (Some(first), Some(second)) = (low.pieces.first(), high.pieces.first()) {
             low.pieces.insert(0, vec![parent(&first[0], &second[0])]);
         }
@@ -129,7 +127,7 @@ impl<T: Bounded + Sync> Builder<'_, T> {
 
     /// Appends the subtree of `slots`, less its loose items. It may be empty.
     fn push_clusters(&self, slots: Range<usize>, nodes: &mut Vec<Node>, loose: &mut Vec<u32>) {
-        let root: usize = nodes.len();
+        let root = nodes.len();
         if slots.is_empty() || self.is_crowd(&slots) {
             loose.extend(&self.slots[slots]);
         } else if slots.len() <= CLUSTER {
@@ -139,10 +137,10 @@ impl<T: Bounded + Sync> Builder<'_, T> {
                 loose.extend(&self.slots[slots]);
             }
         } else {
-            let middle: usize = self.middle(&slots);
+            let middle = self.middle(&slots);
             nodes.push(UNSET);
             self.push_clusters(slots.start..middle, nodes, loose);
-            let second: usize = nodes.len();
+            let second = nodes.len();
             self.push_clusters(middle..slots.end, nodes, loose);
             if root + 1 < second && second < nodes.len() {
                 nodes[root] = parent(&nodes[root + 1], &nodes[second]);
@@ -156,14 +154,14 @@ impl<T: Bounded + Sync> Builder<'_, T> {
     fn push_leaves(&self, slots: Range<usize>, nodes: &mut Vec<Node>) {
         if slots.len() <= LEAF {
             let indices: &[u32] = &self.slots[slots.clone()];
-            let bounds: Bounds = Bounds::enclosing(indices.iter().map(|&index| &self.items[index as usize]));
-            let last: u32 = indices[indices.len() - 1];
+            let bounds = Bounds::enclosing(indices.iter().map(|&index| &self.items[index as usize]));
+            let last = indices[indices.len() - 1];
             return nodes.push(Node { bounds, start: slots.start as u32, len: slots.len() as u32, size: 1, last });
         }
-        let (root, middle): (usize, usize) = (nodes.len(), self.middle(&slots));
+        let (root, middle) = (nodes.len(), self.middle(&slots));
         nodes.push(UNSET);
         self.push_leaves(slots.start..middle, nodes);
-        let second: usize = nodes.len();
+        let second = nodes.len();
         self.push_leaves(middle..slots.end, nodes);
         nodes[root] = parent(&nodes[root + 1], &nodes[second]);
     }
@@ -174,9 +172,9 @@ impl<T: Bounded + Sync> Builder<'_, T> {
 
     /// The first slot of the second child.
     fn middle(&self, slots: &Range<usize>) -> usize {
-        let by_key: Option<usize> = self.keys.and_then(|keys| {
+        let by_key = self.keys.and_then(|keys| {
             let keys: &[Key] = &keys[slots.clone()];
-            let bit: u32 = (keys[0].to_bits() ^ keys[keys.len() - 1].to_bits()).checked_ilog2()?;
+            let bit = (keys[0].to_bits() ^ keys[keys.len() - 1].to_bits()).checked_ilog2()?;
             Some(keys.partition_point(|key| key.to_bits() >> bit & 1 == 0))
         });
         slots.start + by_key.unwrap_or(slots.len() / 2)

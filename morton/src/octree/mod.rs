@@ -89,7 +89,7 @@ fn walk(nodes: &[Node], enter: impl Fn(&Node) -> bool, wanted: impl Fn(&Node) ->
     let mut next: usize = 0;
     std::iter::from_fn(move || {
         loop {
-            let (position, node): (usize, &Node) = (next, nodes.get(next)?);
+            let (position, node) = (next, nodes.get(next)?);
             if !enter(node) {
                 next += node.size as usize;
             } else if wanted(node) {

@@ -27,7 +27,7 @@ impl<T: Bounded + Clone + Sync> Octree<'_, T> {
             Item(usize),
         }
         let queued = |entry: Entry| {
-            let distance: f64 = match entry {
+            let distance = match entry {
                 Entry::Node(position) => self.nodes[position].bounds.distance_squared(point),
                 Entry::Item(index) => self.items[index].bounds().distance_squared(point),
             };
@@ -46,7 +46,7 @@ impl<T: Bounded + Clone + Sync> Octree<'_, T> {
                     queue.extend(indices.iter().map(|&index| Entry::Item(index as usize)).filter_map(queued));
                 }
                 Entry::Node(parent) => {
-                    let children: [usize; 2] = [parent + 1, parent + 1 + self.nodes[parent + 1].size as usize];
+                    let children = [parent + 1, parent + 1 + self.nodes[parent + 1].size as usize];
                     queue.extend(children.into_iter().map(Entry::Node).filter_map(queued));
                 }
             }
@@ -70,15 +70,14 @@ impl<T: Bounded + Clone + Sync> Octree<'_, T> {
     pub fn for_each_cluster<'t>(&'t self, range: Range<usize>, mut visit: impl FnMut(&[&'t [u32]])) {
         let in_range = |node: &Node| (node.start as usize) < range.end && node.last as usize >= range.start;
         let loose_before = |end: usize| self.loose_clusters.partition_point(|&(index, _)| (index as usize) < end);
-        let loose: &[(u32, u32)] =
-            &self.loose_clusters[loose_before(range.start.min(range.end))..loose_before(range.end)];
+        let loose = &self.loose_clusters[loose_before(range.start.min(range.end))..loose_before(range.end)];
         let mut loose: Vec<usize> = loose.iter().map(|&(_, cluster)| cluster as usize).collect();
         loose.sort_unstable();
         loose.dedup();
 
         let mut leaves: Vec<&[u32]> = Vec::new();
         for cluster in clusters(&self.nodes[..self.loose_root], in_range).chain(loose) {
-            let nodes: &[Node] = &self.nodes[cluster..][..self.nodes[cluster].size as usize];
+            let nodes = &self.nodes[cluster..][..self.nodes[cluster].size as usize];
             leaves.clear();
             leaves.extend(nodes.iter().filter(|node| node.size == 1).map(|leaf| clip(self.indices(leaf), &range)));
             leaves.retain(|leaf| !leaf.is_empty());
@@ -103,6 +102,6 @@ impl<T: Bounded + Clone + Sync> Octree<'_, T> {
 /// Those of the ascending `indices` that lie in `range`.
 #[inline]
 fn clip<'a>(indices: &'a [u32], range: &Range<usize>) -> &'a [u32] {
-    let indices: &[u32] = &indices[indices.partition_point(|&index| (index as usize) < range.start)..];
+    let indices = &indices[indices.partition_point(|&index| (index as usize) < range.start)..];
     &indices[..indices.partition_point(|&index| (index as usize) < range.end)]
 }

@@ -16,7 +16,7 @@ impl Group {
     pub fn broadcast<T: Pod>(&self, root: usize, mut data: Vec<T>) -> Vec<T> {
         self.expect_rank(root);
         self.count_collective();
-        let from_root: usize = self.steps_between(root, self.rank());
+        let from_root = self.steps_between(root, self.rank());
         for stride in self.strides() {
             if from_root < stride && from_root + stride < self.size() {
                 self.post(self.ahead(stride), &data);
@@ -31,7 +31,7 @@ impl Group {
     pub fn all_gather<T: Pod>(&self, data: &[T]) -> Vec<Vec<T>> {
         self.count_collective();
         // Part k is that of the rank k steps ahead; each round doubles the parts known.
-        let mut parts: Vec<Vec<T>> = vec![data.to_vec()];
+        let mut parts = vec![data.to_vec()];
         for stride in self.strides() {
             self.post(self.behind(stride), &pack(&parts[..stride.min(self.size() - stride)]));
             unpack(&self.collect(self.ahead(stride)), &mut parts);
@@ -55,7 +55,7 @@ impl Group {
     /// `merge` gets the lower ranks' part first, so it need not commute. If it is associative, as that of
     /// [`ExactSum`](crate::ExactSum) is and a floating sum is not, the grouping of the ranks makes no difference.
     pub fn all_reduce<T: Pod>(&self, value: T, merge: impl Fn(T, T) -> T) -> T {
-        let mut values: [T; 1] = [value];
+        let mut values = [value];
         self.all_reduce_each(&mut values, merge);
         values[0]
     }
@@ -66,9 +66,9 @@ impl Group {
     /// If the ranks' slices differ in length.
     pub fn all_reduce_each<T: Pod>(&self, values: &mut [T], merge: impl Fn(T, T) -> T) {
         self.count_collective();
-        let rank: usize = self.rank();
+        let rank = self.rank();
         let absorb = |values: &mut [T], from: usize| {
-            let others: Vec<T> = self.collect(from);
+            let others = self.collect(from);
             assert_eq!(others.len(), values.len(), "ranks {rank} and {from} are not in the same reduction");
             for (ours, theirs) in values.iter_mut().zip(others) {
                 *ours = if from < rank { merge(theirs, *ours) } else { merge(*ours, theirs) };
@@ -77,8 +77,8 @@ impl Group {
 
         // Doubling needs a power of two of seats, so the first few are each shared by two ranks.
         let seats: usize = 1 << self.size().ilog2();
-        let shared_seats: usize = self.size() - seats;
-        let shares_seat: bool = rank < 2 * shared_seats;
+        let shared_seats = self.size() - seats;
+        let shares_seat = rank < 2 * shared_seats;
         if shares_seat && rank % 2 == 1 {
             self.post(rank - 1, values);
             return values.copy_from_slice(&self.collect(rank - 1));
@@ -86,10 +86,10 @@ impl Group {
         if shares_seat {
             absorb(values, rank + 1);
         }
-        let seat: usize = if shares_seat { rank / 2 } else { rank - shared_seats };
+        let seat = if shares_seat { rank / 2 } else { rank - shared_seats };
         for round in 0..seats.ilog2() {
             let other_seat: usize = seat ^ (1 << round);
-            let partner: usize = other_seat + other_seat.min(shared_seats);
+            let partner = other_seat + other_seat.min(shared_seats);
             self.post(partner, values);
             absorb(values, partner);
         }
@@ -125,7 +125,7 @@ impl Group {
     pub fn exchange<T: Pod>(&self, outgoing: Vec<(usize, Vec<T>)>) -> Vec<(usize, Vec<T>)> {
         self.count_collective();
         outgoing.iter().for_each(|(to, _)| self.expect_rank(*to));
-        let senders: Vec<usize> = self.announce(outgoing.iter().map(|(to, _)| *to).filter(|&to| to != self.rank()));
+        let senders = self.announce(outgoing.iter().map(|(to, _)| *to).filter(|&to| to != self.rank()));
         let mut incoming: Vec<(usize, Vec<T>)> = Vec::new();
         for (to, data) in outgoing {
             if to == self.rank() {
@@ -141,8 +141,8 @@ impl Group {
 
     /// Tells every rank the `error` of the lowest rank that has one. Collective.
     pub fn first_error(&self, error: Option<Vec<u8>>) -> Option<Vec<u8>> {
-        let ours: usize = if error.is_some() { self.rank() } else { self.size() };
-        let first: usize = self.all_reduce(ours as u64, u64::min) as usize;
+        let ours = if error.is_some() { self.rank() } else { self.size() };
+        let first = self.all_reduce(ours as u64, u64::min) as usize;
         (first < self.size()).then(|| self.broadcast(first, error.unwrap_or_default()))
     }
 
@@ -189,7 +189,7 @@ fn pack<T: Pod>(parts: &[Vec<T>]) -> Vec<u8> {
 
 fn unpack<T: Pod>(mut message: &[u8], parts: &mut Vec<Vec<T>>) {
     while let Some((length, rest)) = message.split_first_chunk() {
-        let (part, rest): (&[u8], &[u8]) = rest.split_at(u64::from_ne_bytes(*length) as usize);
+        let (part, rest) = rest.split_at(u64::from_ne_bytes(*length) as usize);
         parts.push(values_of(part));
         message = rest;
     }

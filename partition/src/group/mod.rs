@@ -64,7 +64,7 @@ impl Group {
     }
 
     pub(crate) fn shared(communicator: Arc<dyn Communicator>) -> Self {
-        let (rank, size): (usize, usize) = (communicator.rank(), communicator.size());
+        let (rank, size) = (communicator.rank(), communicator.size());
         assert!(rank < size, "the communicator claims to be rank {rank} of {size}");
         Self(Arc::new(Shared {
             communicator,
@@ -154,13 +154,13 @@ impl Group {
     fn receive_values<T: Pod>(&self, from: usize, tag: u32) -> Vec<T> {
         self.expect_rank(from);
         if from == self.rank() {
-            let message: Option<Vec<u8>> = lock(&self.0.to_self).take(from, tag);
+            let message = lock(&self.0.to_self).take(from, tag);
             return values_of(&message.unwrap_or_else(|| panic!("rank {from} waits for itself on channel {tag}")));
         }
         let start = Instant::now();
-        let bytes: Vec<u8> = self.0.communicator.receive(from, tag);
+        let bytes = self.0.communicator.receive(from, tag);
         self.0.waiting_nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
-        let values: Vec<T> = values_of(&bytes);
+        let values = values_of(&bytes);
         self.0.communicator.recycle(bytes);
         values
     }

@@ -86,7 +86,7 @@ impl Halo {
         }
         let mut ghosts: Vec<T> = Vec::with_capacity(self.len());
         for &(giver, count) in &self.taken {
-            let start: usize = ghosts.len();
+            let start = ghosts.len();
             ghosts.extend(group.collect::<T>(giver));
             assert_eq!(ghosts.len() - start, count, "ranks {} and {giver} are not in the same pull", group.rank());
         }

@@ -23,9 +23,9 @@ pub(super) fn discover<BoundsOf: Fn(usize) -> Bounds + Sync>(
     tree: &Tree<BoundsOf>,
     from: Reach,
 ) -> Halo {
-    let cover: Vec<Node> = tree.cover(COVER_BOXES);
+    let cover = tree.cover(COVER_BOXES);
     let covers: Vec<Cover> = group.all_gather(&extents(tree, &cover)).into_iter().map(Cover::new).collect();
-    let rank: usize = group.rank();
+    let rank = group.rank();
     // Both ranks of a pair work this out from the same boxes, so they agree without asking.
     let near: Vec<usize> =
         (0..group.size()).filter(|&other| other != rank && covers[rank].meets_cover(&covers[other])).collect();
@@ -47,7 +47,7 @@ pub(super) fn discover<BoundsOf: Fn(usize) -> Bounds + Sync>(
             !descent.offer.is_empty()
         });
         givers.retain(|&giver| {
-            let offer: Vec<Extent> = group.collect(giver);
+            let offer = group.collect(giver);
             if offer.is_empty() {
                 halo.taken.push((giver, group.collect::<u64>(giver)[0] as usize));
             } else {

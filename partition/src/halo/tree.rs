@@ -3,8 +3,6 @@
 //! Node i of level l covers the records [i · 8ˡ, (i + 1) · 8ˡ), so building is one pass with no sorting. A jump of the
 //! curve, a huge record or a stray swells only the one node a level that holds it.
 
-use std::ops::Range;
-
 use bytemuck::{Pod, Zeroable};
 use morton::Bounds;
 use rayon::prelude::*;
@@ -26,7 +24,7 @@ impl Extent {
 
     /// Skips NaN, so that a record with none spoils no other's node.
     pub fn around(extents: impl IntoIterator<Item = Self>) -> Self {
-        let mut hull: Self = Self::EMPTY;
+        let mut hull = Self::EMPTY;
         for Self { min, max } in extents {
             for axis in 0..3 {
                 hull.min[axis] = if min[axis] < hull.min[axis] { min[axis] } else { hull.min[axis] };
@@ -65,9 +63,9 @@ impl<BoundsOf: Fn(usize) -> Bounds + Sync> Tree<BoundsOf> {
     pub fn new(count: usize, bounds: BoundsOf) -> Self {
         let mut tree = Self { count, bounds, levels: Vec::new() };
         while tree.width(tree.levels.len()) > 1 {
-            let level: usize = tree.levels.len() + 1;
+            let level = tree.levels.len() + 1;
             let hull = |index: usize| Extent::around(tree.children(Node { level, index }).map(|at| tree.extent(at)));
-            let nodes: Range<usize> = 0..tree.width(level - 1).div_ceil(FAN_OUT);
+            let nodes = 0..tree.width(level - 1).div_ceil(FAN_OUT);
             let extents: Vec<Extent> = nodes.into_par_iter().with_min_len(NODES_PER_TASK).map(hull).collect();
             tree.levels.push(extents);
         }
@@ -79,14 +77,14 @@ impl<BoundsOf: Fn(usize) -> Bounds + Sync> Tree<BoundsOf> {
         if node.level > 0 {
             return self.levels[node.level - 1][node.index];
         }
-        let bounds: Bounds = (self.bounds)(node.index);
+        let bounds = (self.bounds)(node.index);
         Extent { min: bounds.min, max: bounds.max }
     }
 
     /// For a node above the records.
     #[inline]
     pub fn children(&self, node: Node) -> impl Iterator<Item = Node> + use<BoundsOf> {
-        let (level, first): (usize, usize) = (node.level - 1, node.index * FAN_OUT);
+        let (level, first) = (node.level - 1, node.index * FAN_OUT);
         (first..self.width(level).min(first + FAN_OUT)).map(move |index| Node { level, index })
     }
 
@@ -97,7 +95,7 @@ impl<BoundsOf: Fn(usize) -> Bounds + Sync> Tree<BoundsOf> {
             let girth = |at: usize| self.extent(nodes[at]).girth();
             let inner = (0..nodes.len()).filter(|&at| nodes[at].level > 0);
             let Some(widest) = inner.max_by(|&a, &b| girth(a).total_cmp(&girth(b))) else { break };
-            let opened: Node = nodes.swap_remove(widest);
+            let opened = nodes.swap_remove(widest);
             nodes.extend(self.children(opened));
         }
         nodes

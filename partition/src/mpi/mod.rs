@@ -4,7 +4,7 @@ mod raw;
 mod spares;
 mod transport;
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::{fmt, panic, thread};
 
 use crate::{Communicator, Group};
@@ -59,7 +59,7 @@ impl Mpi {
     pub fn start() -> Result<Self, MpiError> {
         let mpi = Self::new(Comm::start()?);
         if mpi.group.size() > 1 {
-            let transport: Weak<Transport> = Arc::downgrade(&mpi.transport);
+            let transport = Arc::downgrade(&mpi.transport);
             let report = panic::take_hook();
             panic::set_hook(Box::new(move |info| {
                 report(info);
@@ -87,7 +87,7 @@ impl Mpi {
     }
 
     fn new(comm: Comm) -> Self {
-        let transport: Arc<Transport> = Transport::new(comm);
+        let transport = Transport::new(comm);
         Self { group: Group::shared(transport.clone()), transport, not_send: std::marker::PhantomData }
     }
 

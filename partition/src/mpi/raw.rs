@@ -104,7 +104,7 @@ impl Comm {
             if parent == ffi::RSMPI_COMM_NULL || answer(|flag| ffi::MPI_Comm_test_inter(parent, flag)) != 0 {
                 return Err(MpiError::NotOneGroup);
             }
-            let mut handle: MPI_Comm = ffi::RSMPI_COMM_NULL;
+            let mut handle = ffi::RSMPI_COMM_NULL;
             ffi::MPI_Comm_dup(parent, &mut handle);
             ffi::MPI_Comm_set_errhandler(handle, ffi::RSMPI_ERRORS_ARE_FATAL);
             Ok(Self { handle, started_mpi, not_sync: PhantomData })
@@ -129,13 +129,13 @@ impl Comm {
 
     /// The ranks that share memory with this one. Collective.
     pub fn machine_ranks(&self) -> Vec<usize> {
-        let rank: u64 = self.rank() as u64;
+        let rank = self.rank() as u64;
         // SAFETY: the handle is live, and `ranks` has room for one value from each rank of `machine`.
         unsafe {
-            let mut machine: MPI_Comm = ffi::RSMPI_COMM_NULL;
+            let mut machine = ffi::RSMPI_COMM_NULL;
             ffi::MPI_Comm_split_type(self.handle, ffi::RSMPI_COMM_TYPE_SHARED, 0, ffi::RSMPI_INFO_NULL, &mut machine);
             let mut ranks: Vec<u64> = vec![0; answer(|size| ffi::MPI_Comm_size(machine, size)) as usize];
-            let word: ffi::MPI_Datatype = ffi::RSMPI_UINT64_T;
+            let word = ffi::RSMPI_UINT64_T;
             ffi::MPI_Allgather((&raw const rank).cast(), 1, word, ranks.as_mut_ptr().cast(), 1, word, machine);
             ffi::MPI_Comm_free(&mut machine);
             ranks.into_iter().map(|rank| rank as usize).collect()
@@ -144,7 +144,7 @@ impl Comm {
 
     pub fn start_send(&self, to: usize, tag: u32, bytes: Vec<u8>) -> Transfer {
         let mut send = Transfer::new(bytes);
-        let (data, len): (*const u8, c_int) = (send.buffer.as_ptr(), int(send.len()));
+        let (data, len) = (send.buffer.as_ptr(), int(send.len()));
         // SAFETY: the transfer keeps its buffer, untouched, until the request is done.
         unsafe {
             ffi::MPI_Isend(data.cast(), len, ffi::RSMPI_UINT8_T, int(to), int(tag), self.handle, &mut send.request)
@@ -157,20 +157,20 @@ impl Comm {
         let mut status: MaybeUninit<MPI_Status> = MaybeUninit::zeroed();
         // SAFETY: the handle is live, and a status is plain integers, for which zeros are valid.
         unsafe {
-            let from: c_int = from.map_or(ffi::RSMPI_ANY_SOURCE, int);
+            let from = from.map_or(ffi::RSMPI_ANY_SOURCE, int);
             if answer(|flag| ffi::MPI_Iprobe(from, ffi::RSMPI_ANY_TAG, self.handle, flag, status.as_mut_ptr())) == 0 {
                 return None;
             }
-            let status: MPI_Status = status.assume_init();
-            let len: c_int = answer(|len| ffi::MPI_Get_count(&status, ffi::RSMPI_UINT8_T, len));
+            let status = status.assume_init();
+            let len = answer(|len| ffi::MPI_Get_count(&status, ffi::RSMPI_UINT8_T, len));
             Some(Envelope { from: status.MPI_SOURCE as usize, tag: status.MPI_TAG as u32, len: len as usize })
         }
     }
 
     pub fn start_receive(&self, from: usize, tag: u32, buffer: Vec<u8>) -> Transfer {
         let mut receive = Transfer::new(buffer);
-        let (from, tag, len): (c_int, c_int, c_int) = (int(from), int(tag), int(receive.len()));
-        let data: *mut u8 = receive.buffer.as_mut_ptr();
+        let (from, tag, len) = (int(from), int(tag), int(receive.len()));
+        let data = receive.buffer.as_mut_ptr();
         // SAFETY: the transfer keeps its buffer, unread, until the request is done.
         unsafe { ffi::MPI_Irecv(data.cast(), len, ffi::RSMPI_UINT8_T, from, tag, self.handle, &mut receive.request) };
         receive
@@ -203,7 +203,7 @@ impl Comm {
 
 /// The integer that a call writes through its pointer.
 fn answer(call: impl FnOnce(*mut c_int) -> c_int) -> c_int {
-    let mut value: c_int = 0;
+    let mut value = 0;
     call(&mut value);
     value
 }

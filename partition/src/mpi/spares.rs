@@ -16,7 +16,7 @@ impl Spares {
         if !WORTH_KEEPING.contains(&len) {
             return vec![0; len];
         }
-        let mut buffer: Vec<u8> = self.0.pop().unwrap_or_default();
+        let mut buffer = self.0.pop().unwrap_or_default();
         buffer.reserve_exact(len.saturating_sub(buffer.len()));
         buffer.resize(len, 0);
         buffer

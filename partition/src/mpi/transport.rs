@@ -4,7 +4,7 @@
 //! A rank that finishes sends every other a farewell: whoever still waits for it then fails instead of hanging.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, TryLockError};
+use std::sync::{Arc, Mutex, OnceLock, TryLockError};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
@@ -53,16 +53,16 @@ impl State {
     }
 
     fn send_chunk(&mut self, to: usize, tag: u32, chunk: &[u8]) {
-        let mut copy: Vec<u8> = self.spares.take(chunk.len());
+        let mut copy = self.spares.take(chunk.len());
         copy.copy_from_slice(chunk);
-        let mut send: Transfer = self.comm.start_send(to, tag, copy);
+        let mut send = self.comm.start_send(to, tag, copy);
         if self.comm.test(&mut send) { self.spares.put(send.into_bytes()) } else { self.sends.push(send) }
     }
 
     fn accept(&mut self, envelope: &Envelope) {
         self.has_finished[envelope.from] |= envelope.tag == FAREWELL_TAG;
         self.bytes_in_mailbox += envelope.len;
-        let receive: Transfer = self.comm.start_receive(envelope.from, envelope.tag, self.spares.take(envelope.len));
+        let receive = self.comm.start_receive(envelope.from, envelope.tag, self.spares.take(envelope.len));
         self.receives.put(envelope.from, envelope.tag, receive);
     }
 
@@ -87,8 +87,8 @@ impl State {
 impl Transport {
     /// Collective.
     pub fn new(comm: Comm) -> Arc<Self> {
-        let size: usize = comm.size();
-        let wants_courier: bool = size > 1 && comm.allows_background_calls();
+        let size = comm.size();
+        let wants_courier = size > 1 && comm.allows_background_calls();
         let transport = Arc::new(Self {
             rank: comm.rank(),
             size,
@@ -107,7 +107,7 @@ impl Transport {
             courier: OnceLock::new(),
         });
         if wants_courier {
-            let ours: Arc<Self> = Arc::clone(&transport);
+            let ours = Arc::clone(&transport);
             // Without the thread, messages still move at the next call.
             if let Ok(courier) = thread::Builder::new().name("mpi-courier".into()).spawn(move || ours.run_courier()) {
                 transport.courier.get_or_init(|| courier.thread().clone());
@@ -118,14 +118,14 @@ impl Transport {
 
     /// Most MPI libraries move a long message only during a call, so this makes calls while the program makes none.
     fn run_courier(&self) {
-        let tick: Duration = if self.machine_ranks.len() == self.size { LOCAL_TICK } else { NETWORK_TICK };
+        let tick = if self.machine_ranks.len() == self.size { LOCAL_TICK } else { NETWORK_TICK };
         while !self.is_finished.load(Relaxed) {
             thread::park();
             while self.is_sending.load(Relaxed) {
-                let calls: u64 = self.calls.load(Relaxed);
+                let calls = self.calls.load(Relaxed);
                 thread::sleep(tick);
                 if self.calls.load(Relaxed) == calls && self.is_sending.load(Relaxed) {
-                    let mut state: MutexGuard<'_, Option<State>> = lock(&self.state);
+                    let mut state = lock(&self.state);
                     let Some(state) = state.as_mut() else { return };
                     state.accept_up_to(PREFETCH_BYTES);
                     state.reap_sends();
@@ -142,10 +142,10 @@ impl Transport {
     }
 
     fn drive<R>(&self, work: impl FnOnce(&mut State) -> R) -> R {
-        let mut state: MutexGuard<'_, Option<State>> = lock(&self.state);
-        let state: &mut State = state.as_mut().expect("a group was used after its `Mpi` was dropped");
+        let mut state = lock(&self.state);
+        let state = state.as_mut().expect("a group was used after its `Mpi` was dropped");
         self.calls.fetch_add(1, Relaxed);
-        let result: R = work(state);
+        let result = work(state);
         self.is_sending.store(!state.sends.is_empty(), Relaxed);
         result
     }
@@ -164,11 +164,11 @@ impl Transport {
     }
 
     fn receive_chunk(&self, from: usize, tag: u32) -> Vec<u8> {
-        let claimed: Option<Transfer> = self.poll(|state| {
-            let receive: Option<Transfer> = state.claim(from, tag);
+        let claimed = self.poll(|state| {
+            let receive = state.claim(from, tag);
             (receive.is_some() || state.has_finished[from]).then_some(receive)
         });
-        let mut receive: Transfer =
+        let mut receive =
             claimed.unwrap_or_else(|| panic!("rank {} waits for rank {from}, which has finished", self.rank));
         self.poll(|state| state.comm.test(&mut receive).then(|| state.reap_sends()));
         receive.into_bytes()
@@ -186,7 +186,7 @@ impl Transport {
             state.reap_sends();
             (unread.is_empty() && state.sends.is_empty() && !state.has_finished.contains(&false)).then_some(())
         });
-        let state: Option<State> = lock(&self.state).take();
+        let state = lock(&self.state).take();
         self.is_finished.store(true, Relaxed);
         self.wake_courier();
         if let Some(state) = state {
@@ -215,10 +215,10 @@ impl Communicator for Transport {
     }
 
     fn receive(&self, from: usize, tag: u32) -> Vec<u8> {
-        let mut message: Vec<u8> = self.receive_chunk(from, tag);
-        let mut last_chunk: usize = message.len();
+        let mut message = self.receive_chunk(from, tag);
+        let mut last_chunk = message.len();
         while last_chunk == CHUNK_BYTES {
-            let chunk: Vec<u8> = self.receive_chunk(from, tag);
+            let chunk = self.receive_chunk(from, tag);
             last_chunk = chunk.len();
             message.extend(chunk);
         }
@@ -232,7 +232,7 @@ impl Communicator for Transport {
     fn abort(&self, code: i32) -> ! {
         // This thread may itself hold the lock, if it panicked there. Launchers also end a job when a rank exits.
         for _ in 0..1000 {
-            let state: MutexGuard<'_, Option<State>> = match self.state.try_lock() {
+            let state = match self.state.try_lock() {
                 Ok(state) => state,
                 Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
                 Err(TryLockError::WouldBlock) => {

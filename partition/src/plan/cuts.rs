@@ -63,7 +63,7 @@ impl Nearest {
     }
 
     fn finish(&self) -> impl Iterator<Item = Offer> {
-        let unreached: &[u64] = &self.targets[self.offers.len()..];
+        let unreached = &self.targets[self.offers.len()..];
         self.offers.iter().copied().chain(unreached.iter().map(|&target| self.offer_latest(target)))
     }
 }
@@ -105,9 +105,8 @@ impl Survey {
     pub fn choose(self, group: &Group) -> Vec<Boundary> {
         let mut offers: Vec<Offer> = self.standing.finish().chain(self.even.finish()).collect();
         group.all_reduce_each(&mut offers, Offer::better);
-        let (standing, even): (&[Offer], &[Offer]) = offers.split_at(self.standing.targets.len());
-        let worth_moving: bool =
-            standing.is_empty() || self.heaviest(standing) > TOLERATED_IMBALANCE * self.heaviest(even);
+        let (standing, even) = offers.split_at(self.standing.targets.len());
+        let worth_moving = standing.is_empty() || self.heaviest(standing) > TOLERATED_IMBALANCE * self.heaviest(even);
         (if worth_moving { even } else { standing }).iter().map(|offer| offer.boundary).collect()
     }
 

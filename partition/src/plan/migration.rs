@@ -36,9 +36,9 @@ impl Migration {
 
     /// `order` lists our records by rising destination. Collective.
     pub(super) fn new(group: &Group, cuts: Vec<u64>, mut order: &[u32], destinations: Vec<u64>) -> Self {
-        let count: u64 = cuts[group.rank() + 1] - cuts[group.rank()];
+        let count = cuts[group.rank() + 1] - cuts[group.rank()];
         expect_room(count);
-        let mut origins: Vec<u32> = vec![ARRIVES; count as usize];
+        let mut origins = vec![ARRIVES; count as usize];
         let mut departures: Vec<(usize, Vec<u32>)> = Vec::new();
         let mut notices: Vec<(usize, Vec<u32>)> = Vec::new();
         for (rank, span) in cuts.windows(2).enumerate() {
@@ -66,7 +66,7 @@ impl Migration {
         for (to, records) in &self.departures {
             group.post(*to, &gather(column, records));
         }
-        let mut moved: Vec<T> = gather(column, &self.origins);
+        let mut moved = gather(column, &self.origins);
         for (from, places) in &self.arrivals {
             for (&place, value) in places.iter().zip(group.collect::<T>(*from)) {
                 moved[place as usize] = value;
@@ -93,7 +93,7 @@ impl Migration {
     /// If there is no such record.
     #[inline]
     pub fn owner(&self, global_index: u64) -> usize {
-        let starts_passed: usize = self.cuts.partition_point(|&cut| cut <= global_index);
+        let starts_passed = self.cuts.partition_point(|&cut| cut <= global_index);
         assert!(starts_passed < self.cuts.len(), "there is no record {global_index}");
         starts_passed - 1
     }

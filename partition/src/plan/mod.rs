@@ -20,7 +20,7 @@ use std::ops::Range;
 use morton::Key;
 
 use crate::Group;
-use cuts::{Boundary, Survey};
+use cuts::Survey;
 pub use migration::Migration;
 use run::{Entry, Load, Place, Run};
 
@@ -49,14 +49,14 @@ impl Partition {
         if group.size() == 1 {
             return Migration::on_one_rank(run.into_order());
         }
-        let deal: Deal = self.deal(group, &run);
+        let deal = self.deal(group, &run);
         if deal.total().count == 0 {
             *self = Self::default();
             return Migration::new(group, vec![0; group.size() + 1], &[], Vec::new());
         }
         let mut survey = Survey::new(group.size(), self.standing_cuts(&deal, granule), deal.total(), granule);
-        let destinations: Vec<u64> = number(group, &run, &deal, &mut survey);
-        let chosen: Vec<Boundary> = survey.choose(group);
+        let destinations = number(group, &run, &deal, &mut survey);
+        let chosen = survey.choose(group);
         self.splitters = chosen.iter().map(|boundary| boundary.place).collect();
         self.cuts = [0].into_iter().chain(chosen.iter().map(|boundary| boundary.index)).collect();
         self.cuts.push(deal.total().count);
@@ -75,11 +75,11 @@ impl Partition {
 
     /// Whether a rank would merge a quarter of an even share more than both that and its last share.
     fn is_crowded(&self, deal: &Deal) -> bool {
-        let ranks: usize = self.cuts.len() - 1;
-        let total: f64 = deal.total().count as f64;
-        let (even, growth): (f64, f64) = (total / ranks as f64, total / self.cuts[ranks] as f64);
+        let ranks = self.cuts.len() - 1;
+        let total = deal.total().count as f64;
+        let (even, growth) = (total / ranks as f64, total / self.cuts[ranks] as f64);
         self.cuts.windows(2).zip(deal.before.windows(2)).any(|(last, now)| {
-            let expected: f64 = even.max((last[1] - last[0]) as f64 * growth);
+            let expected = even.max((last[1] - last[0]) as f64 * growth);
             (now[1].count - now[0].count) as f64 > expected + 0.25 * even + 1.0
         })
     }
@@ -87,11 +87,11 @@ impl Partition {
     /// The inner cuts that change least: the last ones or, once records have come or gone, those at the splitters.
     /// A first plan has none.
     fn standing_cuts(&self, deal: &Deal, granule: u64) -> Vec<u64> {
-        let (ranks, total): (usize, u64) = (deal.shares.len(), deal.total().count);
+        let (ranks, total) = (deal.shares.len(), deal.total().count);
         if self.cuts.len() != ranks + 1 {
             return Vec::new();
         }
-        let unchanged: bool = self.cuts[ranks] == total;
+        let unchanged = self.cuts[ranks] == total;
         let at_tile = |index: u64| ((index + granule / 2) / granule).min((total - 1) / granule) * granule;
         let standing = |rank: usize| at_tile(if unchanged { self.cuts[rank] } else { deal.before[rank].count });
         (1..ranks).map(standing).collect()
@@ -108,11 +108,11 @@ struct Deal {
 
 impl Deal {
     fn new(group: &Group, run: &Run<'_>, splitters: &[Place]) -> Self {
-        let mut ends: Vec<usize> = vec![0];
+        let mut ends = vec![0];
         ends.extend(splitters.iter().map(|&splitter| run.count_below(splitter)));
         ends.push(run.len());
         let shares: Vec<Range<usize>> = ends.windows(2).map(|pair| pair[0]..pair[1]).collect();
-        let mut before: Vec<Load> = vec![Load::default()];
+        let mut before = vec![Load::default()];
         for (rank, share) in shares.iter().enumerate() {
             before.push(before[rank] + run.load(share.clone()));
         }
@@ -127,7 +127,7 @@ impl Deal {
 
 /// Returns the global index of each of our records, and shows `survey` the records merged here. Collective.
 fn number(group: &Group, run: &Run<'_>, deal: &Deal, survey: &mut Survey) -> Vec<u64> {
-    let rank: usize = group.rank();
+    let rank = group.rank();
     let leaving = || deal.shares.iter().cloned().enumerate().filter(|(to, share)| *to != rank && !share.is_empty());
     let incoming: Vec<(usize, Vec<Entry>)> =
         group.exchange(leaving().map(|(to, share)| (to, share.map(|at| run.entry(at)).collect())).collect());
@@ -136,13 +136,13 @@ fn number(group: &Group, run: &Run<'_>, deal: &Deal, survey: &mut Survey) -> Vec
 
     let mut destinations: Vec<u64> = vec![0; run.len()];
     let mut guest_destinations: Vec<u64> = vec![0; guests.len()];
-    let mut passed: Load = deal.before[rank];
+    let mut passed = deal.before[rank];
     let mut next_index = |entry: Entry| -> u64 {
         survey.visit(passed, entry.place);
         passed = passed + Load { count: 1, weight: entry.weight };
         passed.count - 1
     };
-    let mut residents: Range<usize> = deal.shares[rank].clone();
+    let mut residents = deal.shares[rank].clone();
     for guest in run::merge_order(&guests) {
         while !residents.is_empty() && run.place(residents.start) < guests[guest].place {
             destinations[run.record(residents.start)] = next_index(run.entry(residents.start));

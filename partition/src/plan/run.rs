@@ -48,7 +48,7 @@ pub(super) struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn sort(keys: &'a [Key], ids: &'a [u64], weights: &'a [u32]) -> Self {
-        let lengths: [usize; 3] = [keys.len(), ids.len(), weights.len()];
+        let lengths = [keys.len(), ids.len(), weights.len()];
         assert!(lengths == [keys.len(); 3], "keys, ids and weights differ in length: {lengths:?}");
         super::migration::expect_room(keys.len() as u64);
         Self { keys, ids, weights, order: morton::sort_order(keys, ids) }

@@ -24,10 +24,10 @@ struct Bid {
 
 /// Returns the first place of each rank but the first. Collective.
 pub(super) fn select(group: &Group, run: &Run<'_>) -> Vec<Place> {
-    let (ranks, total): (usize, u64) = (group.size(), group.sum(run.len() as u64));
-    let tolerance: u64 = total / (ranks as u64 * PRECISION);
+    let (ranks, total) = (group.size(), group.sum(run.len() as u64));
+    let tolerance = total / (ranks as u64 * PRECISION);
     let mut splitters: Vec<Place> = vec![Place::zeroed(); ranks - 1];
-    let mut in_question: Vec<Range<usize>> = vec![0..run.len(); ranks - 1];
+    let mut in_question = vec![0..run.len(); ranks - 1];
     let mut random = SplitMix((group.rank() as u64) << 32);
     loop {
         let mut bids: Vec<Bid> = in_question.iter().map(|stretch| bid(run, stretch, &mut random)).collect();
@@ -39,7 +39,7 @@ pub(super) fn select(group: &Group, run: &Run<'_>) -> Vec<Place> {
         let mut below: Vec<u64> = bids.iter().map(|bid| run.count_below(bid.place) as u64).collect();
         group.all_reduce_each(&mut below, |lower, higher| lower + higher);
         for (cut, pivot) in bids.iter().enumerate().filter(|(_, bid)| bid.priority > 0.0) {
-            let target: u64 = super::cuts::share_of(total, cut + 1, ranks);
+            let target = super::cuts::share_of(total, cut + 1, ranks);
             splitters[cut] = pivot.place;
             if below[cut].abs_diff(target) <= tolerance {
                 in_question[cut] = 0..0;
@@ -57,8 +57,8 @@ fn bid(run: &Run<'_>, stretch: &Range<usize>, random: &mut SplitMix) -> Bid {
     if stretch.is_empty() {
         return Bid::zeroed();
     }
-    let at: usize = stretch.start + (random.next() % stretch.len() as u64) as usize;
-    let uniform: f64 = ((random.next() >> 32) as f64 + 0.5) / (1u64 << 32) as f64;
+    let at = stretch.start + (random.next() % stretch.len() as u64) as usize;
+    let uniform = ((random.next() >> 32) as f64 + 0.5) / (1u64 << 32) as f64;
     Bid { priority: stretch.len() as f64 / -libm::log(uniform), place: run.place(at) }
 }
 

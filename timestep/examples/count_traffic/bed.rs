@@ -25,7 +25,7 @@ impl Bed {
         let glass: usize = materials.add(Material::new(2500.0, 0.25))?;
         let mut world = World::new(materials);
         world.walls.push(Wall::new(Obstacle::planes(vec![Plane::new([0.0; 3], [0.0, 0.0, 1.0])?]), glass));
-        let mut cell: World = world.clone();
+        let mut cell = world.clone();
         cell.domain = cell.domain.with_period(0, 0.0, SIDE)?.with_period(1, 0.0, SIDE)?;
 
         // Each layer is shifted far and each sphere a little, so that no order is left.
@@ -33,7 +33,7 @@ impl Bed {
             let [column, row, layer]: [u64; 3] = [id % COLUMNS, id / COLUMNS % COLUMNS, id / COLUMNS.pow(2)];
             let shake = |key: u64| -> f64 { ((key * key) as f64).sin() };
             let place = |index: u64, axis: u64| -> f64 {
-                let shift: f64 = if axis < 2 { 0.5 * shake(2 * layer + axis) } else { 0.0 };
+                let shift = if axis < 2 { 0.5 * shake(2 * layer + axis) } else { 0.0 };
                 SPACING * (index as f64 + 0.5 + shift + 0.14 * shake(3 * id + axis))
             };
             Body::new(id, Shape::sphere(RADIUS), glass, [place(column, 0), place(row, 1), place(layer, 2)])
@@ -48,9 +48,9 @@ impl Bed {
 
     /// One rank's part of a nearly square bed of at least this many spheres.
     pub fn share(&self, spheres: u64, rank: usize, ranks: usize) -> Bodies {
-        let size: u64 = self.patch.len() as u64;
-        let copies: u64 = spheres.div_ceil(size);
-        let across: u64 = copies.isqrt();
+        let size = self.patch.len() as u64;
+        let copies = spheres.div_ceil(size);
+        let across = copies.isqrt();
         let copy = |index: u64| {
             self.patch.iter().cloned().map(move |mut body| {
                 body.id += index * size;

@@ -10,7 +10,7 @@ use std::num::NonZeroUsize;
 
 use morton::Bounds;
 use partition::{Group, Halo, Reach};
-use timestep::{Bodies, Law, Method, Settings, Stepper};
+use timestep::{Law, Method, Settings, Stepper};
 
 use self::bed::{Bed, RADIUS, STEP};
 use self::tally::{Counter, Tally};
@@ -43,7 +43,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn count(bed: &Bed, load: usize, carrier: Group) -> Result<[f64; 7], Box<dyn Error>> {
     let counter = Counter::new(carrier);
     let group = Group::new(counter.clone());
-    let bodies: Bodies = bed.share((load * group.size()) as u64, group.rank(), group.size());
+    let bodies = bed.share((load * group.size()) as u64, group.rank(), group.size());
     let mut settings = Settings::default();
     settings.law = Law::Relaxed;
     (settings.method, settings.restart, settings.warm_start) = (Method::Apgd, false, false);
@@ -58,10 +58,10 @@ fn count(bed: &Bed, load: usize, carrier: Group) -> Result<[f64; 7], Box<dyn Err
     *counter.tally() = Tally::default();
     stepper.step(STEP)?;
     let Tally { sweeps: [messages, bytes], others, neighbours } = std::mem::take(&mut *counter.tally());
-    let (spheres, contacts): (usize, usize) = (stepper.bodies().len(), stepper.contacts().count());
-    let [spheres, contacts, ghosts, neighbours]: [f64; 4] =
+    let (spheres, contacts) = (stepper.bodies().len(), stepper.contacts().count());
+    let [spheres, contacts, ghosts, neighbours] =
         [spheres, contacts, ghosts(&stepper, &group), neighbours.len()].map(|count| count as f64);
-    let sweep_bytes: f64 = neighbours * bytes as f64 / messages.max(1) as f64;
+    let sweep_bytes = neighbours * bytes as f64 / messages.max(1) as f64;
     Ok([spheres, contacts, ghosts, neighbours, sweep_bytes, others[0] as f64, others[1] as f64])
 }
 

@@ -48,9 +48,9 @@ impl Communicator for Counter {
 
     fn send(&self, to: usize, tag: u32, bytes: &[u8]) {
         let Tally { sweeps, others, neighbours } = &mut *self.tally();
-        let is_sweep: bool = channel(tag) != u16::MAX;
+        let is_sweep = channel(tag) != u16::MAX;
         neighbours.extend(is_sweep.then_some(to));
-        let [messages, sent]: &mut [u64; 2] = if is_sweep { sweeps } else { others };
+        let [messages, sent] = if is_sweep { sweeps } else { others };
         *messages += 1;
         *sent += bytes.len() as u64;
         self.carrier.send(to, channel(tag), bytes);

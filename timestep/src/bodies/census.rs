@@ -41,12 +41,12 @@ impl Census {
     pub(crate) fn take(group: &Group, bodies: &Bodies) -> Self {
         let own = (&bodies.balls[..bodies.len()], &bodies.matter[..bodies.len()]);
         let extremes = own.1.par_iter().enumerate().map(|(body, matter)| {
-            let mass: f64 = if matter.inverse_mass > 0.0 { 1.0 / matter.inverse_mass } else { 0.0 };
+            let mass = if matter.inverse_mass > 0.0 { 1.0 / matter.inverse_mass } else { 0.0 };
             [-bodies.radius(body), mass, matter.inverse_mass]
         });
-        let extremes: [f64; 3] = extremes.reduce(|| [f64::MIN, 0.0, 0.0], largest_of);
-        let [negated_radius, heaviest, inverse_lightest]: [f64; 3] = group.all_reduce(extremes, largest_of);
-        let smallest_radius: f64 = (-negated_radius).min(1e100);
+        let extremes = extremes.reduce(|| [f64::MIN, 0.0, 0.0], largest_of);
+        let [negated_radius, heaviest, inverse_lightest] = group.all_reduce(extremes, largest_of);
+        let smallest_radius = (-negated_radius).min(1e100);
 
         let count_one = |mut histogram: Histogram, ball: &collide::Ball| -> Histogram {
             let class: u64 = exponent(ball.radius / smallest_radius) - exponent(1.0);
@@ -58,7 +58,7 @@ impl Census {
             group.all_reduce(histograms.reduce(Histogram::zeroed, Histogram::merge), Histogram::merge);
         let count: u64 = counts.iter().sum();
         let mut smaller: u64 = 0;
-        let common: Option<usize> = counts.iter().position(|in_class| {
+        let common = counts.iter().position(|in_class| {
             smaller += in_class;
             smaller * 20 >= count
         });

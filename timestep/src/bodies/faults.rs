@@ -1,11 +1,10 @@
 //! Checks the bodies that a stepper is given, and completes them.
 
-use collide::Ball;
 use maths::unit_quaternion;
 use rayon::prelude::*;
 
+use super::Bodies;
 use super::forms::Rotor;
-use super::{Bodies, Body};
 use crate::error::LARGEST;
 use crate::world::World;
 
@@ -17,8 +16,8 @@ impl Bodies {
     }
 
     fn fault(&self, index: usize, world: &World) -> Option<String> {
-        let body: Body = self.unwrapped(index);
-        let envelope: &Ball = &self.envelopes[index];
+        let body = self.unwrapped(index);
+        let envelope = &self.envelopes[index];
         let fields: [(&str, &[f64]); 8] = [
             ("position", &body.position),
             ("orientation", &body.orientation),
@@ -35,8 +34,8 @@ impl Bodies {
         let Some(material) = world.materials.get(body.material) else {
             return Some(format!("there is no material {}", body.material));
         };
-        let density: f64 = body.density.unwrap_or(material.density);
-        let (radius, mass): (f64, f64) = (self.balls[index].radius, density * body.shape.volume());
+        let density = body.density.unwrap_or(material.density);
+        let (radius, mass) = (self.balls[index].radius, density * body.shape.volume());
         if ![radius, mass].iter().all(|size| (1.0 / LARGEST..LARGEST).contains(size)) {
             return Some(format!(
                 "its radius is {radius:e} and its mass {mass:e}; both must lie between 1e-100 and 1e100"
@@ -46,7 +45,7 @@ impl Bodies {
         if self.forms.get(index).is_some_and(|form| !(form.is_sphere() || usable(form))) {
             return Some("its shape is too thin, small or large to have an inertia".to_owned());
         }
-        let width: f64 = 2.0 * self.balls[index].radius;
+        let width = 2.0 * self.balls[index].radius;
         if 2.0 * width > world.narrowest() {
             return Some(format!(
                 "it is {width} wide, and the periodic cell {}; the cell must be twice as wide",
@@ -56,7 +55,7 @@ impl Bodies {
         if body.orientation.iter().all(|part| part.abs() < 1.0 / LARGEST) {
             return Some("its orientation is zero; it must be a quaternion".to_owned());
         }
-        let moves: bool = body.velocity != [0.0; 3] || body.spin != [0.0; 3];
+        let moves = body.velocity != [0.0; 3] || body.spin != [0.0; 3];
         (body.fixed && moves).then(|| "it is fixed, so its velocity and spin must be zero".to_owned())
     }
 
@@ -64,8 +63,8 @@ impl Bodies {
     pub(crate) fn weigh(&mut self, world: &World) {
         self.domain = world.domain;
         let inverse_mass = |index: usize| -> f64 {
-            let density: f64 = world.materials.get(self.material(index)).map_or(f64::NAN, |material| material.density);
-            let density: f64 = self.density(index).unwrap_or(density);
+            let density = world.materials.get(self.material(index)).map_or(f64::NAN, |material| material.density);
+            let density = self.density(index).unwrap_or(density);
             if self.matter[index].inverse_mass > 0.0 { 1.0 / (density * self.shape(index).volume()) } else { 0.0 }
         };
         let inverse_masses: Vec<f64> = (0..self.len()).into_par_iter().map(inverse_mass).collect();

@@ -39,7 +39,7 @@ impl Library {
     }
 
     fn enter(&mut self, original: Shape) -> u32 {
-        let place: usize = self.0.iter().rposition(|known| *known == original).unwrap_or(self.0.len());
+        let place = self.0.iter().rposition(|known| *known == original).unwrap_or(self.0.len());
         if place == self.0.len() {
             self.0.push(original);
         }
@@ -60,7 +60,7 @@ impl Library {
     pub(crate) fn absorb(&mut self, group: &Group, other: Self, forms: &mut [Form]) {
         if group.size() > 1 {
             let new = other.0.iter().filter(|shape| !self.0.contains(shape));
-            let words: Vec<f64> = group.all_gather(&new.flat_map(encode).collect::<Vec<f64>>()).concat();
+            let words = group.all_gather(&new.flat_map(encode).collect::<Vec<f64>>()).concat();
             let mut rest: &[f64] = &words;
             while let Some(shape) = decode(&mut rest) {
                 self.enter(shape);
@@ -96,7 +96,7 @@ fn encode(shape: &Shape) -> Vec<f64> {
 
 fn decode(words: &mut &[f64]) -> Option<Shape> {
     let &[width, count] = words.split_off(..2)? else { return None };
-    let items: &[f64] = words.split_off(..(width * count) as usize)?;
+    let items = words.split_off(..(width * count) as usize)?;
     let shape = if width == 3.0 {
         Shape::hull(bytemuck::cast_slice(items).iter().copied())
     } else {

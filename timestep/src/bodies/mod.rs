@@ -74,9 +74,9 @@ impl Bodies {
 
     /// Adds a body with what a stepper remembered of it.
     pub fn push_snapshot(&mut self, BodySnapshot { body, envelope, contacts }: BodySnapshot) {
-        let index: usize = self.len();
+        let index = self.len();
         self.drop_ghosts();
-        let form: Form = self.library.form(&body.shape);
+        let form = self.library.form(&body.shape);
         if self.shaped || !form.is_sphere() {
             self.allow_shapes();
             self.forms.push(form);

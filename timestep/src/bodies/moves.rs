@@ -13,7 +13,7 @@ impl Bodies {
             column.retain(|_| leaving.next() == Some(&false));
             column.extend(more);
         }
-        let staying: u32 = leaving.iter().filter(|&&leaves| !leaves).count() as u32;
+        let staying = leaving.iter().filter(|&&leaves| !leaves).count() as u32;
         splice(&mut self.ids, leaving, arrivals.ids);
         splice(&mut self.balls, leaving, arrivals.balls);
         splice(&mut self.matter, leaving, arrivals.matter);
@@ -29,7 +29,7 @@ impl Bodies {
     }
 
     pub(crate) fn drop_ghosts(&mut self) {
-        let count: usize = self.len();
+        let count = self.len();
         self.ids.truncate(count);
         self.balls.truncate(count);
         self.matter.truncate(count);

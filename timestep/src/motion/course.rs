@@ -31,6 +31,7 @@ pub(crate) struct Struck {
 
 /// How impulses move a wall.
 #[derive(Clone, Copy, Debug)]
+#[expect(clippy::large_enum_variant, reason = "walls are few, and it is read for each of their contacts")]
 enum Give {
     None,
     /// Along `direction`, at no more than `max_speed`.
@@ -100,8 +101,8 @@ impl Course {
         match &wall.drive {
             Drive::Prescribed => {}
             Drive::Press(press) => {
-                let force: f64 = squared(press.force).sqrt();
-                let max_speed: f64 = press.max_speed.unwrap_or(PRESS_TRAVEL * least_radius / step);
+                let force = squared(press.force).sqrt();
+                let max_speed = press.max_speed.unwrap_or(PRESS_TRAVEL * least_radius / step);
                 course.give = Give::Slide { direction: scale(press.force, 1.0 / force), max_speed };
                 course.inverse_mass = 0.5 * max_speed / (force * step);
                 course.press_on();
@@ -122,9 +123,9 @@ impl Course {
     /// Starts a press's step again from the speed that it has reached, if its force was off. Returns whether it was.
     pub(crate) fn press_on(&mut self) -> bool {
         let Give::Slide { direction, max_speed } = self.give else { return false };
-        let speed: f64 = (dot(self.twist.velocity, direction) + 0.5 * max_speed).min(max_speed);
-        let change: f64 = speed - dot(self.free.velocity, direction);
-        let off: bool = change.abs() > PRESS_ERROR * 0.5 * max_speed;
+        let speed = (dot(self.twist.velocity, direction) + 0.5 * max_speed).min(max_speed);
+        let change = speed - dot(self.free.velocity, direction);
+        let off = change.abs() > PRESS_ERROR * 0.5 * max_speed;
         if off {
             self.free.velocity = add(self.free.velocity, scale(direction, change));
         }
@@ -185,8 +186,8 @@ impl Course {
 
     /// Sets where the step ends from the velocities.
     pub(crate) fn follow_twist(&mut self, wall: &Wall, domain: &Domain) -> WallSide {
-        let (Twist { velocity, spin }, start): (Twist, &Placement) = (self.twist, &self.start);
-        let orientation: [f64; 4] = match self.give {
+        let (Twist { velocity, spin }, start) = (self.twist, &self.start);
+        let orientation = match self.give {
             _ if spin == [0.0; 3] => start.orientation,
             Give::Free { tumbler: Some(tumbler), .. } => tumbler.tumble(start.orientation, spin, self.step),
             _ => rotate(start.orientation, spin, self.step),

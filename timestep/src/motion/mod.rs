@@ -52,7 +52,7 @@ pub(crate) struct Motion {
 impl Motion {
     /// Lets the bodies and walls move for `step` as if nothing touched.
     pub(crate) fn predict(&mut self, Context { world, census, .. }: &Context, bodies: &Bodies, step: f64) {
-        let least_radius: f64 = if census.count > 0 { census.smallest_radius } else { 0.0 };
+        let least_radius = if census.count > 0 { census.smallest_radius } else { 0.0 };
         self.walls = world.walls.iter().map(|wall| Course::predict(wall, world, step, least_radius)).collect();
         self.free.resize(bodies.len(), Twist::default());
         self.travel.resize(bodies.len(), [0.0; 3]);
@@ -148,7 +148,7 @@ impl Motion {
 
     /// Holds the bodies and the walls still.
     pub(crate) fn rest(&mut self, bodies: &Bodies, world: &World) {
-        let count: usize = bodies.len();
+        let count = bodies.len();
         self.swings.clear();
         self.swings
             .extend(bodies.orientations[..if bodies.shaped { count } else { 0 }].iter().copied().map(Swing::still));
@@ -164,8 +164,7 @@ impl Motion {
     #[inline(always)]
     pub(crate) fn free_member(&self, bodies: &Bodies, body: usize) -> Member {
         let Twist { velocity, spin } = self.free[body];
-        let rim: Vector =
-            if bodies.matter[body].shaped == 0 { scale(spin, bodies.balls[body].radius) } else { [0.0; 3] };
+        let rim = if bodies.matter[body].shaped == 0 { scale(spin, bodies.balls[body].radius) } else { [0.0; 3] };
         Member::new(velocity, rim, bodies.matter[body].inverse_mass)
     }
 
@@ -187,7 +186,7 @@ impl Motion {
     /// Whether the motion of some own bodies is small enough to go on with.
     pub(crate) fn are_sound(&self, bodies: Range<usize>) -> bool {
         let small = |all: bool, vector: Vector| -> bool { all & (squared(vector) < LARGEST * LARGEST) };
-        let mut sound: bool = self.travel[bodies.clone()].iter().copied().fold(true, small);
+        let mut sound = self.travel[bodies.clone()].iter().copied().fold(true, small);
         if !self.swings.is_empty() {
             sound = self.swings[bodies.clone()].iter().map(|swing| swing.turn).fold(sound, small);
         }
@@ -213,7 +212,7 @@ impl Motion {
     }
 
     pub(crate) fn migrate(&mut self, group: &Group, migration: &Migration, bodies: &Bodies) {
-        let count: usize = bodies.len();
+        let count = bodies.len();
         if bodies.shaped {
             self.swings = migration.apply(group, &self.swings[..count]);
         }
@@ -231,14 +230,13 @@ impl Motion {
 /// A body's velocities after `step` with no contacts.
 #[inline(always)]
 fn free_twist(bodies: &Bodies, body: usize, gravity: Vector, step: f64) -> Twist {
-    let (Twist { velocity, mut spin }, inverse_mass): (Twist, f64) =
-        (bodies.twists[body], bodies.matter[body].inverse_mass);
-    let [force, torque]: [Vector; 2] = bodies.load(body);
+    let (Twist { velocity, mut spin }, inverse_mass) = (bodies.twists[body], bodies.matter[body].inverse_mass);
+    let [force, torque] = bodies.load(body);
     if torque != [0.0; 3] {
         let sphere = Turning::sphere(bodies.balls[body].radius);
-        let turning: Turning = bodies.rotor(body).map_or(sphere, |rotor| rotor.turning_at(bodies.orientations[body]));
+        let turning = bodies.rotor(body).map_or(sphere, |rotor| rotor.turning_at(bodies.orientations[body]));
         spin = add(spin, turning.spin_from_impulse(scale(torque, step), inverse_mass));
     }
-    let time: f64 = if inverse_mass > 0.0 { step } else { 0.0 };
+    let time = if inverse_mass > 0.0 { step } else { 0.0 };
     Twist { velocity: add(velocity, scale(add(gravity, scale(force, inverse_mass)), time)), spin }
 }

@@ -26,14 +26,14 @@ pub(crate) fn check(settings: &Settings, world: &World, group: &Group) -> Result
     }
     let Settings { method, linear_solver, preconditioner, .. } = *settings;
     if method.is_second_order() && has_rolling_friction(world) {
-        let rule: &str = "auto, pgj, pgs or apgd where a material has rolling friction or twisting friction";
+        let rule = "auto, pgj, pgs or apgd where a material has rolling friction or twisting friction";
         return Err(SettingsError::new("method", name(Method::NAMES, method), rule));
     }
     if group.size() > 1 && preconditioner == Preconditioner::Spike {
         return Err(SettingsError::new("preconditioner", "spike", "another on several ranks"));
     }
     if group.size() > 1 && !is_iterative(linear_solver) && linear_solver != LinearSolver::Auto {
-        let rule: &str = "auto, cg or bicgstab on several ranks";
+        let rule = "auto, cg or bicgstab on several ranks";
         return Err(SettingsError::new("linear_solver", name(LinearSolver::NAMES, linear_solver), rule));
     }
     Ok(())
@@ -59,7 +59,7 @@ pub(super) fn solve(
         return Ok(None);
     }
     effort.use_double();
-    let mut solver: ccp_solvers::Settings = effort.solver.clone();
+    let mut solver = effort.solver.clone();
     solver.max_iterations = effort.left();
     solver.tolerance *= if settings.tolerance.is_none() { TIGHTER } else { 1.0 };
 
@@ -89,8 +89,8 @@ fn solve_factors(
     factors: &mut Factors<'_>,
     solver: &ccp_solvers::Settings,
 ) -> Result<Solution, SolveError> {
-    let start: Vec<f64> = factors.start();
-    let needs_entries: bool = match (solver.linear_solver, solver.preconditioner) {
+    let start = factors.start();
+    let needs_entries = match (solver.linear_solver, solver.preconditioner) {
         (_, Preconditioner::Spike) => true,
         (LinearSolver::Auto, Preconditioner::Auto) => problem.group.size() == 1 && start.len() <= 3 * MOST_ASSEMBLED,
         (LinearSolver::Auto, _) => false,

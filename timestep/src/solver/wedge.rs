@@ -20,9 +20,8 @@ pub(crate) fn check(problem: &Problem<'_>) -> Result<(), StepError> {
     let Problem { group, bodies, graph, motion, .. } = problem;
     let of_tile = |(index, tile): (usize, &Tile)| -> [f64; 2] {
         let claim = |point: Point| -> f64 {
-            let sides: (usize, Side) = tile.sides(point.key.members);
-            let asked: f64 =
-                -(problem.slack(&point, sides) + dot(problem.wall_velocity(&point, sides.1), point.normal));
+            let sides = tile.sides(point.key.members);
+            let asked = -(problem.slack(&point, sides) + dot(problem.wall_velocity(&point, sides.1), point.normal));
             dot(point.force, point.normal) * problem.step * asked
         };
         let energy = |body: usize| -> f64 {
@@ -35,7 +34,7 @@ pub(crate) fn check(problem: &Problem<'_>) -> Result<(), StepError> {
         };
         [tile.all_points(&bodies.balls).map(claim).sum(), graph.tiling().range(index).map(energy).sum()]
     };
-    let [claimed, in_bodies]: [f64; 2] = sum_tiles(group, graph.tiles.iter().enumerate().map(of_tile));
+    let [claimed, in_bodies] = sum_tiles(group, graph.tiles.iter().enumerate().map(of_tile));
     let yielding = motion.walls.iter().filter(|course| course.inverse_mass > 0.0);
     let in_walls: f64 = yielding.map(|course| squared(course.free.velocity) / course.inverse_mass).sum();
     if claimed <= FUTILE * (in_bodies + in_walls) {
@@ -69,7 +68,7 @@ pub(crate) fn most_loaded(Problem { group, bodies, graph, .. }: &Problem<'_>) ->
     let load =
         |point: &Point| -> f64 { if squared(point.force).is_nan() { f64::INFINITY } else { squared(point.force) } };
     let points = || graph.tiles.iter().flat_map(|tile| tile.all_points(&bodies.balls).map(move |point| (tile, point)));
-    let heaviest: f64 = group.max(points().map(|(_, point)| load(&point)).fold(0.0, greater));
+    let heaviest = group.max(points().map(|(_, point)| load(&point)).fold(0.0, greater));
     let involved = points().filter(|(_, point)| load(point) >= 0.1 * heaviest).flat_map(|(tile, point)| {
         match tile.sides(point.key.members) {
             (own, Side::Body(other)) => [own, other],

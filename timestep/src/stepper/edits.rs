@@ -71,7 +71,7 @@ impl Stepper {
     /// If there is no such body.
     pub fn set_velocity(&mut self, index: usize, velocity: [f64; 3], spin: [f64; 3]) -> Result<(), SetupError> {
         self.require_finite(index, "velocity and spin", [velocity, spin])?;
-        let bodies: &mut Bodies = &mut self.bodies;
+        let bodies = &mut self.bodies;
         if bodies.matter[index].inverse_mass == 0.0 {
             return Err(SetupError::Body { id: bodies.id(index), reason: "it is fixed".to_owned() });
         }
@@ -87,14 +87,13 @@ impl Stepper {
     /// # Panics
     /// If there is no such wall.
     pub fn update_wall(&mut self, index: usize, change: impl FnOnce(&mut Wall)) -> Result<(), SetupError> {
-        let mut wall: Wall = self.context.world.walls[index].clone();
+        let mut wall = self.context.world.walls[index].clone();
         change(&mut wall);
         wall.prepare(index, &self.context.world.materials)?;
         wall.feel_pivot(&self.context.world.walls[index]);
-        let old: Wall = std::mem::replace(&mut self.context.world.walls[index], wall);
-        let new: &Wall = &self.context.world.walls[index];
-        let shares_mesh: bool =
-            old.obstacle.as_mesh().zip(new.obstacle.as_mesh()).is_some_and(|(a, b)| std::ptr::eq(a, b));
+        let old = std::mem::replace(&mut self.context.world.walls[index], wall);
+        let new = &self.context.world.walls[index];
+        let shares_mesh = old.obstacle.as_mesh().zip(new.obstacle.as_mesh()).is_some_and(|(a, b)| std::ptr::eq(a, b));
         let same_shape = (shares_mesh || old.obstacle == new.obstacle) && old.outline == new.outline;
         let reshaped = old.active != new.active || old.placement() != new.placement() || !same_shape;
         let yielding_changed = old.yields() != new.yields();
@@ -118,7 +117,7 @@ impl Stepper {
     }
 
     fn require_finite(&self, index: usize, names: &str, vectors: [[f64; 3]; 2]) -> Result<(), SetupError> {
-        let id: u64 = self.bodies.id(index);
+        let id = self.bodies.id(index);
         if vectors.as_flattened().iter().all(|part| part.abs() < LARGEST) {
             return Ok(());
         }
@@ -132,12 +131,12 @@ impl Stepper {
 /// The least id that an arrival shares with a body that stays on any rank, or with another arrival of its own rank.
 fn repeated_id(group: &Group, bodies: &Bodies, leaving: &[bool], arrivals: &Bodies) -> Option<u64> {
     let staying = || bodies.ids.iter().zip(leaving).filter(|(_, leaves)| !**leaves).map(|(&id, _)| id);
-    let mut new: Vec<u64> = arrivals.ids.clone();
+    let mut new = arrivals.ids.clone();
     new.sort_unstable();
     let twice: Option<u64> = new.windows(2).find(|ids| ids[0] == ids[1]).map(|ids| ids[0]);
     // New ids usually rise, and then none needs to travel.
     let highest: u64 = group.all_reduce(staying().max().unwrap_or(0), u64::max);
-    let mut doubtful: Vec<u64> = group.all_gather(&new[..new.partition_point(|&id| id <= highest)]).concat();
+    let mut doubtful = group.all_gather(&new[..new.partition_point(|&id| id <= highest)]).concat();
     doubtful.sort_unstable();
     staying().filter(|id| doubtful.binary_search(id).is_ok()).chain(twice).min()
 }

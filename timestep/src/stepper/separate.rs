@@ -22,7 +22,7 @@ const RESIDUE: f64 = 0.4;
 impl Stepper {
     /// Whether any initial overlap is still too deep.
     fn overlaps_deeply(&self) -> bool {
-        let deep: f64 = DEEP * self.context.settings.max_overlap;
+        let deep = DEEP * self.context.settings.max_overlap;
         let in_tile = |tile: &Tile| -> bool {
             let too_deep = |point: Point| {
                 let sides = tile.sides(point.key.members);
@@ -30,7 +30,7 @@ impl Stepper {
                 let held = matches!(sides.1, Side::Wall(_)) && self.bodies.matter[sides.0].inverse_mass == 0.0;
                 !held && point.allowance > deep * self.bodies.least_radius(sides)
             };
-            let any: bool = tile.contacts.iter().any(|contact| contact.allowance > 0.0)
+            let any = tile.contacts.iter().any(|contact| contact.allowance > 0.0)
                 || tile.points.iter().any(|point| point.allowance > 0.0);
             any && tile.all_points(&self.bodies.balls).any(too_deep)
         };

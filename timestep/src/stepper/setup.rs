@@ -42,7 +42,7 @@ impl Stepper {
         let padding = self.padding();
         envelope::enclose_new_bodies(&mut self.bodies.envelopes, &self.bodies.balls, padding);
         self.rebuild(former).map_err(|Crowded(limit)| SetupError::Crowded { limit })?;
-        let mut marks: Vec<[f64; 3]> = std::mem::take(&mut self.motion.travel);
+        let mut marks = std::mem::take(&mut self.motion.travel);
         self.graph.halo.refresh(&self.context.group, &mut marks, self.bodies.len());
         let is_new = |body: usize| -> bool { marks[body][0] > 0.0 };
         self.inherit_overlaps(|own, side| is_new(own) || matches!(side, Side::Body(other) if is_new(other)));
@@ -65,7 +65,7 @@ pub(super) fn accept(group: &Group, world: &World, bodies: &mut Bodies, hosts: &
 
 /// Fails on all ranks with the fault of the least id.
 pub(super) fn agree_on_fault(group: &Group, fault: Option<(u64, String)>) -> Result<(), SetupError> {
-    let id: u64 = group.all_reduce(fault.as_ref().map_or(u64::MAX, |&(id, _)| id), u64::min);
+    let id = group.all_reduce(fault.as_ref().map_or(u64::MAX, |&(id, _)| id), u64::min);
     match group.first_error(fault.filter(|&(own, _)| own == id).map(|(_, reason)| reason.into_bytes())) {
         Some(reason) => Err(SetupError::Body { id, reason: String::from_utf8_lossy(&reason).into_owned() }),
         None => Ok(()),

@@ -25,14 +25,14 @@ impl<'a> Snapshots<'a> {
     /// If there is no such body.
     pub fn get(&self, index: usize) -> BodySnapshot {
         let Self { bodies, graph, .. } = self;
-        let envelope: collide::Ball = bodies.envelopes[index];
+        let envelope = bodies.envelopes[index];
         let mut snapshot = BodySnapshot::new(bodies.unwrapped(index));
         snapshot.envelope = (envelope.radius >= 0.0).then(|| Envelope::new(envelope.centre, envelope.radius));
 
-        let size: usize = graph.tiling().size;
-        let (tile, member): (usize, u32) = (index / size, (index % size) as u32);
+        let size = graph.tiling().size;
+        let (tile, member) = (index / size, (index % size) as u32);
         let (Some(held), Some(tile)) = (self.remembered.get(tile), graph.tiles.get(tile)) else { return snapshot };
-        let first: usize = held.partition_point(|&(own, _)| own < member);
+        let first = held.partition_point(|&(own, _)| own < member);
         let held = held[first..].iter().take_while(|&&(own, _)| own == member);
         snapshot.contacts.extend(held.map(|&(_, place)| tile.memory(place as usize, &bodies.ids)));
         snapshot

@@ -115,7 +115,7 @@ impl FreeWall {
 impl Wall {
     /// A wall at rest where `obstacle` lies, with its pivot at the origin.
     pub fn new(obstacle: Obstacle, material: usize) -> Self {
-        let zero: [f64; 3] = [0.0; 3];
+        let zero = [0.0; 3];
         Self {
             obstacle,
             outline: None,
@@ -206,7 +206,7 @@ impl Wall {
             return Some(format!("there is no material {}", self.material));
         }
         let usable = |size: f64| -> bool { (1.0 / LARGEST..LARGEST).contains(&size) };
-        let reason: &str = match &self.drive {
+        let reason = match &self.drive {
             _ if self.orientation.iter().all(|part| part.abs() < 1.0 / LARGEST) => "its orientation must not be zero",
             Drive::Press(press) if !usable(squared(press.force).sqrt()) => "the force of a press must not be zero",
             Drive::Press(press) if !press.max_speed.is_none_or(usable) => "its max_speed must be finite and above 0",

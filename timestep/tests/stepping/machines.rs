@@ -124,7 +124,7 @@ fn a_bed_carries_a_free_lid_s_weight_across_tiles() {
     let mut settings = Settings::default();
     settings.tile_size = Some(100);
     let reports = run(&mut start(world, bodies, settings), 2.5e-3, 400);
-    let load: f64 = reports[300..].iter().map(|report| report.walls[2].force[2]).sum::<f64>() / 100.0;
+    let load = reports[300..].iter().map(|report| report.walls[2].force[2]).sum::<f64>() / 100.0;
     assert!((load / (3.0 * 9.81) - 1.0).abs() < 0.005, "{load}");
 }
 

@@ -107,7 +107,8 @@ fn a_box_that_bounces_on_its_corners_gains_no_energy() {
         world.walls = vec![floor(), sheet(1e3, 0.3)];
         let mut body = Body::new(0, Shape::cuboid([0.05, 0.1, 0.2]).unwrap(), 0, [0.0, 0.0, 0.15]);
         (body.velocity, body.spin) = ([0.3, 0.0, -3.0], random.vector(40.0));
-        let settings = if case < 12 { Settings::default() } else { Settings::default() };
+        let mut settings = Settings::default();
+        settings.law = if case < 12 { Law::Coulomb } else { Law::Relaxed };
         let reports = advance(&mut start(world, vec![body], settings), 5e-3, 200);
         assert!(reports.windows(2).all(|two| two[1].kinetic_energy <= two[0].kinetic_energy * (1.0 + 1e-4)), "{case}");
     }

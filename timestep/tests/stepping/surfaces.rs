@@ -76,7 +76,7 @@ fn a_bouncy_bed_comes_to_rest() {
     let mut world = open_box(side);
     world.materials = world_of(material(|surface| (surface.friction, surface.restitution) = (0.3, 0.9)), 0.0).materials;
     let bodies = after(&mut start(world, bodies, Settings::default()), 2e-3, 1000);
-    let mean_square: f64 = bodies.iter().map(|body| length(body.velocity).powi(2)).sum::<f64>() / 500.0;
+    let mean_square = bodies.iter().map(|body| length(body.velocity).powi(2)).sum::<f64>() / 500.0;
     assert!(mean_square.sqrt() < 3e-3, "{}", mean_square.sqrt());
 }
 

@@ -32,11 +32,10 @@ impl Camera {
         focus: Option<Vector>,
         footer: usize,
     ) -> Self {
-        let (axes, focus): ([Vector; 3], Vector) = (axes(look, gravity), focus.unwrap_or(bodies.centre()));
+        let (axes, focus) = (axes(look, gravity), focus.unwrap_or(bodies.centre()));
         let seen: Bounds = points.iter().map(|&at| axes.map(|axis| dot(axis, sub(at, focus)))).collect();
-        let room: [f64; 2] =
-            [look.size[0] as usize, look.size[1] as usize - footer].map(|side| (side * SAMPLES) as f64);
-        let fitted: f64 = FILL * (room[0] / seen.size()[0]).min(room[1] / seen.size()[1]);
+        let room = [look.size[0] as usize, look.size[1] as usize - footer].map(|side| (side * SAMPLES) as f64);
+        let fitted = FILL * (room[0] / seen.size()[0]).min(room[1] / seen.size()[1]);
         let [right, down, _] = seen.centre().map(|offset| offset / (look.zoom * look.zoom).max(1.0));
         let mut camera = Self {
             axes,
@@ -46,9 +45,9 @@ impl Camera {
             cut: None,
         };
         camera.cut = look.cut.map(|Cut { axis, at }| {
-            let mut point: Vector = bodies.centre();
+            let mut point = bodies.centre();
             point[axis] = at.unwrap_or(point[axis]);
-            let along: Vector = axes.map(|direction| direction[axis]);
+            let along = axes.map(|direction| direction[axis]);
             (camera.project(point), if along[2] > 1e-9 { along.map(|part| -part) } else { along })
         });
         camera
@@ -72,12 +71,12 @@ fn axes(look: &Look, gravity: Vector) -> [Vector; 3] {
     // The last of equals is z, which also serves without gravity.
     let vertical: usize = (0..3).max_by(|&a, &b| gravity[a].abs().total_cmp(&gravity[b].abs())).unwrap_or(2);
     let unit = |axis: usize, sign: f64| [0, 1, 2].map(|other| if other == axis { sign } else { 0.0 });
-    let up: Vector = unit(vertical, if gravity[vertical] > 0.0 { -1.0 } else { 1.0 });
-    let east: Vector = unit(usize::from(vertical == 0), 1.0);
-    let north: Vector = cross(up, east);
+    let up = unit(vertical, if gravity[vertical] > 0.0 { -1.0 } else { 1.0 });
+    let east = unit(usize::from(vertical == 0), 1.0);
+    let north = cross(up, east);
     let [(sin_a, cos_a), (sin_e, cos_e)] =
         [look.view.azimuth, look.view.elevation].map(|degrees| libm::sincos(degrees.to_radians()));
-    let right: Vector = advance(scale(east, cos_a), north, sin_a);
-    let away: Vector = advance(scale(cross(up, right), cos_e), up, -sin_e);
+    let right = advance(scale(east, cos_a), north, sin_a);
+    let away = advance(scale(cross(up, right), cos_e), up, -sin_e);
     [right, cross(away, right), away]
 }

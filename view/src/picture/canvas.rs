@@ -27,7 +27,7 @@ pub struct Canvas {
 
 impl Canvas {
     pub(super) fn new(size: [usize; 2]) -> Self {
-        let count: usize = size[0] * size[1];
+        let count = size[0] * size[1];
         Self { size, depths: vec![f32::INFINITY; count], colours: vec![BACKGROUND; count] }
     }
 
@@ -51,20 +51,20 @@ impl Canvas {
     }
 
     pub(super) fn sphere(&mut self, [x, y, depth]: Vector, radius: f64, colour: Colour) {
-        let radius: f64 = radius.max(LEAST_RADIUS);
-        let nearest: f32 = (depth - radius) as f32;
+        let radius = radius.max(LEAST_RADIUS);
+        let nearest = (depth - radius) as f32;
         for row in self.span(1, y - radius, y + radius) {
-            let down: f64 = row as f64 + 0.5 - y;
-            let chord: f64 = (radius * radius - down * down).max(0.0);
+            let down = row as f64 + 0.5 - y;
+            let chord = (radius * radius - down * down).max(0.0);
             for column in self.span(0, x - chord.sqrt(), x + chord.sqrt()) {
-                let index: usize = row * self.size[0] + column;
+                let index = row * self.size[0] + column;
                 if nearest > self.depths[index] {
                     continue;
                 }
-                let right: f64 = column as f64 + 0.5 - x;
-                let bulge: f64 = (chord - right * right).max(0.0).sqrt();
+                let right = column as f64 + 0.5 - x;
+                let bulge = (chord - right * right).max(0.0).sqrt();
                 if (depth - bulge) as f32 <= self.depths[index] {
-                    let normal: [f32; 3] = [right, down, -bulge].map(|part| (part / radius) as f32);
+                    let normal = [right, down, -bulge].map(|part| (part / radius) as f32);
                     self.cover(index, (depth - bulge) as f32, shade_body(colour, normal));
                 }
             }
@@ -76,14 +76,14 @@ impl Canvas {
         corners.sort_unstable_by(|a, b| a[1].total_cmp(&b[1]));
         let [top, middle, bottom] = corners;
         for row in self.span(1, top[1], bottom[1]) {
-            let y: f64 = row as f64 + 0.5;
+            let y = row as f64 + 0.5;
             let crossing = |from: Vector, to: Vector| advance(from, sub(to, from), (y - from[1]) / (to[1] - from[1]));
-            let short: Vector = if y < middle[1] { crossing(top, middle) } else { crossing(middle, bottom) };
-            let long: Vector = crossing(top, bottom);
+            let short = if y < middle[1] { crossing(top, middle) } else { crossing(middle, bottom) };
+            let long = crossing(top, bottom);
             let [left, right] = if short[0] < long[0] { [short, long] } else { [long, short] };
-            let slope: f64 = (right[2] - left[2]) / (right[0] - left[0]);
+            let slope = (right[2] - left[2]) / (right[0] - left[0]);
             for column in self.span(0, left[0], right[0]) {
-                let x: f64 = column as f64 + 0.5;
+                let x = column as f64 + 0.5;
                 paint(self, row * self.size[0] + column, [x, y, left[2] + slope * (x - left[0])]);
             }
         }
@@ -92,7 +92,7 @@ impl Canvas {
     /// Like [`Self::triangle`], for a line of about `width` samples.
     pub(super) fn line(&mut self, ends: [Vector; 2], width: f64, mut paint: impl FnMut(&mut Self, usize, Vector)) {
         let [dx, dy, _] = sub(ends[1], ends[0]);
-        let stretch: f64 = 0.5 * width / (dx * dx + dy * dy).sqrt();
+        let stretch = 0.5 * width / (dx * dx + dy * dy).sqrt();
         if stretch.is_finite() {
             let [[a, b], [c, d]] = ends.map(|end| [-stretch, stretch].map(|side| advance(end, [-dy, dx, 0.0], side)));
             self.triangle([a, b, c], &mut paint);
@@ -126,13 +126,13 @@ impl Canvas {
     }
 
     pub(super) fn resolve(self) -> Image {
-        let size: [usize; 2] = self.size.map(|side| side / SAMPLES);
+        let size = self.size.map(|side| side / SAMPLES);
         let mut pixels: Vec<Colour> = Vec::with_capacity(size[0] * size[1]);
         for rows in self.colours.chunks(SAMPLES * self.size[0]) {
             pixels.extend((0..size[0]).map(|column| {
-                let mut sum: [usize; 3] = [SAMPLES * SAMPLES / 2; 3];
+                let mut sum = [SAMPLES * SAMPLES / 2; 3];
                 for offset in 0..SAMPLES * SAMPLES {
-                    let sample: Colour = rows[offset / SAMPLES * self.size[0] + column * SAMPLES + offset % SAMPLES];
+                    let sample = rows[offset / SAMPLES * self.size[0] + column * SAMPLES + offset % SAMPLES];
                     sum = [0, 1, 2].map(|channel| sum[channel] + usize::from(sample[channel]));
                 }
                 sum.map(|total| (total / (SAMPLES * SAMPLES)) as u8)

@@ -30,8 +30,8 @@ pub(super) fn mix(from: Colour, to: Colour, share: f32) -> Colour {
 }
 
 pub(super) fn ramp(share: f64) -> Colour {
-    let place: f64 = share.clamp(0.0, 1.0) * (RAMP.len() - 1) as f64;
-    let below: usize = (place as usize).min(RAMP.len() - 2);
+    let place = share.clamp(0.0, 1.0) * (RAMP.len() - 1) as f64;
+    let below = (place as usize).min(RAMP.len() - 2);
     mix(RAMP[below], RAMP[below + 1], (place - below as f64) as f32)
 }
 
@@ -59,7 +59,7 @@ impl Palette {
             None if materials.len() > 1 && look.max_speed.is_none() => Self::Material(materials),
             _ => {
                 // A bed at rest should look so, and not show its last tremors in full colour.
-                let least: f64 = 0.5 * (length(scenery.gravity) * survey.radius()).sqrt();
+                let least = 0.5 * (length(scenery.gravity) * survey.radius()).sqrt();
                 Self::Speed(look.max_speed.unwrap_or_else(|| round_up(survey.high_speed().max(least))))
             }
         }
@@ -76,7 +76,7 @@ impl Palette {
 
 /// The next number of two digits that is easy to read; 1 for nothing.
 fn round_up(value: f64) -> f64 {
-    let decade: f64 = libm::exp10(libm::log10(value).floor());
+    let decade = libm::exp10(libm::log10(value).floor());
     let mut rounds = [1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0].into_iter().map(|digits| digits * decade);
     rounds.find(|&round| round >= value && round > 0.0).unwrap_or(1.0)
 }

@@ -43,8 +43,7 @@ impl Grain {
     }
 
     pub(super) fn draw(&self, canvas: &mut Canvas, camera: &Camera, colour: Colour) {
-        let (centre, radius): (Vector, f64) =
-            (camera.project(self.pose.position), self.shape.equivalent_radius() * camera.scale);
+        let (centre, radius) = (camera.project(self.pose.position), self.shape.equivalent_radius() * camera.scale);
         if camera.cuts_away(centre, radius) {
             return;
         }
@@ -64,7 +63,7 @@ impl Grain {
             shape => {
                 for corners in shape.triangles().into_iter().map(|triangle| triangle.map(project)) {
                     if let Some(facing) = normal(corners).filter(|facing| facing[2] < 0.0) {
-                        let lit: Colour = shade_body(colour, facing.map(|part| part as f32));
+                        let lit = shade_body(colour, facing.map(|part| part as f32));
                         canvas.triangle(corners, |canvas, index, at| canvas.cover(index, at[2] as f32, lit));
                     }
                 }

@@ -1,7 +1,7 @@
 //! The strip under a picture: the time, and what the colours mean.
 
 use granular_io::wording::short;
-use noto_sans_mono_bitmap::{FontWeight, RasterHeight, RasterizedChar, get_raster, get_raster_width};
+use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
 use super::colour::{BACKGROUND, Colour, Palette, kind, mix, ramp};
 use super::image::Image;
@@ -23,7 +23,7 @@ pub(super) fn height(size: [usize; 2]) -> usize {
 }
 
 pub(super) fn draw(image: &mut Image, palette: &Palette, time: f64) {
-    let (font, strip): (RasterHeight, usize) = (font(image.size), image.size[1] - height(image.size));
+    let (font, strip) = (font(image.size), image.size[1] - height(image.size));
     image.pixels[strip * image.size[0]..].fill(BACKGROUND);
     let mut pen = Pen { font, x: font.val(), top: strip + font.val() / 2, image };
     // A fixed width keeps the rest still in an animation.
@@ -31,7 +31,7 @@ pub(super) fn draw(image: &mut Image, palette: &Palette, time: f64) {
     let keys: Vec<String> = match palette {
         Palette::Speed(top) => {
             pen.write("speed 0 ");
-            let label: String = format!(" {}", short(*top));
+            let label = format!(" {}", short(*top));
             pen.swatch(pen.room().saturating_sub(label.len()).min(20), ramp);
             return pen.write(&label);
         }
@@ -75,8 +75,7 @@ impl Pen<'_> {
 
     fn write(&mut self, text: &str) {
         for letter in text.chars() {
-            let glyph: Option<RasterizedChar> =
-                [letter, '?'].into_iter().find_map(|letter| get_raster(letter, FontWeight::Regular, self.font));
+            let glyph = [letter, '?'].into_iter().find_map(|letter| get_raster(letter, FontWeight::Regular, self.font));
             for (down, row) in glyph.iter().flat_map(|glyph| glyph.rows().enumerate()) {
                 for (right, &ink) in row.iter().enumerate() {
                     self.put(right, down, mix(BACKGROUND, INK, f32::from(ink) / 255.0));
@@ -88,7 +87,7 @@ impl Pen<'_> {
 
     /// A bar as wide as so many `letters`, coloured from 0 to 1 along it.
     fn swatch(&mut self, letters: usize, colour: impl Fn(f64) -> Colour) {
-        let (width, height): (usize, usize) = (letters * self.letter_width(), self.font.val());
+        let (width, height) = (letters * self.letter_width(), self.font.val());
         for right in 0..width {
             (height / 6..height - height / 8)
                 .for_each(|down| self.put(right, down, colour(right as f64 / width as f64)));

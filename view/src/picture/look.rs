@@ -41,7 +41,7 @@ impl Look {
     /// Refuses a value that is out of its range.
     pub fn validate(&self) -> Result<()> {
         let [width, height] = self.size;
-        let cause: String = if !self.size.iter().all(|side| PICTURE_SIDES.contains(side)) {
+        let cause = if !self.size.iter().all(|side| PICTURE_SIDES.contains(side)) {
             let (least, most) = PICTURE_SIDES.into_inner();
             format!("the size is {width}x{height}; each side must be from {least} to {most}")
         } else if !(0.1..=1000.0).contains(&self.zoom) {
@@ -77,9 +77,8 @@ impl FromStr for View {
     fn from_str(text: &str) -> Result<Self> {
         let at = |azimuth: f64, elevation: f64| Self { azimuth, elevation };
         let Some((azimuth, elevation)) = text.split_once(',') else {
-            let [front, right, back, left]: [Self; 4] = [0.0, 90.0, 180.0, 270.0].map(|azimuth| at(azimuth, 0.0));
-            let sides: [(&str, Self); 5] =
-                [("front", front), ("back", back), ("left", left), ("right", right), ("top", at(0.0, 90.0))];
+            let [front, right, back, left] = [0.0, 90.0, 180.0, 270.0].map(|azimuth| at(azimuth, 0.0));
+            let sides = [("front", front), ("back", back), ("left", left), ("right", right), ("top", at(0.0, 90.0))];
             return choose(text, &[&[("corner", Self::CORNER)][..], &sides].concat());
         };
         match [azimuth, elevation].map(|angle| angle.trim().parse::<f64>()) {
@@ -104,7 +103,7 @@ impl FromStr for Cut {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (axis, at): (&str, Option<&str>) = text.split_once('=').map_or((text, None), |(axis, at)| (axis, Some(at)));
+        let (axis, at) = text.split_once('=').map_or((text, None), |(axis, at)| (axis, Some(at)));
         let number = |at: &str| {
             let wrong = |why: String| Error::refused(format!("the place is `{}`, {why}", excerpt(at)));
             parse_finite(at.trim()).map_err(wrong)
@@ -155,6 +154,6 @@ impl FromStr for WallStyle {
 
 fn choose<T: Copy>(word: &str, choices: &[(&str, T)]) -> Result<T> {
     let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
-    let found: Option<&(&str, T)> = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+    let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
     found.map(|&(_, meaning)| meaning).ok_or_else(|| Error::refused(suggest(word, &names)))
 }

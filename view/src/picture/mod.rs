@@ -18,10 +18,7 @@ mod survey;
 mod tests;
 mod walls;
 
-use std::borrow::Cow;
-
-use collide::Pose;
-use granular_io::{Bounds, Poses, Scenery};
+use granular_io::{Poses, Scenery};
 use maths::vector::{Vector, cross, length, sub};
 
 use self::camera::Camera;
@@ -35,7 +32,6 @@ pub(crate) use self::image::MAKER;
 pub use self::look::{Colouring, Cut, Look, View, WallStyle};
 use self::placing::Placing;
 pub use self::survey::Survey;
-use self::walls::Surface;
 
 /// What all pictures of a series share, so that neither the view nor the colours jump between them.
 pub struct Stage<'a> {
@@ -51,10 +47,10 @@ pub struct Stage<'a> {
 impl<'a> Stage<'a> {
     /// Frames the bodies of `survey`, and the walls in all their `poses`. `look` must pass [`Look::validate`].
     pub fn new(look: &Look, survey: &Survey, scenery: &'a Scenery, poses: &[&Poses]) -> Self {
-        let size: [usize; 2] = look.size.map(|side| side as usize);
+        let size = look.size.map(|side| side as usize);
         let walls: &[_] = if look.walls == WallStyle::Hidden { &[] } else { &scenery.walls };
         let placing = Placing::new(walls, poses, survey.bounds(), scenery.periods);
-        let bodies: Bounds = Some(survey.bounds()).filter(|bounds| !bounds.is_empty()).unwrap_or(placing.subject);
+        let bodies = Some(survey.bounds()).filter(|bounds| !bounds.is_empty()).unwrap_or(placing.subject);
         let mut points: Vec<Vector> = bodies.corners().into();
         for (surface, pose) in poses.chunk_by(|a, b| a == b).flat_map(|alike| placing.place(alike[0])) {
             points.extend(surface.extremes.iter().map(|&corner| pose.place(corner)));
@@ -76,11 +72,11 @@ impl<'a> Stage<'a> {
 
     /// Adds the walls, the shadows and the legend to a canvas that holds every body.
     pub fn finish(&self, mut canvas: Canvas, poses: &Poses, time: f64) -> Image {
-        let placed: Vec<(Cow<'_, Surface>, Pose)> = self.placing.place(poses);
+        let placed = self.placing.place(poses);
         placed.iter().for_each(|(surface, pose)| surface.draw_opaque(&mut canvas, &self.camera, *pose, self.style));
         shading::darken_hollows(&mut canvas, self.radius);
         placed.iter().for_each(|(surface, pose)| surface.draw_glass(&mut canvas, &self.camera, *pose, self.style));
-        let mut image: Image = canvas.resolve();
+        let mut image = canvas.resolve();
         legend::draw(&mut image, &self.palette, time);
         image
     }
@@ -88,6 +84,6 @@ impl<'a> Stage<'a> {
 
 /// Of unit length, on the side from which the corners turn anticlockwise. `None` without an area.
 fn normal([a, b, c]: [Vector; 3]) -> Option<Vector> {
-    let area: Vector = cross(sub(b, a), sub(c, a));
+    let area = cross(sub(b, a), sub(c, a));
     Some(length(area)).filter(|size| size.is_normal()).map(|size| area.map(|part| part / size))
 }

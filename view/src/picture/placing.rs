@@ -25,7 +25,7 @@ pub(super) struct Placing<'a> {
 
 impl<'a> Placing<'a> {
     pub fn new(walls: &'a [Prop], poses: &[&Poses], bodies: Bounds, periods: [Option<[f64; 2]>; 3]) -> Self {
-        let mut subject: Bounds = bodies;
+        let mut subject = bodies;
         for (index, own) in walls.iter().map(Prop::bounds).enumerate() {
             let placements = poses.iter().filter_map(|poses| *poses.get(index)?);
             subject = placements.fold(subject, |subject, pose| subject.union(own.mapped(|corner| pose.place(corner))));
@@ -33,14 +33,14 @@ impl<'a> Placing<'a> {
         if subject.is_empty() {
             subject = Bounds { min: [-1.0; 3], max: [1.0; 3] };
         }
-        let mut cell: Bounds = subject.grown(2.0 * FARTHEST_PLANE * subject.longest_side());
+        let mut cell = subject.grown(2.0 * FARTHEST_PLANE * subject.longest_side());
         for (axis, period) in periods.into_iter().enumerate() {
             if let Some([low, high]) = period {
                 [subject.min[axis], subject.max[axis], cell.min[axis], cell.max[axis]] = [low, high, low, high];
             }
         }
         let surface = |wall: &'a Prop| {
-            let is_endless: bool = !wall.planes().is_empty() || wall.bounds().is_empty();
+            let is_endless = !wall.planes().is_empty() || wall.bounds().is_empty();
             (wall, (!is_endless).then(|| Surface::new(&wall.triangles(wall.bounds()), &[])))
         };
         Self { walls: walls.iter().map(surface).collect(), subject, cell }
@@ -57,9 +57,9 @@ impl<'a> Placing<'a> {
 
     /// The part of an endless wall that is near the subject.
     fn piece(&self, wall: &Prop, pose: Pose) -> Surface {
-        let [mut view, cell]: [Bounds; 2] = [self.subject, self.cell].map(|world| world.mapped(|at| pose.locate(at)));
+        let [mut view, cell] = [self.subject, self.cell].map(|world| world.mapped(|at| pose.locate(at)));
         if let [plane] = wall.planes() {
-            let gap: f64 = plane.distance(view.centre());
+            let gap = plane.distance(view.centre());
             if gap.abs() < FARTHEST_PLANE * view.longest_side() {
                 view.include(advance(view.centre(), plane.normal(), -gap), 0.0);
             }

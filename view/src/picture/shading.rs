@@ -26,7 +26,7 @@ pub(super) fn shade_body(colour: Colour, normal: [f32; 3]) -> Colour {
 
 /// A wall is lit alike from both sides, and more evenly than a body.
 pub(super) fn shade_wall(colour: Colour, normal: Vector) -> Colour {
-    let facing: [f32; 3] = normal.map(|part| (if normal[2] > 0.0 { -part } else { part }) as f32);
+    let facing = normal.map(|part| (if normal[2] > 0.0 { -part } else { part }) as f32);
     let brightness: f32 = 0.87 + 0.15 * towards(LIGHT, facing);
     colour.map(|channel| (f32::from(channel) * brightness) as u8)
 }
@@ -34,11 +34,11 @@ pub(super) fn shade_wall(colour: Colour, normal: Vector) -> Colour {
 /// Darkens each sample that lies deeper than those around it, out to a few times a body's `radius`.
 pub(super) fn darken_hollows(canvas: &mut Canvas, radius: f64) {
     let [width, height] = canvas.size;
-    let reach: f64 = (3.0 * radius).clamp(height as f64 / 70.0, height as f64 / 25.0);
+    let reach = (3.0 * radius).clamp(height as f64 / 70.0, height as f64 / 25.0);
     // The four samples of a pixel look in different directions, and their mean hides the pattern.
     let patterns: [[(isize, isize, f32); TAPS]; 4] = [0, 1, 2, 3].map(|sample| {
         std::array::from_fn(|tap| {
-            let turn: f64 = (4 * tap + sample) as f64;
+            let turn = (4 * tap + sample) as f64;
             let (distance, (sin, cos)) = (reach * (turn + 2.0) / (4 * TAPS) as f64, libm::sincos(turn * GOLDEN_ANGLE));
             ((distance * cos).round() as isize, (distance * sin).round() as isize, 1.0 / distance as f32)
         })
@@ -46,22 +46,22 @@ pub(super) fn darken_hollows(canvas: &mut Canvas, radius: f64) {
     let depths: &[f32] = &canvas.depths;
     canvas.colours.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
         for (x, colour) in row.iter_mut().enumerate() {
-            let own: f32 = depths[y * width + x];
+            let own = depths[y * width + x];
             if own == f32::INFINITY {
                 continue;
             }
             let at = |dx: isize, dy: isize| {
-                let (x, y): (usize, usize) = (x.wrapping_add_signed(dx), y.wrapping_add_signed(dy));
+                let (x, y) = (x.wrapping_add_signed(dx), y.wrapping_add_signed(dy));
                 if x < width && y < height { depths[y * width + x] } else { f32::INFINITY }
             };
             // Opposite samples cancel on a flat slope. What is far in front casts no shadow here.
             let shadow = |&(dx, dy, nearness): &(isize, isize, f32)| {
-                let steepness: f32 = (own - 0.5 * (at(dx, dy) + at(-dx, -dy))) * nearness;
+                let steepness = (own - 0.5 * (at(dx, dy) + at(-dx, -dy))) * nearness;
                 steepness.min(1.5 - 0.1 * steepness).clamp(0.0, 1.0)
             };
-            let shade: f32 = patterns[y % 2 * 2 + x % 2].iter().map(shadow).sum::<f32>() / TAPS as f32;
+            let shade = patterns[y % 2 * 2 + x % 2].iter().map(shadow).sum::<f32>() / TAPS as f32;
             // Pale walls would look sooty in a shadow as deep as suits the bodies.
-            let paleness: f32 = f32::from(colour[0].min(colour[2])) / 255.0;
+            let paleness = f32::from(colour[0].min(colour[2])) / 255.0;
             let light: f32 = 1.0 - DEEPEST_SHADOW * shade * (1.0 - 0.9 * paleness * paleness);
             *colour = colour.map(|channel| (f32::from(channel) * light + 0.5) as u8);
         }

@@ -1,3 +1,4 @@
+use collide::Pose;
 use collide::{Cylinder, Obstacle, Plane, Shape};
 use granular_io::Prop;
 use partition::in_process;

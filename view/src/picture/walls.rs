@@ -35,7 +35,7 @@ impl Surface {
     /// With the `planes` that the triangles lie in, if the wall is made of planes.
     pub fn new(triangles: &[Triangle], planes: &[Plane]) -> Self {
         let face = |&triangle: &Triangle| {
-            let own: Vector = normal(triangle)?;
+            let own = normal(triangle)?;
             // Of two parallel planes, the one that the triangle lies in.
             let gap = |plane: &&Plane| plane.distance(triangle[0]).abs();
             let parallel = planes.iter().filter(|plane| dot(plane.normal(), own).abs() > 0.999);
@@ -56,7 +56,7 @@ impl Surface {
     pub fn draw_opaque(&self, canvas: &mut Canvas, camera: &Camera, pose: Pose, style: WallStyle) {
         let is_opaque = |normal: Vector| if self.one_sided { normal[2] < 0.0 } else { style == WallStyle::Solid };
         for (corners, normal) in self.projected(camera, pose).filter(|&(_, normal)| is_opaque(normal)) {
-            let colour: Colour = shade_wall(if self.one_sided { BACKDROP } else { METAL }, normal);
+            let colour = shade_wall(if self.one_sided { BACKDROP } else { METAL }, normal);
             canvas.triangle(corners, |canvas, index, at| {
                 if !camera.cuts_away(at, 0.0) {
                     canvas.cover(index, at[2] as f32, colour);
@@ -76,11 +76,11 @@ impl Surface {
         if !self.one_sided && style == WallStyle::Glass {
             for (corners, normal) in self.projected(camera, pose) {
                 // Glass is denser where it is seen at a glance, which draws the outline of a curved wall.
-                let slant: f64 = 1.0 - normal[2].abs();
+                let slant = 1.0 - normal[2].abs();
                 canvas.triangle(corners, paint(shade_wall(METAL, normal), 0.13 + 0.3 * slant * slant, 0.0));
             }
         }
-        let width: f64 = (canvas.size[1] as f64 / 700.0).max(1.5);
+        let width = (canvas.size[1] as f64 / 700.0).max(1.5);
         for ends in &self.edges {
             canvas.line(ends.map(|end| camera.project(pose.place(end))), width, paint(OUTLINE, 0.6, 2.0 * width));
         }
@@ -97,11 +97,11 @@ fn extremes(triangles: &[Triangle]) -> Vec<Vector> {
 
 /// The edges at which the surface ends, branches or bends sharply.
 fn creases(faces: &[(Triangle, Vector)], bounds: Bounds) -> Vec<[Vector; 2]> {
-    let grid: f64 = 1e6 / bounds.longest_side();
+    let grid = 1e6 / bounds.longest_side();
     let key = |at: Vector| [0, 1, 2].map(|axis| ((at[axis] - bounds.min[axis]) * grid).round() as u32);
     let mut sides: Vec<([[u32; 3]; 2], usize)> = Vec::with_capacity(3 * faces.len());
     for (face, (corners, _)) in faces.iter().enumerate() {
-        let keys: [[u32; 3]; 3] = corners.map(key);
+        let keys = corners.map(key);
         let ends = |side: usize| [keys[side].min(keys[(side + 1) % 3]), keys[side].max(keys[(side + 1) % 3])];
         sides.extend((0..3).map(|side| (ends(side), 3 * face + side)));
     }

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use self::states::State;
 use crate::animation::Animation;
-use crate::picture::{Canvas, Colouring, Image, Look, MAKER, Stage, Survey};
+use crate::picture::{Colouring, Image, Look, MAKER, Stage, Survey};
 
 /// Bounds the memory of the pictures that are drawn side by side.
 const PIXELS_AT_ONCE: usize = 30_000_000;
@@ -52,13 +52,13 @@ pub fn render(run: impl AsRef<Path>, options: &RenderOptions) -> Result<Vec<Path
     if !(0.1..=50.0).contains(&options.rate) {
         return Err(Error::refused(format!("the rate is {}; it must be from 0.1 to 50 frames a second", options.rate)));
     }
-    let (run, folder): (&Path, Folder) = (run.as_ref(), Folder::new(run.as_ref()));
+    let (run, folder) = (run.as_ref(), Folder::new(run.as_ref()));
     if !folder.join(Folder::SCENERY).exists() {
-        let cause: String = format!("it has no {}; give the folder that `run` wrote", Folder::SCENERY);
+        let cause = format!("it has no {}; give the folder that `run` wrote", Folder::SCENERY);
         return Err(Error::refused(format!("cannot render {}: {cause}", run.display())));
     }
     let scenery = Scenery::read(&folder)?;
-    let states: Vec<State> = states::list(&folder, &scenery, options.look.colouring == Some(Colouring::Rank))?;
+    let states = states::list(&folder, &scenery, options.look.colouring == Some(Colouring::Rank))?;
     let states: &[State] = choose(&states, options.time, scenery.step)
         .map_err(|cause| Error::refused(format!("cannot render {}: {cause}", run.display())))?;
 
@@ -74,28 +74,28 @@ pub fn render(run: impl AsRef<Path>, options: &RenderOptions) -> Result<Vec<Path
         let mut survey = Survey::new(state.step);
         state.for_each(&scenery, |grain| survey.add(&grain)).map(|()| survey)
     };
-    let survey: Survey = states.par_iter().map(survey).try_reduce(|| Survey::new(0), |a, b| Ok(a.join(b)))?;
+    let survey = states.par_iter().map(survey).try_reduce(|| Survey::new(0), |a, b| Ok(a.join(b)))?;
     let poses: Vec<&Poses> = states.iter().map(|state| &state.poses).collect();
     let stage = Stage::new(&options.look, &survey, &scenery, &poses);
     let draw = |state: &State| -> Result<Image> {
-        let mut canvas: Canvas = stage.canvas();
+        let mut canvas = stage.canvas();
         state.for_each(&scenery, |grain| stage.draw(&mut canvas, &grain))?;
         Ok(stage.finish(canvas, &state.poses, state.step as f64 * scenery.step))
     };
 
-    let out: PathBuf = options.out.clone().unwrap_or_else(|| folder.join(Folder::PICTURES));
+    let out = options.out.clone().unwrap_or_else(|| folder.join(Folder::PICTURES));
     let save =
         |name: String, image: &Image| AtomicFile::write_all(&out.join(&name), &image.png()?).map(|()| out.join(name));
-    let last: Image = draw(&states[states.len() - 1])?;
-    let mut written: Vec<PathBuf> = vec![save(name, &last)?];
+    let last = draw(&states[states.len() - 1])?;
+    let mut written = vec![save(name, &last)?];
     if states.len() > 1 {
-        let examples: [Image; 3] = [draw(&states[0])?, draw(&states[states.len() / 2])?, last];
+        let examples = [draw(&states[0])?, draw(&states[states.len() / 2])?, last];
         let mut animation = Animation::create(&out.join(Folder::ANIMATION), &examples, options.rate)?;
         let at_once: usize = (PIXELS_AT_ONCE / examples[0].pixels.len()).clamp(1, rayon::current_num_threads());
         for batch in states.chunks(at_once) {
             let make = |state: &State| {
-                let image: Image = draw(state)?;
-                let still: Option<PathBuf> = options.every_frame.then(|| save(numbered(state), &image)).transpose()?;
+                let image = draw(state)?;
+                let still = options.every_frame.then(|| save(numbered(state), &image)).transpose()?;
                 Ok((animation.encode(&image, state.step == states[states.len() - 1].step), still))
             };
             for (frame, still) in batch.par_iter().map(make).collect::<Result<Vec<_>>>()? {

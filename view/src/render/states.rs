@@ -30,23 +30,23 @@ struct Ending {
 
 /// In the order of time. With `by_rank`, only those that say which rank held each body.
 pub(super) fn list(folder: &Folder, scenery: &Scenery, by_rank: bool) -> Result<Vec<State>> {
-    let summary: PathBuf = folder.join(Folder::SUMMARY);
-    let ending: Option<Ending> = summary.exists().then(|| json::read(&summary)).transpose()?;
+    let summary = folder.join(Folder::SUMMARY);
+    let ending = summary.exists().then(|| json::read(&summary)).transpose()?;
     let mut files: BTreeMap<u64, (PathBuf, PathBuf)> = BTreeMap::new();
     if let Some(Ending { steps, .. }) = ending.as_ref().filter(|_| folder.join(Folder::FINAL).exists()) {
         files.insert(*steps, (folder.join(Folder::FINAL), folder.join(Folder::FINAL_POSES)));
     }
-    let frames: Vec<(u64, String)> = folder.frames_of(Track::Bodies);
+    let frames = folder.frames_of(Track::Bodies);
     for format in ENDINGS {
         for (step, name) in frames.iter().filter(|(_, name)| is(Path::new(name), format)) {
-            let file: PathBuf = folder.join(Folder::FRAMES).join(name);
+            let file = folder.join(Folder::FRAMES).join(name);
             files.insert(*step, (file.clone(), file.with_extension(Folder::POSES_ENDING)));
         }
     }
     if by_rank && ending.is_none_or(|ending| ending.ranks > 1) {
         files.retain(|_, (file, _)| is(file, "vtu") || is(file, "pvtu"));
         if files.is_empty() {
-            let cause: &str = "run with `output.every`, and with \"vtk\" among `output.formats`";
+            let cause = "run with `output.every`, and with \"vtk\" among `output.formats`";
             return Err(Error::refused(format!("only VTK frames say which rank held a body; {cause}")));
         }
     }

@@ -40,21 +40,21 @@ impl<'a> Chart<'a> {
 
     /// The axis, and the value of a spike that is left off it because it would flatten the lines.
     fn value_axis(&self) -> (Axis, Option<f64>) {
-        let [least, greatest]: [f64; 2] = self.range(|bin| [bin.least, bin.greatest]);
-        let closing: f64 = self.lines[0].1.last() * self.factor;
+        let [least, greatest] = self.range(|bin| [bin.least, bin.greatest]);
+        let closing = self.lines[0].1.last() * self.factor;
         if self.may_be_logarithmic && closing > 0.0 && closing < 1e-3 * greatest {
-            let high: f64 = libm::log10(greatest).ceil();
-            let low: f64 = libm::log10(least).floor().max(high - DECADES);
-            let stride: f64 = ((high - low) / 5.0).ceil();
-            let low: f64 = high - stride * ((high - low) / stride).ceil();
+            let high = libm::log10(greatest).ceil();
+            let low = libm::log10(least).floor().max(high - DECADES);
+            let stride = ((high - low) / 5.0).ceil();
+            let low = high - stride * ((high - low) / stride).ceil();
             return (Axis { low, high, stride, logarithmic: true }, None);
         }
-        let [low, high]: [f64; 2] = self.range(|bin| [bin.mean(); 2]);
-        let peak: f64 = if -least > greatest { least } else { greatest };
-        let spike: Option<f64> = Some(peak).filter(|peak| peak.is_finite() && peak.abs() > SPIKE * high.max(-low));
-        let [low, high]: [f64; 2] = if spike.is_some() { [low, high] } else { [least, greatest] };
+        let [low, high] = self.range(|bin| [bin.mean(); 2]);
+        let peak = if -least > greatest { least } else { greatest };
+        let spike = Some(peak).filter(|peak| peak.is_finite() && peak.abs() > SPIKE * high.max(-low));
+        let [low, high] = if spike.is_some() { [low, high] } else { [least, greatest] };
         let Axis { low, high, stride, .. } = Axis::linear(low.min(0.0), high.max(0.0));
-        let [low, high]: [f64; 2] = [(low / stride).floor() * stride, (high / stride).ceil() * stride];
+        let [low, high] = [(low / stride).floor() * stride, (high / stride).ceil() * stride];
         (Axis { low, high, stride, logarithmic: false }, spike)
     }
 }
@@ -68,15 +68,14 @@ struct Axis {
 
 impl Axis {
     fn linear(low: f64, high: f64) -> Self {
-        let high: f64 = if (high - low) > 1e-300 { high } else { low + 1.0 };
-        let decade: f64 = libm::exp10(libm::log10((high - low) / 6.0).floor());
-        let stride: Option<f64> =
-            [1.0, 2.0, 5.0].map(|digit| digit * decade).into_iter().find(|stride| 6.0 * stride >= high - low);
+        let high = if (high - low) > 1e-300 { high } else { low + 1.0 };
+        let decade = libm::exp10(libm::log10((high - low) / 6.0).floor());
+        let stride = [1.0, 2.0, 5.0].map(|digit| digit * decade).into_iter().find(|stride| 6.0 * stride >= high - low);
         Self { low, high, stride: stride.unwrap_or(10.0 * decade), logarithmic: false }
     }
 
     fn ticks(&self) -> impl Iterator<Item = f64> {
-        let first: f64 = if self.logarithmic { self.low / self.stride } else { (self.low / self.stride).round() };
+        let first = if self.logarithmic { self.low / self.stride } else { (self.low / self.stride).round() };
         let places = (0..10).map(move |index| (first + f64::from(index)) * self.stride);
         let within = places.take_while(|place| *place <= self.high + 1e-6 * self.stride);
         within.map(|place| if self.logarithmic { libm::exp10(place) } else { place })
@@ -84,7 +83,7 @@ impl Axis {
 
     /// Where `value` lies, on an axis drawn `from` one coordinate `to` another.
     fn place(&self, value: f64, from: f64, to: f64) -> f64 {
-        let value: f64 = if self.logarithmic { libm::log10(value.max(f64::MIN_POSITIVE)) } else { value };
+        let value = if self.logarithmic { libm::log10(value.max(f64::MIN_POSITIVE)) } else { value };
         from + (to - from) * ((value - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
     }
 }
@@ -102,12 +101,12 @@ impl fmt::Display for Chart<'_> {
         }
         write!(out, "</figcaption><svg viewBox=\"0 0 440 230\" role=img aria-label=\"{}\">", Text(&self.title))?;
         for tick in values.ticks() {
-            let y: f64 = values.place(tick, bottom, top);
+            let y = values.place(tick, bottom, top);
             write!(out, "<path class=grid d=\"M{left} {y:.1}H{right}\"/>")?;
             write!(out, "<text class=value x=\"{}\" y=\"{:.1}\">{}</text>", left - 6.0, y + 4.0, figure(tick))?;
         }
         for tick in times.ticks() {
-            let x: f64 = times.place(tick, left, right);
+            let x = times.place(tick, left, right);
             write!(out, "<path class=grid d=\"M{x:.1} {bottom}v4\"/>")?;
             write!(out, "<text x=\"{x:.1}\" y=\"{}\">{}</text>", bottom + 16.0, short(tick))?;
         }

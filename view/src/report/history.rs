@@ -35,7 +35,7 @@ impl History {
     /// Reads those of a run of so many `steps` up to the time `end`.
     pub fn read(folder: &Folder, end: f64, steps: u64) -> Result<Self> {
         let blank = Series::new(end, steps);
-        let columns: [&str; 5] = ["kinetic_energy", "contacts", "iterations", "max_overlap", "bodies"];
+        let columns = ["kinetic_energy", "contacts", "iterations", "max_overlap", "bodies"];
         Ok(Self {
             end,
             steps: Log::read(&folder.join("steps.csv"), None, columns, &blank)?,
@@ -64,8 +64,7 @@ impl<const N: usize> Log<N> {
             }
             cells.split(&text, Separator::COMMA);
             let number = |place: usize| cells.get(place).parse::<f64>().ok().filter(|value| value.is_finite());
-            let index: usize =
-                log.named.iter().position(|(known, _)| known == cells.get(name)).unwrap_or(log.named.len());
+            let index = log.named.iter().position(|(known, _)| known == cells.get(name)).unwrap_or(log.named.len());
             if index == MOST_NAMES {
                 log.has_more = true;
                 continue;

@@ -91,7 +91,7 @@ impl Page<'_> {
             return Ok(());
         };
         let chart = |title: &str, series| Chart::new(title, series, self.history.end);
-        let limit: String = figure(100.0 * self.overlap_limit);
+        let limit = figure(100.0 * self.overlap_limit);
         writeln!(
             out,
             "<h2>Steps</h2><p class=note>Where a point stands for several steps, a band shows their range.</p>"
@@ -127,7 +127,7 @@ impl Page<'_> {
         table(out, &["Sink", "Bodies", "Mass", "Steady rate of bodies", "Steady rate of mass"], rows)?;
         writeln!(out, "<section class=charts>")?;
         for (name, [_, mass]) in sinks {
-            let (name, end): (&str, f64) = (csv::from_text(name), self.history.end);
+            let (name, end) = (csv::from_text(name), self.history.end);
             write!(out, "{}", Chart::new(format!("Mass removed by {name}"), mass, end))?;
             write!(out, "{}", Chart::new(format!("Mass flow rate into {name}"), &mass.rate(), end))?;
         }
@@ -170,8 +170,8 @@ impl Page<'_> {
         }
         writeln!(out, "<table class=phases>")?;
         for (name, &seconds) in phases {
-            let (name, share): (String, f64) = (name.replace('_', " "), 100.0 * seconds / total);
-            let bar: String = format!("<div style=\"width:{share:.1}%\"></div>");
+            let (name, share) = (name.replace('_', " "), 100.0 * seconds / total);
+            let bar = format!("<div style=\"width:{share:.1}%\"></div>");
             writeln!(out, "<tr><td>{}<td>{seconds:.3} s<td>{share:.0}%<td>{bar}", Text(&name))?;
         }
         writeln!(out, "</table>")

@@ -37,9 +37,9 @@ impl Series {
 
     pub fn add(&mut self, time: f64, value: f64) {
         // A step's time is its end, so one on the border of two bins belongs to the first.
-        let place: usize = ((time / self.end * self.bins.len() as f64 - 1e-6) as usize).min(self.bins.len() - 1);
+        let place = ((time / self.end * self.bins.len() as f64 - 1e-6) as usize).min(self.bins.len() - 1);
         let empty = Bin { count: 0.0, time_sum: 0.0, sum: 0.0, least: value, greatest: value, last: [time, value] };
-        let bin: &mut Bin = self.bins[place].get_or_insert(empty);
+        let bin = self.bins[place].get_or_insert(empty);
         (bin.count, bin.time_sum, bin.sum) = (bin.count + 1.0, bin.time_sum + time, bin.sum + value);
         (bin.least, bin.greatest, bin.last) = (bin.least.min(value), bin.greatest.max(value), [time, value]);
     }
@@ -60,7 +60,7 @@ impl Series {
     /// The mean over the last tenth of the run, if there is a value in it.
     pub fn closing_mean(&self) -> Option<f64> {
         let closing = self.bins[self.bins.len() * 9 / 10..].iter().flatten();
-        let [sum, count]: [f64; 2] = closing.fold([0.0; 2], |[sum, count], bin| [sum + bin.sum, count + bin.count]);
+        let [sum, count] = closing.fold([0.0; 2], |[sum, count], bin| [sum + bin.sum, count + bin.count]);
         (count > 0.0).then(|| sum / count)
     }
 

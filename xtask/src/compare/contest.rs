@@ -1,6 +1,6 @@
 //! One FCLIB problem, solved by us and by a peer at each of its settings.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use serde::Deserialize;
@@ -47,8 +47,8 @@ impl Contest<'_> {
     }
 
     pub fn run(&self, problem: &Path, folder: &Path) -> Result<Verdict> {
-        let ours: Option<Attempt> = self.ours(problem, folder)?;
-        let theirs: Vec<Attempt> = self.theirs(problem, folder)?;
+        let ours = self.ours(problem, folder)?;
+        let theirs = self.theirs(problem, folder)?;
         let mut attempts: Vec<Attempt> = theirs.into_iter().chain(ours.clone()).collect();
 
         #[derive(Deserialize)]
@@ -56,11 +56,11 @@ impl Contest<'_> {
             contacts: u64,
             residuals: Vec<Option<f64>>,
         }
-        let mut judge: Command = self.driver.judge.as_ref().ok_or("there is no judge")?.command(folder);
+        let mut judge = self.driver.judge.as_ref().ok_or("there is no judge")?.command(folder);
         judge.arg(problem).arg(self.law).args(attempts.iter().map(|attempt| &attempt.file));
         let Judgement { contacts, residuals } = serde_json::from_slice(&process::output(&mut judge)?.stdout)?;
         attempts.iter_mut().zip(residuals).for_each(|(attempt, residual)| attempt.residual = residual);
-        let ours: Option<Attempt> = ours.and_then(|_| attempts.pop());
+        let ours = ours.and_then(|_| attempts.pop());
         Ok(Verdict { contacts, ours, theirs: best(attempts, self.accepted) })
     }
 
@@ -69,7 +69,7 @@ impl Contest<'_> {
         struct Report {
             seconds: f64,
         }
-        let mut command: Command = Program::new(&[self.binary]).command(folder);
+        let mut command = Program::new(&[self.binary]).command(folder);
         command.arg("solve").arg(problem).args(["--law", self.law, "--relative-tolerance", TOLERANCE]);
         let (ending, log) =
             self.try_one(command.args(["--threads", "1", "--out", "ours.csv", "--json"]), folder, "ours")?;
@@ -85,23 +85,23 @@ impl Contest<'_> {
     fn theirs(&self, problem: &Path, folder: &Path) -> Result<Vec<Attempt>> {
         let command = || -> Command { self.driver.program.command(folder) };
         if self.driver.peer == Peer::Clarabel {
-            let printed: Vec<u8> = process::output(command().arg(problem).arg(self.limit.to_string()))?.stdout;
+            let printed = process::output(command().arg(problem).arg(self.limit.to_string()))?.stdout;
             return Ok(serde_json::from_slice(&printed)?);
         }
         let mut attempts: Vec<Attempt> = Vec::new();
         for method in SICONOS_METHODS {
             // One method that breaks down leaves the others.
-            let file: String = format!("{method}.csv");
+            let file = format!("{method}.csv");
             let (ending, log) =
                 self.try_one(command().arg(problem).args([method, TOLERANCE, &file]), folder, method)?;
-            let seconds: Option<f64> = last_number(&log).filter(|_| ending == Ending::Finished);
+            let seconds = last_number(&log).filter(|_| ending == Ending::Finished);
             attempts.extend(seconds.and_then(|seconds| attempt(method, seconds, folder, &file)));
         }
         Ok(attempts)
     }
 
     fn try_one(&self, command: &mut Command, folder: &Path, name: &str) -> Result<(Ending, String)> {
-        let log: PathBuf = folder.join(format!("{name}.txt"));
+        let log = folder.join(format!("{name}.txt"));
         let (ending, _) = process::watch(command, &log, Limits { seconds: self.limit, ..Limits::NONE })?;
         Ok((ending, files::read(&log)?))
     }

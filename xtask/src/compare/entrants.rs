@@ -21,13 +21,13 @@ pub struct Film {
 }
 
 pub fn ours(arena: &Arena, scene: &Scene) -> Result<Film> {
-    let output: String = format!("every = {}, formats = [\"csv\"]", scene.interval);
-    let (run, usage): (Run, Usage) = simulate(arena, scene.name, scene, &output)?;
+    let output = format!("every = {}, formats = [\"csv\"]", scene.interval);
+    let (run, usage) = simulate(arena, scene.name, scene, &output)?;
     let read = |(_, path): (f64, PathBuf)| -> Result<Vec<Pose>> {
-        let rows: Vec<[f64; 7]> = Table::read(&path)?.numbers(["x", "y", "z", "qw", "qx", "qy", "qz"])?;
+        let rows = Table::read(&path)?.numbers(["x", "y", "z", "qw", "qx", "qy", "qz"])?;
         Ok(rows.iter().filter_map(|row| pose(row)).collect())
     };
-    let frames: Vec<Vec<Pose>> = run.frames()?.into_iter().map(read).collect::<Result<_>>()?;
+    let frames = run.frames()?.into_iter().map(read).collect::<Result<_>>()?;
     files::remove(&run.folder.join("frames"))?;
     Ok(Film { seconds: usage.fair(run.summary.seconds, 1), usage, frames })
 }
@@ -35,32 +35,32 @@ pub fn ours(arena: &Arena, scene: &Scene) -> Result<Film> {
 /// Runs our program, with these keys of `[output]`.
 pub fn simulate(arena: &Arena, name: &str, scene: &Scene, output: &str) -> Result<(Run, Usage)> {
     let Scene { gravity, density, friction, end, our_step, placing, .. } = scene;
-    let wall: String = match scene.sides {
+    let wall = match scene.sides {
         Some([width, height]) => {
             format!("container = {{ min = [0, 0, 0], max = [{width}, {width}, {height}], open = [\"+z\"] }}")
         }
         None => "plane = { point = [0, 0, 0], normal = [0, 0, 1] }".to_owned(),
     };
-    let shape: String = match scene.shape {
+    let shape = match scene.shape {
         Shape::Sphere { radius } => format!("sphere = {{ radius = {radius} }}"),
         Shape::Brick { half } => format!("box = {{ size = {:?} }}", half.map(|half| 2.0 * half)),
     };
-    let folder: PathBuf = arena.folder(name)?;
-    let text: String = format!(
+    let folder = arena.folder(name)?;
+    let text = format!(
         "gravity = {gravity:?}\ntime = {{ step = {our_step}, end = {end} }}\noutput = {{ {output} }}\n\
          materials.solid = {{ density = {density}, friction = {friction} }}\n\n\
          [[walls]]\nmaterial = \"solid\"\n{wall}\n\n[[bodies]]\nmaterial = \"solid\"\n{shape}\n{placing}\n"
     );
     files::write(&folder.join("scene.toml"), text)?;
-    let mut command: Command = Program::new(&[&arena.binary]).command(&folder);
+    let mut command = Program::new(&[&arena.binary]).command(&folder);
     let (_, usage) = finish(command.args(["run", "scene.toml", "--out", "out", "--threads", "1"]), name, &folder)?;
     Ok((Run::open(&folder.join("out"))?, usage))
 }
 
 pub fn theirs(arena: &Arena, name: &str, scene: &Scene, rival: &Rival, start: &[Pose]) -> Result<Film> {
-    let folder: PathBuf = arena.folder(name)?;
-    let mut command: Command = arena.driver(rival.peer).ok_or("it has no driver")?.program.command(&folder);
-    let arguments: Vec<String> = arguments(scene, rival);
+    let folder = arena.folder(name)?;
+    let mut command = arena.driver(rival.peer).ok_or("it has no driver")?.program.command(&folder);
+    let arguments = arguments(scene, rival);
     if rival.peer == Peer::Lammps {
         files::write(&folder.join("bodies.data"), lammps_data(scene, start)?)?;
         command.args(arguments.iter().filter_map(|word| word.split_once('=')).flat_map(|(a, b)| ["-var", a, b]));
@@ -69,11 +69,10 @@ pub fn theirs(arena: &Arena, name: &str, scene: &Scene, rival: &Rival, start: &[
         files::write(&folder.join("bodies.txt"), lines.collect::<String>())?;
         command.args(arguments);
     }
-    let (log, usage): (String, Usage) = finish(&mut command, name, &folder)?;
-    let seconds: Option<f64> = if rival.peer == Peer::Lammps { lammps_seconds(&log) } else { last_number(&log) };
-    let path: PathBuf = folder.join("frames.txt");
-    let frames: Vec<Vec<Pose>> =
-        frames(&files::read(&path)?, start.len()).map_err(|cause| format!("{}: {cause}", path.display()))?;
+    let (log, usage) = finish(&mut command, name, &folder)?;
+    let seconds = if rival.peer == Peer::Lammps { lammps_seconds(&log) } else { last_number(&log) };
+    let path = folder.join("frames.txt");
+    let frames = frames(&files::read(&path)?, start.len()).map_err(|cause| format!("{}: {cause}", path.display()))?;
     files::remove(&path)?;
     Ok(Film { seconds: usage.fair(seconds.ok_or("its log gives no time")?, 1), usage, frames })
 }
@@ -85,7 +84,7 @@ pub fn last_number(log: &str) -> Option<f64> {
 /// Returns what it printed.
 fn finish(command: &mut Command, name: &str, folder: &Path) -> Result<(String, Usage)> {
     eprintln!("Running {name}");
-    let log: PathBuf = folder.join("log.txt");
+    let log = folder.join("log.txt");
     match process::watch(command, &log, Limits::NONE)? {
         (Ending::Failed(cause), _) => Err(format!("{cause}; see {}", log.display()).into()),
         (_, usage) => Ok((files::read(&log)?, usage)),
@@ -94,7 +93,7 @@ fn finish(command: &mut Command, name: &str, folder: &Path) -> Result<(String, U
 
 /// Each is `NAME=VALUE`.
 fn arguments(scene: &Scene, rival: &Rival) -> Vec<String> {
-    let mut values: Vec<(&str, f64)> = vec![("density", scene.density), ("friction", scene.friction)];
+    let mut values = vec![("density", scene.density), ("friction", scene.friction)];
     values.extend(["gravity_x", "gravity_y", "gravity_z"].into_iter().zip(scene.gravity));
     values.extend(["width", "height"].into_iter().zip(scene.sides.into_iter().flatten()));
     match scene.shape {
@@ -111,8 +110,8 @@ fn lammps_data(scene: &Scene, start: &[Pose]) -> Result<String> {
     let (Shape::Sphere { radius }, Some([width, height])) = (scene.shape, scene.sides) else {
         return Err("the driver takes only spheres in a box".into());
     };
-    let diameter: f64 = 2.0 * radius;
-    let mut text: String = format!("spheres\n\n{} atoms\n1 atom types\n", start.len());
+    let diameter = 2.0 * radius;
+    let mut text = format!("spheres\n\n{} atoms\n1 atom types\n", start.len());
     for (axis, length) in [('x', width), ('y', width), ('z', height)] {
         text += &format!("-{diameter} {} {axis}lo {axis}hi\n", length + diameter);
     }

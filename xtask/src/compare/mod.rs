@@ -65,7 +65,7 @@ impl Arena {
 
     /// An empty one.
     fn folder(&self, name: &str) -> Result<PathBuf> {
-        let folder: PathBuf = self.out.join("runs").join(name);
+        let folder = self.out.join("runs").join(name);
         files::remove(&folder)?;
         files::make_folder(&folder)?;
         Ok(folder)
@@ -78,8 +78,8 @@ impl Arena {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let problems: Option<Vec<PathBuf>> = options.problems.as_deref().map(problems::list).transpose()?;
-    let binary: PathBuf = process::locate(&options.binary.clone().map_or_else(|| cargo::build_release(&[]), Ok)?)?;
+    let problems = options.problems.as_deref().map(problems::list).transpose()?;
+    let binary = process::locate(&options.binary.clone().map_or_else(|| cargo::build_release(&[]), Ok)?)?;
     process::output(Command::new(&binary).arg("--version"))?;
     let mut arena = Arena { binary, out: path::absolute(&options.out)?, drivers: Vec::new(), notes: Notes::default() };
     arena.notes.machines.insert(Machine::this().describe());

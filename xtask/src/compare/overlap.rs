@@ -60,7 +60,7 @@ impl Shape {
 /// As a share of the radius. The floor is z = 0, and with a `width` there are sides at 0 and at it, in x and y.
 pub fn deepest(shape: Shape, width: Option<f64>, poses: &[Pose]) -> f64 {
     let axes: Vec<[Vector; 3]> = poses.iter().map(|pose| axes(pose.orientation)).collect();
-    let diameter: f64 = shape.diameter();
+    let diameter = shape.diameter();
     let mut grid: Vec<Vec<usize>> = vec![Vec::new(); CELLS.pow(3) as usize];
     let mut depth: f64 = 0.0;
     for (body, &Pose { centre: [x, y, z], .. }) in poses.iter().enumerate() {
@@ -68,12 +68,12 @@ pub fn deepest(shape: Shape, width: Option<f64>, poses: &[Pose]) -> f64 {
         for (direction, at) in [([1.0, 0.0, 0.0], x), ([0.0, 1.0, 0.0], y)] {
             depth = depth.max(width.map_or(0.0, |width| shape.reach(&axes[body], direction) - at.min(width - at)));
         }
-        let [i, j, k]: [i64; 3] = [x, y, z].map(|part| (part / diameter).rem_euclid(CELLS as f64) as i64 + CELLS);
+        let [i, j, k] = [x, y, z].map(|part| (part / diameter).rem_euclid(CELLS as f64) as i64 + CELLS);
         let cell = |i: i64, j: i64, k: i64| -> usize { ((i % CELLS * CELLS + j % CELLS) * CELLS + k % CELLS) as usize };
         for near in 0..27 {
             for &other in &grid[cell(i + near % 3 - 1, j + near / 3 % 3 - 1, k + near / 9 - 1)] {
-                let [u, v, w]: Vector = poses[other].centre;
-                let offset: Vector = [u - x, v - y, w - z];
+                let [u, v, w] = poses[other].centre;
+                let offset = [u - x, v - y, w - z];
                 if dot(offset, offset) < diameter * diameter {
                     depth = depth.max(shape.depth(offset, &axes[body], &axes[other]));
                 }

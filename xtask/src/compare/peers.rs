@@ -89,7 +89,7 @@ pub fn prepare(peer: Peer, places: &Places, folder: &Path) -> Result<std::result
             files::write(&folder.join(name), text)?;
         }
     }
-    let (found, given): (Result<PathBuf>, bool) = match peer {
+    let (found, given) = match peer {
         Peer::Lammps => (find_lammps(places.lammps.as_deref()), places.lammps.is_some()),
         Peer::Chrono => (find_prefix(places.chrono.as_deref(), "chrono/ChVersion.h"), places.chrono.is_some()),
         Peer::Rapier => (fetch_rapier(folder), false),
@@ -99,25 +99,25 @@ pub fn prepare(peer: Peer, places: &Places, folder: &Path) -> Result<std::result
             places.siconos.is_some(),
         ),
     };
-    let found: PathBuf = match found {
+    let found = match found {
         Err(lack) if !given => return Ok(Err(lack.to_string())),
         found => found?,
     };
-    let program: Program = match peer {
+    let program = match peer {
         Peer::Lammps => Program::new(&[&found, Path::new("-in"), &folder.join("lammps.in")]),
         Peer::Chrono => build_chrono(&found, folder)?,
         Peer::Rapier => build_rapier(folder)?,
         Peer::Clarabel => Program::new(&[&found, &folder.join("clarabel_driver.py")]),
         Peer::Siconos => build_siconos(&found, folder)?,
     };
-    let judged: bool = matches!(peer, Peer::Clarabel | Peer::Siconos);
-    let python: Option<PathBuf> = judged.then(|| find_python(places, "")).transpose()?;
+    let judged = matches!(peer, Peer::Clarabel | Peer::Siconos);
+    let python = judged.then(|| find_python(places, "")).transpose()?;
     Ok(Ok(Driver { peer, program, judge: python.map(|python| Program::new(&[&python, &folder.join("fclib.py")])) }))
 }
 
 fn find_lammps(given: Option<&Path>) -> Result<PathBuf> {
-    let program: PathBuf = process::locate(given.unwrap_or(Path::new("lmp")))?;
-    let help: Vec<u8> = process::output(Command::new(&program).arg("-help"))?.stdout;
+    let program = process::locate(given.unwrap_or(Path::new("lmp")))?;
+    let help = process::output(Command::new(&program).arg("-help"))?.stdout;
     if !String::from_utf8_lossy(&help).contains("gran/hooke/history") {
         return Err(format!("{} has no GRANULAR package", program.display()).into());
     }
@@ -125,7 +125,7 @@ fn find_lammps(given: Option<&Path>) -> Result<PathBuf> {
 }
 
 fn find_python(places: &Places, more_modules: &str) -> Result<PathBuf> {
-    let python: PathBuf = process::locate(places.python.as_deref().unwrap_or(Path::new("python3")))?;
+    let python = process::locate(places.python.as_deref().unwrap_or(Path::new("python3")))?;
     process::output(Command::new(&python).args(["-c", &format!("import numpy, scipy, h5py{more_modules}")]))?;
     Ok(python)
 }
@@ -157,14 +157,14 @@ fn build_rapier(folder: &Path) -> Result<Program> {
 fn build_chrono(prefix: &Path, folder: &Path) -> Result<Program> {
     let mut compiler = Command::new("c++");
     compiler.args(["-std=c++17", "-fopenmp", "chrono.cpp", "-lChrono_core", "-idirafter", "/usr/include/eigen3"]);
-    let includes: [&str; 3] = ["", "eigen3", "chrono/collision/bullet"];
+    let includes = ["", "eigen3", "chrono/collision/bullet"];
     compile(compiler, prefix, &includes, folder, "chrono")
 }
 
 fn build_siconos(prefix: &Path, folder: &Path) -> Result<Program> {
     let mut compiler = Command::new("cc");
     // Debian gives HDF5 a name and a folder of its own.
-    let hdf5: &str = if prefix.join("include/hdf5/serial").exists() { "-lhdf5_serial" } else { "-lhdf5" };
+    let hdf5 = if prefix.join("include/hdf5/serial").exists() { "-lhdf5_serial" } else { "-lhdf5" };
     compiler.args(["siconos.c", "-lsiconos_numerics", "-lfclib", hdf5, "-lm"]);
     compile(compiler, prefix, &["", "siconos", "siconos/numerics", "suitesparse", "hdf5/serial"], folder, "siconos")
 }

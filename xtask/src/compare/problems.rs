@@ -2,7 +2,7 @@
 
 use std::path::{self, Path, PathBuf};
 
-use super::contest::{Attempt, Contest, Verdict};
+use super::contest::{Contest, Verdict};
 use super::peers::{Driver, Peer};
 use super::{Arena, entrants, scenes};
 use crate::report::Section;
@@ -28,7 +28,7 @@ const RACES: [Race; 2] = [
 ];
 
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
-    let problems: Vec<PathBuf> = files::list(&path::absolute(folder)?, "hdf5")?;
+    let problems = files::list(&path::absolute(folder)?, "hdf5")?;
     if problems.is_empty() { Err(format!("{} holds no *.hdf5", folder.display()).into()) } else { Ok(problems) }
 }
 
@@ -38,7 +38,7 @@ pub fn race(arena: &mut Arena, given: Option<Vec<PathBuf>>, limit: f64) -> Resul
     if races.is_empty() {
         return Ok(Vec::new());
     }
-    let (problems, binary): (Vec<PathBuf>, PathBuf) = (given.map_or_else(|| export(arena), Ok)?, arena.binary.clone());
+    let (problems, binary) = (given.map_or_else(|| export(arena), Ok)?, arena.binary.clone());
     let run = |(race, driver): (&Race, Driver)| -> Result<Section> {
         let contest = Contest { binary: &binary, driver: &driver, law: race.law, accepted: race.accepted, limit };
         run_one(arena, race, &contest, &problems)
@@ -52,10 +52,10 @@ fn export(arena: &Arena) -> Result<Vec<PathBuf>> {
     let walls = [60, 120].map(|bricks| (bricks, scenes::bricks(bricks)));
     let mut problems: Vec<PathBuf> = Vec::new();
     for (bodies, scene) in beds.into_iter().chain(walls) {
-        let name: String = format!("{}-{bodies}", scene.name);
-        let output: String = format!("every = {}, formats = [\"fclib\"]", scene.end);
-        let frames: PathBuf = entrants::simulate(arena, &name, &scene, &output)?.0.folder.join("frames");
-        let problem: PathBuf = arena.out.join("problems").join(format!("{name}.hdf5"));
+        let name = format!("{}-{bodies}", scene.name);
+        let output = format!("every = {}, formats = [\"fclib\"]", scene.end);
+        let frames = entrants::simulate(arena, &name, &scene, &output)?.0.folder.join("frames");
+        let problem = arena.out.join("problems").join(format!("{name}.hdf5"));
         files::copy(&files::list(&frames, "hdf5")?.pop().ok_or("no step was exported")?, &problem)?;
         problems.push(problem);
     }
@@ -63,23 +63,23 @@ fn export(arena: &Arena) -> Result<Vec<PathBuf>> {
 }
 
 fn run_one(arena: &mut Arena, race: &Race, contest: &Contest, problems: &[PathBuf]) -> Result<Section> {
-    let peer: Peer = race.peer;
+    let peer = race.peer;
     let mut data =
         Table::with_columns("problem,contacts,our_seconds,our_residual,peer_seconds,peer_residual,peer_setting,remark");
     let mut table =
         Table::with_columns(&format!("Problem,Contacts,Our seconds,Residual,{peer}'s seconds,Residual,Setting,"));
     let (mut solved, mut ratios): ([usize; 2], Vec<f64>) = ([0; 2], Vec::new());
     for problem in problems {
-        let stem: String = problem.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let name: String = format!("{}-{stem}", race.law);
+        let stem = problem.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let name = format!("{}-{stem}", race.law);
         eprintln!("Running {name}");
-        let (mut shown, mut row): (Vec<String>, Vec<String>) = (vec![stem.clone()], vec![stem]);
+        let (mut shown, mut row) = (vec![stem.clone()], vec![stem]);
         let remark: String = match contest.run(problem, &arena.folder(&name)?) {
             Ok(Verdict { contacts, ours, theirs }) => {
-                let both: [Option<&Attempt>; 2] = [ours.as_ref(), theirs.as_ref()];
+                let both = [ours.as_ref(), theirs.as_ref()];
                 let figures =
                     both.into_iter().flat_map(|one| [one.map(|one| one.seconds), one.and_then(|one| one.residual)]);
-                let setting: String = theirs.as_ref().map(|attempt| attempt.setting.clone()).unwrap_or_default();
+                let setting = theirs.as_ref().map(|attempt| attempt.setting.clone()).unwrap_or_default();
                 shown.push(count(contacts));
                 shown.extend(
                     figures.clone().map(|figure| figure.map(rough).unwrap_or_default()).chain([setting.clone()]),
@@ -87,7 +87,7 @@ fn run_one(arena: &mut Arena, race: &Race, contest: &Contest, problems: &[PathBu
                 row.push(contacts.to_string());
                 row.extend(figures.map(|figure| figure.map(number).unwrap_or_default()).chain([setting]));
 
-                let seconds: [Option<f64>; 2] = both.map(|one| Some(one.filter(|one| contest.solves(one))?.seconds));
+                let seconds = both.map(|one| Some(one.filter(|one| contest.solves(one))?.seconds));
                 (0..2).for_each(|side| solved[side] += usize::from(seconds[side].is_some()));
                 match seconds {
                     [Some(ours), Some(theirs)] => {
@@ -116,7 +116,7 @@ fn run_one(arena: &mut Arena, race: &Race, contest: &Contest, problems: &[PathBu
         contest.limit, race.accepted
     ));
     let mut totals = Table::with_columns(&format!("Problems,We solve,{peer} solves,Its time over ours,Problems timed"));
-    let ratio: String = geometric_mean(&ratios).map(rough).unwrap_or_default();
+    let ratio = geometric_mean(&ratios).map(rough).unwrap_or_default();
     totals.push([
         problems.len().to_string(),
         solved[0].to_string(),

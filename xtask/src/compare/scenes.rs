@@ -38,7 +38,7 @@ pub struct Rival {
 }
 
 pub fn settling(spheres: u64) -> Scene {
-    let (width, height): (f64, f64) = ((4e-5 * spheres as f64).sqrt().max(0.04), 0.5);
+    let (width, height) = ((4e-5 * spheres as f64).sqrt().max(0.04), 0.5);
     Scene {
         title: "Spheres settle",
         file: "settling.csv",
@@ -108,18 +108,18 @@ pub fn race(arena: &mut Arena, scene: &Scene) -> Result<Option<Section>> {
     );
     let mut table =
         Table::with_columns("Program,Step,Settings,Seconds,Over ours,Worst overlap,At the end,Mean height,");
-    let ours: Film = entrants::ours(arena, scene)?;
+    let ours = entrants::ours(arena, scene)?;
     let mut enter = |program: &str, step: f64, settings: &str, film: std::result::Result<&Film, &str>| {
-        let settings: &str = if settings.is_empty() { "its defaults" } else { settings };
-        let mut row: Vec<String> = vec![program.to_owned(), step.to_string(), settings.to_owned()];
-        let mut shown: Vec<String> = row.clone();
+        let settings = if settings.is_empty() { "its defaults" } else { settings };
+        let mut row = vec![program.to_owned(), step.to_string(), settings.to_owned()];
+        let mut shown = row.clone();
         if let Ok(film) = film {
-            let [worst, last, height]: [f64; 3] = judge(scene, &film.frames);
-            let ratio: f64 = film.seconds / ours.seconds;
+            let [worst, last, height] = judge(scene, &film.frames);
+            let ratio = film.seconds / ours.seconds;
             row.extend([film.seconds, ratio, worst, last, height].map(number));
             shown.extend([rough(film.seconds), rough(ratio), percent(worst), percent(last), format!("{height:.4}")]);
         }
-        let remark: String = match film {
+        let remark = match film {
             Ok(film) => film.usage.caveat(1).unwrap_or_default().to_owned(),
             Err(cause) => format!("failed: {cause}"),
         };
@@ -128,7 +128,7 @@ pub fn race(arena: &mut Arena, scene: &Scene) -> Result<Option<Section>> {
     };
     enter("granular-sim", scene.our_step, "", Ok(&ours));
     for (index, rival) in rivals.into_iter().enumerate() {
-        let name: String = format!("{}-{}-{index}", scene.name, rival.peer).to_lowercase();
+        let name = format!("{}-{}-{index}", scene.name, rival.peer).to_lowercase();
         let film = entrants::theirs(arena, &name, scene, rival, &ours.frames[0]).map_err(|error| error.to_string());
         enter(&rival.peer.to_string(), rival.step, rival.settings, film.as_ref().map_err(String::as_str));
         film.err().inspect(|cause| arena.fail(&name, cause));
@@ -143,9 +143,9 @@ pub fn race(arena: &mut Arena, scene: &Scene) -> Result<Option<Section>> {
 
 /// The worst overlap, the last one, and the last mean height.
 fn judge(scene: &Scene, frames: &[Vec<Pose>]) -> [f64; 3] {
-    let width: Option<f64> = scene.sides.map(|[width, _]| width);
+    let width = scene.sides.map(|[width, _]| width);
     let overlaps: Vec<f64> = frames.iter().map(|poses| overlap::deepest(scene.shape, width, poses)).collect();
     let last: &[Pose] = &frames[frames.len() - 1];
-    let height: f64 = last.iter().map(|pose| pose.centre[2]).sum::<f64>() / last.len() as f64;
+    let height = last.iter().map(|pose| pose.centre[2]).sum::<f64>() / last.len() as f64;
     [overlaps.iter().copied().fold(0.0, f64::max), overlaps[overlaps.len() - 1], height]
 }

@@ -15,16 +15,16 @@ pub struct Axis {
 impl Axis {
     /// Adds these shares of the span below and above it. A single value gets a span of its own size, or of 1.
     pub fn new(values: Range<f64>, [below, above]: [f64; 2], logarithmic: bool) -> Self {
-        let span: Range<f64> = if logarithmic { decades(values) } else { values };
-        let size: f64 = if span.end > span.start { span.end - span.start } else { span.start.abs().max(1.0) };
+        let span = if logarithmic { decades(values) } else { values };
+        let size = if span.end > span.start { span.end - span.start } else { span.start.abs().max(1.0) };
         Self { span: span.start - below * size..span.end + above * size, logarithmic }
     }
 }
 
 /// Widened to hold at least two ticks, which also keeps noise from looking like a trend.
 fn decades(values: Range<f64>) -> Range<f64> {
-    let (low, high): (f64, f64) = (values.start.log10(), values.end.log10());
-    let padding: f64 = (0.7 - (high - low)).max(0.0) / 2.0;
+    let (low, high) = (values.start.log10(), values.end.log10());
+    let padding = (0.7 - (high - low)).max(0.0) / 2.0;
     low - padding..high + padding
 }
 
@@ -37,7 +37,7 @@ impl Ranged for Axis {
     }
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        let (shown, decades): (Range<f64>, f64) = (self.range(), self.span.end - self.span.start);
+        let (shown, decades) = (self.range(), self.span.end - self.span.start);
         if !self.logarithmic || hint.max_num_points() == 0 {
             return RangedCoordf64::from(shown).key_points(hint);
         }

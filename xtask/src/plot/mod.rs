@@ -74,7 +74,7 @@ impl Panel {
 
     /// A level line as wide as the series so far.
     pub fn level(self, name: &str, y: f64) -> Self {
-        let span: Range<f64> = extent(self.values(0));
+        let span = extent(self.values(0));
         self.line(name, [[span.start, y], [span.end, y]])
     }
 
@@ -93,7 +93,7 @@ impl Panel {
         }
         let x = Axis::new(extent(self.values(0)), [0.02, 0.02], self.logarithmic[0]);
         // The room above is for the legend.
-        let room: f64 = (0.15 * self.series.len() as f64 - 0.05).clamp(0.35, 0.9);
+        let room = (0.15 * self.series.len() as f64 - 0.05).clamp(0.35, 0.9);
         let y = Axis::new(extent(self.values(1).chain(self.shown.iter().copied())), [0.05, room], self.logarithmic[1]);
         let mut chart =
             ChartBuilder::on(area).margin(10).x_label_area_size(42).y_label_area_size(62).build_cartesian_2d(x, y)?;
@@ -136,7 +136,7 @@ impl Panel {
 pub fn figure(title: &str, panels: &[Panel]) -> Result<String> {
     let mut svg = String::new();
     {
-        let root: DrawingArea<SVGBackend, Shift> = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
+        let root = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
         root.fill(&WHITE)?;
         let areas = root.margin(8, 0, 0, 0).titled(title, (FONT, 19))?.split_evenly((1, panels.len()));
         panels.iter().zip(&areas).try_for_each(|(panel, area)| panel.draw(area))?;

@@ -21,7 +21,7 @@ pub struct Notes {
 
 impl Notes {
     fn age(&self) -> Option<String> {
-        let count: usize = self.older_than_program.len();
+        let count = self.older_than_program.len();
         (count > 0)
             .then(|| format!("{count} results in the folder runs are older than the program; remove them to rerun"))
     }
@@ -38,7 +38,7 @@ impl Notes {
 
 pub fn write(out: &Path, [title, preface]: [&str; 2], sections: &[Section], notes: &Notes) -> Result<()> {
     let words: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    let mut page: String = format!(
+    let mut page = format!(
         "<!doctype html>\n<html lang=en><meta charset=utf-8>\n\
          <meta name=viewport content=\"width=device-width, initial-scale=1\">\n\
          <title>{title}</title>\n<style>\n{}</style>\n<main>\n<h1>{title}</h1>\n<p>{preface}</p>\n\
@@ -46,7 +46,7 @@ pub fn write(out: &Path, [title, preface]: [&str; 2], sections: &[Section], note
         include_str!("style.css"),
         html_text(&shlex::try_join(words.iter().map(String::as_str))?)
     );
-    let mut markdown: String = format!("# {title}\n\n");
+    let mut markdown = format!("# {title}\n\n");
     for machine in &notes.machines {
         page += &format!("<p>Hardware: {}</p>\n", html_text(machine));
         markdown += &format!("Hardware: {machine}\n\n");

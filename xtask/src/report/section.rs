@@ -70,7 +70,7 @@ impl Section {
     }
 
     pub fn html(&self) -> Result<String> {
-        let mut html: String = format!("<h2>{}</h2>\n", html_text(self.title));
+        let mut html = format!("<h2>{}</h2>\n", html_text(self.title));
         for block in &self.blocks {
             html += &match block {
                 Block::Text(text) => format!("<p>{}</p>\n", html_text(text)),
@@ -79,7 +79,7 @@ impl Section {
                 }
                 Block::Plot { svg, .. } => format!("<figure>{svg}</figure>\n"),
                 Block::Picture { file, description } => {
-                    let png: Vec<u8> =
+                    let png =
                         std::fs::read(file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
                     let source = Base64Display::new(&png, &STANDARD);
                     format!("<figure><img alt=\"{description}\" src=\"data:image/png;base64,{source}\"></figure>\n")

@@ -4,11 +4,10 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 use super::Scale;
-use super::job::{Job, Measured, NotRun, Outcome};
+use super::job::{Job, Measured, NotRun};
 use super::lab::Lab;
 use crate::plot::Panel;
 use crate::report::Section;
-use crate::simulator::Summary;
 use crate::table::Table;
 use crate::wording::{count, number, percent, rough};
 use crate::{Result, process};
@@ -28,8 +27,8 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
     };
     let mut devices: Vec<(&str, usize)> = vec![("cpu", 1), ("cpu", lab.plan.threads), ("gpu", lab.plan.threads)];
     devices.dedup();
-    let lack: Option<String> = lab.lack_of_gpu.get_or_init(|| lack_of_gpu(&lab.binary)).clone();
-    let no_gpu: Option<NotRun> = lack.map(|lack| lab.leave_out("bricks on a GPU", &lack));
+    let lack = lab.lack_of_gpu.get_or_init(|| lack_of_gpu(&lab.binary)).clone();
+    let no_gpu = lack.map(|lack| lab.leave_out("bricks on a GPU", &lack));
 
     let mut data = Table::with_columns(
         "bricks,device,threads,published_seconds_per_second,seconds_per_second,cpu_seconds,simulated_seconds,contacts,\
@@ -38,37 +37,36 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
     let mut table = Table::new(&["Bricks", "On", "Published", "Ours", "Iterations a step", "Worst overlap", ""]);
     let mut panel = Panel::new("Bricks", "Seconds for a simulated second").logarithmic(true, true);
     for (device, threads) in devices {
-        let on: String = if device == "gpu" { "GPU".to_owned() } else { format!("CPU, threads: {threads}") };
+        let on = if device == "gpu" { "GPU".to_owned() } else { format!("CPU, threads: {threads}") };
         let column: Option<usize> = if device == "gpu" { Some(2) } else { (threads == 1).then_some(1) };
         let mut curve: Vec<[f64; 2]> = Vec::new();
         for &bricks in sizes {
-            let scene: String = include_str!("../../../granular-sim/scenes/bricks.toml").to_owned();
-            let job: Job = Job::new(format!("bricks-{bricks}-{end}-{device}-on-{threads}"), scene, threads).set([
+            let scene = include_str!("../../../granular-sim/scenes/bricks.toml").to_owned();
+            let job = Job::new(format!("bricks-{bricks}-{end}-{device}-on-{threads}"), scene, threads).set([
                 format!("bodies[0].masonry.count={bricks}"),
                 format!("time.end={end}"),
                 format!("solver.device={device}"),
                 "solver.law=relaxed".to_owned(),
                 "output={}".to_owned(),
             ]);
-            let outcome: Outcome = match no_gpu.as_ref().filter(|_| device == "gpu") {
+            let outcome = match no_gpu.as_ref().filter(|_| device == "gpu") {
                 Some(lack) => lab.recall(&job)?.unwrap_or(Err(lack.clone())),
                 None => lab.run(&job)?,
             };
-            let published: Option<f64> =
-                PUBLISHED.iter().find(|row| row[0] == bricks as f64).and_then(|row| Some(row[column?]));
-            let published: String = published.map(number).unwrap_or_default();
-            let mut shown: Vec<String> = vec![count(bricks), on.clone(), published.clone()];
-            let mut row: Vec<String> = vec![bricks.to_string(), device.to_owned(), threads.to_string(), published];
+            let published = PUBLISHED.iter().find(|row| row[0] == bricks as f64).and_then(|row| Some(row[column?]));
+            let published = published.map(number).unwrap_or_default();
+            let mut shown = vec![count(bricks), on.clone(), published.clone()];
+            let mut row = vec![bricks.to_string(), device.to_owned(), threads.to_string(), published];
             if let Ok(measured) = &outcome {
-                let summary: &Summary = &measured.run.summary;
-                let pace: f64 = measured.stepping() / summary.time;
+                let summary = &measured.run.summary;
+                let pace = measured.stepping() / summary.time;
                 shown.extend([rough(pace), rough(measured.iterations()), percent(summary.max_overlap)]);
                 row.extend([number(pace), measured.cpu_seconds()]);
                 row.extend([end, measured.contacts, measured.iterations(), summary.max_overlap].map(number));
                 row.push(summary.device.clone());
                 curve.extend(measured.measures_speed().then_some([bricks as f64, pace]));
             }
-            let remark: String = outcome.as_ref().map_or_else(NotRun::to_string, Measured::remark);
+            let remark = outcome.as_ref().map_or_else(NotRun::to_string, Measured::remark);
             table.push_remarked(shown, &remark);
             data.push_remarked(row, &remark);
         }
@@ -94,7 +92,7 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
 
 /// A software adapter runs on the CPU, so its time is not a GPU's.
 fn lack_of_gpu(binary: &Path) -> Option<String> {
-    let arguments: [&str; 5] = ["check", "--example", "bricks", "--set", "solver.device=gpu"];
+    let arguments = ["check", "--example", "bricks", "--set", "solver.device=gpu"];
     match process::output(Command::new(binary).args(arguments)) {
         Ok(Output { stderr, .. }) => String::from_utf8_lossy(&stderr)
             .contains("software")

@@ -44,11 +44,11 @@ impl Sample {
 
     /// What sets it apart from the others, and then what `more` says of its result.
     pub fn remark(&self, more: fn(&Measured) -> String) -> String {
-        let measured: &Measured = match &self.outcome {
+        let measured = match &self.outcome {
             Ok(measured) => measured,
             Err(not_run) => return not_run.to_string(),
         };
-        let remarks: [Option<String>; 3] = [
+        let remarks = [
             self.is_looser().then(|| format!("to a tolerance of {LARGEST_TOLERANCE}, as published")),
             (measured.record.job.ranks < self.point.1).then(|| "threads stand in for ranks".to_owned()),
             Some(more(measured)).filter(|remark| !remark.is_empty()),
@@ -67,7 +67,7 @@ fn core_counts(lab: &Lab) -> Vec<usize> {
         Scale::Smoke => 2,
         Scale::Quick => 4,
         Scale::Full | Scale::Paper => {
-            let share: f64 = BYTES_A_SPHERE * load_and_end(lab.plan.scale).0 as f64;
+            let share = BYTES_A_SPHERE * load_and_end(lab.plan.scale).0 as f64;
             lab.plan.cores.min((lab.plan.bytes / share) as usize).max(4)
         }
     };
@@ -96,7 +96,7 @@ pub fn paper_weak() -> Vec<Point> {
 }
 
 pub fn strong(lab: &mut Lab) -> Result<Section> {
-    let counts: Vec<usize> = core_counts(lab);
+    let counts = core_counts(lab);
     let real: usize = counts.iter().copied().filter(|&cores| cores <= lab.plan.cores).max().unwrap_or(1);
     let spheres: u64 = load_and_end(lab.plan.scale).0 * real.clamp(2, MOST_SHARES) as u64;
     let points: Vec<Point> = if lab.plan.scale == Scale::Paper {
@@ -104,7 +104,7 @@ pub fn strong(lab: &mut Lab) -> Result<Section> {
     } else {
         counts.iter().map(|&cores| (spheres, cores)).collect()
     };
-    let samples: Vec<Sample> = measure(lab, &points)?;
+    let samples = measure(lab, &points)?;
 
     let mut section = Section::new("De et al., figures 4 and 5: strong scaling");
     section.text(format!(
@@ -120,12 +120,12 @@ pub fn strong(lab: &mut Lab) -> Result<Section> {
 }
 
 pub fn weak(lab: &mut Lab) -> Result<Section> {
-    let load: u64 = load_and_end(lab.plan.scale).0;
+    let load = load_and_end(lab.plan.scale).0;
     let points: Vec<Point> = match lab.plan.scale {
         Scale::Paper => paper_weak(),
         _ => core_counts(lab).into_iter().map(|cores| (load * cores as u64, cores)).collect(),
     };
-    let samples: Vec<Sample> = measure(lab, &points)?;
+    let samples = measure(lab, &points)?;
 
     let mut section = Section::new("De et al., figures 4 and 5 and Table II: weak scaling");
     section.text(format!("The same fall, with {} spheres for each core. The paper has 500,000.", count(load)));
@@ -135,16 +135,15 @@ pub fn weak(lab: &mut Lab) -> Result<Section> {
 }
 
 fn measure(lab: &mut Lab, points: &[Point]) -> Result<Vec<Sample>> {
-    let end: f64 = load_and_end(lab.plan.scale).1;
+    let end = load_and_end(lab.plan.scale).1;
     let mut samples: Vec<Sample> = Vec::new();
     for (method, &point @ (spheres, cores)) in METHODS.into_iter().flat_map(|m| points.iter().map(move |p| (m, p))) {
-        let name: String = format!("fall-{spheres}-{end}-{}-on-{cores}", method.0);
-        let published: String =
-            sedimentation::as_published("apgd", "published-mean", tolerance(point), 100_000, METRES);
-        let on_threads: Job = Job::new(name, SCALING_BOX.filled(spheres, LONG_STEP, end), cores)
+        let name = format!("fall-{spheres}-{end}-{}-on-{cores}", method.0);
+        let published = sedimentation::as_published("apgd", "published-mean", tolerance(point), 100_000, METRES);
+        let on_threads = Job::new(name, SCALING_BOX.filled(spheres, LONG_STEP, end), cores)
             .set((method.0 == "apgd").then_some(published));
         let on_ranks = Job { ranks: cores, threads: 1, ..on_threads.clone() };
-        let outcome: Outcome =
+        let outcome =
             match (lab.recall(&on_ranks)?, lab.launcher.clone()) {
                 (Some(outcome), _) => outcome,
                 _ if lab.plan.scale == Scale::Paper && lab.may_start(cores) && cores > lab.plan.cores => Err(lab
@@ -163,34 +162,34 @@ fn measure(lab: &mut Lab, points: &[Point]) -> Result<Vec<Sample>> {
 
 /// Samples of one method and `family` are compared with the first of them.
 fn show(section: &mut Section, all: &[Sample], names: [&'static str; 3], family: impl Fn(Point) -> u64) -> Result<()> {
-    let [csv, svg, title]: [&str; 3] = names;
+    let [csv, svg, title] = names;
     let mut data = Table::with_columns(
         "method,spheres,cores,ranks,threads,detection_seconds,resolution_seconds,detection_efficiency,\
          resolution_efficiency,iterations,contacts,waiting_share,imbalance,remark",
     );
     let mut table = Table::with_columns("Method,Spheres,Cores,Detection,Efficiency,Resolution,Efficiency,");
-    let mut panels: [Panel; 2] = ["Detection, seconds a step", "Resolution, seconds a step"]
+    let mut panels = ["Detection, seconds a step", "Resolution, seconds a step"]
         .map(|y| Panel::new("Cores", y).logarithmic(true, true));
     for samples in all.chunk_by(|a, b| a.method == b.method && family(a.point) == family(b.point)) {
         for sample @ Sample { method, point: (spheres, cores), outcome } in samples {
-            let mut shown: Vec<String> = vec![method.1.to_owned(), count(*spheres), cores.to_string()];
-            let mut row: Vec<String> = vec![method.0.to_owned(), spheres.to_string(), cores.to_string()];
+            let mut shown = vec![method.1.to_owned(), count(*spheres), cores.to_string()];
+            let mut row = vec![method.0.to_owned(), spheres.to_string(), cores.to_string()];
             if let Ok(measured @ Measured { run, contacts, .. }) = outcome {
                 let (times, shares) = ([measured.detection(), measured.resolution()], efficiency(sample, &samples[0]));
                 let share = |phase: usize, show: fn(f64) -> String| shares.map(|s| show(s[phase])).unwrap_or_default();
                 shown.extend((0..2).flat_map(|phase| [rough(times[phase]), share(phase, percent)]));
                 row.extend([run.summary.ranks as f64, run.summary.threads as f64, times[0], times[1]].map(number));
                 row.extend([share(0, number), share(1, number)]);
-                let waiting: f64 = run.summary.waiting / run.summary.seconds;
+                let waiting = run.summary.waiting / run.summary.seconds;
                 row.extend([measured.iterations(), *contacts, waiting, run.summary.imbalance].map(number));
             }
-            let remark: String = sample.remark(Measured::remark);
+            let remark = sample.remark(Measured::remark);
             table.push_remarked(shown, &remark);
             data.push_remarked(row, &remark);
         }
-        let name: String = format!("{}, {}", samples[0].method.1, count(family(samples[0].point)));
+        let name = format!("{}, {}", samples[0].method.1, count(family(samples[0].point)));
         let curve = |phase: usize| samples.iter().filter_map(move |s| Some([s.point.1 as f64, times(s)?[phase]]));
-        let [detection, resolution]: [Panel; 2] = panels;
+        let [detection, resolution] = panels;
         panels = [detection.curve(&name, curve(0)), resolution.curve(&name, curve(1))];
     }
     section.table("Seconds a step, and the work of a core in a second over that with the fewest cores", table);
@@ -200,15 +199,14 @@ fn show(section: &mut Section, all: &[Sample], names: [&'static str; 3], family:
 
 /// Those of detection and of resolution, if they are speed measurements of the same solve as the others'.
 fn times(sample: &Sample) -> Option<[f64; 2]> {
-    let measured: &Measured =
-        sample.outcome.as_ref().ok().filter(|measured| measured.measures_speed() && !sample.is_looser())?;
+    let measured = sample.outcome.as_ref().ok().filter(|measured| measured.measures_speed() && !sample.is_looser())?;
     Some([measured.detection(), measured.resolution()])
 }
 
 /// The spheres that a core steps in a second, over those of `base`.
 fn efficiency(sample: &Sample, base: &Sample) -> Option<[f64; 2]> {
     let rates = |sample: &Sample| Some(times(sample)?.map(|time| sample.point.0 as f64 / sample.point.1 as f64 / time));
-    let (own, base): ([f64; 2], [f64; 2]) = (rates(sample)?, rates(base)?);
+    let (own, base) = (rates(sample)?, rates(base)?);
     Some([own[0] / base[0], own[1] / base[1]])
 }
 

@@ -42,18 +42,16 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
     };
     let mut results: Vec<Vec<Outcome>> = vec![Vec::new(); METHODS.len()];
     for &spheres in sizes {
-        let bucket: Job = bucket(spheres, lab.plan.threads);
-        let filling: Job = bucket.clone().set([pour(spheres, end), format!("time.end={end}")]).purpose(Purpose::State);
-        let filled: Outcome = lab.run(&filling)?;
-        let start: Job = steps.map_or(filling, |steps| {
-            let bodies: String =
-                format!("bodies=[{{ material = \"glass\", file = \"{}\" }}]", bucket.output("final.csv"));
+        let bucket = bucket(spheres, lab.plan.threads);
+        let filling = bucket.clone().set([pour(spheres, end), format!("time.end={end}")]).purpose(Purpose::State);
+        let filled = lab.run(&filling)?;
+        let start = steps.map_or(filling, |steps| {
+            let bodies = format!("bodies=[{{ material = \"glass\", file = \"{}\" }}]", bucket.output("final.csv"));
             bucket.set([bodies, format!("time.end={}", f64::from(steps) * STEP)])
         });
         for ((name, _, keys), smaller) in METHODS.into_iter().zip(&mut results) {
-            let name: String =
-                format!("filling-{spheres}-{}-{name}", steps.map_or("all".to_owned(), |n| n.to_string()));
-            let job: Job = Job { name, purpose: Purpose::Cell, ..start.clone() }.set([format!(
+            let name = format!("filling-{spheres}-{}-{name}", steps.map_or("all".to_owned(), |n| n.to_string()));
+            let job = Job { name, purpose: Purpose::Cell, ..start.clone() }.set([format!(
                 "solver={{ law = \"relaxed\", {keys}, tolerance = {TOLERANCE}, warm_start = false, margin = {}, max_overlap = 2 }}",
                 0.1 * RADIUS
             )]);
@@ -67,8 +65,7 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
     }
 
     let mut section = Section::new("Melanz et al.: filling a bucket");
-    let measured: String =
-        steps.map_or("the whole fill".to_owned(), |steps| format!("{steps} more steps of the full one"));
+    let measured = steps.map_or("the whole fill".to_owned(), |steps| format!("{steps} more steps of the full one"));
     section.text(format!(
         "From Chrono::SPIKE, a Nonsmooth Contact Dynamics Framework on the GPU. Spheres pour into a bucket for {end} \
          s, in steps of 1 ms. The slides' text gives no sizes, friction or tolerance. We take spheres of radius 1 cm, \
@@ -93,7 +90,7 @@ fn bucket(spheres: u64, threads: usize) -> Job {
 }
 
 fn pour(spheres: u64, seconds: f64) -> String {
-    let (half, low): (f64, f64) = (0.65 * bucket_radius(spheres), 2.0 * bucket_radius(spheres));
+    let (half, low) = (0.65 * bucket_radius(spheres), 2.0 * bucket_radius(spheres));
     format!(
         "bodies=[{{ material = \"glass\", sphere = {{ radius = {RADIUS} }}, pour = {{ min = [-{half:.4}, -{half:.4}, \
          {low:.4}], max = [{half:.4}, {half:.4}, {:.4}], rate = {}, count = {spheres} }} }}]",
@@ -107,23 +104,23 @@ fn show(section: &mut Section, sizes: &[u64], results: &[Vec<Outcome>]) -> Resul
         "method,spheres,contacts,iterations,inner_iterations,resolution_seconds,cpu_seconds,steps,threads,remark",
     );
     let mut table = Table::with_columns("Method,Spheres,Contacts,Iterations,Inner iterations,Seconds,Threads,");
-    let mut panels: [Panel; 2] =
+    let mut panels =
         ["Iterations a step", "Seconds a step"].map(|label| Panel::new("Spheres", label).logarithmic(true, true));
     for ((name, title, _), outcomes) in METHODS.into_iter().zip(results) {
         let mut curves: [Vec<[f64; 2]>; 2] = Default::default();
         for (&spheres, outcome) in sizes.iter().zip(outcomes) {
-            let mut shown: Vec<String> = vec![title.to_owned(), count(spheres)];
-            let mut row: Vec<String> = vec![name.to_owned(), spheres.to_string()];
+            let mut shown = vec![title.to_owned(), count(spheres)];
+            let mut row = vec![name.to_owned(), spheres.to_string()];
             if let Ok(measured @ Measured { run, contacts, .. }) = outcome {
-                let inner: f64 = run.summary.inner_iterations as f64 / run.summary.steps as f64;
-                let figures: [f64; 4] = [*contacts, measured.iterations(), inner, measured.resolution()];
+                let inner = run.summary.inner_iterations as f64 / run.summary.steps as f64;
+                let figures = [*contacts, measured.iterations(), inner, measured.resolution()];
                 shown.extend(figures.map(rough).into_iter().chain([run.summary.threads.to_string()]));
                 row.extend(figures.map(number));
                 row.extend([measured.cpu_seconds(), run.summary.steps.to_string(), run.summary.threads.to_string()]);
                 curves[0].push([spheres as f64, measured.iterations()]);
                 curves[1].extend(measured.measures_speed().then_some([spheres as f64, measured.resolution()]));
             }
-            let remark: String = outcome.as_ref().map_or_else(NotRun::to_string, Measured::remark);
+            let remark = outcome.as_ref().map_or_else(NotRun::to_string, Measured::remark);
             table.push_remarked(shown, &remark);
             data.push_remarked(row, &remark);
         }

@@ -87,13 +87,13 @@ pub struct Measured {
 
 impl Measured {
     pub fn read(out: &Path, record: Record) -> crate::Result<Self> {
-        let run: Run = Run::open(out)?;
-        let steps: Vec<[f64; 2]> = run.table("steps.csv")?.numbers(["contacts", "residual"])?;
-        let expected: u64 = run.summary.steps;
+        let run = Run::open(out)?;
+        let steps = run.table("steps.csv")?.numbers(["contacts", "residual"])?;
+        let expected = run.summary.steps;
         let Some(&[_, residual]) = steps.last().filter(|_| steps.len() as u64 == expected) else {
             return Err(format!("{} has {} of {expected} steps", out.join("steps.csv").display(), steps.len()).into());
         };
-        let contacts: f64 = steps.iter().map(|[contacts, _]| contacts).sum::<f64>() / steps.len() as f64;
+        let contacts = steps.iter().map(|[contacts, _]| contacts).sum::<f64>() / steps.len() as f64;
         Ok(Self { run, record, contacts, residual })
     }
 
@@ -150,13 +150,13 @@ impl Measured {
 
     /// Empty if every step converged.
     pub fn unconverged(&self) -> String {
-        let (missed, steps): (u64, u64) = (self.run.summary.unconverged_steps, self.run.summary.steps);
+        let (missed, steps) = (self.run.summary.unconverged_steps, self.run.summary.steps);
         if missed > 0 { format!("{missed} of {steps} steps did not converge") } else { String::new() }
     }
 
     /// What a reader must know of this result, which is usually nothing.
     pub fn remark(&self) -> String {
-        let remarks: [&str; 2] = [&self.unconverged(), self.caveat().unwrap_or_default()];
+        let remarks = [&self.unconverged(), self.caveat().unwrap_or_default()];
         remarks.into_iter().filter(|remark| !remark.is_empty()).collect::<Vec<&str>>().join("; ")
     }
 }

@@ -51,32 +51,32 @@ impl Lab {
 
     /// The job's result from before, or else from now.
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
-        let claim: Option<File> = if self.may_start(job.ranks) { claim(&self.folder(&job.name))? } else { None };
+        let claim = if self.may_start(job.ranks) { claim(&self.folder(&job.name))? } else { None };
         if let Some(outcome) = self.recall(job)? {
             return Ok(outcome);
         }
         if claim.is_none() {
             return Ok(Err(NotRun::NotReached));
         }
-        let mut command: Command = match &self.launcher {
+        let mut command = match &self.launcher {
             _ if job.ranks == 1 => Command::new(&self.binary),
             Ok(launcher) => launcher.command(job.ranks, self.plan.cores, &self.binary),
             Err(lack) => return Ok(Err(self.leave_out(&job.name, &lack.clone()))),
         };
-        let folder: PathBuf = self.folder(&job.name);
-        let (scene, out): (PathBuf, PathBuf) = (folder.join("scene.toml"), folder.join("out"));
+        let folder = self.folder(&job.name);
+        let (scene, out) = (folder.join("scene.toml"), folder.join("out"));
         files::remove(&folder.join("record.json"))?;
         files::write(&scene, &job.scene)?;
         command.arg("run").arg(scene).arg("--out").arg(&out).args(["--overwrite", "--threads"]);
         command.arg(job.threads.to_string()).args(job.changes.iter().flat_map(|change| ["--set", change]));
 
         // Killing a launcher could leave its ranks running.
-        let limits: Limits = match job.purpose {
+        let limits = match job.purpose {
             _ if job.ranks > 1 => Limits::NONE,
             Purpose::Cell => Limits { seconds: self.limit.min(self.budget), ..self.limits() },
             _ => self.limits(),
         };
-        let (ending, usage): (Ending, Usage) = self.watch(&job.name, &mut command, limits)?;
+        let (ending, usage) = self.watch(&job.name, &mut command, limits)?;
         if ending == Ending::OutOfTime && self.budget <= 0.0 {
             return Ok(Err(NotRun::NotReached));
         }
@@ -84,9 +84,9 @@ impl Lab {
         if job.purpose != Purpose::State {
             files::remove(&out.join("final.csv"))?;
         }
-        let cores: usize = if job.ranks > 1 { self.plan.cores } else { self.machine.cores };
-        let on_a_cluster: bool = job.ranks > 1 && (self.plan.scale == Scale::Paper || cores > self.machine.cores);
-        let (job, machine): (Job, String) = (job.clone(), self.machine.describe());
+        let cores = if job.ranks > 1 { self.plan.cores } else { self.machine.cores };
+        let on_a_cluster = job.ranks > 1 && (self.plan.scale == Scale::Paper || cores > self.machine.cores);
+        let (job, machine) = (job.clone(), self.machine.describe());
         let outputs: Vec<PathBuf> = if ending == Ending::Finished { needed_outputs(&job, &out)? } else { Vec::new() };
         let record = Record { job, ending, usage, machine, cores, on_a_cluster, outputs };
         files::write(&folder.join("record.json"), serde_json::to_string_pretty(&record)?)?;
@@ -105,8 +105,8 @@ impl Lab {
     /// Runs a command on the sweep's budget, with its log in the folder of this name.
     pub fn watch(&mut self, name: &str, command: &mut Command, limits: Limits) -> Result<(Ending, Usage)> {
         eprintln!("Running {name}");
-        let log: PathBuf = self.folder(name).join("log.txt");
-        let (ending, usage): (Ending, Usage) = process::watch(command, &log, limits)?;
+        let log = self.folder(name).join("log.txt");
+        let (ending, usage) = process::watch(command, &log, limits)?;
         self.budget -= usage.busy_seconds();
         if let Ending::Failed(cause) = &ending {
             eprintln!("error: {name}: {cause}; see {}", log.display());
@@ -119,22 +119,22 @@ impl Lab {
     /// earlier sweep does not count either, nor a limit that has since been raised.
     pub fn recall(&mut self, job: &Job) -> Result<Option<Outcome>> {
         self.asked_ranks.extend(self.working.then_some(job.ranks));
-        let folder: PathBuf = self.folder(&job.name);
-        let path: PathBuf = folder.join("record.json");
+        let folder = self.folder(&job.name);
+        let path = folder.join("record.json");
         if !path.exists() {
             return Ok(None);
         }
         let record: Record = serde_json::from_str(&files::read(&path)?)
             .map_err(|error| format!("{}: {error}; remove it to run the job again", path.display()))?;
-        let stands: bool = match record.ending {
+        let stands = match record.ending {
             Ending::OutOfTime => record.usage.busy_seconds() >= 0.99 * self.limit,
             Ending::OutOfMemory => record.usage.peak_bytes.is_some_and(|bytes| bytes > self.plan.bytes),
             Ending::Failed(_) => self.notes.failed.contains(&job.name),
             Ending::Finished => true,
         };
-        let is_whole: bool = record.outputs.iter().all(|file| folder.join("out").join(file).exists());
+        let is_whole = record.outputs.iter().all(|file| folder.join("out").join(file).exists());
         // Threads change no result, and every table gives them. Where they are the subject, they are in the name.
-        let is_same: bool = record.job == Job { threads: record.job.threads, ..job.clone() };
+        let is_same = record.job == Job { threads: record.job.threads, ..job.clone() };
         if !is_same || !is_whole || !stands && self.may_start(job.ranks) {
             return Ok(None);
         }
@@ -151,8 +151,8 @@ impl Lab {
             Ending::OutOfMemory => return Ok(Err(NotRun::TooLarge)),
             Ending::Failed(cause) => return Ok(Err(NotRun::Failed(cause))),
         }
-        let folder: PathBuf = self.folder(&record.job.name);
-        let measured: Measured = Measured::read(&folder.join("out"), record)
+        let folder = self.folder(&record.job.name);
+        let measured = Measured::read(&folder.join("out"), record)
             .map_err(|error| format!("{error}; remove {} to run the job again", folder.display()))?;
         self.notes.machines.insert(format!("{}, {}", measured.record.machine, measured.run.summary.simd));
         Ok(Ok(measured))
@@ -164,7 +164,7 @@ fn needed_outputs(job: &Job, out: &Path) -> Result<Vec<PathBuf>> {
     let mut outputs: Vec<PathBuf> = vec!["summary.json".into(), "steps.csv".into()];
     outputs.extend((job.purpose == Purpose::State).then(|| "final.csv".into()));
     if out.join("frames").exists() {
-        let frames: Vec<PathBuf> = files::list(&out.join("frames"), "csv")?;
+        let frames = files::list(&out.join("frames"), "csv")?;
         outputs.extend(frames.iter().filter_map(|frame| Some(frame.strip_prefix(out).ok()?.to_owned())));
     }
     Ok(outputs)
@@ -173,8 +173,8 @@ fn needed_outputs(job: &Job, out: &Path) -> Result<Vec<PathBuf>> {
 /// Keeps other sweeps away from a job for as long as the file is open. There is none if one of them has the job.
 fn claim(folder: &Path) -> Result<Option<File>> {
     files::make_folder(folder)?;
-    let path: PathBuf = folder.join("lock");
-    let file: File = File::create(&path).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    let path = folder.join("lock");
+    let file = File::create(&path).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
     // Some clusters' file systems have no locks.
     Ok((!matches!(file.try_lock(), Err(TryLockError::WouldBlock))).then_some(file))
 }

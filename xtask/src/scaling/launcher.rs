@@ -14,7 +14,7 @@ impl FromStr for Launcher {
     type Err = &'static str;
 
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        let words: Vec<String> = shlex::split(text).ok_or("a quotation mark is not closed")?;
+        let words = shlex::split(text).ok_or("a quotation mark is not closed")?;
         if words.iter().any(|word| ["-n", "-np", "--np", "--ntasks"].contains(&word.split('=').next().unwrap_or(""))) {
             return Err("leave the number of ranks out: each run adds its own -n");
         }

@@ -103,13 +103,13 @@ impl Experiment {
 
 /// A run that fails is an error in the end, but the others still run and the report is written.
 pub fn run(options: &Options) -> Result<()> {
-    let binary: PathBuf = options.binary.clone().map_or_else(build, Ok)?;
+    let binary = options.binary.clone().map_or_else(build, Ok)?;
     process::output(Command::new(&binary).arg("--version"))?;
     if options.slurm {
         return slurm::write(options, &binary);
     }
-    let mut lab: Lab = open(options, binary)?;
-    let plan: Plan = lab.plan;
+    let mut lab = open(options, binary)?;
+    let plan = lab.plan;
     for experiment in options.selected() {
         if lab.budget > 0.0 {
             (lab.plan, lab.working) = (plan, true);
@@ -142,7 +142,7 @@ fn write_report(lab: &mut Lab, options: &Options, plan: Plan) -> Result<()> {
 
 /// With the GPU back end, and with MPI if this machine can build it.
 fn build() -> Result<PathBuf> {
-    let example: [&str; 4] = ["--package", "granular-timestep", "--example", traffic::EXAMPLE];
+    let example = ["--package", "granular-timestep", "--example", traffic::EXAMPLE];
     let with = |features: &str| cargo::build_release(&[&example[..], &["--features", features]].concat());
     if process::output(Command::new("mpicc").arg("--version")).is_ok() {
         match with("granular-sim/gpu,granular-sim/mpi") {
@@ -155,12 +155,12 @@ fn build() -> Result<PathBuf> {
 
 fn open(options: &Options, binary: PathBuf) -> Result<Lab> {
     let machine = Machine::this();
-    let cores: usize = options.cores.map_or(machine.cores, usize::from);
+    let cores = options.cores.map_or(machine.cores, usize::from);
     if cores > machine.cores && options.launcher.is_none() {
         return Err(format!("--cores is {cores}, but this machine has {}; add --launcher", machine.cores).into());
     }
-    let threads: usize = options.threads.map_or(machine.cores, usize::from);
-    let bytes: f64 = options.memory.map_or(0.75 * machine.memory, |gigabytes| 1e9 * gigabytes);
+    let threads = options.threads.map_or(machine.cores, usize::from);
+    let bytes = options.memory.map_or(0.75 * machine.memory, |gigabytes| 1e9 * gigabytes);
     Ok(Lab {
         launcher: find_launcher(options, cores, &binary)?,
         binary,

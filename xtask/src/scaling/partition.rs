@@ -1,6 +1,5 @@
 //! De et al., figure 2: the spheres of four ranks.
 
-use std::path::PathBuf;
 use std::process::Command;
 
 use super::Scale;
@@ -20,17 +19,17 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
         count(spheres),
         side / 2.0
     ));
-    let scene: String = include_str!("../../scenes/partition.toml").to_owned();
-    let job: Job = Job { ranks: 4, ..Job::new(format!("partition-{spheres}"), scene, 1) }
+    let scene = include_str!("../../scenes/partition.toml").to_owned();
+    let job = Job { ranks: 4, ..Job::new(format!("partition-{spheres}"), scene, 1) }
         .set([format!(
             "bodies[0].fill={{ min = [0, 0, 0], max = [{side}, {side}, {}], count = {spheres} }}",
             side / 2.0
         )])
         .purpose(Purpose::State);
-    let picture: PathBuf = lab.out.join("partition.png");
+    let picture = lab.out.join("partition.png");
     match lab.run(&job)? {
         Ok(measured) if lab.working => {
-            let frame: PathBuf = measured.run.folder.join("frames/frame-0000000001.pvtu");
+            let frame = measured.run.folder.join("frames/frame-0000000001.pvtu");
             files::write(&frame, without_piece(&files::read(&frame)?, 3))?;
             let mut render = Command::new(&lab.binary);
             process::output(
@@ -50,6 +49,6 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
 
 /// A ParaView index less the line that names this piece, if it has one.
 fn without_piece(index: &str, piece: usize) -> String {
-    let hidden: Option<&str> = index.lines().filter(|line| line.contains("<Piece")).nth(piece);
+    let hidden = index.lines().filter(|line| line.contains("<Piece")).nth(piece);
     index.lines().filter(|&line| Some(line) != hidden).map(|line| format!("{line}\n")).collect()
 }

@@ -31,7 +31,7 @@ impl Plan {
     }
 
     pub fn kept(out: &Path, experiment: &str) -> Result<Option<Self>> {
-        let path: PathBuf = path(out, experiment);
+        let path = path(out, experiment);
         if !path.exists() {
             return Ok(None);
         }

@@ -42,34 +42,34 @@ struct Rates {
 /// The seconds a step, of detection and of resolution.
 fn project(rates: &Rates, traffic: &Traffic) -> [f64; 2] {
     let imbalance = |[mean, most]: [f64; 2]| most / mean;
-    let (ranks, spheres): (f64, f64) = (LARGEST_CORES as f64, PAPER_LOAD as f64);
-    let growth: f64 = (spheres / traffic.spheres[0]).powf(2.0 / 3.0);
+    let (ranks, spheres) = (LARGEST_CORES as f64, PAPER_LOAD as f64);
+    let growth = (spheres / traffic.spheres[0]).powf(2.0 / 3.0);
     let sending = |messages: f64, bytes: f64| LATENCY * messages + PER_BYTE * growth * bytes;
-    let detection: f64 = imbalance(traffic.spheres) * rates.detection * spheres
+    let detection = imbalance(traffic.spheres) * rates.detection * spheres
         + sending(traffic.other_messages[1], traffic.other_bytes[1]);
-    let iteration: f64 = imbalance(traffic.contacts) * rates.sweep * CONTACTS / ranks
+    let iteration = imbalance(traffic.contacts) * rates.sweep * CONTACTS / ranks
         + sending(traffic.neighbours[1] + 2.0 * ranks.log2(), traffic.sweep_bytes[1]);
     [detection, rates.iterations * iteration]
 }
 
 /// `traffic` is that of the most ranks measured.
 pub fn show(lab: &mut Lab, section: &mut Section, traffic: Option<(usize, Traffic)>) -> Result<()> {
-    let spheres: u64 = table1::sizes(lab.plan.scale).iter().copied().max().unwrap_or_default();
+    let spheres = table1::sizes(lab.plan.scale).iter().copied().max().unwrap_or_default();
     let mut data = Table::with_columns(
         "method,sphere_detection_ns,contact_iteration_ns,iterations,detection_seconds,resolution_seconds,remark",
     );
     let mut table = Table::with_columns(",d in ns,s in ns,K,Detection,Resolution,");
     for (method, title) in METHODS {
-        let outcome: Outcome = rate_run(lab, spheres, method)?;
+        let outcome = rate_run(lab, spheres, method)?;
         let mut figures: Vec<f64> = Vec::new();
-        let remark: String = match (&outcome, traffic) {
+        let remark = match (&outcome, traffic) {
             (Err(not_run), _) => not_run.to_string(),
             (Ok(_), None) => NotRun::LeftOut("no traffic was measured".to_owned()).to_string(),
             (Ok(measured), Some((ranks, traffic))) => {
-                let rates: Rates = rates(measured, method);
+                let rates = rates(measured, method);
                 figures.extend([1e9 * rates.detection, 1e9 * rates.sweep, rates.iterations]);
                 figures.extend(project(&rates, &traffic));
-                let caveat: String = measured.caveat().map(|caveat| format!("; {caveat}")).unwrap_or_default();
+                let caveat = measured.caveat().map(|caveat| format!("; {caveat}")).unwrap_or_default();
                 format!("a projection, from {} spheres on a core and {ranks} ranks{caveat}", count(spheres))
             }
         };
@@ -91,14 +91,14 @@ fn rate_run(lab: &mut Lab, spheres: u64, method: &str) -> Result<Outcome> {
     if let Err(lack) = lab.run(&sedimentation::saving(spheres, LONG_STEP, lab.plan.threads))? {
         return Ok(Err(lack.inherited()));
     }
-    let scene: String = sedimentation::from_saved(spheres, LONG_STEP, SAVED_TIMES[1], METRES, RATE_STEPS);
+    let scene = sedimentation::from_saved(spheres, LONG_STEP, SAVED_TIMES[1], METRES, RATE_STEPS);
     // The cost of an iteration shows long before the solve converges.
-    let published: String = sedimentation::as_published("apgd", "published-mean", 5e-2, 50, METRES);
+    let published = sedimentation::as_published("apgd", "published-mean", 5e-2, 50, METRES);
     lab.run(&Job::new(format!("rates-{spheres}-{method}"), scene, 1).set((method == "apgd").then_some(published)))
 }
 
 fn rates(measured: &Measured, method: &str) -> Rates {
-    let published: f64 = table2::PUBLISHED.iter().map(|row| row[3]).fold(0.0, f64::max);
+    let published = table2::PUBLISHED.iter().map(|row| row[3]).fold(0.0, f64::max);
     Rates {
         detection: measured.detection() / measured.run.summary.bodies as f64,
         sweep: measured.resolution() / measured.contacts / measured.iterations(),

@@ -37,13 +37,13 @@ pub const SCALING_BOX: Container = Container { height: 0.6, area_per_sphere: 0.0
 impl Container {
     /// The spheres start at rest at random places.
     pub fn filled(self, spheres: u64, step: f64, end: f64) -> String {
-        let corner: [f64; 3] = self.corner(spheres);
-        let fill: String = format!("fill = {{ min = [0, 0, 0], max = {corner:?}, count = {spheres} }}");
+        let corner = self.corner(spheres);
+        let fill = format!("fill = {{ min = [0, 0, 0], max = {corner:?}, count = {spheres} }}");
         scene(METRES, corner, step, end, &format!("sphere = {{ radius = {RADIUS} }}\n{fill}"))
     }
 
     fn corner(self, spheres: u64) -> [f64; 3] {
-        let side: f64 = (self.area_per_sphere * spheres as f64).sqrt();
+        let side = (self.area_per_sphere * spheres as f64).sqrt();
         [side, side, self.height]
     }
 }
@@ -51,21 +51,21 @@ impl Container {
 /// The fall that gives the saved steps, by our default method. The relaxed law opens sliding contacts in proportion to
 /// the step, so each length of step has its own.
 pub fn saving(spheres: u64, step: f64, threads: usize) -> Job {
-    let scene: String = TABLE_BOX.filled(spheres, step, SAVED_TIMES[2]);
-    let frames: String = format!("output={{ every = {}, formats = [\"csv\"] }}", SAVED_TIMES[0]);
+    let scene = TABLE_BOX.filled(spheres, step, SAVED_TIMES[2]);
+    let frames = format!("output={{ every = {}, formats = [\"csv\"] }}", SAVED_TIMES[0]);
     Job::new(format!("saved-{spheres}-{step}"), scene, threads).set([frames])
 }
 
 /// A scene that goes on from one of the saved times.
 pub fn from_saved(spheres: u64, step: f64, time: f64, units: Units, steps: u32) -> String {
-    let frame: String = saving(spheres, step, 1).output(&format!("frames/frame-{:010.0}.csv", time / step));
-    let bodies: String = format!("file = \"{frame}\"\nscale = {}", units.per_metre);
+    let frame = saving(spheres, step, 1).output(&format!("frames/frame-{:010.0}.csv", time / step));
+    let bodies = format!("file = \"{frame}\"\nscale = {}", units.per_metre);
     scene(units, TABLE_BOX.corner(spheres), step, f64::from(steps) * step, &bodies)
 }
 
 /// The changes that run `apgd` or `scip` as published.
 pub fn as_published(method: &str, stopping: &str, tolerance: f64, most: u64, units: Units) -> String {
-    let own: &str = if method == "apgd" { "restart = false" } else { "predictor_corrector = false, polish = false" };
+    let own = if method == "apgd" { "restart = false" } else { "predictor_corrector = false, polish = false" };
     format!(
         "solver={{ law = \"relaxed\", method = \"{method}\", {own}, stopping = \"{stopping}\", tolerance = {tolerance:e}, \
          max_iterations = {most}, warm_start = false, margin = {}, max_overlap = 2 }}",
@@ -75,8 +75,8 @@ pub fn as_published(method: &str, stopping: &str, tolerance: f64, most: u64, uni
 
 fn scene(units: Units, corner: [f64; 3], step: f64, end: f64, bodies: &str) -> String {
     let Units { per_metre, per_kilogram, .. } = units;
-    let (gravity, density): (f64, f64) = (9.81 * per_metre, 2500.0 * per_kilogram / per_metre.powi(3));
-    let corner: [f64; 3] = corner.map(|length| length * per_metre);
+    let (gravity, density) = (9.81 * per_metre, 2500.0 * per_kilogram / per_metre.powi(3));
+    let corner = corner.map(|length| length * per_metre);
     format!(
         r#"gravity = [0, 0, -{gravity}]
 time = {{ step = {step}, end = {end} }}

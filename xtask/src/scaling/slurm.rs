@@ -1,7 +1,7 @@
 //! Slurm scripts. Each calls this task again inside its allocation, so a second submission goes on from the first.
 
 use std::collections::BTreeSet;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Path};
 
 use super::cores::{self, LARGEST_CORES};
 use super::launcher::Launcher;
@@ -23,22 +23,22 @@ struct Script {
 }
 
 pub fn write(options: &Options, binary: &Path) -> Result<()> {
-    let out: PathBuf = path::absolute(&options.out)?;
-    let folder: PathBuf = out.join("slurm");
-    let launcher: String = options.launcher.clone().unwrap_or_else(|| Launcher::named("srun")).text()?;
-    let mut common: Vec<String> = vec![text(&std::env::current_exe()?)?, "scaling".to_owned()];
+    let out = path::absolute(&options.out)?;
+    let folder = out.join("slurm");
+    let launcher = options.launcher.clone().unwrap_or_else(|| Launcher::named("srun")).text()?;
+    let mut common = vec![text(&std::env::current_exe()?)?, "scaling".to_owned()];
     common.push("--paper".to_owned());
     common.extend([format!("--out={}", text(&out)?), format!("--binary={}", text(&path::absolute(binary)?)?)]);
     common.extend([format!("--launcher={launcher}"), format!("--limit={}", options.limit)]);
 
-    let mut scripts: Vec<Script> = scripts(options);
-    let resources: String = "--ntasks=1 --time=00:10:00".to_owned();
+    let mut scripts = scripts(options);
+    let resources = "--ntasks=1 --time=00:10:00".to_owned();
     let arguments: Vec<String> = options.selected().map(|one| only(&one)).chain(["--budget=0".to_owned()]).collect();
     scripts.push(Script { name: "report".to_owned(), resources, arguments });
     for Script { name, resources, arguments } in &scripts {
-        let command: String = shlex::try_join(common.iter().chain(arguments).map(String::as_str))?;
+        let command = shlex::try_join(common.iter().chain(arguments).map(String::as_str))?;
         let directives: String = resources.split(' ').map(|resource| format!("#SBATCH {resource}\n")).collect();
-        let script: String = format!("#!/bin/bash\n#SBATCH --job-name={name}\n{directives}\nexec {command}\n");
+        let script = format!("#!/bin/bash\n#SBATCH --job-name={name}\n{directives}\nexec {command}\n");
         files::write(&folder.join(format!("{name}.sbatch")), script)?;
     }
     let names: Vec<&str> = scripts[..scripts.len() - 1].iter().map(|script| script.name.as_str()).collect();
@@ -51,7 +51,7 @@ pub fn write(options: &Options, binary: &Path) -> Result<()> {
 fn scripts(options: &Options) -> Vec<Script> {
     let on_ranks = |ranks: usize, experiments: &[Experiment]| -> Script {
         let a_node: usize = if ranks == LARGEST_CORES { 2 * RANKS_A_NODE } else { RANKS_A_NODE };
-        let places: String = format!("--nodes={} --ntasks={ranks} --ntasks-per-node={a_node}", ranks.div_ceil(a_node));
+        let places = format!("--nodes={} --ntasks={ranks} --ntasks-per-node={a_node}", ranks.div_ceil(a_node));
         let selection = [format!("--cores={ranks}"), format!("--ranks={ranks}")];
         Script {
             name: format!("{}-{ranks}", if experiments == [Experiment::Partition] { "partition" } else { "scaling" }),
@@ -59,12 +59,11 @@ fn scripts(options: &Options) -> Vec<Script> {
             arguments: experiments.iter().map(only).chain(selection).collect(),
         }
     };
-    let (threads, gigabytes): (usize, f64) =
-        (options.threads.map_or(THREADS, usize::from), options.memory.unwrap_or(GIGABYTES));
+    let (threads, gigabytes) = (options.threads.map_or(THREADS, usize::from), options.memory.unwrap_or(GIGABYTES));
     let on_a_node = |experiments: &[Experiment]| -> Script {
         let selection = [format!("--threads={threads}"), format!("--memory={gigabytes}"), "--ranks=1".to_owned()];
-        let cpus: usize = if experiments == [Experiment::Tiles] { threads.max(PUBLISHED_THREADS) } else { threads };
-        let asked: f64 = (gigabytes * 4.0 / 3.0).ceil();
+        let cpus = if experiments == [Experiment::Tiles] { threads.max(PUBLISHED_THREADS) } else { threads };
+        let asked = (gigabytes * 4.0 / 3.0).ceil();
         Script {
             name: experiments[0].name(),
             resources: format!("--ntasks=1 --cpus-per-task={cpus} --mem={asked}G --time=24:00:00"),
@@ -76,7 +75,7 @@ fn scripts(options: &Options) -> Vec<Script> {
             .filter(|all: &Vec<_>| !all.is_empty())
     };
 
-    let mut scripts: Vec<Script> = Vec::from_iter(chosen(&[Experiment::Partition]).map(|one| on_ranks(4, &one)));
+    let mut scripts = Vec::from_iter(chosen(&[Experiment::Partition]).map(|one| on_ranks(4, &one)));
     // The projection starts from one of Table I's saved steps.
     let together: [&[Experiment]; 4] =
         [&[Experiment::Bricks], &[Experiment::Tiles], &[Experiment::Filling], &[Experiment::Table1, Experiment::Ranks]];

@@ -28,13 +28,13 @@ pub fn show(section: &mut Section, samples: &[Sample]) -> Result<()> {
     let mut data = Table::with_columns("source,method,cores,spheres,contacts,iterations,remark");
     let mut table = Table::with_columns(",Cores,Spheres,Contacts a sphere,Iterations a step,");
     for sample @ Sample { method, point: (spheres, cores), outcome } in samples {
-        let mut shown: Vec<String> = vec![method.1.to_owned(), cores.to_string(), count(*spheres)];
-        let mut row: Vec<String> = vec!["ours".to_owned(), method.0.to_owned(), cores.to_string(), spheres.to_string()];
+        let mut shown = vec![method.1.to_owned(), cores.to_string(), count(*spheres)];
+        let mut row = vec!["ours".to_owned(), method.0.to_owned(), cores.to_string(), spheres.to_string()];
         if let Ok(measured) = outcome {
             shown.extend([measured.contacts / *spheres as f64, measured.iterations()].map(rough));
             row.extend([measured.contacts, measured.iterations()].map(number));
         }
-        let remark: String = sample.remark(Measured::unconverged);
+        let remark = sample.remark(Measured::unconverged);
         table.push_remarked(shown, &remark);
         data.push_remarked(row, &remark);
     }

@@ -30,20 +30,20 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
         Scale::Quick => (20_000, 100),
         Scale::Full | Scale::Paper => (20_000, 2000),
     };
-    let most: usize = if lab.plan.scale == Scale::Paper { PUBLISHED_THREADS } else { lab.plan.local_cores };
+    let most = if lab.plan.scale == Scale::Paper { PUBLISHED_THREADS } else { lab.plan.local_cores };
     let by_tiles: Vec<Split> = [1, 2, 4, 16, 64].into_iter().map(|each| (most, each * most)).collect();
     let fewer = [1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128].into_iter().filter(|&threads| threads < most);
     let by_threads: Vec<Split> = fewer.chain([most]).map(|threads| (threads, 2 * threads)).collect();
 
-    let corner: String = format!("[{}, 22, 5.1]", 88.0 * spheres as f64 / 20_000.0);
-    let scene: Job =
+    let corner = format!("[{}, 22, 5.1]", 88.0 * spheres as f64 / 20_000.0);
+    let scene =
         Job::new(format!("bed-{spheres}"), include_str!("../../scenes/tiles.toml").to_owned(), lab.plan.threads)
             .set([format!("walls[0].container.max={corner}")]);
-    let fill: String = format!("bodies[0].fill={{ min = [0, 0, 0], max = {corner}, count = {spheres} }}");
-    let bed: Outcome = lab.run(&scene.clone().set([fill]).purpose(Purpose::State))?;
+    let fill = format!("bodies[0].fill={{ min = [0, 0, 0], max = {corner}, count = {spheres} }}");
+    let bed = lab.run(&scene.clone().set([fill]).purpose(Purpose::State))?;
     let mut measure = |&(threads, tiles): &Split| -> Result<(Split, Outcome)> {
-        let name: String = format!("tiles-{spheres}-{iterations}-{tiles}-on-{threads}");
-        let job: Job = Job { name, threads, ..scene.clone() }.set([
+        let name = format!("tiles-{spheres}-{iterations}-{tiles}-on-{threads}");
+        let job = Job { name, threads, ..scene.clone() }.set([
             format!("bodies=[{{ material = \"grain\", file = \"{}\" }}]", scene.output("final.csv")),
             format!("time.end={STEPS}e-2"),
             format!(
@@ -85,8 +85,8 @@ fn show(section: &mut Section, by_tiles: &[(Split, Outcome)], by_threads: &[(Spl
     for (varied, title, runs, ratio) in series {
         let mut table = Table::new(&["Threads", "Tiles", "Contacts", "Seconds", title, ""]);
         for ((threads, tiles), outcome) in runs {
-            let mut shown: Vec<String> = vec![threads.to_string(), tiles.to_string()];
-            let mut row: Vec<String> = [&[varied.to_owned()], &shown[..]].concat();
+            let mut shown = vec![threads.to_string(), tiles.to_string()];
+            let mut row = [&[varied.to_owned()], &shown[..]].concat();
             if let Ok(measured @ Measured { contacts, .. }) = outcome {
                 shown.extend(
                     [rough(*contacts), rough(measured.stepping())].into_iter().chain(ratio(outcome).map(rough)),
@@ -108,8 +108,8 @@ fn show(section: &mut Section, by_tiles: &[(Split, Outcome)], by_threads: &[(Spl
         by_tiles.iter().filter_map(|((threads, tiles), run)| Some([(tiles / threads) as f64, over_least(run)?]));
     let speeds: Vec<[f64; 2]> =
         by_threads.iter().filter_map(|((threads, _), run)| Some([*threads as f64, speed_up(run)?])).collect();
-    let published: [f64; 2] = [1.0, PUBLISHED_EFFICIENCY].map(|share| share * PUBLISHED_THREADS as f64);
-    let panels: [Panel; 2] = [
+    let published = [1.0, PUBLISHED_EFFICIENCY].map(|share| share * PUBLISHED_THREADS as f64);
+    let panels = [
         Panel::new("Tiles a thread", "Time over the least")
             .logarithmic(true, false)
             .curve("Ours", times)

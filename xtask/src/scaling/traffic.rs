@@ -1,6 +1,5 @@
 //! Ghosts, neighbours, bytes and imbalance on up to 512 ranks, which are threads of one process.
 
-use std::path::PathBuf;
 use std::process::Command;
 
 use serde::Deserialize;
@@ -9,7 +8,7 @@ use super::job::NotRun;
 use super::lab::Lab;
 use super::{Scale, projection};
 use crate::plot::Panel;
-use crate::process::{Ending, Limits};
+use crate::process::Ending;
 use crate::report::Section;
 use crate::table::Table;
 use crate::wording::{count, number, rough};
@@ -49,19 +48,19 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
     );
     let mut measured: Vec<(usize, Traffic)> = Vec::new();
     for &ranks in counts {
-        let outcome: std::result::Result<Traffic, NotRun> = measure(lab, ranks, load)?;
-        let (mut shown, mut row): (Vec<String>, Vec<String>) = (vec![ranks.to_string()], vec![ranks.to_string()]);
+        let outcome = measure(lab, ranks, load)?;
+        let (mut shown, mut row) = (vec![ranks.to_string()], vec![ranks.to_string()]);
         if let Ok(traffic @ Traffic { spheres, contacts, ghosts, neighbours, sweep_bytes, other_bytes, .. }) = outcome {
             let both = |[mean, most]: [f64; 2]| format!("{} ({})", rough(mean), rough(most));
             shown.push(rough(spheres[0] * ranks as f64));
             shown.extend([ghosts, neighbours].map(both));
             shown.extend([sweep_bytes, other_bytes].map(|bytes| both(bytes.map(|bytes| bytes / 1e3))));
             shown.extend([spheres, contacts].map(|[mean, most]| rough(most / mean)));
-            let sent: [[f64; 2]; 3] = [sweep_bytes, other_bytes, traffic.other_messages];
+            let sent = [sweep_bytes, other_bytes, traffic.other_messages];
             row.extend([spheres, contacts, ghosts, neighbours].into_iter().chain(sent).flatten().map(number));
             measured.push((ranks, traffic));
         }
-        let remark: String = outcome.err().map(|not_run| not_run.to_string()).unwrap_or_default();
+        let remark = outcome.err().map(|not_run| not_run.to_string()).unwrap_or_default();
         table.push_remarked(shown, &remark);
         data.push_remarked(row, &remark);
     }
@@ -83,8 +82,7 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
             .curve("Most", curve(1))
             .showing([0.0])
     };
-    let panels: [Panel; 2] =
-        [panel("Ghosts", |traffic| traffic.ghosts), panel("Neighbours", |traffic| traffic.neighbours)];
+    let panels = [panel("Ghosts", |traffic| traffic.ghosts), panel("Neighbours", |traffic| traffic.neighbours)];
     section.plot("ranks.svg", "What a rank shares", panels)?;
     section.data("ranks.csv", data);
     projection::show(lab, &mut section, measured.last().copied())?;
@@ -92,10 +90,9 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
 }
 
 fn measure(lab: &mut Lab, ranks: usize, load: u64) -> Result<std::result::Result<Traffic, NotRun>> {
-    let name: String = format!("traffic-{load}-on-{ranks}");
-    let result: PathBuf = lab.folder(&name).join("traffic.json");
-    let program: PathBuf =
-        lab.binary.with_file_name("examples").join(EXAMPLE).with_extension(std::env::consts::EXE_EXTENSION);
+    let name = format!("traffic-{load}-on-{ranks}");
+    let result = lab.folder(&name).join("traffic.json");
+    let program = lab.binary.with_file_name("examples").join(EXAMPLE).with_extension(std::env::consts::EXE_EXTENSION);
     if !result.exists() {
         if !program.exists() {
             return Ok(Err(lab.leave_out("traffic among ranks", &format!("{} is not built", program.display()))));
@@ -103,7 +100,7 @@ fn measure(lab: &mut Lab, ranks: usize, load: u64) -> Result<std::result::Result
         if !lab.may_start(1) {
             return Ok(Err(NotRun::NotReached));
         }
-        let limits: Limits = lab.limits();
+        let limits = lab.limits();
         match lab.watch(&name, Command::new(program).args([ranks.to_string(), load.to_string()]), limits)?.0 {
             Ending::Finished => files::write(&result, files::read(&lab.folder(&name).join("log.txt"))?)?,
             Ending::OutOfTime => return Ok(Err(NotRun::NotReached)),

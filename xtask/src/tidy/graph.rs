@@ -26,7 +26,7 @@ pub fn faults(workspace: &Workspace) -> Vec<String> {
 }
 
 fn faults_of(package: &Package, workspace: &Workspace) -> Vec<String> {
-    let name: &str = &package.name;
+    let name = &package.name;
     let mut faults: Vec<String> = Vec::new();
     if directly_beneath(name).is_none() {
         faults.push(format!("{name} has no place in the graph"));

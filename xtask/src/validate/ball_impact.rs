@@ -16,17 +16,17 @@ const PLOTTED: std::ops::RangeInclusive<f64> = 17.9..=35.1;
 pub fn run(bench: &Bench) -> Result<Outcome> {
     let data = Table::read(&bench.data.join("dosta2024/penetration25K_summary.csv"))?;
     let published: Vec<[f64; 2]> = data.numbers(["t_s", "z_mean_m"])?.into_iter().map(in_thousandths).collect();
-    let grains: Vec<[f64; 4]> = plain_text::rows(&bench.data.join("dosta2024/Penetration_25KParticles.txt"), 25_000)?;
+    let grains = plain_text::rows(&bench.data.join("dosta2024/Penetration_25KParticles.txt"), 25_000)?;
     Table::of_numbers(["radius", "x", "y", "z"], &grains).write(&bench.folder.join("grains.csv"))?;
     let run: Run = bench.run(include_str!("../../scenes/ball-impact.toml"), Scales { radius: 0.001, speed: 5.0 })?;
 
     let height = |(time, frame): (f64, PathBuf)| -> Result<[f64; 2]> {
-        let [z]: [f64; 1] = Table::read(&frame)?.select("material", "steel")?.numbers(["z"])?[0];
+        let [z] = Table::read(&frame)?.select("material", "steel")?.numbers(["z"])?[0];
         Ok(in_thousandths([time, z]))
     };
     let ours: Vec<[f64; 2]> = run.frames()?.into_iter().map(height).collect::<Result<_>>()?;
     let finding = |time: f64| -> Result<Finding> {
-        let (published, ours): (f64, f64) = (curve::value_at(&published, time)?, curve::value_at(&ours, time)?);
+        let (published, ours) = (curve::value_at(&published, time)?, curve::value_at(&ours, time)?);
         Ok(Finding::new(format!("Height of the ball after {time} ms (mm)"), published, ours, Aim::Within(2.0), 1))
     };
     let plotted = |points: &[[f64; 2]]| -> Vec<[f64; 2]> {

@@ -25,8 +25,8 @@ pub struct Scales {
 impl Scales {
     /// Rounded down to one digit.
     fn step(&self) -> f64 {
-        let exact: String = format!("{:.9e}", TRAVEL * self.radius / self.speed);
-        let (digits, exponent): (&str, &str) = exact.split_once('e').expect("it was written with an exponent");
+        let exact = format!("{:.9e}", TRAVEL * self.radius / self.speed);
+        let (digits, exponent) = exact.split_once('e').expect("it was written with an exponent");
         format!("{}e{exponent}", &digits[..1]).parse().expect("it was written as a number")
     }
 }
@@ -34,7 +34,7 @@ impl Scales {
 impl Bench<'_> {
     /// Leaves in the folder a scene that runs on its own, with the time step in place of its `"by rule"`.
     pub fn run(&self, scene: &str, scales: Scales) -> Result<Run> {
-        let (path, step): (PathBuf, f64) = (self.folder.join("scene.toml"), scales.step() / f64::from(self.refine));
+        let (path, step) = (self.folder.join("scene.toml"), scales.step() / f64::from(self.refine));
         files::write(&path, scene.replace("\"by rule\"", &format!("{step:e}")))?;
         self.simulator.run(&path, &self.folder.join("run"), &[])
     }

@@ -18,8 +18,8 @@ pub fn mean(curve: &[[f64; 2]], span: RangeInclusive<f64>) -> Result<f64> {
 
 /// The slope of the least-squares line through the points whose x lies in `span`.
 pub fn slope(curve: &[[f64; 2]], span: RangeInclusive<f64>) -> Result<f64> {
-    let points: Vec<[f64; 2]> = part(curve, span)?;
-    let [x0, y0]: [f64; 2] = centre(&points);
+    let points = part(curve, span)?;
+    let [x0, y0] = centre(&points);
     let covariance: f64 = points.iter().map(|[x, y]| (x - x0) * (y - y0)).sum();
     Ok(covariance / points.iter().map(|[x, _]| (x - x0) * (x - x0)).sum::<f64>())
 }

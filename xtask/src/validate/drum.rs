@@ -4,7 +4,6 @@ use super::bench::{Bench, Scales};
 use super::finding::{Aim, Finding};
 use super::{Outcome, plain_text};
 use crate::plot::Panel;
-use crate::simulator::Run;
 use crate::table::Table;
 use crate::{Result, files};
 
@@ -18,23 +17,23 @@ const SPIN: f64 = 2.0;
 const OVERLAP: f64 = 0.01;
 
 pub fn run(bench: &Bench) -> Result<Outcome> {
-    let triangles: Vec<[f64; 9]> = plain_text::rows(&bench.data.join("dosta2024/Drum_walls.txt"), TRIANGLES)?;
+    let triangles = plain_text::rows(&bench.data.join("dosta2024/Drum_walls.txt"), TRIANGLES)?;
     files::write(&bench.folder.join("drum.obj"), plain_text::obj(&triangles))?;
     let mut grains = Table::new(&["radius", "x", "y", "z", "material"]);
     for grain in plain_text::rows::<4>(&bench.data.join("dosta2024/Drum_PartCoordinates.txt"), GRAINS)? {
-        let material: &str = if grain[0] < 0.0015 { "fine" } else { "coarse" };
+        let material = if grain[0] < 0.0015 { "fine" } else { "coarse" };
         grains.push(grain.iter().map(f64::to_string).chain([material.to_owned()]));
     }
     grains.write(&bench.folder.join("grains.csv"))?;
-    let run: Run = bench.run(include_str!("../../scenes/drum.toml"), Scales { radius: 0.001, speed: SPIN * RADIUS })?;
+    let run = bench.run(include_str!("../../scenes/drum.toml"), Scales { radius: 0.001, speed: SPIN * RADIUS })?;
 
     let mut rows: Vec<[f64; 3]> = Vec::new();
     for (time, frame) in run.frames()? {
-        let grains: Vec<[f64; 4]> = Table::read(&frame)?.numbers(["x", "y", "z", "radius"])?;
+        let grains = Table::read(&frame)?.numbers(["x", "y", "z", "radius"])?;
         rows.push([time, grains.iter().filter(|grain| is_inside(grain)).count() as f64, tilt(&grains)]);
     }
     let least = |counts: Vec<f64>| -> f64 { counts.into_iter().fold(f64::INFINITY, f64::min) };
-    let present: f64 = least(run.table("steps.csv")?.numbers(["bodies"])?.into_flattened());
+    let present = least(run.table("steps.csv")?.numbers(["bodies"])?.into_flattened());
     let inside: f64 = least(rows.iter().map(|row| row[1]).collect());
     let ours = |column: usize| rows.iter().map(move |row| [row[0], row[column]]);
     Ok(Outcome {
@@ -55,7 +54,7 @@ pub fn run(bench: &Bench) -> Result<Outcome> {
 }
 
 fn is_inside(&[x, y, z, radius]: &[f64; 4]) -> bool {
-    let reach: f64 = (1.0 - OVERLAP) * radius;
+    let reach = (1.0 - OVERLAP) * radius;
     x.hypot(z) + reach <= RADIUS && y.abs() + reach <= HALF_LENGTH
 }
 

@@ -24,7 +24,7 @@ impl Finding {
     }
 
     pub fn hits(&self) -> bool {
-        let error: f64 = (self.ours - self.published).abs();
+        let error = (self.ours - self.published).abs();
         match self.aim {
             Aim::Exactly => error == 0.0,
             Aim::Within(limit) => error <= limit,
@@ -35,13 +35,13 @@ impl Finding {
 
     /// The quantity, the published value, ours, the aim and the verdict.
     pub fn cells(&self) -> [String; 5] {
-        let aim: String = match self.aim {
+        let aim = match self.aim {
             Aim::Exactly => "equal".to_owned(),
             Aim::Within(limit) => format!("± {limit}"),
             Aim::WithinPercent(percent) => format!("± {percent}%"),
             Aim::AtLeastPercent(percent) => format!("≥ {percent}%"),
         };
-        let [published, ours]: [String; 2] = [self.published, self.ours].map(|x| format!("{x:.*}", self.decimals));
+        let [published, ours] = [self.published, self.ours].map(|x| format!("{x:.*}", self.decimals));
         [self.quantity.clone(), published, ours, aim, if self.hits() { "hit" } else { "**miss**" }.to_owned()]
     }
 }

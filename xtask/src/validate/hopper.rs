@@ -7,7 +7,6 @@ use super::finding::{Aim, Finding};
 use super::{Outcome, curve};
 use crate::Result;
 use crate::plot::Panel;
-use crate::simulator::Run;
 use crate::table::Table;
 
 const SLOT: f64 = 0.025088;
@@ -17,15 +16,14 @@ const OPENING: f64 = 0.75;
 const STEADY: RangeInclusive<f64> = 0.075..=0.785;
 
 pub fn run(bench: &Bench) -> Result<Outcome> {
-    let published: Vec<[f64; 2]> =
-        Table::read(&bench.data.join("anand2008/discharge.csv"))?.numbers(["time", "discharge"])?;
+    let published = Table::read(&bench.data.join("anand2008/discharge.csv"))?.numbers(["time", "discharge"])?;
     let scales = Scales { radius: 0.00112, speed: (2.0 * 9.81 * SLOT).sqrt() };
-    let run: Run = bench.run(include_str!("../../scenes/hopper.toml"), scales)?;
+    let run = bench.run(include_str!("../../scenes/hopper.toml"), scales)?;
 
-    let taken: Vec<[f64; 2]> = run.table("sinks.csv")?.numbers(["time", "mass"])?;
+    let taken = run.table("sinks.csv")?.numbers(["time", "mass"])?;
     let ours: Vec<[f64; 2]> =
         taken.iter().filter(|row| row[0] >= OPENING).map(|[time, mass]| [time - OPENING, 1000.0 * mass]).collect();
-    let (theirs, rate): (f64, f64) = (curve::slope(&published, STEADY)?, curve::slope(&ours, STEADY)?);
+    let (theirs, rate) = (curve::slope(&published, STEADY)?, curve::slope(&ours, STEADY)?);
     Ok(Outcome {
         run,
         findings: vec![Finding::new("Flow rate (g/s)", theirs, rate, Aim::WithinPercent(15.0), 1)],

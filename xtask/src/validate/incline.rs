@@ -1,12 +1,9 @@
 //! Flow down a rough slope, carried on from the snapshot that LAMMPS's chute benchmark starts with.
 
-use std::path::PathBuf;
-
 use super::bench::{Bench, Scales};
 use super::finding::{Aim, Finding};
 use super::{Outcome, curve};
 use crate::plot::Panel;
-use crate::simulator::Run;
 use crate::table::Table;
 use crate::{Result, files};
 
@@ -16,19 +13,19 @@ const SOLID_FRACTION: f64 = 0.568;
 const SURFACE_SPEED: f64 = 15.0;
 
 pub fn run(bench: &Bench) -> Result<Outcome> {
-    let snapshot: PathBuf = bench.data.join("chute/data.chute");
+    let snapshot = bench.data.join("chute/data.chute");
     files::write(&bench.folder.join("data.chute"), files::read(&snapshot)?)?;
     let scales = Scales { radius: 0.5, speed: SURFACE_SPEED };
-    let run: Run = bench.run(include_str!("../../scenes/incline.toml"), scales)?;
+    let run = bench.run(include_str!("../../scenes/incline.toml"), scales)?;
 
-    let columns: [&str; 3] = ["time", "solid_fraction", "vx"];
-    let rows: Vec<[f64; 3]> = run.table("regions.csv")?.numbers(columns)?;
+    let columns = ["time", "solid_fraction", "vx"];
+    let rows = run.table("regions.csv")?.numbers(columns)?;
     let [fraction, speed]: [Vec<[f64; 2]>; 2] =
         [1, 2].map(|column| rows.iter().map(|row| [row[0], row[column]]).collect());
     let late = |curve: &[[f64; 2]]| curve::mean(curve, 0.75 * run.summary.time..=f64::INFINITY);
     // The first measurement comes too soon for the mean speed to have left the snapshot's.
-    let first_speed: f64 = speed[0][1];
-    let findings: Vec<Finding> = vec![
+    let first_speed = speed[0][1];
+    let findings = vec![
         Finding::new("Solid fraction", SOLID_FRACTION, late(&fraction)?, Aim::Within(0.02), 3),
         Finding::new("Keeps flowing: mean speed, in √(gd)", first_speed, late(&speed)?, Aim::AtLeastPercent(50.0), 1),
     ];

@@ -21,7 +21,7 @@ use clap::ValueEnum;
 use self::bench::Bench;
 use self::finding::Finding;
 use crate::plot::{self, Panel};
-use crate::simulator::{self, Run, Simulator, Summary};
+use crate::simulator::{self, Run, Simulator};
 use crate::table::Table;
 use crate::{Result, files};
 
@@ -88,16 +88,16 @@ pub fn run(options: &Options) -> Result<()> {
     let simulator = Simulator::new(&options.simulator)?;
     let (mut report, mut failed): (Report, Vec<String>) = (Report::new(), Vec::new());
     for case in Case::value_variants().iter().filter(|case| options.cases.is_empty() || options.cases.contains(case)) {
-        let name: String = case.name();
+        let name = case.name();
         eprintln!("Running {name}");
-        let folder: PathBuf = options.out.join(&name);
+        let folder = options.out.join(&name);
         let bench = Bench { simulator: &simulator, data: &options.data, folder, refine: options.refine.get() };
         if let Err(error) = case.run(&bench).and_then(|outcome| report.add(&name, &outcome, &options.out)) {
             eprintln!("error: {error}");
             failed.push(name);
         }
     }
-    let text: String = format!("{}\n{}", report.findings.markdown(), report.costs.markdown());
+    let text = format!("{}\n{}", report.findings.markdown(), report.costs.markdown());
     print!("{text}");
     files::write(&options.out.join("results.md"), text)?;
     if failed.is_empty() { Ok(()) } else { Err(format!("there is no result for {}", failed.join(", ")).into()) }
@@ -110,7 +110,7 @@ struct Report {
 
 impl Report {
     fn new() -> Self {
-        let costs: [&str; 8] =
+        let costs =
             ["Case", "Step", "Steps", "Iterations a step", "Unconverged", "Worst overlap", "Threads", "Seconds"];
         Self { findings: Table::new(&["Case", "Quantity", "Published", "Ours", "Aim", ""]), costs: Table::new(&costs) }
     }
@@ -122,7 +122,7 @@ impl Report {
         for finding in &outcome.findings {
             self.findings.push([name.to_owned()].into_iter().chain(finding.cells()));
         }
-        let summary: &Summary = &outcome.run.summary;
+        let summary = &outcome.run.summary;
         self.costs.push([
             name.to_owned(),
             format!("{:e}", outcome.run.step() as f32),

@@ -17,15 +17,14 @@ const BASE: usize = 140;
 const COLUMNS: [&str; 3] = ["time", "solid_fraction", "coordination_without_rattlers"];
 
 pub fn run(bench: &Bench) -> Result<Outcome> {
-    let run: Run = bench.run(include_str!("../../scenes/packing.toml"), scales())?;
-    let (usual, tight): (Vec<[f64; 3]>, Vec<[f64; 3]>) =
-        (run.table("regions.csv")?.numbers(COLUMNS)?, go_on_tightly(bench, &run)?);
+    let run = bench.run(include_str!("../../scenes/packing.toml"), scales())?;
+    let (usual, tight) = (run.table("regions.csv")?.numbers(COLUMNS)?, go_on_tightly(bench, &run)?);
 
     let column = |rows: &[[f64; 3]], k: usize| -> Vec<[f64; 2]> { rows.iter().map(|row| [row[0], row[k]]).collect() };
     let late = |rows: &[[f64; 3]], k: usize| -> Result<f64> {
         curve::mean(&column(rows, k), rows[3 * rows.len() / 4][0]..=f64::INFINITY)
     };
-    let findings: Vec<Finding> = vec![
+    let findings = vec![
         Finding::new("Solid fraction", SOLID_FRACTION, late(&usual, 1)?, Aim::Within(0.01), 3),
         Finding::new("Coordination without rattlers", COORDINATION, late(&usual, 2)?, Aim::Within(0.2), 2),
         Finding::new("The same, at a tolerance of 0.001", COORDINATION, late(&tight, 2)?, Aim::Within(0.2), 2),
@@ -55,12 +54,12 @@ fn scales() -> Scales {
 /// The measurements of a second run from the end of the first, on the same clock.
 fn go_on_tightly(bench: &Bench, first: &Run) -> Result<Vec<[f64; 3]>> {
     let bench = Bench { folder: bench.folder.join("tight"), ..*bench };
-    let state: [&str; 7] = ["radius", "x", "y", "z", "vx", "vy", "vz"];
-    let spheres: Vec<[f64; 7]> = first.table("final.csv")?.numbers(state)?;
+    let state = ["radius", "x", "y", "z", "vx", "vy", "vz"];
+    let spheres = first.table("final.csv")?.numbers(state)?;
     let (base, bed) = spheres.split_at_checked(BASE).ok_or("the packing has lost its base")?;
     Table::of_numbers(state, base).write(&bench.folder.join("base.csv"))?;
     Table::of_numbers(state, bed).write(&bench.folder.join("bed.csv"))?;
-    let run: Run = bench.run(include_str!("../../scenes/packing-tight.toml"), scales())?;
-    let rows: Vec<[f64; 3]> = run.table("regions.csv")?.numbers(COLUMNS)?;
+    let run = bench.run(include_str!("../../scenes/packing-tight.toml"), scales())?;
+    let rows = run.table("regions.csv")?.numbers(COLUMNS)?;
     Ok(rows.into_iter().map(|[time, fraction, contacts]| [first.summary.time + time, fraction, contacts]).collect())
 }

@@ -12,7 +12,7 @@ pub fn rows<const N: usize>(path: &Path, count: usize) -> Result<Vec<[f64; N]>> 
         let row: Option<[f64; N]> = numbers.and_then(|numbers| numbers.try_into().ok());
         Ok(row.ok_or_else(|| format!("{}, line {}: it must hold {N} finite numbers", path.display(), index + 1))?)
     };
-    let text: String = files::read(path)?;
+    let text = files::read(path)?;
     let lines = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
     let rows: Vec<[f64; N]> = lines.skip(1).take(count).map(parse).collect::<Result<_>>()?;
     if rows.len() < count {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
-use granular_sim::{Colouring, Cut, Error, Look, RenderOptions, Scene, View, WallStyle};
+use granular_sim::{Colouring, Cut, Error, RenderOptions, Scene, View, WallStyle};
 
 use crate::solve::Solve;
 
@@ -137,7 +137,7 @@ impl Render {
         (options.out, options.time, options.every_frame) = (self.out.clone(), self.time, self.frames);
         options.overwrite = self.overwrite;
         options.rate = self.fps.unwrap_or(options.rate);
-        let look: &mut Look = &mut options.look;
+        let look = &mut options.look;
         (look.size, look.view) = (self.size.unwrap_or(look.size), self.view.unwrap_or(look.view));
         (look.zoom, look.walls) = (self.zoom.unwrap_or(look.zoom), self.walls.unwrap_or(look.walls));
         (look.colouring, look.max_speed, look.cut) = (self.colour, self.max_speed, self.cut);
@@ -203,8 +203,8 @@ impl Setup {
 
 impl Run {
     pub fn out(&self) -> PathBuf {
-        let stem: Option<&Path> = self.setup.scene.as_deref().and_then(Path::file_stem).map(Path::new);
-        let name: &Path = stem.or(self.setup.example.as_deref().map(Path::new)).unwrap_or(Path::new("scene"));
+        let stem = self.setup.scene.as_deref().and_then(Path::file_stem).map(Path::new);
+        let name = stem.or(self.setup.example.as_deref().map(Path::new)).unwrap_or(Path::new("scene"));
         self.out.clone().unwrap_or_else(|| Path::new("out").join(name))
     }
 }

@@ -1,13 +1,11 @@
 //! What each command does. Every rank comes through here, and only rank 0 speaks.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 use granular_sim::{
-    Error, ErrorKind, Example, Existing, Group, InspectOptions, Inspection, Overview, RunOptions, Scene, Status,
-    Summary, agree,
+    Error, ErrorKind, Example, Existing, Group, InspectOptions, RunOptions, Scene, Status, Summary, agree,
 };
 
 use crate::arguments::{Arguments, Command, Inspect, Render, Run, Setup};
@@ -16,7 +14,7 @@ use crate::launch;
 use crate::signals::Signals;
 
 pub fn dispatch(group: &Group) -> Result<ExitCode, Error> {
-    let arguments: Arguments = match Arguments::try_parse() {
+    let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(message) => {
             // There is nowhere to report a closed stream.
@@ -27,7 +25,7 @@ pub fn dispatch(group: &Group) -> Result<ExitCode, Error> {
     if matches!(arguments.command, Command::Run(_) | Command::Solve(_) | Command::Render(_)) {
         launch::require_joined(group)?;
     }
-    let (answer, status): (String, ExitCode) = match arguments.command {
+    let (answer, status) = match arguments.command {
         Command::Run(arguments) => run(&arguments, group)?,
         Command::Example { name: Some(name) } => (Example::named(&name)?.text.trim_end().to_owned(), ExitCode::SUCCESS),
         Command::Example { name: None } => (list_examples(), ExitCode::SUCCESS),
@@ -46,7 +44,7 @@ pub fn dispatch(group: &Group) -> Result<ExitCode, Error> {
 }
 
 fn set_up(setup: &Setup, group: &Group) -> Result<Scene, Error> {
-    let scene: Scene = agree(group, setup.load())?;
+    let scene = agree(group, setup.load())?;
     launch::start_threads(setup.threads.map(usize::from), group)?;
     Ok(scene)
 }
@@ -60,8 +58,8 @@ fn run(arguments: &Run, group: &Group) -> Result<(String, ExitCode), Error> {
         (_, true) => Existing::Overwrite,
         _ => Existing::Refuse,
     };
-    let scene: Scene = set_up(&arguments.setup, group)?;
-    let signals: Signals = agree(group, Signals::catch(&options.stop))?;
+    let scene = set_up(&arguments.setup, group)?;
+    let signals = agree(group, Signals::catch(&options.stop))?;
     let mut console = Console::new(arguments.quiet, group.size());
     let summary = match granular_sim::run(&scene, &options, move |event| console.show(event)) {
         Err(stop) if stop.kind() == ErrorKind::Interrupted => {
@@ -74,11 +72,11 @@ fn run(arguments: &Run, group: &Group) -> Result<(String, ExitCode), Error> {
     // Fewer digits hide the rounding of steps times step.
     let (time, folder) = (time as f32, options.out.display());
     if summary.status == Status::Interrupted {
-        let answer: String = format!("Stopped after step {steps}, at time {time}. Add --resume to go on from {folder}");
+        let answer = format!("Stopped after step {steps}, at time {time}. Add --resume to go on from {folder}");
         return Ok((answer, signals.exit_status(group)));
     }
-    let overlap: f64 = 100.0 * summary.max_overlap;
-    let answer: String = format!(
+    let overlap = 100.0 * summary.max_overlap;
+    let answer = format!(
         "Simulated {time} s in {seconds:.2} s: bodies {bodies}, steps {steps}, worst overlap {overlap:.2}% of a radius.\n\
          Results are in {folder}; open its report.html"
     );
@@ -86,7 +84,7 @@ fn run(arguments: &Run, group: &Group) -> Result<(String, ExitCode), Error> {
 }
 
 fn check(setup: &Setup, group: &Group) -> Result<String, Error> {
-    let overview: Overview = granular_sim::check(&set_up(setup, group)?, group)?;
+    let overview = granular_sim::check(&set_up(setup, group)?, group)?;
     overview.warnings.iter().filter(|_| group.rank() == 0).for_each(|warning| console::warn(warning));
     Ok(overview.to_string())
 }
@@ -99,7 +97,7 @@ fn on_first_rank(group: &Group, command: impl FnOnce() -> Result<String, Error>)
 fn inspect(arguments: &Inspect) -> Result<String, Error> {
     let mut options = InspectOptions::default();
     options.frame = arguments.frame;
-    let found: Inspection = granular_sim::inspect(&arguments.file, &options)?;
+    let found = granular_sim::inspect(&arguments.file, &options)?;
     found.warnings.iter().for_each(|warning| console::warn(warning));
     if arguments.json {
         serde_json::to_string(&found).map_err(|cause| Error::failed(cause.to_string()))
@@ -111,7 +109,7 @@ fn inspect(arguments: &Inspect) -> Result<String, Error> {
 fn render(arguments: &Render, group: &Group) -> Result<String, Error> {
     launch::start_threads(arguments.threads.map(usize::from), group)?;
     on_first_rank(group, || {
-        let files: Vec<PathBuf> = granular_sim::render(&arguments.run, &arguments.options())?;
+        let files = granular_sim::render(&arguments.run, &arguments.options())?;
         Ok(files.iter().map(|file| file.display().to_string()).collect::<Vec<String>>().join("\n"))
     })
 }

@@ -58,11 +58,11 @@ impl Console {
     }
 
     fn start(&mut self, bodies: u64, step: u64, steps: u64) {
-        let verb: String = if step == 0 { "Running".to_owned() } else { format!("Resuming after step {step}") };
-        let (ranks, threads): (usize, usize) = (self.ranks, rayon::current_num_threads());
+        let verb = if step == 0 { "Running".to_owned() } else { format!("Resuming after step {step}") };
+        let (ranks, threads) = (self.ranks, rayon::current_num_threads());
         note(format_args!("{verb}: bodies {bodies}, steps {steps}, ranks {ranks}, threads {threads}"));
         let style = ProgressStyle::with_template("{bar:20} {percent:>3}%  {eta} left  {wide_msg}");
-        let style: ProgressStyle = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+        let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
         self.bar = ProgressBar::new(steps).with_style(style).with_position(step);
         self.bar.reset_eta();
         self.last_line = Instant::now();

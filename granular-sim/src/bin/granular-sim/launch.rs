@@ -51,7 +51,7 @@ pub fn require_joined(group: &Group) -> Result<(), Error> {
 /// For ranks that cannot talk: whether this is the one to speak. The others linger, since the launcher kills the whole
 /// job as soon as one of them fails.
 pub fn wait_for_turn_to_fail() -> bool {
-    let first: bool = launched_ranks().is_none_or(|(rank, _)| rank == 0);
+    let first = launched_ranks().is_none_or(|(rank, _)| rank == 0);
     if !first {
         std::thread::sleep(std::time::Duration::from_secs(2));
     }
@@ -61,19 +61,19 @@ pub fn wait_for_turn_to_fail() -> bool {
 /// Builds the global pool, with the calling thread as one of its workers. Collective.
 pub fn start_threads(requested: Option<usize>, group: &Group) -> Result<(), Error> {
     let from_environment = || env::var("RAYON_NUM_THREADS").ok()?.parse().ok().filter(|&threads: &usize| threads > 0);
-    let (requested, share): (Option<usize>, CoreShare) = (requested.or_else(from_environment), CoreShare::of(group));
-    let starved: Option<String> = launched_ranks().and_then(|_| share.warning(requested));
+    let (requested, share) = (requested.or_else(from_environment), CoreShare::of(group));
+    let starved = launched_ranks().and_then(|_| share.warning(requested));
     if let Some(warning) = group.first_error(starved.map(String::into_bytes)).filter(|_| group.rank() == 0) {
         console::warn(&String::from_utf8_lossy(&warning));
     }
-    let threads: usize = requested.unwrap_or(share.threads());
+    let threads = requested.unwrap_or(share.threads());
     let built = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
     agree(group, built.map_err(|cause| Error::failed(format!("cannot start {threads} threads: {cause}"))))
 }
 
 pub fn simd_override() -> Result<Option<SimdLevel>, Error> {
     let Some(word) = env::var_os(SIMD_VARIABLE).filter(|word| !word.is_empty()) else { return Ok(None) };
-    let available: Vec<SimdLevel> = SimdLevel::available();
+    let available = SimdLevel::available();
     let level: Option<SimdLevel> =
         word.to_str().and_then(|word| word.parse().ok()).filter(|level| available.contains(level));
     level.map(Some).ok_or_else(|| {

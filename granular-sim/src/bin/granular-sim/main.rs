@@ -17,7 +17,7 @@ use crate::launch::Launch;
 fn main() -> ExitCode {
     heap::tune();
     // Kept to the end: a rank that left before rank 0 had spoken would have the launcher kill the message.
-    let launch: Launch = match Launch::join() {
+    let launch = match Launch::join() {
         Ok(launch) => launch,
         Err(error) => return report(&error, launch::wait_for_turn_to_fail()),
     };

@@ -13,7 +13,7 @@ pub struct Signals(Arc<AtomicUsize>);
 
 impl Signals {
     pub fn catch(stop: &Arc<AtomicBool>) -> Result<Self, Error> {
-        let caught: Arc<AtomicUsize> = Arc::default();
+        let caught = Arc::default();
         let register = || -> io::Result<()> {
             // A person's second Ctrl-C ends the run at once. Launchers deliver one signal twice, so theirs must not.
             if io::stderr().is_terminal() && partition::launched_ranks().is_none() {

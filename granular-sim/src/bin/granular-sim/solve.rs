@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use ccp_solvers::fclib::Record;
-use ccp_solvers::{Law, LinearSolver, Method, Preconditioner, Problem, Report, Settings, Solution, Status, Stopping};
+use ccp_solvers::{Law, LinearSolver, Method, Preconditioner, Report, Settings, Solution, Status, Stopping};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use granular_sim::{Error, Group};
@@ -74,23 +74,23 @@ impl Solve {
         if group.size() > 1 {
             return Err(Error::refused("solve runs in one process; start it without a launcher, and use --threads"));
         }
-        let settings: Settings = self.settings()?;
+        let settings = self.settings()?;
         self.check_out()?;
         launch::start_threads(self.threads.map(usize::from), group)?;
-        let record: Record = Record::read(&self.problem).map_err(|error| Error::refused(error.to_string()))?;
-        let contacts: usize = record.contacts();
+        let record = Record::read(&self.problem).map_err(|error| Error::refused(error.to_string()))?;
+        let contacts = record.contacts();
 
         let began = Instant::now();
         let refusal = |cause: &dyn std::error::Error| Error::refused(format!("{}: {cause}", self.problem.display()));
-        let problem: Problem = record.into_problem().map_err(|cause| refusal(&cause))?;
+        let problem = record.into_problem().map_err(|cause| refusal(&cause))?;
         let Solution { impulses, report, .. } =
             ccp_solvers::solve(&problem, &settings).map_err(|cause| refusal(&cause))?;
-        let seconds: f64 = began.elapsed().as_secs_f64();
+        let seconds = began.elapsed().as_secs_f64();
 
         if let Some(path) = self.out.as_deref().filter(|_| report.status != Status::Diverged) {
             write_impulses(path, &impulses)?;
         }
-        let (status, explanation): (&str, &str) = describe(report.status);
+        let (status, explanation) = describe(report.status);
         if !report.converged() {
             console::note(format_args!("error: {} was not solved: {explanation}", self.problem.display()));
         }
@@ -102,7 +102,7 @@ impl Solve {
             })
             .to_string()
         } else {
-            let verdict: &str = if report.converged() { "Converged" } else { "Did not converge" };
+            let verdict = if report.converged() { "Converged" } else { "Did not converge" };
             let inner: String = if inner_iterations > 0 { format!(" ({inner_iterations} inner)") } else { "".into() };
             format!(
                 "{verdict} in {seconds:.3} s: contacts {contacts}, iterations {iterations}{inner}, residual {residual:.1e}."
@@ -131,7 +131,7 @@ impl Solve {
     /// Refuses what can be foreseen, so that a long solve is not lost and no other file is.
     fn check_out(&self) -> Result<(), Error> {
         let Some(out) = &self.out else { return Ok(()) };
-        let cause: &str = if out.is_dir() {
+        let cause = if out.is_dir() {
             "it is a folder"
         } else if out.parent().is_some_and(|folder| folder != Path::new("") && !folder.is_dir()) {
             "its folder does not exist"

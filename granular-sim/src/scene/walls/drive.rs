@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use collide::{MassProperties, Moments};
+use collide::Moments;
 use timestep::{Drive, FreeWall, Mesh, Obstacle, Press, Wall};
 
 use crate::error::Result;
@@ -40,24 +40,24 @@ pub(super) const FREE: Keys = &[
 pub(super) fn read(table: &Table<'_>, mut wall: Wall, warnings: &mut Vec<String>) -> Result<Wall> {
     if let Some(field) = table.get("press") {
         table.forbid(&["free"], "cannot go with `press`")?;
-        let keys: Table<'_> = field.table()?;
-        let force: &Field<'_> = keys.require("force")?;
+        let keys = field.table()?;
+        let force = keys.require("force")?;
         let mut press = Press::new(force.numbers()?);
         unit(press.force).ok_or_else(|| force.must_be("a force, not zero"))?;
         press.max_speed = keys.optional("max_speed", Field::positive)?;
         wall.drive = Drive::Press(press);
     }
     let Some(field) = table.get("free") else { return Ok(wall) };
-    let keys: Table<'_> = field.table()?;
-    let slides: [bool; 3] = keys.optional("slides", axes)?.unwrap_or([true; 3]);
-    let turns: [bool; 3] = keys.optional("turns", axes)?.unwrap_or([wall.obstacle.bounds().is_some(); 3]);
-    let word: Option<&Field<'_>> = keys.get("inertia").filter(|field| !field.is_list());
-    let moments: Option<Moments> = moments(wall.body(), word)?;
+    let keys = field.table()?;
+    let slides = keys.optional("slides", axes)?.unwrap_or([true; 3]);
+    let turns = keys.optional("turns", axes)?.unwrap_or([wall.obstacle.bounds().is_some(); 3]);
+    let word = keys.get("inertia").filter(|field| !field.is_list());
+    let moments = moments(wall.body(), word)?;
     let mut free = FreeWall::new(keys.require("mass")?.positive()?, Tensor::default());
     (free.slides, free.turns) = (slides, turns);
     free.force = keys.optional("force", Field::numbers)?.unwrap_or_default();
     free.torque = keys.optional("torque", Field::numbers)?.unwrap_or_default();
-    let centre: Option<[f64; 3]> = keys.optional("centre", Field::numbers)?.or(moments.map(|moments| moments.centre));
+    let centre = keys.optional("centre", Field::numbers)?.or(moments.map(|moments| moments.centre));
     if let (None, Some(centre)) = (table.get("pivot"), centre) {
         wall = wall.with_pivot(centre);
     }
@@ -98,11 +98,11 @@ fn diagonal(field: &Field<'_>) -> Result<Tensor> {
 fn moments(obstacle: &Obstacle, word: Option<&Field<'_>>) -> Result<Option<Moments>> {
     let drawn =
         || Some(Mesh::new(obstacle.bounds().map(|(min, max)| obstacle.triangles(min, max))?).ok()?.mass_properties());
-    let found: Option<MassProperties> = obstacle.as_mesh().map(Mesh::mass_properties).or_else(drawn);
+    let found = obstacle.as_mesh().map(Mesh::mass_properties).or_else(drawn);
     let Some(word) = word else { return Ok(found.map(|found| found.solid.unwrap_or(found.shell))) };
-    let shell: bool = word.choice(&SPREADS)?;
-    let found: MassProperties = found.ok_or_else(|| word.must_be("three moments, since the wall is endless"))?;
-    let moments: Option<Moments> = if shell { Some(found.shell) } else { found.solid };
+    let shell = word.choice(&SPREADS)?;
+    let found = found.ok_or_else(|| word.must_be("three moments, since the wall is endless"))?;
+    let moments = if shell { Some(found.shell) } else { found.solid };
     moments.map(Some).ok_or_else(|| word.must_be("\"shell\" or three moments, since the wall is not closed"))
 }
 

@@ -9,7 +9,7 @@ use serde_json::json;
 use timestep::{Mesh, Obstacle};
 
 use crate::error::Result;
-use crate::scene::field::{Field, Place, Table};
+use crate::scene::field::{Field, Place};
 use crate::scene::keys::Kind::{Count, List, Positive, Text};
 use crate::scene::keys::{Keys, VECTOR, key, numbers};
 use crate::wording::counted;
@@ -29,14 +29,14 @@ pub(super) fn read(
     folder: &Path,
     warnings: &mut Vec<String>,
 ) -> Result<(Obstacle, Option<(PathBuf, Place)>)> {
-    let table: Table<'_> = field.table()?;
-    let scale: f64 = table.or_default("scale", Field::positive)?;
+    let table = field.table()?;
+    let scale = table.or_default("scale", Field::positive)?;
     let mut pose = Pose::at(table.optional("position", Field::numbers)?.unwrap_or_default());
     pose.orientation = table.optional("orientation", Field::quaternion)?.unwrap_or(pose.orientation);
     let (kind, source) = table.one_of(&["file", "vertices"])?;
-    let (mut triangles, file): (Vec<Triangle>, Option<(PathBuf, Place)>) = if kind == "file" {
+    let (mut triangles, file) = if kind == "file" {
         table.forbid(&["faces"], "goes only with `vertices`")?;
-        let path: PathBuf = source.path(folder)?;
+        let path = source.path(folder)?;
         source.place.require_file(&path)?;
         (mesh::read(&path)?, Some((path, source.place.clone())))
     } else {
@@ -48,8 +48,8 @@ pub(super) fn read(
             return Err(field.place.refuse(format!("has a corner beyond {LARGEST_NUMBER:e}")));
         }
     }
-    let given: u64 = triangles.len() as u64;
-    let mesh: Mesh = Mesh::new(triangles).map_err(|cause| field.place.refuse(format!("is refused: {cause}")))?;
+    let given = triangles.len() as u64;
+    let mesh = Mesh::new(triangles).map_err(|cause| field.place.refuse(format!("is refused: {cause}")))?;
     warnings.extend(flawed(mesh.flaws(), given).map(|predicate| field.place.describe(predicate)));
     Ok((Obstacle::mesh(mesh), file))
 }
@@ -69,10 +69,9 @@ fn listed(vertices: &Field<'_>, faces: &Field<'_>) -> Result<Vec<Triangle>> {
 }
 
 fn flawed(flaws: Flaws, given: u64) -> Option<String> {
-    let kinds: [(usize, &str); 3] =
-        [(flaws.duplicate, "duplicate"), (flaws.flipped, "flipped"), (flaws.zero_area, "of zero area")];
+    let kinds = [(flaws.duplicate, "duplicate"), (flaws.flipped, "flipped"), (flaws.zero_area, "of zero area")];
     let found: Vec<String> =
         kinds.iter().filter(|(count, _)| *count > 0).map(|(count, kind)| format!("{count} {kind}")).collect();
-    let all: String = counted(given, "triangle", "triangles");
+    let all = counted(given, "triangle", "triangles");
     (!found.is_empty()).then(|| format!("has flaws among its {all}: {}. They do no harm", found.join(", ")))
 }

@@ -80,7 +80,7 @@ impl NamedWall {
     /// Whether it stays in one place, and exists throughout.
     pub fn is_still(&self) -> bool {
         let Wall { velocity, spin, drive, .. } = &self.wall;
-        let rests: bool = [*velocity, *spin] == [[0.0; 3]; 2] && *drive == Drive::Prescribed;
+        let rests = [*velocity, *spin] == [[0.0; 3]; 2] && *drive == Drive::Prescribed;
         rests && self.script.vibration.is_none() && self.script.active == Schedule::ALWAYS
     }
 }
@@ -88,24 +88,24 @@ impl NamedWall {
 pub(super) fn read(scene: &Table<'_>, setting: &Setting<'_>, warnings: &mut Vec<String>) -> Result<Vec<NamedWall>> {
     let mut walls: Vec<NamedWall> = Vec::new();
     for field in scene.list("walls") {
-        let table: Table<'_> = field.table()?;
-        let name: String = unique_name(&table, &field, "wall", walls.iter().map(|wall| &wall.name))?;
+        let table = field.table()?;
+        let name = unique_name(&table, &field, "wall", walls.iter().map(|wall| &wall.name))?;
         let (kind, form) = table.one_of(&names(SHAPES))?;
-        let (obstacle, file): (Obstacle, Option<(PathBuf, Place)>) = match kind {
+        let (obstacle, file) = match kind {
             "plane" => (shape::plane(form)?, None),
             "container" => (shape::container(form)?, None),
             "cylinder" => (shape::cylinder(form)?, None),
             _ => mesh::read(form, setting.folder, warnings)?,
         };
         let vector = |key: &str| table.or_default(key, Field::numbers);
-        let mut wall: Wall =
+        let mut wall =
             Wall::new(obstacle, setting.materials.read(table.require("material")?)?).with_pivot(vector("pivot")?);
         (wall.velocity, wall.spin) = (vector("velocity")?, vector("spin")?);
         wall.surface_velocity = vector("surface_velocity")?;
         if kind == "container" && table.get("free").or(table.get("press")).is_some() {
             wall.outline = shape::outline(form, &wall.obstacle)?;
         }
-        let wall: Wall = drive::read(&table, wall, warnings)?;
+        let wall = drive::read(&table, wall, warnings)?;
         let script = Script::read(&table, &wall, setting.schedule, warnings)?;
         warnings.extend(at_odds_with_the_cell(&wall, setting.domain).map(|predicate| form.place.describe(predicate)));
         walls.push(NamedWall { name, stated_material: wall.material, wall, file, changes: Vec::new(), script });

@@ -45,8 +45,7 @@ pub(super) struct Vibration {
 
 impl Script {
     pub fn read(table: &Table<'_>, wall: &Wall, schedule: &Schedule, warnings: &mut Vec<String>) -> Result<Self> {
-        let vibration: Option<Vibration> =
-            table.optional("vibration", |field| Vibration::read(field, wall, schedule.step, warnings))?;
+        let vibration = table.optional("vibration", |field| Vibration::read(field, wall, schedule.step, warnings))?;
         if !["velocity", "spin", "surface_velocity", "vibration", "press", "free"]
             .iter()
             .any(|key| table.get(key).is_some())
@@ -63,9 +62,9 @@ impl Script {
 
 impl Vibration {
     fn read(field: &Field<'_>, wall: &Wall, step: f64, warnings: &mut Vec<String>) -> Result<Self> {
-        let table: Table<'_> = field.table()?;
-        let (size, frequency): (&Field<'_>, &Field<'_>) = (table.require("amplitude")?, table.require("frequency")?);
-        let (amplitude, steps): ([f64; 3], f64) = (size.numbers()?, 1.0 / (frequency.positive()? * step));
+        let table = field.table()?;
+        let (size, frequency) = (table.require("amplitude")?, table.require("frequency")?);
+        let (amplitude, steps) = (size.numbers()?, 1.0 / (frequency.positive()? * step));
         if unit(amplitude)
             .is_some_and(|direction| free_part(&wall.drive, direction).iter().any(|part| part.abs() > 1e-9))
         {
@@ -75,16 +74,16 @@ impl Vibration {
             return Err(frequency.must_be(format!("below {}, for more than two steps in a period", rough(0.5 / step))));
         }
         if steps < FEW_STEPS {
-            let predicate: String = format!("leaves only {} steps in a period; shorten `time.step`", rough(steps));
+            let predicate = format!("leaves only {} steps in a period; shorten `time.step`", rough(steps));
             warnings.push(frequency.place.describe(predicate));
         }
-        let phase: f64 = table.or_default("phase", Field::number)?;
+        let phase = table.or_default("phase", Field::number)?;
         Ok(Self { speed: amplitude.map(|part| part / step), advance: TAU / steps, phase })
     }
 
     /// The velocity that takes the wall along the chord of its path, so that no error builds up.
     fn velocity(&self, step: u64) -> [f64; 3] {
-        let [from, to]: [f64; 2] = [step, step + 1].map(|steps| libm::sin(self.advance * steps as f64 + self.phase));
+        let [from, to] = [step, step + 1].map(|steps| libm::sin(self.advance * steps as f64 + self.phase));
         self.speed.map(|part| part * (to - from))
     }
 }
@@ -94,7 +93,7 @@ fn free_part(drive: &Drive, velocity: [f64; 3]) -> [f64; 3] {
     match drive {
         Drive::Free(free) => from_fn(|axis| if free.slides[axis] { velocity[axis] } else { 0.0 }),
         Drive::Press(press) => {
-            let direction: [f64; 3] = unit(press.force).unwrap_or_default();
+            let direction = unit(press.force).unwrap_or_default();
             let along: f64 = (0..3).map(|axis| direction[axis] * velocity[axis]).sum();
             direction.map(|part| part * along)
         }
@@ -106,7 +105,7 @@ impl NamedWall {
     /// Whether [`direct`](Self::direct) would change anything between the step before and this one.
     pub fn changes_at(&self, step: u64) -> bool {
         let Script { active, moving, vibration } = &self.script;
-        let switches: bool = [active.start, active.end, moving.start, moving.end].contains(&step);
+        let switches = [active.start, active.end, moving.start, moving.end].contains(&step);
         step > 0 && (switches || (vibration.is_some() && moving.contains(&step)))
     }
 
@@ -120,15 +119,14 @@ impl NamedWall {
             self.changes.iter().for_each(|change| change.apply(wall));
             return;
         }
-        let given: &Wall = &self.wall;
+        let given = &self.wall;
         (wall.drive, wall.surface_velocity) = (given.drive.clone(), given.surface_velocity);
         if step == moving.start {
             (wall.velocity, wall.spin) = (given.velocity, given.spin);
         }
         if let Some(vibration) = vibration {
-            let shake: [f64; 3] = vibration.velocity(step - moving.start);
-            let [free, unprescribed]: [[f64; 3]; 2] =
-                [wall.velocity, given.velocity].map(|v| free_part(&given.drive, v));
+            let shake = vibration.velocity(step - moving.start);
+            let [free, unprescribed] = [wall.velocity, given.velocity].map(|v| free_part(&given.drive, v));
             wall.velocity = from_fn(|axis| given.velocity[axis] - unprescribed[axis] + shake[axis] + free[axis]);
         }
     }

@@ -42,9 +42,9 @@ pub(super) const CYLINDER: Keys = &[
 ];
 
 pub(super) fn plane(field: &Field<'_>) -> Result<Obstacle> {
-    let table: Table<'_> = field.table()?;
-    let normal: &Field<'_> = table.require("normal")?;
-    let plane: Result<Plane, _> = Plane::new(table.require("point")?.numbers()?, normal.numbers()?);
+    let table = field.table()?;
+    let normal = table.require("normal")?;
+    let plane = Plane::new(table.require("point")?.numbers()?, normal.numbers()?);
     Ok(Obstacle::planes([plane.map_err(|_| normal.must_be("a direction, not zero"))?]))
 }
 
@@ -53,7 +53,7 @@ pub(super) fn container(field: &Field<'_>) -> Result<Obstacle> {
     let region = Region::read(&table)?;
     let open: Vec<(usize, bool)> = table.list("open").iter().map(|face| face.choice(&FACES)).collect::<Result<_>>()?;
     let side = |(axis, upper): (usize, bool)| {
-        let mut normal: [f64; 3] = [0.0; 3];
+        let mut normal = [0.0; 3];
         normal[axis] = if upper { -1.0 } else { 1.0 };
         Plane::new(if upper { region.max } else { region.min }, normal).ok()
     };
@@ -78,13 +78,13 @@ pub(super) fn outline(field: &Field<'_>, planes: &Obstacle) -> Result<Option<Obs
 pub(super) fn cylinder(field: &Field<'_>) -> Result<Obstacle> {
     let table: Table<'_> = field.table()?;
     let open: Vec<bool> = table.list("open").iter().map(|end| end.choice(&ENDS)).collect::<Result<_>>()?;
-    let length: Option<f64> = table.optional("length", Field::positive)?;
+    let length = table.optional("length", Field::positive)?;
     if length.is_none() {
         table.forbid(&["open"], "needs a `length`; without one, a cylinder has no ends")?;
     }
-    let (axis, radius): (&Field<'_>, f64) = (table.require("axis")?, table.require("radius")?.positive()?);
-    let position: [f64; 3] = table.or_default("position", Field::numbers)?;
-    let tube: Cylinder = Cylinder::new(position, axis.numbers()?, radius, length.unwrap_or(f64::INFINITY))
+    let (axis, radius) = (table.require("axis")?, table.require("radius")?.positive()?);
+    let position = table.or_default("position", Field::numbers)?;
+    let tube = Cylinder::new(position, axis.numbers()?, radius, length.unwrap_or(f64::INFINITY))
         .map_err(|_| axis.must_be("a direction, not zero"))?;
     Ok(Obstacle::cylinder(tube.with_caps(!open.contains(&false), !open.contains(&true))))
 }

@@ -56,16 +56,15 @@ fn item(line: &str) -> Option<(Item, String)> {
     if !mark.eq_ignore_ascii_case("item:") {
         return None;
     }
-    let words: String = rest.to_lowercase().split_whitespace().collect::<Vec<&str>>().join(" ");
-    let known: [(&str, Item); 5] = [
+    let words = rest.to_lowercase().split_whitespace().collect::<Vec<&str>>().join(" ");
+    let known = [
         ("timestep", Item::Timestep),
         ("number of atoms", Item::Count),
         ("box bounds", Item::Bounds),
         ("atoms", Item::Atoms),
         ("units", Item::Units),
     ];
-    let found: Option<(Item, String)> =
-        known.into_iter().find_map(|(name, item)| Some((item, words.strip_prefix(name)?.to_owned())));
+    let found = known.into_iter().find_map(|(name, item)| Some((item, words.strip_prefix(name)?.to_owned())));
     Some(found.unwrap_or((Item::Other, words)))
 }
 
@@ -86,14 +85,14 @@ impl Frame {
 
 /// Reads `source` to its end.
 pub(super) fn survey(source: &mut Preview, choice: Option<FrameChoice>) -> Result<Survey> {
-    let choice: FrameChoice = choice.unwrap_or(FrameChoice::Index(-1));
+    let choice = choice.unwrap_or(FrameChoice::Index(-1));
     // The wanted frame is the first of these.
     let mut kept: VecDeque<Frame> = VecDeque::new();
     let (mut frames, mut timesteps, mut faulty): (u64, [Option<u64>; 2], Option<(u64, String)>) = Default::default();
-    let units: Option<String> = scan(source, |frame| {
+    let units = scan(source, |frame| {
         faulty = faulty.take().or_else(|| frame.fault());
         timesteps = [timesteps[0].or(frame.timestep), frame.timestep.or(timesteps[1])];
-        let keep: u64 = match choice {
+        let keep = match choice {
             FrameChoice::Index(back @ ..0) => back.unsigned_abs(),
             FrameChoice::Index(index) => u64::from(index as u64 == frames),
             FrameChoice::Timestep(timestep) => u64::from(frame.timestep == Some(timestep)),
@@ -104,30 +103,30 @@ pub(super) fn survey(source: &mut Preview, choice: Option<FrameChoice>) -> Resul
         }
         frames += 1;
     })?;
-    let too_few: bool = matches!(choice, FrameChoice::Index(back @ ..0) if back.unsigned_abs() > frames);
+    let too_few = matches!(choice, FrameChoice::Index(back @ ..0) if back.unsigned_abs() > frames);
     let Some(chosen) = kept.pop_front().filter(|_| !too_few) else {
-        let wanted: String = match choice {
+        let wanted = match choice {
             FrameChoice::Index(index) => format!("frame {index}, counted from 0"),
             FrameChoice::Timestep(timestep) => format!("timestep {timestep}"),
         };
-        let [first, last]: [u64; 2] = timesteps.map(Option::unwrap_or_default);
-        let held: String = format!("{}, from timestep {first} to {last}", counted(frames, "frame", "frames"));
+        let [first, last] = timesteps.map(Option::unwrap_or_default);
+        let held = format!("{}, from timestep {first} to {last}", counted(frames, "frame", "frames"));
         return Err(source.refuse(source.number(), format!("there is no {wanted}; the dump has {held}")));
     };
     if let Some((line, cause)) = chosen.fault() {
-        let way_out: &str = if frames > 1 { ", or choose another `frame`" } else { "" };
+        let way_out = if frames > 1 { ", or choose another `frame`" } else { "" };
         return Err(source.refuse(line, format!("{cause}{way_out}")));
     }
-    let faulty: Option<String> = faulty.map(|(line, cause)| format!("in another frame, on line {line}, {cause}"));
+    let faulty = faulty.map(|(line, cause)| format!("in another frame, on line {line}, {cause}"));
     Ok(Survey { chosen, frames, units, warnings: faulty.into_iter().collect() })
 }
 
 /// Hands each frame to `take`, and returns the dump's units if it names them.
 fn scan(source: &mut Preview, mut take: impl FnMut(Frame)) -> Result<Option<String>> {
     let (mut frame, mut text, mut units): (Frame, String, Option<String>) = Default::default();
-    let mut within: Item = Item::Other;
+    let mut within = Item::Other;
     while source.next_content(&mut text)? {
-        let line: u64 = source.number();
+        let line = source.number();
         if let Some((item, words)) = item(&text) {
             require_unicode(&text).map_err(|cause| source.refuse(line, cause))?;
             if frame.columns.is_some() || (item == Item::Timestep && frame.timestep.is_some()) {
@@ -143,7 +142,7 @@ fn scan(source: &mut Preview, mut take: impl FnMut(Frame)) -> Result<Option<Stri
         }
         frame.end = line;
         let whole = |what: &str| {
-            let cause: String = format!("the {what} is `{}`, which is not a whole number", excerpt(text.trim()));
+            let cause = format!("the {what} is `{}`, which is not a whole number", excerpt(text.trim()));
             text.split_whitespace()
                 .next()
                 .and_then(|word| word.parse::<u64>().ok())

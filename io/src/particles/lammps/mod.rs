@@ -89,7 +89,6 @@ fn without_comment(line: &str) -> &str {
 
 /// The words for rows that disagree with their count.
 fn miscount(claimed: u64, found: u64, what: &str) -> Option<String> {
-    let verdict: &str =
-        if found < claimed { "the file is cut short, or the count is wrong" } else { "correct the count" };
+    let verdict = if found < claimed { "the file is cut short, or the count is wrong" } else { "correct the count" };
     (claimed != found).then(|| format!("the count is {claimed} atoms, but {what} has {found} rows; {verdict}"))
 }

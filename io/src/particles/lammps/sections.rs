@@ -48,7 +48,7 @@ pub(super) fn words(line: &str) -> Vec<String> {
 
 /// Whether the first `lines` hold two of a data file's count, its box and its section of atoms.
 pub(crate) fn marks_data<'a>(lines: impl Iterator<Item = &'a String>) -> bool {
-    let mut seen: [bool; 3] = [false; 3];
+    let mut seen = [false; 3];
     for line in lines {
         match &words(line)[..] {
             [_, atoms] if atoms == "atoms" => seen[0] = true,
@@ -67,9 +67,9 @@ pub(super) fn outline(source: &mut Preview) -> Result<Outline> {
     let mut open: Option<(String, Section)> = None;
     outline.header.read_title(source.ahead.front().map_or("", String::as_str));
     while source.next_content(&mut text)? {
-        let (line, code): (u64, &str) = (source.number(), without_comment(&text));
+        let (line, code) = (source.number(), without_comment(&text));
         // A title is words alone; a row, even one with a label, has a number.
-        let is_title: bool = code.split_whitespace().all(|word| word.starts_with(char::is_alphabetic));
+        let is_title = code.split_whitespace().all(|word| word.starts_with(char::is_alphabetic));
         match &mut open {
             Some((title, section)) if !is_title => {
                 outline.read_type(title, code).map_err(|cause| source.refuse(line, cause))?;
@@ -79,8 +79,7 @@ pub(super) fn outline(source: &mut Preview) -> Result<Outline> {
             None if !is_title => outline.header.read(code, line).map_err(|cause| source.refuse(line, cause))?,
             None if outline.header.atoms.is_none() && !code.eq_ignore_ascii_case("atoms") => {}
             _ => {
-                let next: (String, Section) =
-                    (code.to_owned(), Section { title: line, hint: hint(&text), rows: 0, width: 0 });
+                let next = (code.to_owned(), Section { title: line, hint: hint(&text), rows: 0, width: 0 });
                 open.replace(next).map_or(Ok(()), |(title, section)| outline.add(&title, section, source))?;
             }
         }
@@ -90,7 +89,7 @@ pub(super) fn outline(source: &mut Preview) -> Result<Outline> {
         Some((0, line)) => Err(source.refuse(line, "the count is 0 atoms, so the file holds no bodies")),
         Some(_) if outline.atoms.title > 0 => Ok(outline),
         Some((claimed, _)) => {
-            let cause: String = format!("the file is cut short: it claims {claimed} atoms, but has no section `Atoms`");
+            let cause = format!("the file is cut short: it claims {claimed} atoms, but has no section `Atoms`");
             Err(source.refuse(source.number(), cause))
         }
         None => Err(source.refuse(source.number(), NO_COUNT)),
@@ -119,7 +118,7 @@ impl Outline {
     }
 
     fn add(&mut self, title: &str, section: Section, source: &Preview) -> Result<()> {
-        let name: String = title.to_lowercase();
+        let name = title.to_lowercase();
         if !["atoms", "velocities"].contains(&name.as_str()) {
             if section.rows > 0 && ASPHERICAL_KINDS.contains(&name.as_str()) {
                 self.header.aspherical.get_or_insert(section.title);
@@ -135,8 +134,7 @@ impl Outline {
         if let Some(cause) = miscount(claimed, section.rows, &format!("`{title}` on line {}", section.title)) {
             return Err(source.refuse(line, cause));
         }
-        let place: &mut Section =
-            if name == "atoms" { &mut self.atoms } else { self.velocities.get_or_insert_default() };
+        let place = if name == "atoms" { &mut self.atoms } else { self.velocities.get_or_insert_default() };
         if place.title > 0 {
             return Err(source.refuse(section.title, format!("`{title}` repeats the section on line {}", place.title)));
         }

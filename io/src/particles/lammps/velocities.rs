@@ -23,8 +23,8 @@ impl Velocities {
     /// With `needs_end`, the last column is used.
     pub fn new(file: &Preview, section: &Section, needs_end: bool) -> Result<Self> {
         if ![4, 7].contains(&section.width) {
-            let cause: String = format!("its rows have {} columns, not `id vx vy vz wx wy wz`", section.width);
-            let way_out: &str = "`ignore = [\"velocity\", \"spin\"]` leaves them unread";
+            let cause = format!("its rows have {} columns, not `id vx vy vz wx wy wz`", section.width);
+            let way_out = "`ignore = [\"velocity\", \"spin\"]` leaves them unread";
             return Err(file.refuse(section.title, format!("{cause}; {way_out}")));
         }
         Ok(Self {
@@ -39,7 +39,7 @@ impl Velocities {
             return Ok(Some(motion));
         }
         while let Some(line) = self.rows.advance()? {
-            let (found, motion): (u64, Motion) = self.row().map_err(|cause| self.rows.source.refuse(line, cause))?;
+            let (found, motion) = self.row().map_err(|cause| self.rows.source.refuse(line, cause))?;
             if found == id {
                 return Ok(Some(motion));
             } else if self.early.insert(found, motion).is_some() {
@@ -54,8 +54,8 @@ impl Velocities {
         if self.rows.cells.len() != self.width {
             return Err(format!("the row has {} cells, where {} are expected", self.rows.cells.len(), self.width));
         }
-        let mut motion: Motion = [[0.0; 3]; 2];
-        let names: [&str; 6] = ["vx", "vy", "vz", "wx", "wy", "wz"];
+        let mut motion = [[0.0; 3]; 2];
+        let names = ["vx", "vy", "vz", "wx", "wy", "wz"];
         for ((part, name), index) in motion.as_flattened_mut().iter_mut().zip(names).zip(1..self.width) {
             *part = parse_finite(cell(index)).map_err(|why| format!("{name} is `{}`, {why}", excerpt(cell(index))))?;
         }

@@ -74,7 +74,7 @@ pub struct Row {
 impl Row {
     /// The paper's own units come first.
     pub fn all(version: &'static Version) -> Vec<Self> {
-        let other: Units = if version.units == METRES { CENTIMETRES } else { METRES };
+        let other = if version.units == METRES { CENTIMETRES } else { METRES };
         let mut rows: Vec<Self> = Vec::new();
         for units in [version.units, other] {
             for method in [Method::Apgd, SCIP] {
@@ -111,7 +111,7 @@ impl Cell {
 
     pub fn job(&self, threads: usize) -> Job {
         let Self { row: Row { version, units, method, tolerance }, spheres, time } = *self;
-        let mut name: String = format!("table1-{}-{spheres}-{time}-{}-{}", version.name, units.name, method.name());
+        let mut name = format!("table1-{}-{spheres}-{time}-{}-{}", version.name, units.name, method.name());
         let mut changes: Vec<String> = Vec::new();
         if let Some(tolerance) = tolerance {
             name += &format!("-{tolerance:e}");
@@ -122,7 +122,7 @@ impl Cell {
             name += &format!("-{linear_solver}");
             changes.push(format!("solver.linear_solver={linear_solver}"));
         }
-        let scene: String = sedimentation::from_saved(spheres, version.step, time, units, 1);
+        let scene = sedimentation::from_saved(spheres, version.step, time, units, 1);
         Job::new(name, scene, threads).set(changes).purpose(Purpose::Cell)
     }
 

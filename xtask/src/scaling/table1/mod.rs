@@ -8,7 +8,7 @@ mod views;
 use self::cell::{Cell, EARLIER, LATER, Row};
 use self::views::Results;
 use super::Scale;
-use super::job::{Job, NotRun, Outcome};
+use super::job::{NotRun, Outcome};
 use super::lab::Lab;
 use super::sedimentation::{self, ASSUMPTIONS, PAPER};
 use crate::Result;
@@ -51,14 +51,14 @@ pub fn sizes(scale: Scale) -> &'static [u64] {
 }
 
 pub fn run(lab: &mut Lab) -> Result<Section> {
-    let sizes: &[u64] = sizes(lab.plan.scale);
+    let sizes = sizes(lab.plan.scale);
     let rows: Vec<Row> = [&LATER, &EARLIER].into_iter().flat_map(Row::all).collect();
     let mut cells: Vec<Cell> =
         sizes.iter().flat_map(|&spheres| rows.iter().flat_map(move |row| row.cells(spheres))).collect();
     let factored: Vec<Cell> =
         Cell::by_linear_solver(sizes[0]).into_iter().filter(|cell| !cells.contains(cell)).collect();
     cells.extend(factored);
-    let outcomes: Vec<Outcome> = sweep::sweep(&cells, |cell, seconds| solve(lab, cell, seconds))?;
+    let outcomes = sweep::sweep(&cells, |cell, seconds| solve(lab, cell, seconds))?;
     let results = Results { sizes, cells, outcomes };
 
     let mut section = Section::new("De et al., Table I: APGD and SCIP");
@@ -77,7 +77,7 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
 }
 
 fn solve(lab: &mut Lab, cell: &Cell, expected_seconds: f64) -> Result<Outcome> {
-    let job: Job = cell.job(lab.plan.threads);
+    let job = cell.job(lab.plan.threads);
     if let Some(outcome) = lab.recall(&job)? {
         return Ok(outcome);
     }

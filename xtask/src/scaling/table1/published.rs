@@ -17,20 +17,20 @@ const EARLIER_OTHERS: [(&str, [[&str; 3]; 2]); 3] = [
 ];
 
 pub fn iterations(row: Row, spheres: u64) -> Option<u32> {
-    let method: usize = [Method::Apgd, SCIP].iter().position(|&method| method == row.method)?;
-    let size: usize = SIZES.iter().position(|&size| size == spheres)?;
-    let tolerance: usize = row.version.tolerances.iter().position(|&tolerance| Some(tolerance) == row.tolerance)?;
+    let method = [Method::Apgd, SCIP].iter().position(|&method| method == row.method)?;
+    let size = SIZES.iter().position(|&size| size == spheres)?;
+    let tolerance = row.version.tolerances.iter().position(|&tolerance| Some(tolerance) == row.tolerance)?;
     let by_size: &[u32] =
         if *row.version == LATER { &LATER_ITERATIONS[method][tolerance] } else { &EARLIER_ITERATIONS[method] };
     by_size.get(size).copied().filter(|_| row.units == row.version.units)
 }
 
 pub fn table(version: &'static Version) -> Table {
-    let sizes: [String; 3] = SIZES.map(count);
+    let sizes = SIZES.map(count);
     let mut table = Table::new(&["", "Method", "Tolerance", &sizes[0], &sizes[1], &sizes[2]]);
     let rows: Vec<Row> = Row::all(version).into_iter().filter(|&row| iterations(row, SIZES[0]).is_some()).collect();
     let mut push = |quantity: &str, row: Row, figures: [String; 3]| {
-        let tolerance: String = row.tolerance.map(|tolerance| tolerance.to_string()).unwrap_or_default();
+        let tolerance = row.tolerance.map(|tolerance| tolerance.to_string()).unwrap_or_default();
         table.push([quantity.to_owned(), row.method.title(), tolerance].into_iter().chain(figures));
     };
     for &row in &rows {

@@ -21,7 +21,7 @@ pub fn sweep(cells: &[Cell], mut solve: impl FnMut(&Cell, f64) -> Result<Outcome
         (0..cells.len()).filter(|&at| cells[at].is_looser_than(cell) || cells[at].is_smaller_than(cell)).collect()
     };
     let easier: Vec<Vec<usize>> = cells.iter().map(easier_than).collect();
-    let mut outcomes: Vec<Option<Outcome>> = vec![None; cells.len()];
+    let mut outcomes = vec![None; cells.len()];
     loop {
         let ready = (0..cells.len()).filter(|&at| outcomes[at].is_none()).filter_map(|at| {
             let known = easier[at].iter().map(|&other| Some((&cells[other], outcomes[other].as_ref()?)));
@@ -54,7 +54,7 @@ fn forecast(cell: &Cell, easier: &[(&Cell, &Outcome)]) -> Forecast {
                 return Forecast::Known(Box::new(outcome.clone()));
             }
             Ok(measured) => {
-                let growth: f64 = cell.spheres as f64 / other.spheres as f64;
+                let growth = cell.spheres as f64 / other.spheres as f64;
                 seconds = seconds.max(growth * measured.record.usage.busy_seconds());
             }
             Err(limit @ (NotRun::TooLong(_) | NotRun::TooLarge | NotRun::Harder(_))) => {

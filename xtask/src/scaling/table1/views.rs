@@ -24,14 +24,14 @@ impl Results {
     }
 
     pub fn add_grids(&self, section: &mut Section, version: &'static Version) {
-        let name: &str = version.name;
+        let name = version.name;
         let iterations = |run: &Measured| format!("{}{}", iteration_count(run), if converged(run) { "" } else { "*" });
         let threads: BTreeSet<u64> = self.outcomes.iter().flatten().map(|run| run.run.summary.threads).collect();
-        let threads: String = threads.iter().map(u64::to_string).collect::<Vec<String>>().join(" or ");
+        let threads = threads.iter().map(u64::to_string).collect::<Vec<String>>().join(" or ");
         let residuals = |outcomes: [&Outcome; 3]| -> String {
             let runs: Vec<&Measured> = outcomes.into_iter().flatten().collect();
-            let worst: Option<f64> = runs.iter().map(|run| run.residual).reduce(f64::max);
-            let met: usize = runs.iter().filter(|run| converged(run)).count();
+            let worst = runs.iter().map(|run| run.residual).reduce(f64::max);
+            let met = runs.iter().filter(|run| converged(run)).count();
             worst.map_or_else(|| "not run".to_owned(), |worst| format!("{}; {met} of {}", rough(worst), runs.len()))
         };
         section.table(format!("Our iterations, {name} version"), self.grid(version, |all| each(all, iterations)));
@@ -48,7 +48,7 @@ impl Results {
         let mut table = Table::new(&header);
         for row in Row::all(version) {
             let figures = self.sizes.iter().map(|&size| show(row.cells(size).map(|cell| self.of(&cell))));
-            let tolerance: String = row.tolerance.map_or_else(|| "its own".to_owned(), |value| value.to_string());
+            let tolerance = row.tolerance.map_or_else(|| "its own".to_owned(), |value| value.to_string());
             table.push([row.units.name.to_owned(), row.method.title(), tolerance].into_iter().chain(figures));
         }
         table
@@ -57,7 +57,7 @@ impl Results {
     pub fn linear_solvers(&self) -> Table {
         let mut table = Table::new(&["Linear solver", "Iterations", "Residual", "Seconds", ""]);
         for cell in Cell::by_linear_solver(self.sizes[0]) {
-            let mut shown: Vec<String> = vec![cell.row.method.linear_solver().unwrap_or_default().to_owned()];
+            let mut shown = vec![cell.row.method.linear_solver().unwrap_or_default().to_owned()];
             if let Ok(run) = self.of(&cell) {
                 shown.extend([iteration_count(run), rough(run.residual), seconds(run)]);
             }
@@ -68,7 +68,7 @@ impl Results {
 
     /// At the second size, which is the largest that the later version has.
     pub fn panels(&self) -> [Panel; 2] {
-        let spheres: u64 = self.sizes[1.min(self.sizes.len() - 1)];
+        let spheres = self.sizes[1.min(self.sizes.len() - 1)];
         [(Method::Apgd, "APGD iterations"), (SCIP, "SCIP iterations")].map(|(method, label)| {
             let rows: Vec<Row> = Row::all(&LATER).into_iter().filter(|row| row.method == method).collect();
             let mut panel = Panel::new("Tolerance", label).logarithmic(true, method == Method::Apgd);
@@ -78,7 +78,7 @@ impl Results {
                 let points = rows.iter().filter(|row| row.units == units).filter_map(point);
                 panel = panel.curve(&format!("Ours, {}, in {}", count(spheres), units.name), points);
             }
-            let size: u64 = published::SIZES[1];
+            let size = published::SIZES[1];
             let points =
                 rows.iter().filter_map(|&row| Some([row.tolerance?, published::iterations(row, size)?.into()]));
             panel.curve(&format!("Published, {}, in m", count(size)), points)
@@ -86,14 +86,14 @@ impl Results {
     }
 
     pub fn data(&self) -> Table {
-        let columns: &str = "version,unit,method,linear_solver,tolerance,spheres,saved_time,published_iterations,\
+        let columns = "version,unit,method,linear_solver,tolerance,spheres,saved_time,published_iterations,\
             iterations,inner_iterations,contacts,residual,converged,max_overlap,threads,solve_seconds,\
             cpu_seconds,remark";
         let mut table = Table::with_columns(columns);
         for (&Cell { row, spheres, time }, outcome) in self.cells.iter().zip(&self.outcomes) {
             let names = [row.version.name, row.units.name, row.method.name(), row.method.linear_solver().unwrap_or("")];
-            let published: Option<f64> = published::iterations(row, spheres).map(f64::from);
-            let figures: [Option<f64>; 4] = [row.tolerance, Some(spheres as f64), Some(time), published];
+            let published = published::iterations(row, spheres).map(f64::from);
+            let figures = [row.tolerance, Some(spheres as f64), Some(time), published];
             let figures = figures.map(|figure| figure.map(number).unwrap_or_default());
             let mut cells: Vec<String> = names.map(str::to_owned).into_iter().chain(figures).collect();
             if let Ok(measured @ Measured { run, contacts, residual, .. }) = outcome {
@@ -114,7 +114,7 @@ fn converged(measured: &Measured) -> bool {
 
 /// On one thread they are processor time, which other programs do not spoil.
 fn seconds(measured: &Measured) -> String {
-    let spoilt: bool = measured.record.job.threads > 1 && measured.caveat().is_some();
+    let spoilt = measured.record.job.threads > 1 && measured.caveat().is_some();
     format!("{}{}", rough(measured.record.usage.busy_seconds()), if spoilt { "†" } else { "" })
 }
 
