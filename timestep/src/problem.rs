@@ -1,5 +1,6 @@
 //! The step's contacts as the tiled system reads them: a tile's plain contacts, then its points, then any bearings.
 
+use ccp_solvers::Law;
 use contact_graph::{Contact, ContactGraph, Point, Side, Tile};
 use contact_model::tiled::{Constraint, Jacobian, Member, Rolling, Source};
 use contact_model::{Surface, Twist};
@@ -23,6 +24,8 @@ pub(crate) struct Problem<'a> {
     pub(crate) census: &'a Census,
     pub(crate) goal: Goal,
     pub(crate) step: f64,
+    /// The speed above which a contact counts as rebounding, if the law is the relaxed one and there were impacts.
+    rebounds: Option<f64>,
 }
 
 impl<'a> Problem<'a> {
@@ -34,7 +37,8 @@ impl<'a> Problem<'a> {
         task: &Task,
     ) -> Self {
         let (Context { world, census, group, .. }, &Task { goal, step, .. }) = (context, task);
-        Self { graph, group, tiles: &graph.tiles, bodies, motion, world, census, goal, step }
+        let rebounds = (motion.impacted && task.solver.law == Law::Relaxed).then_some(task.rebound_threshold);
+        Self { rebounds, graph, group, tiles: &graph.tiles, bodies, motion, world, census, goal, step }
     }
 
     /// The contacts between walls that a tile holds, after its points.
@@ -52,6 +56,26 @@ impl<'a> Problem<'a> {
             Side::Wall(wall) => self.world.walls[wall].material,
         };
         *self.world.materials.surface(self.bodies.material(own), other)
+    }
+
+    /// That of a point. One that has rebounded is smooth, or the relaxed law's lift would add to the rebound.
+    #[inline(always)]
+    fn surface_at(&self, point: &Point, sides @ (own, side): (usize, Side)) -> Surface {
+        let (Some(threshold), Motion { free, struck, walls, .. }) = (self.rebounds, self.motion) else {
+            return self.surface(sides);
+        };
+        let (mean, late) = match side {
+            Side::Body(other) => (&free[other], &struck[other].late),
+            Side::Wall(wall) => (&walls[wall].free, &walls[wall].struck.late),
+        };
+        let opening =
+            |first: &Twist, second: &Twist| dot(point.normal, sub(second.at(point.arms[1]), first.at(point.arms[0])));
+        let by_impacts = opening(&struck[own].late, late);
+        if by_impacts > 0.0 && opening(&free[own], mean) + by_impacts > threshold {
+            Surface::new(0.0)
+        } else {
+            self.surface(sides)
+        }
     }
 
     /// The approach speed that a point's gap allows.
@@ -103,7 +127,7 @@ impl<'a> Problem<'a> {
             return Some(0.0);
         }
         let mut all = self.world.materials.surfaces().map(|surface| surface.friction);
-        all.next().filter(|&first| all.all(|friction| friction == first))
+        all.next().filter(|&first| self.rebounds.is_none() && all.all(|friction| friction == first))
     }
 
     /// Most contacts need nothing of their bodies, which are far apart in memory.
@@ -117,7 +141,10 @@ impl<'a> Problem<'a> {
         }
         let friction = friction.unwrap_or_else(
             #[inline(always)]
-            || self.surface(tile.sides(members)).friction,
+            || match self.rebounds {
+                None => self.surface(tile.sides(members)).friction,
+                Some(_) => self.surface_at(&tile.as_point(contact, &self.bodies.balls), tile.sides(members)).friction,
+            },
         );
         let mut constraint = Constraint::new(members, contact.normal, room * (1.0 / self.step), friction);
         constraint.impulse = scale(contact.force, self.step);
@@ -127,8 +154,12 @@ impl<'a> Problem<'a> {
     #[inline(never)]
     fn constraint(&self, tile: &Tile, point: &Point) -> Constraint {
         let sides = tile.sides(point.key.members);
-        let mut constraint =
-            Constraint::new(point.key.members, point.normal, self.slack(point, sides), self.surface(sides).friction);
+        let mut constraint = Constraint::new(
+            point.key.members,
+            point.normal,
+            self.slack(point, sides),
+            self.surface_at(point, sides).friction,
+        );
         (constraint.drift, constraint.impulse) = (self.drift(point, sides).velocity, scale(point.force, self.step));
         constraint
     }
@@ -136,7 +167,7 @@ impl<'a> Problem<'a> {
     #[inline(always)]
     fn jacobian_of(&self, tile: &Tile, point: &Point) -> Jacobian {
         let sides @ (own, side) = tile.sides(point.key.members);
-        let (turning, surface) = (self.motion.turning(self.bodies, own), self.surface(sides));
+        let (turning, surface) = (self.motion.turning(self.bodies, own), self.surface_at(point, sides));
         let (lever, yields, other) = match side {
             Side::Body(other) => {
                 let turning = self.motion.turning(self.bodies, other);

@@ -7,8 +7,7 @@ use crate::Twist;
 
 /// The error at which sweeps stop, over the fastest approach.
 const TOLERANCE: f64 = 1e-5;
-/// The most visits to contacts in one solve, unless that allows fewer sweeps than the next constant.
-const MOST_VISITS: usize = 4000;
+/// Every solve may take this many sweeps, whatever its budget of visits to contacts.
 const LEAST_SWEEPS: usize = 40;
 
 /// One contact in a solve.
@@ -102,9 +101,16 @@ fn tangent(vector: Vector, normal: Vector, limit: f64) -> Vector {
 }
 
 /// Adds impulses until no contact closes, with errors that are small beside `speed`.
-pub(super) fn solve(rows: &mut [Row<'_>], bodies: &[Collider], twists: &mut [Twist], speed: f64, friction: bool) {
+pub(super) fn solve(
+    rows: &mut [Row<'_>],
+    bodies: &[Collider],
+    twists: &mut [Twist],
+    speed: f64,
+    friction: bool,
+    visits: usize,
+) {
     let enough = (TOLERANCE * speed) * (TOLERANCE * speed);
-    for _ in 0..(MOST_VISITS / rows.len().max(1)).max(LEAST_SWEEPS) {
+    for _ in 0..(visits / rows.len().max(1)).max(LEAST_SWEEPS) {
         let change = rows.iter_mut().map(|row| row.relax(bodies, twists, friction, 1e-6 * enough)).fold(0.0, f64::max);
         if change <= enough {
             break;

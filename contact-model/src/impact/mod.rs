@@ -20,6 +20,11 @@ use self::island::Row;
 pub use self::sets::DisjointSets;
 use crate::{Mobility, Twist};
 
+/// The most visits to contacts in one solve of an impact.
+const IMPACT_VISITS: usize = 4000;
+/// The same for [`support`], where a heavy body on a light one needs sweeps in the ratio of their masses.
+const SUPPORT_VISITS: usize = 100_000;
+
 /// Most islands are a single contact.
 type Few<T> = SmallVec<[T; 4]>;
 
@@ -187,7 +192,7 @@ fn rebound(rows: &mut [Row<'_>], bodies: &[Collider], sides: &[usize], twists: &
     let before = relative(rows, twists);
     let speed =
         rows.iter().zip(&before).map(|(row, twist)| -dot(row.contact.normal, twist.velocity)).fold(0.0, f64::max);
-    island::solve(rows, bodies, twists, speed, true);
+    island::solve(rows, bodies, twists, speed, true, IMPACT_VISITS);
     if rows.iter().all(|row| row.contact.restitution == 0.0) {
         return;
     }
@@ -197,7 +202,7 @@ fn rebound(rows: &mut [Row<'_>], bodies: &[Collider], sides: &[usize], twists: &
     for (row, impulse) in rows.iter_mut().zip(&compression) {
         row.least = row.contact.restitution * dot(impulse.linear, row.contact.normal).max(0.0);
     }
-    island::solve(rows, bodies, twists, speed, true);
+    island::solve(rows, bodies, twists, speed, true, IMPACT_VISITS);
 
     // An impulse does the work of its product with the mean of the velocities before and after it.
     let work =
@@ -234,7 +239,14 @@ fn catch_up(bodies: &mut [Collider], contacts: &[Impact]) -> bool {
     let mut rows: Few<Row<'_>> =
         contacts.iter().map(|contact| Row::new(contact, bodies, scale(contact.normal, -lag(contact)))).collect();
     let mut shifts: Few<Twist> = smallvec![Twist::default(); bodies.len()];
-    island::solve(&mut rows, bodies, &mut shifts, 1e3 * contacts.iter().map(lag).fold(0.0, f64::max), false);
+    island::solve(
+        &mut rows,
+        bodies,
+        &mut shifts,
+        1e3 * contacts.iter().map(lag).fold(0.0, f64::max),
+        false,
+        IMPACT_VISITS,
+    );
     for (body, shift) in bodies.iter_mut().zip(&shifts) {
         (body.mean, body.late) = (body.mean.plus(shift, 1.0), body.late.plus(shift, -1.0));
     }
@@ -249,6 +261,6 @@ pub fn support(bodies: &[Collider], contacts: &[Impact], impulses: &mut [Vector]
     let mut rows: Vec<Row<'_>> = contacts.iter().map(row).collect();
     rows.iter_mut().zip(&*impulses).for_each(|(row, &impulse)| row.impulse.linear = impulse);
     let mut twists: Vec<Twist> = bodies.iter().map(|body| body.mean).collect();
-    island::solve(&mut rows, bodies, &mut twists, speed, true);
+    island::solve(&mut rows, bodies, &mut twists, speed, true, SUPPORT_VISITS);
     impulses.iter_mut().zip(rows).for_each(|(impulse, row)| *impulse = row.impulse.linear);
 }

@@ -149,13 +149,13 @@ impl<T: Real> Tile<T> {
         );
         assert_eq!(std::mem::take(&mut place), lane_of.len(), "each pair has a contact");
         jacobians.into_iter().flatten().for_each(|jacobians| {
-            self.load_levers(self.lane_of[place] as usize, &jacobians, per_unit);
+            self.load_jacobian(self.lane_of[place] as usize, &jacobians, per_unit);
             place += 1;
         });
     }
 
     #[inline(always)]
-    fn load_levers(&mut self, lane: usize, jacobians: &Jacobian, per_unit: f64) {
+    fn load_jacobian(&mut self, lane: usize, jacobians: &Jacobian, per_unit: f64) {
         let (index, lane) = (lane / LANES, lane % LANES);
         let arms = &mut self.contacts.arms[index];
         arms.maps.iter_mut().zip(&jacobians.maps).for_each(|(maps, map)| maps.set(lane, map));

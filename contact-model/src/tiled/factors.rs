@@ -56,9 +56,9 @@ impl Piece {
     fn load(source: &impl Source, tile: usize) -> Self {
         let members: Vec<Member> = (0..source.members(tile)).map(|member| source.body(tile, member)).collect();
         let (mut rows, mut terms): (Rows, Vec<Terms>) = Default::default();
-        let mut all_levers = source.jacobians(tile);
+        let mut all_jacobians = source.jacobians(tile);
         for contact in source.contacts(tile) {
-            let jacobians = all_levers.as_mut().and_then(Iterator::next);
+            let jacobians = all_jacobians.as_mut().and_then(Iterator::next);
             let frame = rows.push(&contact, jacobians.as_ref());
             let cohesion = jacobians.map_or(0.0, |jacobians| jacobians.cohesion);
             let [mut offset, mut start] = [contact.drift, contact.impulse].map(|x| times(&frame, x));

@@ -23,7 +23,9 @@ impl Member {
     }
 }
 
-/// A contact. Without [`Jacobian`], its normal passes through the centres of two solid spheres.
+/// A block of three rows whose impulse lies in a friction cone. A [`Rolling`] block may share its members and its colour.
+///
+/// Without [`Jacobian`], its normal passes through the centres of two solid spheres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Constraint {

@@ -45,7 +45,7 @@ fn restate(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index
     }
 }
 
-// Puts the kicks in place of the current velocities, after `apply`, so that the answer is one block.
+// Puts the bodies' impulses in place of the current velocities, after `apply`, so that the answer is one block.
 @compute @workgroup_size(GROUP)
 fn collect(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let body = workgroup_number(id) * GROUP + thread;

@@ -44,7 +44,7 @@ fn contact_of(lane: Lane) -> Contact {
     contact.impulse.sliding = impulse.xyz;
     contact.friction.x = impulse.w;
     if KIND >= SHAPED {
-        let at = map.levers + LEVER_QUADS * lane.contact;
+        let at = map.jacobians + JACOBIAN_QUADS * lane.contact;
         let last = quad(at + 6u);
         contact.first_arm = matrix_at(at);
         contact.second_arm = matrix_at(at + 3u);
@@ -54,7 +54,7 @@ fn contact_of(lane: Lane) -> Contact {
         contact.cohesion = last.w;
     }
     if KIND == ROLLING {
-        let at = map.rollers + LEVER_QUADS * lane.contact;
+        let at = map.rollers + JACOBIAN_QUADS * lane.contact;
         let roll = quad(roll_at(control.current, lane.contact));
         contact.first_roller = matrix_at(at);
         contact.second_roller = matrix_at(at + 3u);
@@ -87,14 +87,14 @@ fn torque(arm: Transposed, roller: Transposed, impulse: Pair) -> Vector {
     return arm * impulse.sliding;
 }
 
-fn kick_on_first(contact: Contact, impulse: Pair) -> Twist {
+fn impulse_on_first(contact: Contact, impulse: Pair) -> Twist {
     if KIND == ROUND {
         return Twist(-impulse.sliding, cross(impulse.sliding, contact.normal));
     }
     return Twist(-impulse.sliding * contact.first_yields, -torque(contact.first_arm, contact.first_roller, impulse));
 }
 
-fn kick_on_second(contact: Contact, impulse: Pair) -> Twist {
+fn impulse_on_second(contact: Contact, impulse: Pair) -> Twist {
     if KIND == ROUND {
         return Twist(impulse.sliding, cross(impulse.sliding, contact.normal));
     }

@@ -100,13 +100,13 @@ fn clear_shelf(group: Group, thread: u32) {
     workgroupBarrier();
 }
 
-// Adds an impulse to the kicks `a` and `b` of a lane's copies. Many lanes of a colour may share one that cannot move.
+// Adds an impulse to the sums `a` and `b` of a lane's copies. Many lanes of a colour may share one that cannot move.
 fn push(lane: Lane, contact: Contact, masses: vec2<real>, a: Twist, b: Twist, impulse: Pair) {
     if masses.x > 0.0 {
-        shelve(lane.copies.x, plus(a, kick_on_first(contact, impulse)));
+        shelve(lane.copies.x, plus(a, impulse_on_first(contact, impulse)));
     }
     if masses.y > 0.0 {
-        shelve(lane.copies.y, plus(b, kick_on_second(contact, impulse)));
+        shelve(lane.copies.y, plus(b, impulse_on_second(contact, impulse)));
     }
 }
 

@@ -94,7 +94,7 @@ fn sweep(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) 
     report(group, lane, thread, progress(contact, stiffness, start, end), 3u);
 }
 
-// Mails the whole of the current impulses.
+// Sends the whole of the current impulses.
 @compute @workgroup_size(GROUP)
 fn apply(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let group = group_of(id);

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::heap::Stream;
 use super::plan::{Kind, Plan};
-use super::records::{LEVER_QUADS, Quad, narrow};
+use super::records::{JACOBIAN_QUADS, Quad, narrow};
 use super::survey::{Survey, Units, quad};
 use crate::Precision;
 
@@ -50,8 +50,8 @@ impl<S: Source, N: Fn(usize, usize) -> usize + Sync> Packer<'_, S, N> {
         let [rolling, shaped, all] = plan.contacts();
         let mut arrays = Parts {
             normals: quads.take(size * all),
-            jacobians: quads.take(size * LEVER_QUADS * shaped),
-            rollers: quads.take(size * LEVER_QUADS * rolling),
+            jacobians: quads.take(size * JACOBIAN_QUADS * shaped),
+            rollers: quads.take(size * JACOBIAN_QUADS * rolling),
             impulses: quads.take(size * all),
             rolls: quads.take(size * rolling),
             ends: words.take(8 * all),
@@ -114,7 +114,7 @@ impl<S: Source, N: Fn(usize, usize) -> usize + Sync> Packer<'_, S, N> {
                 impulses[at] = quad(contact.impulse, per_impulse, contact.friction);
                 ends[at] = contact.members.map(|member| (self.name)(tile, member as usize) as u32);
                 if survey.kind != Kind::Round {
-                    let last = &mut survey.jacobians[count][LEVER_QUADS - 1];
+                    let last = &mut survey.jacobians[count][JACOBIAN_QUADS - 1];
                     *last = quad(contact.drift, per_speed, last[3]);
                 } else if contact.drift != [0.0; 3] {
                     // The round kernels know no drift, so the contact gets a prescribed point of its own.
@@ -141,8 +141,8 @@ impl Parts<'_> {
     fn take(&mut self, survey: &Survey, size: usize) -> Self {
         Self {
             normals: self.normals.take(size * survey.contacts),
-            jacobians: self.jacobians.take(size * LEVER_QUADS * survey.jacobians.len()),
-            rollers: self.rollers.take(size * LEVER_QUADS * survey.rollers.len()),
+            jacobians: self.jacobians.take(size * JACOBIAN_QUADS * survey.jacobians.len()),
+            rollers: self.rollers.take(size * JACOBIAN_QUADS * survey.rollers.len()),
             impulses: self.impulses.take(size * survey.contacts),
             rolls: self.rolls.take(size * survey.rolls.len()),
             ends: self.ends.take(8 * survey.contacts),

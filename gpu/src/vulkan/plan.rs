@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::records::{LEVER_QUADS, Map};
+use super::records::{JACOBIAN_QUADS, Map};
 use crate::Error;
 
 /// What a tile's contacts need. Each kind has its own kernels.
@@ -76,7 +76,7 @@ impl Plan {
     /// What is uploaded.
     pub(super) fn upload(&self) -> Extent {
         let [rolling, shaped, all] = self.contacts();
-        let quads = (all + LEVER_QUADS * (shaped + rolling)) as u64 + self.answer();
+        let quads = (all + JACOBIAN_QUADS * (shaped + rolling)) as u64 + self.answer();
         Extent { quads, words: (2 * all + self.group_starts.len()) as u64, tallies: 0 }
     }
 
@@ -96,8 +96,8 @@ impl Plan {
             point_size: point as u32,
 
             normals: place(&mut quads, all),
-            jacobians: place(&mut quads, LEVER_QUADS * shaped),
-            rollers: place(&mut quads, LEVER_QUADS * rolling),
+            jacobians: place(&mut quads, JACOBIAN_QUADS * shaped),
+            rollers: place(&mut quads, JACOBIAN_QUADS * rolling),
             impulses: place(&mut quads, all),
             rolls: place(&mut quads, rolling),
             rows: place(&mut quads, 2 * rows + 2 * point),

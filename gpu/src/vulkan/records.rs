@@ -7,7 +7,7 @@ use crate::Precision;
 /// The most iterations between two looks by the host.
 pub(super) const LONGEST_BATCH: usize = 256;
 /// The quads of a contact's Jacobians, and of its rollers.
-pub(super) const LEVER_QUADS: usize = 7;
+pub(super) const JACOBIAN_QUADS: usize = 7;
 /// The workgroups in one row of a dispatch.
 pub(super) const DISPATCH_WIDTH: u32 = 1 << 15;
 
@@ -198,7 +198,7 @@ pub(super) fn declarations() -> String {
         struct Control {{ {} {} estimates: array<real, {LONGEST_BATCH}> }}
         @group(0) @binding(0) var<uniform> map: Map;
         @group(0) @binding(1) var<storage, read_write> control: Control;
-        const LEVER_QUADS = {LEVER_QUADS}u;
+        const JACOBIAN_QUADS = {JACOBIAN_QUADS}u;
         const DISPATCH_WIDTH = {DISPATCH_WIDTH}u;
         const NO_SLOT = 0xffffffffu;
         const STALE = {STALE}u;

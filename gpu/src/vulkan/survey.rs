@@ -5,7 +5,7 @@ use contact_model::tiled::{Jacobian, Member, Rolling, Source, Tiling};
 use rayon::prelude::*;
 
 use super::plan::Kind;
-use super::records::{LEVER_QUADS, Quad};
+use super::records::{JACOBIAN_QUADS, Quad};
 
 /// What the device counts as 1. In `f32` they keep squares in range, and being powers of two they round nothing.
 #[derive(Clone, Copy, Debug)]
@@ -58,9 +58,9 @@ pub(super) struct Survey {
     /// The members that are not bodies, by name.
     pub(super) others: Vec<(usize, Member)>,
     /// The rows of both maps, each followed by whether its member yields along that axis, and then the drift and the cohesion.
-    pub(super) jacobians: Vec<[Quad; LEVER_QUADS]>,
+    pub(super) jacobians: Vec<[Quad; JACOBIAN_QUADS]>,
     /// The rows of both maps, and the drift with the twisting friction.
-    pub(super) rollers: Vec<[Quad; LEVER_QUADS]>,
+    pub(super) rollers: Vec<[Quad; JACOBIAN_QUADS]>,
     /// The rolling impulses and frictions.
     pub(super) rolls: Vec<Quad>,
 }
@@ -110,7 +110,7 @@ impl Survey {
 }
 
 #[inline(always)]
-fn record([first, second]: &[Matrix; 2], yields: [[bool; 3]; 2], last: Quad) -> [Quad; LEVER_QUADS] {
+fn record([first, second]: &[Matrix; 2], yields: [[bool; 3]; 2], last: Quad) -> [Quad; JACOBIAN_QUADS] {
     std::array::from_fn(|row| match row {
         0..3 => quad(first[row], 1.0, yields[0][row].into()),
         3..6 => quad(second[row - 3], 1.0, yields[1][row - 3].into()),

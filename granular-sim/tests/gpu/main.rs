@@ -52,7 +52,7 @@ fn a_step_of_a_sphere_bed_gives_the_velocities_of_the_cpu() {
     let (walls, bodies) = tables.split_at(tables.find("[[bodies]]").unwrap());
     let variants = [
         ("", TOLERANCE),
-        ("--set solver.law=coulomb", TOLERANCE),
+        ("--set solver.law=relaxed", TOLERANCE),
         ("--set solver.method=apgd", TOLERANCE),
         ("--set solver.precision=single", 2.0 * TOLERANCE),
     ];
@@ -63,7 +63,13 @@ fn a_step_of_a_sphere_bed_gives_the_velocities_of_the_cpu() {
 fn a_step_of_the_brick_wall_gives_the_velocities_of_the_cpu() {
     let ground = format!("gravity = [0, 1, -9.76]\n{FLOOR}");
     let wall = "[[bodies]]\nmaterial = 'm'\nbox.size = [0.2, 0.1, 0.06]\nmasonry = { min = [0, 0, 0], count = 60, courses = 20 }";
-    assert_a_step_agrees((0.01, 0.5, "--set materials.m.friction=0.6"), &ground, wall, &[("", 1e-4)]);
+    // Under Coulomb's law the velocities of a wall are not unique.
+    assert_a_step_agrees(
+        (0.01, 0.5, "--set materials.m.friction=0.6 --set solver.law=relaxed"),
+        &ground,
+        wall,
+        &[("", 1e-4)],
+    );
 }
 
 #[test]
