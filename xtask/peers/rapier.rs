@@ -14,7 +14,7 @@ type Given = HashMap<String, f64>;
 fn main() -> Result<(), Box<dyn Error>> {
     let mut given = Given::new();
     for word in std::env::args().skip(1) {
-        let (name, value) = word.split_once('=').ok_or("arguments are NAME=VALUE")?;
+        let (name, value): (&str, &str) = word.split_once('=').ok_or("arguments are NAME=VALUE")?;
         given.insert(name.to_owned(), value.parse()?);
     }
     let mut world = PhysicsWorld::new();
@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     tune(&mut world.integration_parameters, &given);
 
     let solid = |shape: ColliderBuilder| shape.density(given["density"]).friction(given["friction"]).restitution(0.0);
-    let mut planes = vec![(Vector::ZERO, Vector::Z)];
+    let mut planes: Vec<(Vector, Vector)> = vec![(Vector::ZERO, Vector::Z)];
     if let Some(&width) = given.get("width") {
         planes
             .extend([Vector::X, Vector::Y].into_iter().flat_map(|axis| [(Vector::ZERO, axis), (width * axis, -axis)]));
@@ -30,12 +30,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (point, normal) in planes {
         world.insert_collider(solid(ColliderBuilder::new(SharedShape::halfspace(normal)).translation(point)), None);
     }
-    let radius = given.get("radius").copied();
-    let shape = solid(match radius {
+    let radius: Option<f64> = given.get("radius").copied();
+    let shape: ColliderBuilder = solid(match radius {
         Some(radius) => ColliderBuilder::ball(radius),
         None => ColliderBuilder::cuboid(given["half_x"], given["half_y"], given["half_z"]),
     });
-    let numbers =
+    let numbers: Vec<f64> =
         fs::read_to_string("bodies.txt")?.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
     let mut handles: Vec<RigidBodyHandle> = Vec::new();
     for centre in numbers.chunks_exact(3).map(Vector::from_slice) {
