@@ -121,6 +121,8 @@ pub struct Burst {
     pub accelerated: bool,
     /// The θ that it starts from. A restart sets θ to 1.
     pub theta: f64,
+    /// If above 0, β is at most 1 − 0.3 / (1 + k / 20) in the kth iteration after so many.
+    pub cools_after: u64,
     /// Whether that sequence restarts when momentum leads uphill or in circles.
     pub restart: bool,
     /// The search for a uniform step length, if the sweeps are trials.

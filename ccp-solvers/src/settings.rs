@@ -16,6 +16,10 @@ pub struct Settings {
     pub tolerance: f64,
     /// The most iterations to take.
     pub max_iterations: u64,
+    /// A first-order method goes on for this many iterations, unless it meets the `fine_tolerance` before.
+    pub least_iterations: u64,
+    /// The residual that ends a solve at any time.
+    pub fine_tolerance: f64,
     /// Whether `Auto` and `Apgd` drop their momentum when it leads uphill.
     pub restart: bool,
     /// The relaxation factor ω of `Pgj` and `Pgs`. By default `Pgs` takes 1, and `Pgj` a step that always converges.
@@ -41,6 +45,8 @@ impl Default for Settings {
             law: Law::Relaxed,
             stopping: Stopping::Velocity,
             tolerance: 1e-8,
+            least_iterations: 0,
+            fine_tolerance: 0.0,
             max_iterations: 10_000,
             restart: true,
             omega: None,
@@ -62,6 +68,7 @@ impl Settings {
         };
         let omega = self.omega.unwrap_or(1.0);
         check("tolerance", self.tolerance, self.tolerance >= 0.0, "finite and at least 0")?;
+        check("fine_tolerance", self.fine_tolerance, self.fine_tolerance >= 0.0, "finite and at least 0")?;
         check("max_iterations", self.max_iterations as f64, self.max_iterations > 0, "at least 1")?;
         check("omega", omega, omega > 0.0, "finite and above 0")?;
         check("rho", self.rho, self.rho > 0.0 && self.rho <= 1.0, "above 0 and at most 1")?;

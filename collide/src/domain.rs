@@ -83,6 +83,14 @@ impl Domain {
         self.images(ball.centre, 2.0 * ball.radius).map(place)
     }
 
+    /// Whether it could have any such [`copies`](Self::copies).
+    #[inline]
+    pub fn has_copies(&self, Ball { centre, radius }: Ball) -> bool {
+        let is_near =
+            |axis: usize, [min, max]: [f64; 2]| (centre[axis] - min).min(max - centre[axis]) <= 2.001 * radius;
+        (0..3).any(|axis| self.periods[axis].is_some_and(|period| is_near(axis, period)))
+    }
+
     /// The number of those [`copies`](Self::copies), up to 10¹².
     pub fn count_copies(&self, ball: Ball) -> u64 {
         let span = |range: RangeInclusive<i32>| f64::from(*range.end()) - f64::from(*range.start()) + 1.0;
@@ -102,8 +110,15 @@ impl Domain {
     }
 }
 
-/// The images within these ranges, in ascending order.
-pub(crate) fn each_image([xs, ys, zs]: [RangeInclusive<i32>; 3]) -> impl Iterator<Item = [i32; 3]> {
-    let columns = xs.flat_map(move |x| ys.clone().map(move |y| [x, y]));
-    columns.flat_map(move |[x, y]| zs.clone().map(move |z| [x, y, z]))
+/// The images within these ranges, in ascending order. Nested adapters would take several times as long.
+#[inline]
+pub(crate) fn each_image(ranges: [RangeInclusive<i32>; 3]) -> impl Iterator<Item = [i32; 3]> {
+    let [first, last] = [ranges.each_ref().map(|range| *range.start()), ranges.each_ref().map(|range| *range.end())];
+    std::iter::successors((0..3).all(|axis| first[axis] <= last[axis]).then_some(first), move |&[x, y, z]| {
+        match (z < last[2], y < last[1]) {
+            (true, _) => Some([x, y, z + 1]),
+            (_, true) => Some([x, y + 1, first[2]]),
+            _ => (x < last[0]).then(|| [x + 1, first[1], first[2]]),
+        }
+    })
 }

@@ -109,6 +109,10 @@ pub struct Point {
     pub torque: Vector,
     /// As for a [`Contact`](Contact::allowance).
     pub allowance: f64,
+    /// The part of that which came from yielding. It is never pushed apart, and counts towards no limit.
+    pub dent: f64,
+    /// The normal force at which it yields in the present solve, or 0 if it does not.
+    pub strength: f64,
 }
 
 impl Point {
@@ -121,7 +125,12 @@ impl Point {
     /// Whether the next step needs to know of it.
     #[inline]
     pub fn is_remembered(&self) -> bool {
-        self.is_loaded() || self.allowance > 0.0
+        self.is_loaded() || self.allowance > 0.0 || self.dent > 0.0
+    }
+
+    /// Takes an overlap of this `depth` as a dent.
+    pub fn deepen(&mut self, depth: f64) {
+        (self.dent, self.allowance) = (self.dent.max(depth), self.allowance.max(depth));
     }
 
     /// A point with no history.
@@ -143,24 +152,19 @@ impl Point {
     }
 }
 
-/// The gap that a loaded contact leaves alone.
+/// The widest gap that a loaded contact leaves alone.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Slop {
-    /// Where two sides touch at one point or along a line.
-    pub point: f64,
-    /// Where they touch over an area, and a slop is also an angle by which a stack can lean.
-    pub patch: f64,
-}
+pub struct Slop(pub f64);
 
 impl Slop {
     /// The part of its gap that a contact with this warm start leaves alone.
     ///
-    /// A gap within `slop` of zero is the last solves' error. Closing it again, on top of a warm start, would feed the slow
+    /// A gap within the slop of zero is the last solves' error. Closing it again, on top of a warm start, would feed the slow
     /// motions of a pile that no solve to a tolerance reaches, and keep it swaying. An overlap stays so even while
     /// the contact bears nothing, or else each one that was unloaded for a step would be thrown open.
     #[inline(always)]
-    pub fn taken_up<N: Number>(gap: N, force: [N; 3], slop: f64) -> N {
-        let zero = gap.constant(0.0);
+    pub fn taken_up<N: Number>(&self, gap: N, force: [N; 3]) -> N {
+        let (zero, slop) = (gap.constant(0.0), self.0);
         greater(lesser(gap, zero.if_less(squared(force), gap.constant(slop), zero)), gap.constant(-slop))
     }
 }

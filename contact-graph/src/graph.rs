@@ -3,6 +3,7 @@
 use contact_model::tiled::{Layout, Tiling};
 use partition::{Halo, Partition};
 
+use crate::contact::Point;
 use crate::tile::Tile;
 
 /// One rank's candidates and contacts.
@@ -28,6 +29,13 @@ impl ContactGraph {
     #[inline]
     pub fn tiling(&self) -> Tiling {
         self.layout.tiling()
+    }
+
+    /// Lets `change` act on some points, of which each tile's `marks` have the places and a number.
+    pub fn mark(&mut self, marks: &[Vec<(usize, f64)>], change: impl Fn(&mut Point, f64)) {
+        for (tile, marks) in self.tiles.iter_mut().zip(marks) {
+            marks.iter().for_each(|&(place, number)| change(&mut tile.points[place], number));
+        }
     }
 
     /// The global index of an own body or a ghost.

@@ -31,12 +31,23 @@ pub struct ContactMemory {
     pub torque: [f64; 3],
     /// The depth of overlap that the pair began with and still has. It gives the bodies no speed.
     pub allowance: f64,
+    /// The part of that which came from yielding.
+    pub dent: f64,
 }
 
 impl ContactMemory {
     /// A contact with no force and no allowance.
     pub fn new(other: Partner, feature: u32) -> Self {
-        Self { other, feature, image: [0; 3], arms: [[0.0; 3]; 2], force: [0.0; 3], torque: [0.0; 3], allowance: 0.0 }
+        Self {
+            other,
+            feature,
+            image: [0; 3],
+            arms: [[0.0; 3]; 2],
+            force: [0.0; 3],
+            torque: [0.0; 3],
+            allowance: 0.0,
+            dent: 0.0,
+        }
     }
 }
 

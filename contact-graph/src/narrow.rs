@@ -8,9 +8,9 @@ use maths::vector::{Number, greater, lesser, squared, sub};
 use partition::Group;
 use rayon::prelude::*;
 
-use crate::contact::{Contact, Slop};
+use crate::contact::{Contact, Point, Slop};
 use crate::graph::ContactGraph;
-use crate::manifolds;
+use crate::manifolds::{self, Footings};
 use crate::paths::Paths;
 use crate::tile::{Side, Tile};
 
@@ -58,7 +58,14 @@ fn memories(Tile { contacts, places, .. }: &mut Tile, warm: bool) -> Vec<[f64; 4
 
 /// Makes the `chosen` candidates the tile's contacts. Returns the square of the largest acceleration by a warm start.
 #[inline(always)]
-fn renew<S: Simd>(simd: S, tile: &mut Tile, movers: &Spheres, chosen: &[u32], memories: &[[f64; 4]], slop: f64) -> f64 {
+fn renew<S: Simd>(
+    simd: S,
+    tile: &mut Tile,
+    movers: &Spheres,
+    chosen: &[u32],
+    memories: &[[f64; 4]],
+    slop: Slop,
+) -> f64 {
     Contact::make_room(&mut tile.contacts, chosen.len().next_multiple_of(LANES));
     let (pairs, places): (&[[u32; 2]], &[u32]) = (&tile.pairs, &tile.places);
     let mut strongest = Four::splat(simd, 0.0);
@@ -70,7 +77,7 @@ fn renew<S: Simd>(simd: S, tile: &mut Tile, movers: &Spheres, chosen: &[u32], me
             (movers.pairs(simd, [pair(a), pair(b), pair(c), pair(d)]), [memory(a), memory(b), memory(c), memory(d)]);
         let ([nx, ny, nz, gap], [fx, fy, fz, allowance]) = (pairs.touches(simd), columns(simd, memories));
         let allowance = lesser(allowance, greater(-gap, gap.constant(0.0)));
-        let gap = gap - Slop::taken_up(gap + allowance, [fx, fy, fz], slop);
+        let gap = gap - slop.taken_up(gap + allowance, [fx, fy, fz]);
         strongest = greater(squared([fx, fy, fz]) * pairs.tags() * pairs.tags(), strongest);
         let (touches, allowances) = (records(simd, [nx, ny, nz, gap]), allowance.to_array());
         for (lane, contact) in contacts.iter_mut().enumerate() {
@@ -104,24 +111,42 @@ impl ContactGraph {
             let chosen = choose(tile, &spheres, paths.margin, true);
             spheres.tag(tile.bodies.iter().map(|&body| paths.matter[body as usize].inverse_mass));
             let strongest =
-                dispatch!(paths.simd.level(), simd => renew(simd, tile, &spheres, &chosen, &memories, slop.point));
+                dispatch!(paths.simd.level(), simd => renew(simd, tile, &spheres, &chosen, &memories, slop));
             greater(manifolds::renew(tile, moving, manner, slop), strongest)
         };
-        group.max(self.tiles.par_iter_mut().with_max_len(1).map(of_tile).reduce(|| 0.0, greater)).sqrt()
+        let strongest = self.tiles.par_iter_mut().with_max_len(1).map(of_tile).reduce(|| 0.0, greater);
+        let footings = Footings::gather(self, group, moving, &[]);
+        if !footings.is_empty() && start != Start::Untangled {
+            let mut points: Vec<Vec<Point>> =
+                self.tiles.iter_mut().map(|tile| std::mem::take(&mut tile.points)).collect();
+            points.par_iter_mut().zip(&self.tiles).for_each(|(points, tile)| footings.mend(self, tile, moving, points));
+            self.tiles.iter_mut().zip(points).for_each(|(tile, points)| tile.points = points);
+        }
+        group.max(strongest).sqrt()
     }
 
     /// Adds the candidates that have come close now that the paths are better known. Returns whether any rank had one.
     pub fn add_contacts(&mut self, group: &Group, paths: &Paths<'_>) -> bool {
-        let of_tile = |tile: &mut Tile| {
+        let mut found: Vec<[Vec<Point>; 2]> =
+            self.tiles.par_iter().with_max_len(1).map(|tile| manifolds::additions(tile, paths)).collect();
+        let footings =
+            Footings::gather(self, group, paths, &found.iter().map(|[close, _]| &close[..]).collect::<Vec<_>>());
+        if !footings.is_empty() {
+            found
+                .par_iter_mut()
+                .zip(&self.tiles)
+                .for_each(|([close, _], tile)| footings.mend(self, tile, paths, close));
+        }
+        let of_tile = |(tile, points): (&mut Tile, [Vec<Point>; 2])| {
             let chosen = choose(tile, &spheres(tile, paths), None, false);
             tile.contacts.reserve_exact(chosen.len());
             for &candidate in &chosen {
                 tile.contacts.push(contact(tile, paths, candidate));
                 tile.places[candidate as usize] = tile.contacts.len() as u32;
             }
-            manifolds::extend(tile, paths) | !chosen.is_empty()
+            manifolds::merge(tile, points.concat()) | !chosen.is_empty()
         };
-        group.any(self.tiles.par_iter_mut().with_max_len(1).map(of_tile).reduce(|| false, |a, b| a | b))
+        group.any(self.tiles.par_iter_mut().zip(found).with_max_len(1).map(of_tile).reduce(|| false, |a, b| a | b))
     }
 
     /// Makes the present overlaps of the pairs that `is_new` picks into initial ones. Nothing in `paths` may turn.

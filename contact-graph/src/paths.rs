@@ -58,6 +58,8 @@ pub struct Paths<'a> {
     pub solids: &'a [Option<Solid>],
     /// How those turn.
     pub swings: &'a [Swing],
+    /// Whether any rank has a fixed body that is not a sphere.
+    pub has_blocks: bool,
     /// The walls.
     pub walls: &'a [WallSide],
     /// The cell.
@@ -81,6 +83,7 @@ impl<'a> Paths<'a> {
             travel: &[],
             solids: &[],
             swings: &[],
+            has_blocks: false,
             walls: &[],
             domain,
             margin,

@@ -29,6 +29,8 @@ pub struct Tile {
     pub(crate) near: Vec<Vec<(u32, [i32; 3])>>,
     /// The contacts of the manifolds and with the walls, in their [order](ManifoldKey::order).
     pub points: Vec<Point>,
+    /// The own members that have a dent, and its depth.
+    pub(crate) dents: Vec<(u32, f64)>,
     /// Memory for the next step's points.
     pub(crate) spare_points: Vec<Point>,
     /// Contacts and points that follow their bodies, but are not in the problem: the last step's while initial overlaps
@@ -105,6 +107,21 @@ impl Tile {
         own.find(|key| key.image == image && is_other(self.bodies[key.members[1] as usize] as usize))
     }
 
+    /// The deepest dent that an own member began the step with, among the tile's points.
+    #[inline]
+    pub fn dent_of(&self, member: u32) -> f64 {
+        let later = &self.dents[self.dents.partition_point(|dent| dent.0 < member)..];
+        later.iter().take_while(|dent| dent.0 == member).map(|dent| dent.1).fold(0.0, f64::max)
+    }
+
+    pub(crate) fn list_dents(&mut self) {
+        self.dents.clear();
+        self.dents.extend(
+            self.points.iter().filter(|point| point.dent > 0.0).map(|point| (point.key.members[0], point.dent)),
+        );
+        self.dents.sort_by_key(|dent| dent.0);
+    }
+
     /// A plain contact as a point.
     #[inline]
     pub fn as_point(&self, contact: &Contact, balls: &[Ball]) -> Point {
@@ -173,7 +190,7 @@ impl Tile {
                 ..ContactMemory::new(self.partner(self.pair(contact)[1], ids), 0)
             };
         }
-        let Point { key, feature, arms, force, torque, allowance, .. } = self.points[place - self.contacts.len()];
+        let Point { key, feature, arms, force, torque, allowance, dent, .. } = self.points[place - self.contacts.len()];
         ContactMemory {
             other: self.partner(key.members[1], ids),
             feature,
@@ -182,6 +199,7 @@ impl Tile {
             force,
             torque,
             allowance,
+            dent,
         }
     }
 

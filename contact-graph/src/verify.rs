@@ -36,6 +36,8 @@ pub struct Verdict {
     pub missed: bool,
     /// Whether any would overlap too much.
     pub breach: Breach,
+    /// The deepest such overlap in a manifold, on the way or at the end, in radii.
+    pub deepest_breach: f64,
 }
 
 impl Verdict {
@@ -50,17 +52,24 @@ impl Verdict {
 
 impl ContactGraph {
     /// Measures the overlaps that the paths would leave, among all candidates. Collective.
-    pub fn verify(&self, group: &Group, paths: &Paths<'_>) -> Verdict {
+    ///
+    /// For each tile, or none, `dents` has the places of the points that yield, and the depths that they end at.
+    pub fn verify(&self, group: &Group, paths: &Paths<'_>, dents: &[Vec<(usize, f64)>]) -> Verdict {
         let limit = paths.max_overlap * ROUNDING;
-        let tiles = self.tiles.par_iter().with_max_len(1).map(|tile| {
-            let mut verdict = of_spheres(tile, paths, limit);
-            let deepest =
-                manifolds::overlaps(tile, paths, limit, verdict.deepest, |missed, past| verdict.note(missed, past));
-            [deepest, verdict.missed.into(), f64::from(verdict.breach as u8)]
+        let tiles = self.tiles.par_iter().with_max_len(1).enumerate().map(|(index, tile)| {
+            let (mut verdict, dents) =
+                (of_spheres(tile, paths, limit), dents.get(index).map_or(&[][..], Vec::as_slice));
+            let deepest = manifolds::overlaps(tile, paths, dents, limit, verdict.deepest, |missed, breach| {
+                verdict.note(missed, breach > 0.0);
+                verdict.deepest_breach = greater(breach, verdict.deepest_breach);
+            });
+            [deepest, verdict.missed.into(), f64::from(verdict.breach as u8), verdict.deepest_breach]
         });
-        let [deepest, missed, breach] = group.all_reduce(tiles.reduce(|| [0.0; 3], largest_of), largest_of);
+        let [deepest, missed, breach, deepest_breach] =
+            group.all_reduce(tiles.reduce(|| [0.0; 4], largest_of), largest_of);
         Verdict {
             deepest,
+            deepest_breach,
             missed: missed > 0.0,
             breach: [Breach::None, Breach::Unlisted, Breach::Solved][breach as usize],
         }

@@ -14,12 +14,21 @@ pub struct Surface {
     pub twisting_friction: Option<f64>,
     /// The force that pulls the two apart.
     pub cohesion: f64,
+    /// The normal force at which a contact yields, over π r² of the smaller body.
+    pub strength: Option<f64>,
 }
 
 impl Surface {
     /// A surface with this friction, and no restitution, rolling friction or cohesion.
     pub fn new(friction: f64) -> Self {
-        Self { friction, restitution: 0.0, rolling_friction: 0.0, twisting_friction: None, cohesion: 0.0 }
+        Self {
+            friction,
+            restitution: 0.0,
+            rolling_friction: 0.0,
+            twisting_friction: None,
+            cohesion: 0.0,
+            strength: None,
+        }
     }
 
     /// The twisting friction in force.
@@ -37,6 +46,12 @@ impl Surface {
     /// Whether friction is all that the solver must know of it.
     #[inline]
     pub fn is_plain(&self) -> bool {
+        self.is_round() && self.strength.is_none()
+    }
+
+    /// Whether its contacts between spheres need no [`Jacobian`](crate::tiled::Jacobian).
+    #[inline]
+    pub fn is_round(&self) -> bool {
         !self.bears_torque() && self.cohesion == 0.0
     }
 
@@ -50,6 +65,7 @@ impl Surface {
             twisting_friction: (self.twisting_friction.or(other.twisting_friction))
                 .map(|_| self.twisting().min(other.twisting())),
             cohesion: self.cohesion.min(other.cohesion),
+            strength: self.strength.into_iter().chain(other.strength).reduce(f64::min),
         }
     }
 
@@ -61,6 +77,9 @@ impl Surface {
             ("twisting_friction", self.twisting(), f64::MAX, "at least 0"),
             ("cohesion", self.cohesion, f64::MAX, "at least 0"),
         ];
+        if let Some(value) = self.strength.filter(|strength| !(strength.is_finite() && *strength > 0.0)) {
+            return Err(MaterialError::Range { key: "strength", value, rule: "above 0" });
+        }
         match ranges.into_iter().find(|&(_, value, most, _)| !(0.0..=most).contains(&value)) {
             Some((key, value, _, rule)) => Err(MaterialError::Range { key, value, rule }),
             None => Ok(()),

@@ -76,14 +76,14 @@ impl Turning {
     /// The map from the scaled spin to `radius` times the part of ω across `normal`.
     #[inline]
     pub fn roller(&self, normal: [f64; 3], radius: f64) -> Matrix {
-        let along = times(&transposed(&self.0), normal);
-        std::array::from_fn(|row| std::array::from_fn(|k| radius * (self.0[row][k] - normal[row] * along[k])))
+        self.twister(normal, [radius, 0.0])
     }
 
-    /// The map from the scaled spin to `radius` times all of ω, for a contact that resists twisting too.
+    /// The same for a contact that resists twisting too, with one radius for the part `across` and one for that `along`.
     #[inline]
-    pub fn twister(&self, radius: f64) -> Matrix {
-        self.0.map(|row| row.map(|entry| radius * entry))
+    pub fn twister(&self, normal: [f64; 3], [across, along]: [f64; 2]) -> Matrix {
+        let twist = times(&transposed(&self.0), normal).map(|part| part * (along - across));
+        std::array::from_fn(|row| std::array::from_fn(|k| across * self.0[row][k] + normal[row] * twist[k]))
     }
 
     /// The lever of a body that slides along the unit vector `direction` and does nothing else.

@@ -8,9 +8,9 @@ use timestep::{Drive, Surface};
 use crate::error::Error;
 use crate::limits::BYTES_PER_BODY;
 use crate::populate::populate;
-use crate::scene::Scene;
+use crate::scene::{Scene, Schedule};
 use crate::simulation::new_stepper;
-use crate::wording::{bytes, short};
+use crate::wording::{bytes, rough, short};
 
 /// What a valid scene holds. Its `Display` is a table for people, without the warnings.
 #[derive(Clone, Debug)]
@@ -34,10 +34,12 @@ pub struct Overview {
     pub max: [f64; 3],
     /// The smallest and the largest radius.
     pub radius: [f64; 2],
-    /// The number of steps.
+    /// The number of steps. If they choose themselves, as many as there would be of the first.
     pub steps: u64,
-    /// The length of a step.
+    /// The length of a step, or the most that the first may be.
     pub step: f64,
+    /// Whether each step chooses its own length.
+    pub chooses_step: bool,
     /// The number of frames.
     pub frames: u64,
     /// About how many bytes the run needs once its bodies are packed, all ranks together.
@@ -66,11 +68,13 @@ pub fn check(scene: &Scene, group: &Group) -> Result<Overview, Error> {
         used.push(stock.material);
         let spans = (0..3).map(|axis| [pour.region.min[axis], pour.region.max[axis]]).chain([stock.sizes.range()]);
         ranges.iter_mut().zip(spans).for_each(|(range, span)| *range = merge(*range, span));
-        poured = poured.saturating_add(pour.due(scene.schedule.time(scene.schedule.steps)));
+        poured = poured.saturating_add(pour.due(scene.schedule.end));
     }
     group.all_reduce_each(&mut ranges, merge);
     group.all_reduce_each(&mut counts, |a, b| a + b);
-    new_stepper(scene, scene.world(), bodies, group, &mut warnings)?;
+    let stepper = new_stepper(scene, scene.world(), bodies, group, &mut warnings)?;
+    let (Schedule { safety, end, .. }, of_scene) = (&scene.schedule, scene.longest_step(0.0..f64::INFINITY));
+    let step = scene.schedule.step.unwrap_or_else(|| stepper.longest_step(None, *safety).min(of_scene).min(*end));
     let ([x, y, z, radius], total): (_, u64) = (ranges, counts.iter().sum());
     used.extend((0..counts.len()).filter(|&material| counts[material] > 0));
     Ok(Overview {
@@ -83,8 +87,9 @@ pub fn check(scene: &Scene, group: &Group) -> Result<Overview, Error> {
         min: [x[0], y[0], z[0]],
         max: [x[1], y[1], z[1]],
         radius,
-        steps: scene.schedule.steps,
-        step: scene.schedule.step,
+        steps: scene.schedule.steps().unwrap_or((end / step).ceil() as u64),
+        step,
+        chooses_step: scene.schedule.step.is_none(),
         frames: scene.schedule.frames(),
         memory: ((total as f64 + poured as f64) * BYTES_PER_BODY) as u64,
         warnings,
@@ -127,9 +132,14 @@ impl fmt::Display for Overview {
             let [friction, restitution, rolling, twisting, cohesion] =
                 [friction, restitution, rolling_friction, surface.twisting(), cohesion].map(short);
             write!(out, "pair    {first} on {second}: friction {friction}, restitution {restitution}, ")?;
-            writeln!(out, "rolling_friction {rolling}, twisting_friction {twisting}, cohesion {cohesion}")?;
+            let strength = surface.strength.map_or(String::new(), |strength| format!(", strength {}", short(strength)));
+            writeln!(out, "rolling_friction {rolling}, twisting_friction {twisting}, cohesion {cohesion}{strength}")?;
         }
-        writeln!(out, "steps   {} of {}", self.steps, short(self.step))?;
+        if self.chooses_step {
+            writeln!(out, "steps   of their own length, at first at most {}", rough(self.step))?;
+        } else {
+            writeln!(out, "steps   {} of {}", self.steps, short(self.step))?;
+        }
         writeln!(out, "frames  {}", self.frames)?;
         write!(out, "memory  about {}", bytes(self.memory as f64))
     }

@@ -5,12 +5,13 @@ use granular_io::{AtomicFile, Scenery};
 use granular_view::report::{History, Page, count, figure};
 use granular_view::{Grain, Image, Look};
 use partition::Group;
-use timestep::{Body, Stepper};
+use timestep::Body;
 
 use crate::error::{Result, on_root};
 use crate::output::{Status, Summary};
 use crate::scene::{Scene, wall_poses};
-use crate::wording::short;
+use crate::simulation::Simulation;
+use crate::wording::{rough, short};
 
 const PICTURE_SIZE: [u32; 2] = [720, 560];
 /// With this many warnings, the rest are left to the console.
@@ -26,12 +27,13 @@ pub(crate) fn remember(warnings: &mut Vec<String>, text: &str) {
 /// Writes the page and the walls' last poses. The logs must be on the disk. Collective.
 pub(crate) fn write(
     scene: &Scene,
-    stepper: &Stepper,
+    simulation: &Simulation,
     summary: &Summary,
     warnings: &[String],
     folder: &Folder,
     group: &Group,
 ) -> Result<()> {
+    let stepper = simulation.stepper();
     let (bodies, poses, mut look) = (stepper.bodies(), wall_poses(stepper.world()), Look::default());
     look.size = PICTURE_SIZE;
     let grain = |index: usize| {
@@ -39,7 +41,8 @@ pub(crate) fn write(
         Grain::sphere(id, position, 1.0, velocity, material, group.rank()).shaped(shape, orientation)
     };
     let Summary { steps, time, ranks, .. } = *summary;
-    let picture = Image::draw(&look, &scene.scenery(), &poses, (steps, time), bodies.len(), grain, group)?;
+    let picture =
+        Image::draw(&look, &scene.scenery(simulation.tick()), &poses, (steps, time), bodies.len(), grain, group)?;
     let finish = || {
         Scenery::write_poses(&folder.join(Folder::FINAL_POSES), &poses)?;
         let page = Page {
@@ -70,14 +73,16 @@ fn outcome(summary: &Summary) -> String {
     }
 }
 
-fn facts(summary: &Summary, step: f64) -> [(&'static str, String); 8] {
+fn facts(summary: &Summary, step: Option<f64>) -> [(&'static str, String); 9] {
     let Summary { bodies, steps, seconds, iterations, unconverged_steps, max_overlap, ranks, threads, .. } = *summary;
+    let step = step.map_or_else(|| format!("{} on average", rough(summary.time / steps.max(1) as f64)), short);
     [
         ("Bodies", count(bodies)),
-        ("Steps", format!("{} of {}", count(steps), short(step))),
+        ("Steps", format!("{} of {step}", count(steps))),
         ("Time in stepping", format!("{} s", figure(seconds))),
         ("Iterations a step", figure(iterations as f64 / steps.max(1) as f64)),
         ("Unconverged steps", count(unconverged_steps)),
+        ("Steps with yielding", count(summary.yielding_steps)),
         ("Worst overlap", format!("{}% of a radius", figure(100.0 * max_overlap))),
         ("Ranks × threads", format!("{ranks} × {threads}")),
         ("Device", format!("{}, {}", summary.device, summary.simd)),

@@ -62,8 +62,12 @@ pub enum Event<'a> {
         bodies: u64,
         /// The steps already taken: those of the checkpoint, or 0.
         step: u64,
-        /// The steps of the whole run.
+        /// The steps of the whole run, or 0 if they choose themselves.
         steps: u64,
+        /// The time already simulated.
+        time: f64,
+        /// That at which the run ends.
+        end: f64,
     },
     /// A step has been taken.
     #[non_exhaustive]
@@ -98,7 +102,13 @@ pub fn run(scene: &Scene, options: &RunOptions, mut observer: impl FnMut(Event<'
     let (mut simulation, destination) = started?;
     let mut recorder = destination.open(&simulation, &options.stop, options.checkpoint_interval)?;
     warnings.iter().for_each(|warning| recorder.note_warning(warning));
-    tell(Event::Started { bodies: simulation.count(), step: simulation.steps(), steps: scene.schedule.steps });
+    tell(Event::Started {
+        bodies: simulation.count(),
+        step: simulation.steps(),
+        steps: scene.schedule.steps().unwrap_or(0),
+        time: simulation.time(),
+        end: scene.schedule.end,
+    });
 
     let cause = match take_steps(scene, options, &mut simulation, &mut recorder, tell)? {
         Ending::Reached(status) => return finish(&simulation, &mut recorder, status, tell),
@@ -142,7 +152,8 @@ fn take_steps(
     recorder: &mut Recorder<'_>,
     tell: Observer<'_>,
 ) -> Result<Ending> {
-    while simulation.steps() < scene.schedule.steps {
+    let end = scene.schedule.end;
+    while simulation.time() < end {
         // Each rank has its own signals and its own clock, and all follow the most urgent.
         let mut calls = [options.stop.load(Ordering::Relaxed), recorder.is_checkpoint_due()].map(u8::from);
         options.group.all_reduce_each(&mut calls, u8::max);
@@ -151,18 +162,30 @@ fn take_steps(
             [_, 1] => recorder.save(simulation)?,
             _ => {}
         }
-        let problem = match simulation.advance(scene.schedule.exports(simulation.steps() + 1)) {
-            Ok(problem) => problem,
+        // A longer run would not cut this step short, so it must go on from before it.
+        if simulation.would_pass(end) {
+            recorder.save_for_good(simulation)?;
+        }
+        let mut written = Ok(());
+        let advanced = simulation.advance(end, true, &mut |part, start, passage| {
+            written =
+                std::mem::replace(&mut written, Ok(())).and_then(|()| recorder.record_passage(part, start, passage));
+        });
+        let taken = match written.map(|()| advanced)? {
+            Ok(taken) => taken,
             Err(cause) => return Ok(Ending::Failed(cause)),
         };
-        let readings = recorder.record_contacts(simulation)?;
+        let (stride, readings) = (taken.stride, recorder.record_contacts(simulation, taken.stride)?);
         let exchanged = simulation.exchange();
         simulation.take_warnings().iter().for_each(|warning| warn(warning, recorder, tell));
         recorder.record_rows(simulation, &readings)?;
         if let Err(cause) = exchanged {
             return Ok(Ending::Failed(cause));
         }
-        recorder.record_state(simulation, problem)?;
+        recorder.record_state(simulation, taken)?;
+        if scene.schedule.checkpoint_after(stride) {
+            recorder.save(simulation)?;
+        }
         tell(Event::Stepped { step: simulation.steps(), time: simulation.time(), report: simulation.report() });
     }
     Ok(Ending::Reached(Status::Finished))

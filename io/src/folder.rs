@@ -50,7 +50,7 @@ impl Folder {
     /// What the run adds up to.
     pub const SUMMARY: &str = "summary.json";
     /// The tables that grow with time.
-    pub const LOGS: [&str; 4] = ["steps.csv", "walls.csv", "sinks.csv", "regions.csv"];
+    pub const LOGS: [&str; 5] = ["steps.csv", "walls.csv", "sinks.csv", "regions.csv", "yields.csv"];
     /// The folder of the bodies' frames.
     pub const FRAMES: &str = "frames";
     /// The hulls and clumps that bodies refer to.

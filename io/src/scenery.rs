@@ -22,7 +22,7 @@ pub type Poses = Vec<Option<Pose>>;
 pub struct Scenery {
     /// The acceleration of free fall.
     pub gravity: [f64; 3],
-    /// The length of a step.
+    /// The time that a frame's number counts: the length of a step, unless each chose its own.
     pub step: f64,
     /// The range of each periodic axis.
     pub periods: [Option<[f64; 2]>; 3],

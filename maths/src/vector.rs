@@ -1,21 +1,24 @@
 //! Arithmetic on plain arrays of three numbers, or of three registers.
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
-use fearless_simd::{Select, Simd, SimdBase, f64x4};
+use fearless_simd::{Select, Simd, SimdBase, SimdFloat, f64x4};
 
 /// A point or a direction.
 pub type Vector = [f64; 3];
 
 /// An `f64`, or several in the lanes of a register. A formula gives the same bits with either.
 pub trait Number:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Mul<f64, Output = Self>
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Mul<f64, Output = Self>
 {
     /// `then` where this is less than `other`, and else `otherwise`.
     fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self;
 
     /// `value` as a number of this kind.
     fn constant(self, value: f64) -> Self;
+
+    /// The square root.
+    fn root(self) -> Self;
 
     /// See [`lesser`].
     #[inline(always)]
@@ -40,6 +43,11 @@ impl Number for f64 {
     fn constant(self, value: f64) -> f64 {
         value
     }
+
+    #[inline(always)]
+    fn root(self) -> f64 {
+        self.sqrt()
+    }
 }
 
 impl<S: Simd> Number for f64x4<S> {
@@ -51,6 +59,11 @@ impl<S: Simd> Number for f64x4<S> {
     #[inline(always)]
     fn constant(self, value: f64) -> Self {
         Self::splat(self.simd, value)
+    }
+
+    #[inline(always)]
+    fn root(self) -> Self {
+        self.sqrt()
     }
 
     #[inline(always)]

@@ -70,11 +70,42 @@ pub enum StepError {
     #[error(transparent)]
     Gpu(#[from] gpu::Error),
     /// Overlapping bodies have no room to move apart.
-    #[error("{} wedged: there is no room to remove the overlap", subject(bodies))]
+    #[error("{} wedged{} at {position:.4?}: there is no room to remove the overlap", subject(bodies), by_wall(*wall))]
     #[non_exhaustive]
     Wedged {
         /// The least ids of the most heavily loaded bodies.
         bodies: Vec<u64>,
+        /// The place in the world's walls of the one that presses hardest, if any does. One that moves comes first.
+        wall: Option<usize>,
+        /// Where that presses, or else the most heavily loaded contact.
+        position: [f64; 3],
+    },
+    /// A body has yielded as far as its centre, and is squeezed further.
+    #[error("body {body} is crushed flat{} at {position:.4?}: there is no room for it", by_wall(*wall))]
+    #[non_exhaustive]
+    Crushed {
+        /// Its id.
+        body: u64,
+        /// The place in the world's walls of the one that presses on it.
+        wall: Option<usize>,
+        /// Where it is.
+        position: [f64; 3],
+    },
+    /// No division of the step converged, and it would leave bodies deep in each other or in a wall.
+    #[error("it did not converge even when divided, and would leave an overlap of {overlap:.2} radii")]
+    #[non_exhaustive]
+    Unresolved {
+        /// The deepest overlap, over the smaller radius.
+        overlap: f64,
+    },
+    /// A wall turns so far in a step that its substeps would outnumber the iterations.
+    #[error("walls[{wall}] turns by {angle:.0} radians in a step; the step is too long for its spin")]
+    #[non_exhaustive]
+    Whirling {
+        /// Its place in the world's walls.
+        wall: usize,
+        /// Its turn.
+        angle: f64,
     },
     /// A wall that yields has no room between others.
     #[error("walls[{wall}] is wedged: other walls leave it no room")]
@@ -97,6 +128,21 @@ pub enum StepError {
         /// The most pairs allowed for this many bodies.
         limit: u64,
     },
+}
+
+impl StepError {
+    /// The place in the world's walls of the one that it names, if any.
+    pub fn wall(&self) -> Option<usize> {
+        match *self {
+            Self::Wedged { wall, .. } | Self::Crushed { wall, .. } => wall,
+            Self::WedgedWall { wall } | Self::Whirling { wall, .. } => Some(wall),
+            _ => None,
+        }
+    }
+}
+
+fn by_wall(wall: Option<usize>) -> String {
+    wall.map_or(String::new(), |wall| format!(" by walls[{wall}]"))
 }
 
 /// The most bodies that an error names.

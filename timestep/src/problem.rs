@@ -1,15 +1,17 @@
 //! The step's contacts as the tiled system reads them: a tile's plain contacts, then its points, then any bearings.
 
 use ccp_solvers::Law;
-use contact_graph::{Contact, ContactGraph, Point, Side, Tile};
+use contact_graph::{COHESION_RANGE, Contact, ContactGraph, Point, Side, Tile};
 use contact_model::tiled::{Constraint, Jacobian, Member, Rolling, Source};
-use contact_model::{Surface, Twist};
-use maths::vector::{Vector, add, cross, dot, lesser, scale, sub};
+use contact_model::{Resistance, Surface, Twist};
+use maths::vector::{Vector, add, cross, dot, greater, lesser, scale, sub};
 
 use crate::bodies::{Bodies, Census};
 use crate::context::Context;
+use crate::give::{Give, Spring};
 use crate::motion::Motion;
 use crate::motion::bearings::Bearing;
+use crate::strength::{SLIPPERY, Strength};
 use crate::task::{Goal, RECOVERY, Task};
 use crate::world::World;
 
@@ -26,6 +28,9 @@ pub(crate) struct Problem<'a> {
     pub(crate) step: f64,
     /// The speed above which a contact counts as rebounding, if the law is the relaxed one and there were impacts.
     rebounds: Option<f64>,
+    give: Option<Give>,
+    /// That of contacts with walls whose materials have none.
+    pub(crate) strength: Option<Strength>,
 }
 
 impl<'a> Problem<'a> {
@@ -36,9 +41,14 @@ impl<'a> Problem<'a> {
         graph: &'a ContactGraph,
         task: &Task,
     ) -> Self {
-        let (Context { world, census, group, .. }, &Task { goal, step, .. }) = (context, task);
+        let (Context { world, census, group, .. }, &Task { goal, step, give, strength, .. }) = (context, task);
         let rebounds = (motion.impacted && task.solver.law == Law::Relaxed).then_some(task.rebound_threshold);
-        Self { rebounds, graph, group, tiles: &graph.tiles, bodies, motion, world, census, goal, step }
+        Self { give, strength, rebounds, graph, group, tiles: &graph.tiles, bodies, motion, world, census, goal, step }
+    }
+
+    /// The same without its springs.
+    pub(crate) fn rigid(self) -> Self {
+        Self { give: None, ..self }
     }
 
     /// The contacts between walls that a tile holds, after its points.
@@ -47,15 +57,11 @@ impl<'a> Problem<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn surface(&self, (own, side): (usize, Side)) -> Surface {
+    pub(crate) fn surface(&self, sides: (usize, Side)) -> Surface {
         if self.goal != Goal::Motion {
             return Surface::new(0.0);
         }
-        let other = match side {
-            Side::Body(other) => self.bodies.material(other),
-            Side::Wall(wall) => self.world.walls[wall].material,
-        };
-        *self.world.materials.surface(self.bodies.material(own), other)
+        *self.bodies.surface(self.world, sides)
     }
 
     /// That of a point. One that has rebounded is smooth, or the relaxed law's lift would add to the rebound.
@@ -81,7 +87,9 @@ impl<'a> Problem<'a> {
     /// The approach speed that a point's gap allows.
     #[inline(always)]
     pub(crate) fn slack(&self, point: &Point, sides: (usize, Side)) -> f64 {
-        (self.goal.room(point.gap, point.allowance, self.bodies.least_radius(sides)) + point.bend) * (1.0 / self.step)
+        (self.goal.room(point.gap + point.dent, point.allowance - point.dent, self.bodies.least_radius(sides))
+            + point.bend)
+            * (1.0 / self.step)
     }
 
     /// The free velocity of the wall at a point, if it is on one.
@@ -90,6 +98,33 @@ impl<'a> Problem<'a> {
         let Side::Wall(wall) = side else { return [0.0; 3] };
         let course = &self.motion.walls[wall];
         course.surface_velocity(&course.free, point.arms[1], point.normal)
+    }
+
+    /// What a turning wall's chord adds to its velocity across the normal, as far as the body goes round with it.
+    /// Following the tangent instead, a body on a turntable would spiral outwards.
+    #[inline(always)]
+    fn arc(&self, point: &Point, own: usize, wall: usize) -> Vector {
+        let course = &self.motion.walls[wall];
+        if course.free.spin == [0.0; 3] {
+            return [0.0; 3];
+        }
+        let arc = course.arc(sub(point.arms[1], point.arms[0]), self.bodies.twists[own].velocity);
+        sub(arc, scale(point.normal, dot(arc, point.normal)))
+    }
+
+    /// The share of the step for which a point is within the range of its `cohesion`.
+    fn time_in_range(&self, point: &Point, sides @ (own, side): (usize, Side), cohesion: f64) -> f64 {
+        let at = |side: Side, arm: Vector| self.motion.after_impacts(side).at(arm);
+        let opening = dot(point.normal, sub(at(side, point.arms[1]), at(Side::Body(own), point.arms[0])));
+        let range = COHESION_RANGE * self.bodies.least_radius(sides);
+        if opening <= 0.0 {
+            return f64::from(point.gap <= range);
+        }
+        // One that opens from beyond the range has rebounded.
+        let way = range - if point.gap > range { 0.0 } else { point.gap.max(0.0) };
+        let left =
+            opening * opening - 2.0 * cohesion * (self.inverse_mass(Side::Body(own)) + self.inverse_mass(side)) * way;
+        if left <= 0.0 { 1.0 } else { lesser(2.0 * way / ((opening + left.sqrt()) * self.step), 1.0) }
     }
 
     /// The parts of a point's relative velocity and spin that the members do not hold.
@@ -101,9 +136,10 @@ impl<'a> Problem<'a> {
                 let spin = self.motion.loose_spin(self.bodies, other);
                 Twist { velocity: cross(spin, point.arms[1]), spin }
             }
-            Side::Wall(wall) => {
-                Twist { velocity: self.wall_velocity(point, side), spin: self.motion.walls[wall].free.spin }
-            }
+            Side::Wall(wall) => Twist {
+                velocity: add(self.wall_velocity(point, side), self.arc(point, own, wall)),
+                spin: self.motion.walls[wall].free.spin,
+            },
         };
         let spin = self.motion.loose_spin(self.bodies, own);
         // Adding 0 gives spheres the same bits whether or not other bodies have shapes.
@@ -113,12 +149,23 @@ impl<'a> Problem<'a> {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn resistance(surface: &Surface, bodies: &Bodies, sides: (usize, Side)) -> Resistance {
+        Resistance::new(surface.rolling_friction, surface.twisting(), Self::rolling_radius(bodies, sides))
+    }
+
     /// The radius that scales a contact's rolling rows.
     #[inline(always)]
     pub(crate) fn rolling_radius(bodies: &Bodies, (own, side): (usize, Side)) -> f64 {
         let radius = bodies.radius(own);
         let Side::Body(other) = side else { return radius };
-        radius * bodies.radius(other) / (radius + bodies.radius(other))
+        // A fixed block is a piece of the ground, whose size says nothing of its curvature.
+        let is_ground = |body: usize| bodies.matter[body].shaped != 0 && bodies.matter[body].inverse_mass == 0.0;
+        match [own, other].map(is_ground) {
+            [true, _] => bodies.radius(other),
+            [_, true] => radius,
+            _ => radius * bodies.radius(other) / (radius + bodies.radius(other)),
+        }
     }
 
     /// The friction of every contact, if it is the same for all.
@@ -148,6 +195,12 @@ impl<'a> Problem<'a> {
         );
         let mut constraint = Constraint::new(members, contact.normal, room * (1.0 / self.step), friction);
         constraint.impulse = scale(contact.force, self.step);
+        if let Some(give) = self.give {
+            let (own, other) = tile.pair_bodies(contact.candidate);
+            let mobility = [self.bodies.matter[own].inverse_mass, self.bodies.matter[other].inverse_mass];
+            let load = dot(constraint.impulse, contact.normal).abs();
+            give.spring(lesser(room, 0.0), 1.0 / self.step, mobility, load).soften(&mut constraint);
+        }
         constraint
     }
 
@@ -161,7 +214,25 @@ impl<'a> Problem<'a> {
             self.surface_at(point, sides).friction,
         );
         (constraint.drift, constraint.impulse) = (self.drift(point, sides).velocity, scale(point.force, self.step));
+        if point.strength > 0.0 {
+            constraint.strength = point.strength * self.step;
+        }
+        if tile.dent_of(point.key.members[0]) > SLIPPERY * self.bodies.radius(sides.0) {
+            constraint.friction = 0.0;
+        }
+        if let Some(spring) = self.spring(point, sides) {
+            spring.soften(&mut constraint);
+        }
         constraint
+    }
+
+    #[inline(always)]
+    fn spring(&self, point: &Point, sides @ (own, side): (usize, Side)) -> Option<Spring> {
+        let (give, gap) =
+            (self.give?, greater(point.gap + point.allowance, -RECOVERY * self.bodies.least_radius(sides)));
+        let load = (dot(point.force, point.normal).abs() + self.surface(sides).cohesion * point.grip) * self.step;
+        let mobility = [self.inverse_mass(Side::Body(own)), self.inverse_mass(side)];
+        Some(give.spring(give.beyond_slop(gap), 1.0 / self.step, mobility, load))
     }
 
     #[inline(always)]
@@ -176,17 +247,18 @@ impl<'a> Problem<'a> {
             Side::Wall(wall) => self.motion.walls[wall].jacobian(point.arms[1]),
         };
         let mut jacobian = Jacobian::new([turning.lever(point.arms[0]), lever]);
-        (jacobian.yields[1], jacobian.cohesion) = (yields, surface.cohesion * point.grip * self.step);
+        jacobian.yields[1] = yields;
+        if surface.cohesion * point.grip > 0.0 {
+            jacobian.cohesion =
+                surface.cohesion * point.grip * self.step * self.time_in_range(point, sides, surface.cohesion);
+        }
         if surface.bears_torque() {
-            let (normal, radius) = (point.normal, Self::rolling_radius(self.bodies, sides));
-            let twists = surface.twisting() > 0.0;
-            let maps =
-                [turning, other].map(|side| if twists { side.twister(radius) } else { side.roller(normal, radius) });
-            let mut rolling = Rolling::new(maps, surface.rolling_friction);
-            let spin = self.drift(point, sides).spin;
-            rolling.twisting = surface.twisting();
-            rolling.drift = scale(if twists { spin } else { sub(spin, scale(normal, dot(spin, normal))) }, radius);
-            rolling.impulse = scale(point.torque, self.step / radius);
+            let (normal, resistance) = (point.normal, Self::resistance(&surface, self.bodies, sides));
+            let mut rolling =
+                Rolling::new([turning, other].map(|side| side.twister(normal, resistance.radii)), resistance.friction);
+            rolling.impulse = resistance.impulse(normal, scale(point.torque, self.step));
+            let anchor = scale(rolling.impulse, self.spring(point, sides).map_or(0.0, |spring| spring.compliance));
+            rolling.drift = sub(resistance.weigh(normal, self.drift(point, sides).spin), anchor);
             jacobian.rolling = Some(rolling);
         }
         jacobian
@@ -214,7 +286,7 @@ impl<'a> Problem<'a> {
             Side::Body(other) => self.bodies.matter[other].shaped == 0,
             Side::Wall(wall) => self.motion.walls[wall].inverse_mass == 0.0,
         };
-        other_is_round && self.bodies.matter[sides.0].shaped == 0 && self.surface(sides).is_plain()
+        other_is_round && self.bodies.matter[sides.0].shaped == 0 && self.surface(sides).is_round()
     }
 
     #[inline(always)]

@@ -1,12 +1,17 @@
 //! What a step did.
 
 use crate::motion::WallLoad;
+use crate::strength::Yield;
 use crate::task::Outcome;
 
 /// The outcome of a step, over all ranks.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct StepReport {
+    /// The step's length.
+    pub step: f64,
+    /// If the step [chose itself](crate::Plan::safety), the longest next one that its contacts and its work allow.
+    pub next_step: f64,
     /// The number of bodies.
     pub bodies: u64,
     /// The contacts in the step's problem, whether or not they bore a load.
@@ -30,16 +35,31 @@ pub struct StepReport {
     pub kinetic_energy: f64,
     /// The load on each wall.
     pub walls: Vec<WallLoad>,
+    /// The contacts that yielded, by body. The overlaps that they leave do not count towards `max_overlap`.
+    pub yields: Vec<Yield>,
+    /// The parts that it was taken in.
+    pub substeps: u64,
 }
 
 impl StepReport {
-    pub(crate) fn begin(bodies: u64, walls: usize) -> Self {
-        Self { bodies, converged: true, walls: vec![WallLoad::default(); walls], ..Self::default() }
+    pub(crate) fn begin(step: f64, bodies: u64, walls: usize) -> Self {
+        Self {
+            step,
+            next_step: f64::INFINITY,
+            bodies,
+            converged: true,
+            walls: vec![WallLoad::default(); walls],
+            ..Self::default()
+        }
     }
 
-    /// Adds the outcome and the walls' loads of one among so many `substeps`.
-    pub(crate) fn add_substep(&mut self, outcome: &Outcome, loads: &[WallLoad], substeps: u64) {
-        self.walls.iter_mut().zip(loads).for_each(|(mean, load)| *mean = mean.plus(load, 1.0 / substeps as f64));
+    /// Adds the outcome and the walls' loads of a substep that is this `share` of the step.
+    pub(crate) fn add_substep(&mut self, outcome: Outcome, loads: &[WallLoad], share: f64) {
+        self.walls.iter_mut().zip(loads).for_each(|(mean, load)| *mean = mean.plus(load, share));
+        self.yields.retain(|old| !outcome.yields.iter().any(|new| (new.body, new.other) == (old.body, old.other)));
+        self.yields.extend(outcome.yields);
+        self.yields.sort_by_key(|found| found.body);
+        self.substeps += 1;
         self.iterations += outcome.iterations;
         self.inner_iterations += outcome.inner_iterations;
         self.converged &= outcome.converged;

@@ -88,6 +88,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Half of a fixed margin.
+    pub(crate) fn padding(&self) -> f64 {
+        self.margin.map_or(0.0, |margin| 0.5 * margin)
+    }
+
     /// Checks that every value is in its range.
     pub fn validate(&self) -> Result<(), SettingsError> {
         if !(self.max_overlap > 0.0 && self.max_overlap <= 2.0) {

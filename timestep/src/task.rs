@@ -3,6 +3,9 @@
 use contact_graph::Slop;
 use maths::vector::{greater, lesser};
 
+use crate::give::Give;
+use crate::strength::{Strength, Yield};
+
 /// One problem to solve.
 pub(crate) struct Task {
     pub(crate) goal: Goal,
@@ -12,17 +15,24 @@ pub(crate) struct Task {
     /// The speed of approach below which nothing rebounds.
     pub(crate) rebound_threshold: f64,
     pub(crate) slop: Slop,
+    /// Unless the contacts are rigid.
+    pub(crate) give: Option<Give>,
+    /// That of contacts with walls whose materials have none, if they can yield.
+    pub(crate) strength: Option<Strength>,
     /// Its `max_iterations` are for all rounds together.
     pub(crate) solver: ccp_solvers::Settings,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Outcome {
     pub(crate) iterations: u64,
     pub(crate) inner_iterations: u64,
     pub(crate) residual: f64,
     pub(crate) converged: bool,
     pub(crate) deepest_overlap: f64,
+    /// The deepest overlap on the way or at the end that is not allowed, in radii.
+    pub(crate) deepest_breach: f64,
+    pub(crate) yields: Vec<Yield>,
 }
 
 /// The most overlap that a step undoes, in radii. It bounds the speed that follows an unconverged step.

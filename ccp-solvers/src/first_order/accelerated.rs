@@ -8,10 +8,11 @@ use crate::backend::{Backend, Burst, Length, Order, Sweep};
 use crate::{Report, Settings};
 
 pub(super) fn solve(backend: &mut dyn Backend, settings: &Settings, mut monitor: Monitor<'_>) -> Report {
-    let mut momentum = Momentum::new(settings.restart).with_head_start();
+    let mut momentum = Momentum::new(settings.restart).with_head_start().cooling_after(settings.least_iterations);
     let plain =
         Sweep { settled: active_set::settled(settings), ..Sweep::new(Order::Forward, Length::Safe, settings.law) };
-    let burst = Burst { theta: momentum.theta(), ..bursts::of(plain, settings) };
+    let burst =
+        Burst { theta: momentum.theta(), cools_after: settings.least_iterations, ..bursts::of(plain, settings) };
     if let Some(report) = bursts::solve(backend, burst, &mut monitor) {
         return report;
     }

@@ -34,7 +34,7 @@ impl ActiveSet {
         monitor: &mut Monitor<'_>,
     ) -> Option<Report> {
         let few = progress.unsettled > 0.0 && progress.unsettled < FEW;
-        if !few || monitor.iterations() < self.next_attempt {
+        if !few || monitor.is_early() || monitor.iterations() < self.next_attempt {
             return None;
         }
         for _ in 0..PATIENCE {

@@ -12,6 +12,7 @@ pub(super) fn of(sweep: Sweep, settings: &Settings) -> Burst {
         symmetric: settings.method == Method::Pgs && settings.symmetric,
         accelerated: matches!(settings.method, Method::Auto | Method::Apgd),
         theta: 1.0,
+        cools_after: 0,
         restart: settings.restart,
         search: None,
         iterations: settings.max_iterations,

@@ -9,6 +9,11 @@ use crate::backend::Progress;
 /// Sweeps without a shortest step before the first restart of that kind.
 const PATIENCE: u64 = 30;
 
+/// β once it has cooled,
+const COOL: f64 = 0.7;
+/// and the sweeps in which its distance from 1 halves again.
+const WARMING: f64 = 20.0;
+
 pub(super) struct Momentum {
     restarts: bool,
     theta: f64,
@@ -17,6 +22,8 @@ pub(super) struct Momentum {
     shortest_travel: f64,
     since_shortest: u64,
     since_restart: u64,
+    sweeps: u64,
+    cools_after: u64,
 }
 
 impl Momentum {
@@ -29,6 +36,8 @@ impl Momentum {
             shortest_travel: f64::INFINITY,
             since_shortest: 0,
             since_restart: 0,
+            sweeps: 0,
+            cools_after: 0,
         }
     }
 
@@ -37,18 +46,29 @@ impl Momentum {
         Self { theta: 0.4, ..self }
     }
 
+    /// Lowers β after so many `sweeps`, if above 0, and raises it again only as the solve drags on.
+    ///
+    /// Those have dealt with the errors that span many bodies. With full momentum, contacts that open and close would
+    /// keep stirring up local ones.
+    pub(super) fn cooling_after(self, sweeps: u64) -> Self {
+        Self { cools_after: sweeps, ..self }
+    }
+
     pub(super) fn theta(&self) -> f64 {
         self.theta
     }
 
     /// β for the next sweep.
     pub(super) fn beta(&self) -> f64 {
-        self.beta.min(self.ceiling)
+        let late = self.sweeps.checked_sub(self.cools_after).filter(|_| self.cools_after > 0);
+        self.beta.min(self.ceiling).min(late.map_or(1.0, |late| 1.0 - (1.0 - COOL) / (1.0 + late as f64 / WARMING)))
     }
 
     /// Moves on, after a sweep that made `progress`.
     pub(super) fn advance(&mut self, progress: &Progress) {
-        if self.restarts && (self.circles(progress) || progress.alignment < 0.0) {
+        let restarts = self.restarts && (self.circles(progress) || progress.alignment < 0.0);
+        self.sweeps += 1;
+        if restarts {
             (self.theta, self.beta, self.since_restart) = (1.0, 0.0, 0);
             return;
         }

@@ -29,8 +29,10 @@ impl<'a> Monitor<'a> {
     /// The iterations that are left, and the estimate at which one is worth recording.
     pub(super) fn next_look(&self) -> (u64, Option<f64>) {
         let calibration = if self.settings.stopping == Stopping::Velocity { self.calibration } else { 1.0 };
-        let left = self.settings.max_iterations - self.iterations;
-        (left, self.observes().then_some(self.settings.tolerance / calibration))
+        let Settings { least_iterations, max_iterations, .. } = *self.settings;
+        let left =
+            if self.is_early() { least_iterations.min(max_iterations) } else { max_iterations } - self.iterations;
+        (left, self.observes().then_some(self.tolerance() / calibration))
     }
 
     /// Counts iterations that were not worth it, and takes their `estimates`.
@@ -52,7 +54,7 @@ impl<'a> Monitor<'a> {
         if !self.observes() {
             return None;
         }
-        let hopeless = self.calibration * progress.change > self.settings.tolerance;
+        let hopeless = self.calibration * progress.change > self.tolerance();
         if hopeless && self.settings.stopping == Stopping::Velocity {
             self.history.push(progress.change);
             return None;
@@ -70,6 +72,16 @@ impl<'a> Monitor<'a> {
         self.calibration = (residual / progress.change).min(if relative { f64::MAX } else { 2.0 });
         self.history.push(residual);
         None
+    }
+
+    /// Whether only the fine tolerance can end the solve yet.
+    pub(super) fn is_early(&self) -> bool {
+        self.iterations < self.settings.least_iterations.min(self.settings.max_iterations)
+    }
+
+    fn tolerance(&self) -> f64 {
+        let Settings { tolerance, fine_tolerance, .. } = *self.settings;
+        if self.is_early() { fine_tolerance.min(tolerance) } else { tolerance }
     }
 
     pub(super) fn iterations(&self) -> u64 {
@@ -99,7 +111,7 @@ impl<'a> Monitor<'a> {
         if !residual.is_finite() {
             return Some(Status::Diverged);
         }
-        (residual <= self.settings.tolerance).then_some(Status::Converged)
+        (residual <= self.tolerance()).then_some(Status::Converged)
     }
 
     fn measure(&self, backend: &mut dyn Backend) -> f64 {

@@ -123,6 +123,12 @@ impl<'a> BroadPhase<'a> {
         met.map(|place| self.reordering.as_ref().map_or(place, |order| order.to_caller[place as usize]))
     }
 
+    /// At least the balls that reach into `bounds`.
+    fn overlapping(&self, bounds: morton::Bounds) -> impl Iterator<Item = u32> {
+        let near = self.tree.leaves_overlapping(bounds, 0).flatten();
+        near.map(|&place| self.reordering.as_ref().map_or(place, |order| order.to_caller[place as usize]))
+    }
+
     /// As [`neighbours_after`](Self::neighbours_after), in the tree's indices.
     fn search(&self, range: Range<usize>, mut visit: impl FnMut(usize, &[u32])) {
         let mut search = Search::new(&self.tree, self.level);

@@ -5,6 +5,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use morton::{Bounded, Bounds};
 use rayon::prelude::*;
 
 use super::{BroadPhase, RUN};
@@ -12,6 +13,30 @@ use crate::{Ball, Domain};
 
 /// A pair by the indices of its earlier and its later ball, and the image of the later.
 pub type Crossing = ([u32; 2], [i32; 3]);
+
+/// Copies that lie within this many of the first one's radii share a walk through the tree.
+const CLUSTER: f64 = 7.0;
+
+/// A ball in another cell.
+struct Image {
+    image: [i32; 3],
+    index: u32,
+    ball: Ball,
+}
+
+/// Takes the next copies that lie together, with their bounds.
+fn next_cluster<'a>(copies: &mut &'a [Image]) -> Option<(&'a [Image], Bounds)> {
+    let first = copies.first()?.ball;
+    let (mut bounds, mut count) = (first.bounds(), 1);
+    for copy in copies[1..].iter().take(31) {
+        let wider = bounds.union(&copy.ball.bounds());
+        if (0..3).any(|axis| wider.max[axis] - wider.min[axis] > CLUSTER * first.radius) {
+            break;
+        }
+        (bounds, count) = (wider, count + 1);
+    }
+    Some((copies.split_off(..count)?, bounds))
+}
 
 impl BroadPhase<'_> {
     /// The pairs that meet across a face of the cell, in ascending order, or `None` past `limit` of them. Only those
@@ -24,19 +49,34 @@ impl BroadPhase<'_> {
         }
         let found = AtomicU64::new(0);
         let of_chunk = |(chunk, some): (usize, &[Ball])| -> Option<Vec<Crossing>> {
-            let mut crossings: Vec<Crossing> = Vec::new();
-            for (&ball, index) in some.iter().zip((chunk * RUN) as u32..) {
+            let mut copies: Vec<Image> = Vec::new();
+            for (&ball, index) in some.iter().zip((chunk * RUN) as u32..).filter(|(ball, _)| domain.has_copies(**ball))
+            {
+                domain.copies(ball).for_each(|(image, ball)| copies.push(Image { image, index, ball }));
+            }
+            copies.sort_by_key(|copy| copy.image);
+            let (mut crossings, mut near, mut rest): (Vec<Crossing>, Vec<(u32, Ball)>, &[Image]) =
+                (Vec::new(), Vec::new(), &copies);
+            while let Some((cluster, bounds)) = next_cluster(&mut rest) {
+                near.clear();
+                near.extend(
+                    self.overlapping(bounds)
+                        .map(|other| (other, balls[other as usize]))
+                        .filter(|(_, ball)| ball.bounds().overlaps(&bounds)),
+                );
                 let before = crossings.len();
-                for (image, copy) in domain.copies(ball) {
-                    let smaller = |other: &u32| (balls[*other as usize].radius, *other) < (ball.radius, index);
-                    let pairs = self.meeting(copy).filter(smaller).map(|other| {
-                        if other < index {
+                for &Image { image, index, ball } in cluster {
+                    for &(other, _) in near
+                        .iter()
+                        .filter(|(other, met)| ball.meets(met) && (met.radius, *other) < (ball.radius, index))
+                    {
+                        let pair = if other < index {
                             ([other, index], image)
                         } else {
                             ([index, other], image.map(|cells| -cells))
-                        }
-                    });
-                    crossings.extend(pairs.filter(|([earlier, _], _)| (*earlier as usize) < first));
+                        };
+                        crossings.extend(((pair.0[0] as usize) < first).then_some(pair));
+                    }
                 }
                 let more = (crossings.len() - before) as u64;
                 if more > 0 && found.fetch_add(more, Ordering::Relaxed) > limit {

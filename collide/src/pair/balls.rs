@@ -1,11 +1,30 @@
 //! Spheres, alone or in clumps, against any shape.
 
+use arrayvec::ArrayVec;
+
 use super::convex::{highest, on_segment};
 use super::separation::Separation;
 use crate::polygon::sides;
 use crate::pose::Frame;
 use crate::{Ball, Hull, Shape, sphere_sphere};
 use maths::Vec3;
+
+/// Up to this many spheres, trying all is faster than a search.
+pub(crate) const FEW: usize = 8;
+pub(crate) type Few = ArrayVec<Ball, FEW>;
+
+/// Those of a sphere, or of a clump with [`FEW`].
+#[inline(always)]
+pub(super) fn all(shape: &Shape, frame: &Frame) -> Few {
+    let mut all = Few::new();
+    match shape {
+        Shape::Clump { clump, scale } => clump.0.balls.iter().for_each(|ball| {
+            all.push(Ball { centre: frame.place(Vec3(ball.centre) * *scale).0, radius: ball.radius * scale });
+        }),
+        _ => all.push(Ball { centre: frame.centre.0, radius: shape.bounding_radius() }),
+    }
+    all
+}
 
 /// The number of spheres that a shape is made of; 0 for a box, capsule or hull.
 #[inline]

@@ -2,6 +2,7 @@
 
 pub(crate) mod balls;
 mod boxes;
+mod clearance;
 pub(crate) mod convex;
 pub(crate) mod patch;
 pub(crate) mod separation;
@@ -12,7 +13,7 @@ use patch::{Patch, Spot, View};
 use separation::{Separation, separation};
 
 use crate::pose::Frame;
-use crate::{Pose, Shape};
+use crate::{Ball, Pose, Shape, Touch, sphere_sphere};
 use maths::Vec3;
 
 /// One point at which two bodies touch, or come near.
@@ -69,14 +70,14 @@ pub fn gap(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose) -> f64 {
 }
 
 /// Two shapes, seen from the centre of the first.
-struct Pair<'a> {
+pub(crate) struct Pair<'a> {
     shapes: [&'a Shape; 2],
-    frames: [Frame; 2],
+    pub frames: [Frame; 2],
 }
 
 impl<'a> Pair<'a> {
     #[inline]
-    fn new(a: &'a Shape, pose_a: &Pose, b: &'a Shape, pose_b: &Pose) -> Self {
+    pub fn new(a: &'a Shape, pose_a: &Pose, b: &'a Shape, pose_b: &Pose) -> Self {
         Self { shapes: [a, b], frames: [pose_a.frame(Vec3(pose_a.position)), pose_b.frame(Vec3(pose_a.position))] }
     }
 
@@ -90,8 +91,36 @@ impl<'a> Pair<'a> {
         self.shapes.iter().any(|shape| balls::count(shape) > 0)
     }
 
+    /// Its gap, or `limit` if that is less.
+    pub fn gap_within(&self, limit: f64) -> f64 {
+        if !self.has_balls() {
+            return self.convex(limit, false, &mut Patch::new(self.size())).map_or(limit, |found| found.gap.min(limit));
+        }
+        let mut least = limit;
+        self.balls(limit, |spot, _, _| least = least.min(spot.gap));
+        least
+    }
+
+    /// The spheres of both sides, if they are spheres or clumps of a few.
+    #[inline]
+    pub fn few_balls(&self) -> Option<[balls::Few; 2]> {
+        let is_few = self.shapes.iter().all(|shape| (1..=balls::FEW as u32).contains(&balls::count(shape)));
+        is_few.then(|| [balls::all(self.shapes[0], &self.frames[0]), balls::all(self.shapes[1], &self.frames[1])])
+    }
+
     /// Visits at least the contacts within `margin` of a pair that has spheres, each with its normal and feature.
     fn balls(&self, margin: f64, mut visit: impl FnMut(Spot, Vec3, u32)) {
+        if let Some([first, second]) = &self.few_balls() {
+            for (&ball, index) in second.iter().zip(0..) {
+                let around = Ball { radius: (ball.radius + margin).max(0.0), ..ball };
+                for (&other, part) in first.iter().zip(0..).filter(|(other, _)| other.meets(&around)) {
+                    let Touch { normal, gap, .. } = sphere_sphere(other, ball);
+                    let point = Vec3(ball.centre) - Vec3(normal) * (ball.radius + 0.5 * gap);
+                    visit(Spot::new(point, gap), Vec3(normal), part * second.len() as u32 + index);
+                }
+            }
+            return;
+        }
         let (own, other, sign): (usize, usize, f64) =
             if balls::count(self.shapes[1]) > 0 { (1, 0, 1.0) } else { (0, 1, -1.0) };
         let (shape, frame) = (self.shapes[other], &self.frames[other]);

@@ -4,6 +4,8 @@
 //! constraint on the velocities, and the pair also measures what the true paths leave. [`Spheres`] does the same for many
 //! pairs of spheres with SIMD.
 
+mod clearance;
+mod curves;
 mod margin;
 mod round;
 mod seams;
@@ -15,7 +17,7 @@ mod wall;
 use bytemuck::{Pod, Zeroable};
 use maths::vector::{Vector, add, cross, dot, sub};
 
-pub use self::margin::{MARGIN, sphere_touch};
+pub use self::margin::{MARGIN, come_close, may_come_close, sphere_touch};
 pub use self::spheres::{FourPairs, Spheres};
 pub use self::tangle::TANGLE;
 pub use self::wall::{Placement, WallPath};
@@ -37,6 +39,16 @@ impl Solid {
     pub fn new(shape: Shape, radius: f64) -> Self {
         // A clump's centre may lie outside all of its spheres.
         Self { thickness: shape.inner_radius().max(0.05 * radius), shape, radius }
+    }
+
+    /// The overlap at which a surface reaches its centre, or that of one of its spheres.
+    pub fn depth(&self) -> f64 {
+        match &self.shape {
+            Shape::Clump { clump, scale } => {
+                scale * clump.0.balls.iter().map(|ball| ball.radius).fold(f64::MAX, f64::min)
+            }
+            _ => self.thickness,
+        }
     }
 }
 

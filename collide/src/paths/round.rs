@@ -5,7 +5,7 @@
 
 use maths::vector::{Vector, add, dot, lesser, scale, squared, sub};
 
-use super::margin::{FAST, comes_close, margin, sphere_touch};
+use super::margin::{FAST, MARGIN, comes_close, margin, sphere_touch};
 use super::{Reach, Scratch, SweptPair, SweptPoint, WallPath};
 use crate::{Ball, Touch};
 
@@ -40,7 +40,29 @@ impl SweptPair<'_> {
                 wall.obstacle.touches(ball, travel, margin, &mut scratch.touches);
             }
         }
+        let first = points.len();
         points.extend(scratch.touches.iter().map(|touch| self.on_wall(wall, touch, touch.gap, travel)));
+        if points.len() > first {
+            self.follow_hollow(wall, points, first);
+        }
+    }
+
+    /// Gives a sphere that runs along the inside of a tube one point in place of those from `first` on that it has there.
+    #[inline]
+    fn follow_hollow(&self, wall: &WallPath, points: &mut Vec<SweptPoint>, first: usize) {
+        let (Some(hollow), Some(tube), Ball { centre, radius }) =
+            (self.hollow(wall), wall.obstacle.as_cylinder(), self.own.ball)
+        else {
+            return;
+        };
+        let room = tube.radius() - radius;
+        let (gap, arm) = (room - hollow.distance, scale(hollow.outward, radius));
+        let Some(spare) = hollow.spare(room).filter(|_| gap < MARGIN * radius && room > radius) else { return };
+        if let Some(feature) = points.extract_if(first.., |point| hollow.holds(point)).map(|point| point.feature).min()
+        {
+            let point = SweptPoint::new(hollow.outward, gap, [arm, add(sub(centre, wall.start.pivot), arm)], feature);
+            points.push(SweptPoint { bend: spare - self.end_gap(&point), ..point });
+        }
     }
 
     /// Appends the points at which the paths end in an overlap. They hold a sphere to a hollow that it slides along.

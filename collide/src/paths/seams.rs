@@ -1,10 +1,12 @@
-//! Drops the points that a wall has only because its copies in a periodic cell are searched one by one.
+//! Points that exist only because a surface is searched part by part: as a wall's copies in a periodic cell, or as
+//! several walls and fixed bodies.
 
 use maths::vector::{Vector, add, dot, scale, sub};
 
 use super::wall::Repeat;
 use super::{SweptPair, SweptPoint, WallPath};
 use crate::domain::each_image;
+use crate::{Ball, Pose, Shape};
 
 /// How far in front of a point, in radii, another copy's surface is looked for.
 const PROBE: f64 = 1e-3;
@@ -14,6 +16,28 @@ impl SweptPair<'_> {
     #[inline]
     pub fn is_cut(&self) -> bool {
         self.wall.zip(self.copy).is_some_and(|(wall, image)| !wall.is_whole(image))
+    }
+
+    /// Where a point lies on the side that is the `ground`, 0 for the own, from the centre of the other side.
+    pub fn footing(&self, point: &SweptPoint, ground: usize) -> Vector {
+        let sides = [&self.own, &self.other];
+        let place = match self.wall {
+            Some(wall) => self.place_on_wall(wall, point),
+            None => add(sides[ground].ball.centre, point.arms[ground]),
+        };
+        sub(place, sides[1 - ground].ball.centre)
+    }
+
+    /// Whether the `ground` keeps out of a `ball`, whose centre is given as a [footing](Self::footing) is.
+    pub fn is_clear_of(&self, ball: Ball, ground: usize) -> bool {
+        let sides = [&self.own, &self.other];
+        let centre = add(ball.centre, sides[1 - ground].ball.centre);
+        let of_body =
+            |shape: &Shape| crate::gap(shape, &sides[ground].pose(0.0), &Shape::sphere(ball.radius), &Pose::at(centre));
+        match self.wall {
+            Some(wall) => wall.distance(centre, ball.radius) >= ball.radius,
+            None => sides[ground].with_shape(of_body) >= 0.0,
+        }
     }
 
     /// Keeps those of the points from `first` on that act.

@@ -13,13 +13,18 @@ use crate::{Pose, Shape};
 
 /// The most advances towards a first touch. A pair that still creeps closer is taken where it has got to.
 const MOST_ADVANCES: usize = 32;
+/// A pair with a gap of this many radii touches.
+const TOUCHING: f64 = 0.004;
+/// The most looks at a pair that may pass by.
+const MOST_LOOKS: usize = 6;
 /// The most moments at which a path is looked at.
 const MOST_MOMENTS: f64 = 256.0;
 /// An overlap in passing counts from this share of a body's thickness.
 const GRAZE: f64 = 0.25;
 
 impl Mover<'_> {
-    fn pose(&self, time: f64) -> Pose {
+    #[inline]
+    pub(super) fn pose(&self, time: f64) -> Pose {
         let Swing { start, end, .. } = self.swing;
         let orientation = match time {
             _ if time == 0.0 || start == end => start,
@@ -29,7 +34,8 @@ impl Mover<'_> {
         Pose { position: add(self.ball.centre, scale(self.travel, time)), orientation }
     }
 
-    fn with_shape<T>(&self, act: impl FnOnce(&Shape) -> T) -> T {
+    #[inline]
+    pub(super) fn with_shape<T>(&self, act: impl FnOnce(&Shape) -> T) -> T {
         match self.solid {
             Some(solid) => act(&solid.shape),
             None => act(&Shape::sphere(self.ball.radius)),
@@ -43,6 +49,7 @@ impl Mover<'_> {
 
 impl SweptPair<'_> {
     /// The other side's travel relative to the own body's centre, and the most that turning adds to any point's.
+    #[inline]
     fn relative_motion(&self) -> (Vector, f64) {
         let (own, other) = (&self.own, &self.other);
         let (travel, swing) = (sub(other.travel, own.travel), squared(own.swing.turn).sqrt() * own.ball.radius);
@@ -55,6 +62,7 @@ impl SweptPair<'_> {
     }
 
     /// The most that any gap can change over the step.
+    #[inline]
     pub fn stir(&self) -> f64 {
         let (travel, swing) = self.relative_motion();
         squared(travel).sqrt() + swing
@@ -95,6 +103,9 @@ impl SweptPair<'_> {
 
     /// The least gap at a `time`, or `limit` if that is less.
     fn gap_at(&self, time: f64, limit: f64, scratch: &mut Scratch) -> f64 {
+        if self.wall.is_none() {
+            return self.with_shapes(|shapes| self.at(shapes, time).gap_within(limit));
+        }
         let mut points = std::mem::take(&mut scratch.points);
         points.clear();
         self.points_at(time, limit, scratch, &mut points);
@@ -124,7 +135,10 @@ impl SweptPair<'_> {
         if self.wall.is_none() && crate::swept_gap(self.own.ball, self.other.ball, travel) > close {
             return;
         }
-        let mut time: f64 = 0.0;
+        let mut time = if self.wall.is_none() { self.clear_until(close, swing) } else { 0.0 };
+        if time >= 1.0 {
+            return;
+        }
         for advances in (0..MOST_ADVANCES).rev() {
             self.points_at(time, close + (1.0 - time) * stir, scratch, points);
             if advances == 0 || points[first..].iter().any(|point| point.gap <= close) {
@@ -137,10 +151,44 @@ impl SweptPair<'_> {
                 return;
             }
         }
-        if time > 0.0 {
-            self.wind_back(time, points, first);
+        let misses = self.passes_by(time, &points[first..], scratch);
+        match self.wall {
+            _ if time > 0.0 => self.wind_back(time, points, first),
+            Some(wall) => self.bend_solid(wall, &mut points[first..]),
+            None => {}
         }
-        points.extract_if(first.., |point| lesser(point.gap, self.end_gap(point)) > close).for_each(drop);
+        let is_idle = |point: &mut SweptPoint| {
+            let end = self.end_gap(point);
+            lesser(point.gap, end) > close || misses && end < 0.0
+        };
+        points.extract_if(first.., is_idle).for_each(drop);
+    }
+
+    /// Whether `points` that were found at `time` foresee a hit, though the pair passes by. Newton's method looks for it.
+    fn passes_by(&self, mut time: f64, points: &[SweptPoint], scratch: &mut Scratch) -> bool {
+        let touching = TOUCHING * self.radius;
+        let wait = |points: &[SweptPoint]| {
+            let of_point = |point: &SweptPoint| {
+                if point.gap <= touching { 0.0 } else { point.gap / greater(-self.opening(point), 0.0) }
+            };
+            points.iter().map(of_point).fold(f64::INFINITY, lesser)
+        };
+        let mut next = wait(points);
+        if time + next >= 1.0 {
+            return false;
+        }
+        let (stir, mut later) = (self.stir(), std::mem::take(&mut scratch.points));
+        for _ in 0..MOST_LOOKS {
+            if time + next >= 1.0 || next * stir <= 2.0 * touching {
+                break;
+            }
+            time += next;
+            later.clear();
+            self.points_at(time, touching + (1.0 - time) * stir, scratch, &mut later);
+            next = wait(&later);
+        }
+        scratch.points = later;
+        time + next >= 1.0
     }
 
     /// The moments at which to look for the start of an overlap.
@@ -168,21 +216,26 @@ impl SweptPair<'_> {
         self.drop_seams(points, first);
     }
 
-    /// The depth of overlap at the end of the paths, or 0 if it is no more than `notable` since no gap began below `least_gap`.
-    pub fn solid_end_depth(&self, least_gap: f64, notable: f64, scratch: &mut Scratch) -> f64 {
+    /// The depth of overlap at the end of the paths, or 0 if it is no more than `notable`.
+    ///
+    /// No gap began below `least_gap`, and `normal` is that of a point which is likely to end deepest.
+    pub fn solid_end_depth(&self, least_gap: f64, normal: Option<Vector>, notable: f64, scratch: &mut Scratch) -> f64 {
         let apart = || {
             let end = |side: &Mover<'_>| crate::Ball { centre: add(side.ball.centre, side.travel), ..side.ball };
             self.wall.is_none() && !end(&self.own).meets(&end(&self.other))
         };
-        if self.stir() - least_gap <= notable || apart() { 0.0 } else { -self.gap_at(1.0, 0.0, scratch) }
+        match self.wall {
+            _ if apart() || self.stir() - least_gap <= notable => 0.0,
+            Some(_) => -self.gap_at(1.0, 0.0, scratch),
+            None => self.depth_at_end(normal, notable),
+        }
     }
 
     /// The deepest overlap on the way beyond a graze, if the pair is fast enough to be clear again at the end; else 0.
     pub fn solid_passing_depth(&self, scratch: &mut Scratch) -> f64 {
-        let (stir, thickness) = (self.stir(), self.thickness());
-        if stir <= thickness
-            || self.wall.is_none() && crate::swept_gap(self.own.ball, self.other.ball, self.relative_motion().0) > 0.0
-        {
+        let ((travel, swing), thickness) = (self.relative_motion(), self.thickness());
+        let stir = squared(travel).sqrt() + swing;
+        if stir <= thickness || self.wall.is_none() && self.clear_until(0.0, swing) >= 1.0 {
             return 0.0;
         }
         let least = greater(0.5 * thickness / stir, 1.0 / MOST_MOMENTS);

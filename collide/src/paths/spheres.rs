@@ -3,12 +3,12 @@
 use fearless_simd::{Simd, SimdBase, SimdFloat, dispatch};
 use maths::SimdLevel;
 use maths::lanes::{Four, LANES, SET_LANES, among, columns, four, less, records};
-use maths::vector::{Number, Vector, add, greater, lesser, squared, sub};
+use maths::vector::{Number, Vector, add, dot, greater, lesser, squared, sub};
 
-use super::margin::{BRISK, FAST, comes_close, nearness, sphere_touch};
+use super::margin::{BRISK, FAST, at_touch, comes_close, nearness, sphere_touch};
 use crate::{Ball, Touch};
 
-/// Spheres with their paths. FourPairs of them are given by their places here.
+/// Spheres with their paths. Pairs of them are given by their places here.
 #[derive(Clone, Debug)]
 pub struct Spheres {
     /// For each, its centre and radius, then its travel and a fourth number: the length of that, or its tag.
@@ -165,10 +165,14 @@ impl<S: Simd> FourPairs<'_, S> {
     /// Each pair's normal and gap, as [`sphere_touch`] gives them.
     #[inline(always)]
     pub fn touches(&self, simd: S) -> [Four<S>; 4] {
-        let ([x, y, z], squared) = (self.offset, squared(self.offset));
-        let distance = squared.sqrt();
-        let touches = [x / distance, y / distance, z / distance, distance - (self.radii[0] + self.radii[1])];
-        let unusual = self.faster_than(BRISK) | less(squared, squared.constant(f64::MIN_POSITIVE));
+        let (reach, radius) = (self.radii[0] + self.radii[1], lesser(self.radii[0], self.radii[1]));
+        let travel = sub(self.travels[1], self.travels[0]);
+        let brisk = self.faster_than(BRISK) != 0;
+        let then @ [x, y, z] = if brisk { at_touch(self.offset, travel, reach, radius) } else { self.offset };
+        let (distance, unusual) = (squared(then).sqrt(), less(squared(then), reach.constant(f64::MIN_POSITIVE)));
+        let normal @ [x, y, z] = [x / distance, y / distance, z / distance];
+        let along = (radius * (BRISK * BRISK) * radius).if_less(squared(travel), dot(normal, self.offset), distance);
+        let touches = [x, y, z, along - reach];
         if unusual == 0 {
             return touches;
         }

@@ -85,6 +85,10 @@ pub struct WallPath {
     travel: Vector,
     pub(super) turn: Vector,
     pub(super) repeats: [Repeat; 3],
+    /// The axes along which it is endless and the same throughout the step.
+    runs_along: [bool; 3],
+    /// The range that it covers along each axis during the step, unless it is endless.
+    extent: Option<[[f64; 2]; 3]>,
 }
 
 /// How a wall repeats along an axis.
@@ -106,9 +110,7 @@ impl Repeat {
             if high[axis] - low[axis] > (1.0 + ROUNDING) * (max - min) {
                 return Self::Cut;
             }
-            let corner = |bits: usize| std::array::from_fn(|k| if bits >> k & 1 == 0 { low[k] } else { high[k] });
-            let places = (0..8).map(corner).flat_map(|at| ends.map(|frame| frame.to_world(at)[axis]));
-            Self::Whole(places.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], at| [low.min(at), high.max(at)]))
+            Self::Whole(span((low, high), ends, axis))
         })
     }
 
@@ -121,6 +123,21 @@ impl Repeat {
         };
         ((low - last) / (max - min)).ceil() as i32..=((high - first) / (max - min)).floor() as i32
     }
+}
+
+/// The range along `axis` that a box of the wall's frame covers at both `ends`.
+fn span((low, high): (Vector, Vector), ends: [Placement; 2], axis: usize) -> [f64; 2] {
+    let corner = |bits: usize| std::array::from_fn(|k| if bits >> k & 1 == 0 { low[k] } else { high[k] });
+    let places = (0..8).map(corner).flat_map(|at| ends.map(|frame| frame.to_world(at)[axis]));
+    places.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], at| [low.min(at), high.max(at)])
+}
+
+/// Whether a shift along `axis` leaves the wall as it is.
+fn is_endless(obstacle: &Obstacle, frame: &Placement, axis: usize) -> bool {
+    let part = |direction: Vector| frame.rotation.apply(direction)[axis].abs();
+    let of_tube = |tube: &crate::Cylinder| tube.length().is_infinite() && part(tube.axis()) > 1.0 - 1e-14;
+    obstacle.as_cylinder().is_some_and(of_tube)
+        || obstacle.as_planes().is_some_and(|planes| planes.iter().all(|plane| part(plane.normal()) < 1e-12))
 }
 
 /// A box that holds the wall, or a slice of it if it is endless only across `axis`.
@@ -139,7 +156,19 @@ impl WallPath {
         [travel, turn]: [Vector; 2],
         domain: &Domain,
     ) -> Self {
-        Self { repeats: Repeat::of(&obstacle, ends, domain), obstacle, start, end, moves: start != end, travel, turn }
+        let runs_along = [0, 1, 2].map(|axis| ends.iter().all(|frame| is_endless(&obstacle, frame, axis)));
+        let extent = obstacle.bounds().map(|bounds| [0, 1, 2].map(|axis| span(bounds, ends, axis)));
+        Self {
+            repeats: Repeat::of(&obstacle, ends, domain),
+            runs_along,
+            extent,
+            obstacle,
+            start,
+            end,
+            moves: start != end,
+            travel,
+            turn,
+        }
     }
 
     /// The wall as the other side of a pair.
@@ -162,6 +191,28 @@ impl WallPath {
             reach += squared(sub(self.end.to_local(ball.centre), start)).sqrt();
         }
         self.obstacle.distance(start, reach) < reach
+    }
+
+    /// Whether it [`reaches`](Self::reaches) none of the `balls`, as one search can show if they lie together.
+    pub fn is_far_from(&self, balls: &[Ball], margin: f64) -> bool {
+        let (Some(first), Some(last)) = (balls.first(), balls.last()) else { return true };
+        let centre = scale(add(first.centre, last.centre), 0.5);
+        let radius =
+            balls.iter().map(|ball| squared(sub(ball.centre, centre)).sqrt() + ball.radius).fold(0.0, f64::max);
+        !self.reaches(Ball { centre, radius: (radius + margin) * (1.01 + squared(self.turn).sqrt()) })
+    }
+
+    /// Whether it looks otherwise from some other cell of `domain`.
+    #[inline]
+    pub fn repeats_in(&self, domain: &Domain) -> bool {
+        (0..3).any(|axis| domain.period(axis).is_some() && !self.runs_along[axis])
+    }
+
+    /// A quick test of whether any of its copies could enter `ball`, along the axes that do not repeat.
+    #[inline]
+    pub fn could_reach(&self, domain: &Domain, Ball { centre, radius }: Ball) -> bool {
+        let meets = |axis: usize, [low, high]: [f64; 2]| centre[axis] + radius >= low && centre[axis] - radius <= high;
+        self.extent.is_none_or(|extent| (0..3).all(|axis| domain.period(axis).is_some() || meets(axis, extent[axis])))
     }
 
     /// Its copies whose extent reaches that of `ball`, in ascending order.

@@ -194,7 +194,7 @@ fn pack_memories(
 ) -> (Bundles<CarriedContact>, Bundles<CarriedPoint>) {
     let memories = memories.into_sorted(|body| migration.destination(body as usize));
     let (mut contacts, mut points) = (Packer::new(size, 0), Packer::new(size, 0));
-    for (body, ContactMemory { other, feature, image, arms, force, torque, allowance }) in memories {
+    for (body, ContactMemory { other, feature, image, arms, force, torque, allowance, dent }) in memories {
         let owner = migration.destination(body as usize);
         let point = |flags: u32| -> Point {
             Point {
@@ -204,6 +204,7 @@ fn pack_memories(
                 force,
                 torque,
                 allowance,
+                dent,
                 ..Point::zeroed()
             }
         };
@@ -256,6 +257,7 @@ fn unpack(graph: &mut ContactGraph, ids: &[u64], Parcels(contacts, points): Parc
         for points in [&mut tile.points, &mut tile.aside.1] {
             points.sort_by_key(|point| point.key.order(members));
         }
+        tile.list_dents();
         contacts.push(plain);
         place_contacts(tile, first, &contacts, ids) | dropped
     });

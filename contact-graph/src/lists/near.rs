@@ -10,6 +10,8 @@ use crate::paths::{Paths, WallSide};
 
 /// A fixed body that a wall overlaps by this many radii was built through it, and does not hold it.
 const BUILT_IN: f64 = 0.1;
+/// So many bodies, which are neighbours along the Morton curve, are first tried together against a mesh.
+const RUN: usize = 12;
 
 impl ContactGraph {
     /// Makes the next [`find_near_walls`](Self::find_near_walls) renew the list of every wall.
@@ -34,7 +36,17 @@ impl ContactGraph {
             for &index in &due {
                 let (wall, near) = (&paths.walls[index], &mut tile.near[index]);
                 near.clear();
-                for (&body, member) in tile.bodies[..if wall.active { tile.own } else { 0 }].iter().zip(0..) {
+                let is_costly = wall.path.obstacle.as_mesh().is_some() && !wall.path.repeats_in(paths.domain);
+                let is_far = |run: &[u32]| {
+                    is_costly
+                        && wall
+                            .path
+                            .is_far_from(&envelopes[run[0] as usize..][..run.len()], paths.margin.unwrap_or(0.0))
+                };
+                let runs = tile.bodies[..if wall.active { tile.own } else { 0 }].chunks(RUN).zip((0..).step_by(RUN));
+                for (&body, member) in
+                    runs.filter(|(run, _)| !is_far(run)).flat_map(|(run, first)| run.iter().zip(first..))
+                {
                     let (body, fixed) = (body as usize, paths.matter[body as usize].inverse_mass == 0.0);
                     if fixed && wall.inverse_mass == 0.0 {
                         continue;
@@ -56,8 +68,11 @@ impl ContactGraph {
 /// Lists the copies of a wall that an envelope reaches, counted from the cell that its body's centre is in.
 #[inline]
 fn reached(wall: &WallPath, domain: &Domain, envelope: Ball, radius: f64, copies: &mut Vec<[i32; 3]>) {
-    if !domain.is_periodic() {
+    if !wall.repeats_in(domain) {
         return copies.extend(wall.reaches(envelope).then_some([0; 3]));
+    }
+    if !wall.could_reach(domain, envelope) {
+        return;
     }
     // The centre may cross a face while the envelope lasts.
     for cell in [[0; 3]].into_iter().chain(domain.images(envelope.centre, envelope.radius - radius)) {

@@ -4,7 +4,7 @@ use collide::paths::{MARGIN, Reach, Scratch, SweptPoint};
 use maths::vector::{dot, greater, lesser, squared, sub};
 
 use super::overlaps::Finding;
-use super::{Manifold, allowance};
+use super::{Manifold, allowance, dent};
 use crate::contact::Point;
 use crate::paths::Paths;
 
@@ -23,6 +23,8 @@ pub(super) struct Additions<'a> {
     scratch: Scratch,
     found: Vec<SweptPoint>,
     pub(super) added: Vec<Point>,
+    /// Those of manifolds that would overlap notably without them.
+    pub(super) needed: Vec<Point>,
     /// Where the present manifold's start in `added`.
     first: usize,
 }
@@ -36,13 +38,22 @@ impl<'a> Additions<'a> {
             scratch: Scratch::default(),
             found: Vec::new(),
             added: Vec::new(),
+            needed: Vec::new(),
             first: 0,
         }
     }
 
     pub(super) fn look_at(&mut self, manifold: &Manifold<'_>, known: &[Point]) {
         self.first = self.added.len();
-        if manifold.pair.is_round() { self.look_at_round(manifold, known) } else { self.look_at_solid(manifold, known) }
+        if manifold.pair.is_round() {
+            self.look_at_round(manifold, known)
+        } else {
+            self.look_at_solid(manifold, known)
+        }
+        let on_ground = manifold.pair.wall.is_some() || self.paths.has_blocks;
+        if on_ground && self.added.len() > self.first && self.is_missed(manifold, known) {
+            self.needed.extend(self.added.drain(self.first..));
+        }
     }
 
     fn look_at_round(&mut self, manifold: &Manifold<'_>, known: &[Point]) {
@@ -92,6 +103,7 @@ impl<'a> Additions<'a> {
             };
             if !known.iter().chain(&self.added[self.first..]).any(covers) {
                 point.allowance = lesser(allowance(known), greater(-point.gap, 0.0));
+                point.dent = lesser(dent(known), point.allowance);
                 self.added.push(point);
             }
         }

@@ -3,12 +3,16 @@
 mod additions;
 mod overlaps;
 mod renew;
+mod seams;
 
+use collide::Ball;
 use collide::paths::{Mover, Reach, Scratch, SweptPair, SweptPoint, Swing};
-use maths::vector::{add, lesser, sub};
+use maths::vector::{Vector, add, lesser, sub};
 
 pub(crate) use self::overlaps::{INITIAL_SHARE, UNSOLVED_SHARE, lift, overlaps};
-pub(crate) use self::renew::{extend, inherit_overlaps, renew};
+pub use self::renew::COHESION_RANGE;
+pub(crate) use self::renew::{additions, inherit_overlaps, merge, renew};
+pub(crate) use self::seams::Footings;
 use crate::contact::{ManifoldKey, Point};
 use crate::paths::{Paths, WallSide};
 use crate::tile::Tile;
@@ -52,6 +56,12 @@ fn allowance(points: &[Point]) -> f64 {
     points.iter().map(|point| point.allowance).fold(0.0, maths::vector::greater)
 }
 
+/// The part of that which came from yielding.
+#[inline]
+fn dent(points: &[Point]) -> f64 {
+    points.iter().map(|point| point.dent).fold(0.0, maths::vector::greater)
+}
+
 fn is_tangle(points: &[Point]) -> bool {
     points.first().is_some_and(|point| point.feature == collide::paths::TANGLE)
 }
@@ -66,34 +76,72 @@ fn side<'a>(tile: &Tile, paths: &Paths<'a>, member: u32) -> (Mover<'a>, f64, f64
     (mover, solid.map_or(ball.radius, |solid| solid.radius), paths.matter[body].inverse_mass)
 }
 
-/// Calls `visit` with each of the tile's manifolds, in order, and its present points.
-#[inline]
-fn for_each<'a>(tile: &'a Tile, paths: &Paths<'a>, mut visit: impl FnMut(&Manifold<'a>, &'a [Point])) {
-    let (mut cursor, domain) = (Cursor { rest: &tile.points, bodies: tile.bodies.len() }, paths.domain);
-    for &key in &tile.manifolds {
-        let ((own, own_radius, own_mobility), (mut other, radius, mobility)) =
-            (side(tile, paths, key.members[0]), side(tile, paths, key.members[1]));
+/// The manifold with this `key`. `copy` is that of [`SweptPair`].
+#[inline(always)]
+fn of_key<'a>(tile: &Tile, paths: &Paths<'a>, key: ManifoldKey, copy: Option<[i32; 3]>) -> Manifold<'a> {
+    let ((mut own, own_radius, own_mobility), domain) = (side(tile, paths, key.members[0]), paths.domain);
+    let Some(wall) = (key.members[1] as usize).checked_sub(tile.bodies.len()).map(|wall| &paths.walls[wall]) else {
+        let (mut other, radius, mobility) = side(tile, paths, key.members[1]);
         if key.image != [0; 3] {
             other.ball.centre = add(other.ball.centre, domain.shift(key.image));
         }
         let pair = SweptPair { own, other, wall: None, copy: None, domain, radius: lesser(own_radius, radius) };
-        visit(&Manifold { key, pair, mobility: own_mobility + mobility, held: None }, cursor.seek(key));
+        return Manifold { key, pair, mobility: own_mobility + mobility, held: None };
+    };
+    own.ball.centre = domain.wrap(own.ball.centre).0;
+    if key.image != [0; 3] {
+        own.ball.centre = sub(own.ball.centre, domain.shift(key.image));
     }
-    for ((near, wall), other_member) in tile.near.iter().zip(paths.walls).zip(tile.bodies.len() as u32..) {
-        let other = wall.path.mover();
-        for (place, &(member, image)) in near.iter().enumerate() {
-            let ((mut own, radius, mobility), key) =
-                (side(tile, paths, member), ManifoldKey { members: [member, other_member], image });
-            own.ball.centre = domain.wrap(own.ball.centre).0;
-            if image != [0; 3] {
-                own.ball.centre = sub(own.ball.centre, domain.shift(image));
-            }
-            let beside = |place: usize| near.get(place).is_some_and(|&(other, _)| other == member);
-            let copy = (image != [0; 3] || beside(place.wrapping_sub(1)) || beside(place + 1)).then_some(image);
-            let pair = SweptPair { own, other, wall: Some(&wall.path), copy, domain, radius };
-            visit(&Manifold { key, pair, mobility, held: (mobility == 0.0).then_some(wall) }, cursor.seek(key));
+    let pair = SweptPair { own, other: wall.path.mover(), wall: Some(&wall.path), copy, domain, radius: own_radius };
+    Manifold { key, pair, mobility: own_mobility, held: (own_mobility == 0.0).then_some(wall) }
+}
+
+/// Two bodies' balls, the second in its image, and their travels.
+type Balls = ([Ball; 2], [Vector; 2]);
+
+/// Calls `visit` with the tile's manifolds, in order, and the present points of each. It skips those between two spheres
+/// that are of no `interest`, given the number of their points, and those without any whose bodies pass far apart. Most
+/// are skipped, and a manifold is slow to make.
+#[inline]
+fn for_each<'a>(
+    tile: &'a Tile,
+    paths: &Paths<'a>,
+    interest: impl Fn(Balls, usize) -> bool,
+    mut visit: impl FnMut(&Manifold<'a>, &'a [Point]),
+) {
+    let mut cursor = Cursor { rest: &tile.points, bodies: tile.bodies.len() };
+    for &key in &tile.manifolds {
+        let (points, [own, other]) =
+            (cursor.seek(key), key.members.map(|member| tile.bodies[member as usize] as usize));
+        let mut balls = [paths.balls[own], paths.balls[other]];
+        if key.image != [0; 3] {
+            balls[1].centre = add(balls[1].centre, paths.domain.shift(key.image));
+        }
+        let is_round = paths.matter[own].shaped | paths.matter[other].shaped == 0;
+        let travels = [paths.travel(own), paths.travel(other)];
+        let matters = if is_round {
+            interest((balls, travels), points.len())
+        } else {
+            !points.is_empty() || paths.margin.is_some() || collide::paths::may_come_close(balls, travels)
+        };
+        if matters {
+            visit(&of_key(tile, paths, key, None), points);
         }
     }
+    for (near, other_member) in tile.near.iter().zip(tile.bodies.len() as u32..) {
+        for (place, &(member, image)) in near.iter().enumerate() {
+            let key = ManifoldKey { members: [member, other_member], image };
+            let beside = |place: usize| near.get(place).is_some_and(|&(other, _)| other == member);
+            let copy = (image != [0; 3] || beside(place.wrapping_sub(1)) || beside(place + 1)).then_some(image);
+            visit(&of_key(tile, paths, key, copy), cursor.seek(key));
+        }
+    }
+}
+
+/// Whether two spheres come close enough to need a point.
+#[inline(always)]
+fn is_close(([own, other], travels): Balls) -> bool {
+    collide::paths::come_close([own, other], travels)
 }
 
 /// Walks through a tile's points in step with its manifolds.

@@ -1,9 +1,11 @@
 //! Measures the overlaps that the solved paths would leave in the manifolds.
 
-use collide::paths::{MARGIN, Scratch};
-use maths::vector::{dot, greater, lesser};
+use std::cell::Cell;
 
-use super::{Manifold, allowance, for_each, is_tangle};
+use collide::paths::{MARGIN, Scratch};
+use maths::vector::{add, dot, greater, lesser, squared, sub};
+
+use super::{Balls, Manifold, allowance, dent, for_each, is_tangle};
 use crate::contact::Point;
 use crate::paths::Paths;
 use crate::tile::Tile;
@@ -21,7 +23,8 @@ pub(super) struct Finding {
     depth: f64,
     /// Its points do not account for a notable overlap.
     pub(super) missed: bool,
-    breached: bool,
+    /// The depth that is past what is allowed, or 0.
+    breach: f64,
 }
 
 impl Finding {
@@ -44,42 +47,56 @@ impl Finding {
             let notable = lesser(notable, UNSOLVED_SHARE * limit) * pair.radius;
             // Every point within the usual margin is listed, unless the margin is fixed.
             let unlisted = if paths.margin.is_none() { MARGIN * pair.radius } else { f64::NEG_INFINITY };
-            (
-                pair.solid_end_depth(points.iter().map(|point| point.gap).fold(unlisted, lesser), notable, scratch),
-                pair.solid_passing_depth(scratch),
-            )
+            let least_gap = points.iter().map(|point| point.gap).fold(unlisted, lesser);
+            let normal = points.last().map(|point| point.normal);
+            (pair.solid_end_depth(least_gap, normal, notable, scratch), pair.solid_passing_depth(scratch))
         };
         let (worst, most, initial) = (greater(depth, passing), limit * pair.radius, allowance(points));
-        let deepest_allowed = if initial > most { initial + INITIAL_SHARE * most } else { most };
+        let deepest_allowed =
+            if initial > most + dent(points) { initial + INITIAL_SHARE * most } else { most + dent(points) };
         let foreseen = || -points.iter().map(|point| manifold.end_gap(point)).fold(f64::INFINITY, lesser);
         let missed =
             worst > greater(UNSOLVED_SHARE * most, initial) && worst > greater(foreseen(), initial) + SURPRISE * most;
         Self {
-            depth: if manifold.held.is_some() { depth - initial } else { depth },
+            depth: depth - if manifold.held.is_some() { initial } else { dent(points) },
             missed,
-            breached: worst > deepest_allowed,
+            breach: if worst > deepest_allowed { worst - initial } else { 0.0 },
         }
     }
 }
 
-/// Calls `note` with whether each manifold's points missed an overlap, and whether that is past the `limit`. Returns
-/// the deepest in radii, if that is more than `deepest`.
+/// Calls `note` with whether each manifold's points missed an overlap, and its depth in radii if that is past the
+/// `limit`. Returns the deepest in radii, if that is more than `deepest`.
 pub(crate) fn overlaps(
     tile: &Tile,
     paths: &Paths<'_>,
+    dents: &[(usize, f64)],
     limit: f64,
     mut deepest: f64,
-    mut note: impl FnMut(bool, bool),
+    mut note: impl FnMut(bool, f64),
 ) -> f64 {
     let mut scratch = Scratch::default();
-    for_each(tile, paths, |manifold, points| {
+    // Those that stay shallower than the deepest so far, and than any limit, tell nothing.
+    let shallow = Cell::new(lesser(deepest, UNSOLVED_SHARE * limit));
+    let is_notable = |([own, other], travels): Balls, _| {
+        let (radius, travel) = (lesser(own.radius, other.radius), sub(travels[1], travels[0]));
+        let reach = own.radius + other.radius - 0.999 * shallow.get() * radius;
+        squared(travel) > radius * radius || squared(add(sub(other.centre, own.centre), travel)) < reach * reach
+    };
+    for_each(tile, paths, is_notable, |manifold, points| {
+        let mut dented: Vec<Point> = Vec::new();
+        for &(_, depth) in dents.iter().filter(|&&(place, _)| tile.points[place].key == manifold.key) {
+            dented.extend(&points[dented.len()..]);
+            dented[0].deepen(depth);
+        }
+        let points = if dented.is_empty() { points } else { &dented };
         if !is_tangle(points) {
-            let Finding { depth, missed, breached } =
-                Finding::of(manifold, points, paths, limit, deepest, &mut scratch);
+            let Finding { depth, missed, breach } = Finding::of(manifold, points, paths, limit, deepest, &mut scratch);
             if depth > deepest * manifold.pair.radius {
                 deepest = depth / manifold.pair.radius;
+                shallow.set(lesser(deepest, UNSOLVED_SHARE * limit));
             }
-            note(missed, breached);
+            note(missed, breach / manifold.pair.radius);
         }
     });
     deepest
@@ -88,9 +105,14 @@ pub(crate) fn overlaps(
 /// The widest gap that the paths leave at a point that presses, in radii.
 pub(crate) fn lift(tile: &Tile, paths: &Paths<'_>) -> f64 {
     let mut widest: f64 = 0.0;
-    for_each(tile, paths, |manifold, points| {
-        let pressing = points.iter().filter(|point| dot(point.force, point.normal) > 0.0);
-        widest = pressing.map(|point| manifold.end_gap(point) / manifold.pair.radius).fold(widest, greater);
-    });
+    for_each(
+        tile,
+        paths,
+        |_, points| points > 0,
+        |manifold, points| {
+            let pressing = points.iter().filter(|point| dot(point.force, point.normal) > 0.0);
+            widest = pressing.map(|point| manifold.end_gap(point) / manifold.pair.radius).fold(widest, greater);
+        },
+    );
     widest
 }

@@ -4,13 +4,13 @@ use collide::paths::{Reach, Scratch, SweptPair, SweptPoint};
 use maths::vector::{greater, lesser, squared, sub};
 
 use super::additions::Additions;
-use super::{allowance, for_each, is_tangle};
+use super::{allowance, dent, for_each, is_close, is_tangle};
 use crate::contact::{Point, Slop};
 use crate::paths::Paths;
 use crate::tile::Tile;
 
 /// Cohesion acts across gaps of up to this many radii.
-const COHESION_RANGE: f64 = 0.02;
+pub const COHESION_RANGE: f64 = 0.02;
 
 /// Replaces the tile's points by those of this step, which take over the forces of the last ones if `warm`.
 ///
@@ -21,42 +21,48 @@ pub(crate) fn renew(tile: &mut Tile, paths: &Paths<'_>, [warm, untangle]: [bool;
     points.clear();
     let (mut scratch, mut found, mut taken, mut strongest): (Scratch, Vec<SweptPoint>, Vec<bool>, f64) =
         Default::default();
-    for_each(tile, paths, |manifold, old| {
-        let (pair, first) = (&manifold.pair, points.len());
-        manifold.find(paths.margin.map_or(Reach::Paths, Reach::Within), &mut scratch, &mut found);
-        // No overlap of a wall and a fixed body is ever pushed apart, so the one that they are found with stays.
-        let allowance = if manifold.held.is_some() && old.is_empty() { f64::INFINITY } else { allowance(old) };
-        if untangle
-            && allowance > 0.0
-            && let Some(point) = pair.untangle(&found, &mut scratch)
-        {
-            found = vec![point];
-        }
-        points.extend(found.iter().map(|point| Point::new(manifold.key, point)));
-        let new = &mut points[first..];
-        for point in new.iter_mut() {
-            point.allowance = lesser(allowance, greater(-point.gap, 0.0));
-            point.grip = f64::from(point.gap <= COHESION_RANGE * pair.radius);
-        }
-        if !pair.is_round() {
-            // The pull-off force is that of the pair.
-            let gripping: f64 = new.iter().map(|point| point.grip).sum();
-            new.iter_mut().for_each(|point| point.grip /= gripping.max(1.0));
-        }
-        if warm {
-            if !old.is_empty() {
-                take_over(pair, old, new, &mut taken);
+    for_each(
+        tile,
+        paths,
+        |balls, _| paths.margin.is_some() || is_close(balls),
+        |manifold, old| {
+            let (pair, first) = (&manifold.pair, points.len());
+            manifold.find(paths.margin.map_or(Reach::Paths, Reach::Within), &mut scratch, &mut found);
+            // No overlap of a wall and a fixed body is ever pushed apart, so the one that they are found with stays.
+            let allowance = if manifold.held.is_some() && old.is_empty() { f64::INFINITY } else { allowance(old) };
+            if untangle
+                && allowance > 0.0
+                && let Some(point) = pair.untangle(&found, &mut scratch)
+            {
+                found = vec![point];
             }
-            let slop = if pair.is_round() || new.len() <= 2 { slop.point } else { slop.patch };
-            new.iter_mut()
-                .for_each(|point| point.bend -= Slop::taken_up(point.gap + point.allowance, point.force, slop));
-            strongest = new
-                .iter()
-                .map(|point| squared(point.force) * manifold.mobility * manifold.mobility)
-                .fold(strongest, greater);
-        }
-    });
+            points.extend(found.iter().map(|point| Point::new(manifold.key, point)));
+            let new = &mut points[first..];
+            for point in new.iter_mut() {
+                point.allowance = lesser(allowance, greater(-point.gap, 0.0));
+                point.dent = lesser(dent(old), point.allowance);
+                point.grip = f64::from(point.gap <= COHESION_RANGE * pair.radius || manifold.end_gap(point) < 0.0);
+            }
+            if !pair.is_round() {
+                // The pull-off force is that of the pair.
+                let gripping: f64 = new.iter().map(|point| point.grip).sum();
+                new.iter_mut().for_each(|point| point.grip /= gripping.max(1.0));
+            }
+            if warm {
+                if !old.is_empty() {
+                    take_over(pair, old, new, &mut taken);
+                }
+
+                new.iter_mut().for_each(|point| point.bend -= slop.taken_up(point.gap + point.allowance, point.force));
+                strongest = new
+                    .iter()
+                    .map(|point| squared(point.force) * manifold.mobility * manifold.mobility)
+                    .fold(strongest, greater);
+            }
+        },
+    );
     tile.spare_points = std::mem::replace(&mut tile.points, points);
+    tile.list_dents();
     strongest
 }
 
@@ -86,27 +92,41 @@ fn take_over(pair: &SweptPair<'_>, old: &[Point], new: &mut [Point], taken: &mut
     }
 }
 
-/// Adds the points that the paths now call for. Returns whether there were any.
-pub(crate) fn extend(tile: &mut Tile, paths: &Paths<'_>) -> bool {
+/// The points that the paths now call for: those that come close, and those of a notable overlap.
+pub(crate) fn additions(tile: &Tile, paths: &Paths<'_>) -> [Vec<Point>; 2] {
     let mut search = Additions::new(paths);
-    for_each(tile, paths, |pair, known| {
-        if !is_tangle(known) {
-            search.look_at(pair, known);
-        }
-    });
-    merge(tile, search.added)
+    for_each(
+        tile,
+        paths,
+        |balls, points| points == 0 && is_close(balls),
+        |pair, known| {
+            if !is_tangle(known) {
+                search.look_at(pair, known);
+            }
+        },
+    );
+    [search.added, search.needed]
 }
 
 /// Makes the present overlaps of the manifolds that `is_new` picks by their members into initial ones.
 pub(crate) fn inherit_overlaps(tile: &mut Tile, paths: &Paths<'_>, is_new: impl Fn(&Tile, [u32; 2]) -> bool) {
     let (mut scratch, mut found, mut added): (Scratch, Vec<SweptPoint>, Vec<Point>) = Default::default();
-    for_each(tile, paths, |pair, _| {
-        if is_new(tile, pair.key.members) {
-            pair.find(Reach::Within(0.0), &mut scratch, &mut found);
-            let deepest = found.iter().filter(|point| point.gap < 0.0).min_by(|a, b| a.gap.total_cmp(&b.gap));
-            added.extend(deepest.map(|point| Point { allowance: -point.gap, ..Point::new(pair.key, point) }));
-        }
-    });
+    for_each(
+        tile,
+        paths,
+        |(balls, _), _| balls[0].meets(&balls[1]),
+        |pair, old| {
+            if is_new(tile, pair.key.members) {
+                pair.find(Reach::Within(0.0), &mut scratch, &mut found);
+                let deepest = found.iter().filter(|point| point.gap < 0.0).min_by(|a, b| a.gap.total_cmp(&b.gap));
+                added.extend(deepest.map(|point| Point {
+                    allowance: -point.gap,
+                    dent: lesser(dent(old), -point.gap),
+                    ..Point::new(pair.key, point)
+                }));
+            }
+        },
+    );
     let mut points = std::mem::take(&mut tile.points);
     let moves = |point: &Point| {
         (point.key.members[1] as usize) < tile.bodies.len()
@@ -115,12 +135,13 @@ pub(crate) fn inherit_overlaps(tile: &mut Tile, paths: &Paths<'_>, is_new: impl 
     points
         .iter_mut()
         .filter(|point| moves(point) && is_new(tile, point.key.members))
-        .for_each(|point| point.allowance = 0.0);
+        .for_each(|point| (point.allowance, point.dent) = (0.0, 0.0));
     tile.points = points;
     merge(tile, added);
 }
 
-fn merge(tile: &mut Tile, added: Vec<Point>) -> bool {
+/// Returns whether there were any.
+pub(crate) fn merge(tile: &mut Tile, added: Vec<Point>) -> bool {
     let (any, bodies) = (!added.is_empty(), tile.bodies.len());
     if any {
         tile.points.extend(added);

@@ -3,12 +3,14 @@
 use maths::vector::{Vector, add, cross, dot, scale, squared, sub};
 
 use super::{Collider, Impact, Impulse};
-use crate::Twist;
+use crate::{Resistance, Twist};
 
 /// The error at which sweeps stop, over the fastest approach.
 const TOLERANCE: f64 = 1e-5;
-/// Every solve may take this many sweeps, whatever its budget of visits to contacts.
-const LEAST_SWEEPS: usize = 40;
+/// Every solve may take this many sweeps, whatever its budget of visits to contacts. Later ones have momentum,
+const PLAIN_SWEEPS: usize = 40;
+/// but for the last few.
+const COOLING_SWEEPS: usize = 10;
 
 /// One contact in a solve.
 #[derive(Clone, Copy)]
@@ -82,10 +84,11 @@ impl<'a> Row<'a> {
             change = change.max(slip);
         }
         if friction && self.contact.rolling + self.contact.twisting > 0.0 && turning > 0.0 {
-            let wanted = sub(self.impulse.angular, scale(self.spin(twists), 1.0 / turning));
-            let most = self.contact.twisting * pressure;
-            let twist = scale(normal, dot(wanted, normal).min(most).max(-most));
-            let step = sub(add(tangent(wanted, normal, self.contact.rolling * pressure), twist), self.impulse.angular);
+            let resistance = Resistance::new(self.contact.rolling, self.contact.twisting, 1.0);
+            let spin = resistance.weigh(normal, self.spin(twists));
+            let wanted = sub(resistance.impulse(normal, self.impulse.angular), scale(spin, 1.0 / turning));
+            let step =
+                sub(resistance.weigh(normal, shortened(wanted, resistance.friction * pressure)), self.impulse.angular);
             self.push(bodies, twists, [0.0; 3], step);
             change = change.max(squared(step) * turning * across);
         }
@@ -95,9 +98,12 @@ impl<'a> Row<'a> {
 
 /// The part of `vector` across `normal`, cut to the length `limit`.
 fn tangent(vector: Vector, normal: Vector, limit: f64) -> Vector {
-    let across = sub(vector, scale(normal, dot(vector, normal)));
-    let length = squared(across).sqrt();
-    if length > limit { scale(across, limit / length) } else { across }
+    shortened(sub(vector, scale(normal, dot(vector, normal))), limit)
+}
+
+fn shortened(vector: Vector, limit: f64) -> Vector {
+    let length = squared(vector).sqrt();
+    if length > limit { scale(vector, limit / length) } else { vector }
 }
 
 /// Adds impulses until no contact closes, with errors that are small beside `speed`.
@@ -110,10 +116,29 @@ pub(super) fn solve(
     visits: usize,
 ) {
     let enough = (TOLERANCE * speed) * (TOLERANCE * speed);
-    for _ in 0..(visits / rows.len().max(1)).max(LEAST_SWEEPS) {
-        let change = rows.iter_mut().map(|row| row.relax(bodies, twists, friction, 1e-6 * enough)).fold(0.0, f64::max);
-        if change <= enough {
-            break;
+    let sweep = |rows: &mut [Row<'_>], twists: &mut [Twist]| {
+        rows.iter_mut().map(|row| row.relax(bodies, twists, friction, 1e-6 * enough)).fold(0.0, f64::max) <= enough
+    };
+    for _ in 0..PLAIN_SWEEPS {
+        if sweep(rows, twists) {
+            return;
         }
+    }
+    let mut previous: Vec<Impulse> = rows.iter().map(|row| row.impulse).collect();
+    let (mut starts, mut run): (Vec<Vector>, f64) = (vec![[0.0; 3]; rows.len()], 0.0);
+    for left in (0..(visits / rows.len().max(1)).saturating_sub(PLAIN_SWEEPS)).rev() {
+        for ((row, previous), start) in rows.iter_mut().zip(&mut previous).zip(&mut starts) {
+            let last = row.impulse.plus(&std::mem::replace(previous, row.impulse), -1.0);
+            let step = Impulse::default().plus(&last, if left < COOLING_SWEEPS { 0.0 } else { run / (run + 3.0) });
+            row.push(bodies, twists, step.linear, step.angular);
+            *start = row.impulse.linear;
+        }
+        if sweep(rows, twists) {
+            return;
+        }
+        let onwards = |((row, previous), &start): ((&Row<'_>, &Impulse), &Vector)| {
+            dot(sub(row.impulse.linear, start), sub(row.impulse.linear, previous.linear))
+        };
+        run = if rows.iter().zip(&previous).zip(&starts).map(onwards).sum::<f64>() < 0.0 { 0.0 } else { run + 1.0 };
     }
 }

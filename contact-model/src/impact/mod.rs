@@ -22,7 +22,7 @@ use crate::{Mobility, Twist};
 
 /// The most visits to contacts in one solve of an impact.
 const IMPACT_VISITS: usize = 4000;
-/// The same for [`support`], where a heavy body on a light one needs sweeps in the ratio of their masses.
+/// The same where a heavy body presses on a light one, which takes sweeps as the root of the ratio of their masses.
 const SUPPORT_VISITS: usize = 100_000;
 
 /// Most islands are a single contact.
@@ -60,6 +60,8 @@ pub struct Impact {
     pub window: f64,
     /// A slower approach is no impact.
     pub threshold: f64,
+    /// Above 0, it joins a neighbour's impact even if it does not approach, and passes that on.
+    pub joins: f64,
     /// Coulomb's coefficient.
     pub friction: f64,
     /// The coefficient of restitution.
@@ -156,10 +158,21 @@ pub fn collide(bodies: &mut [Collider], contacts: &[Impact], impulses: &mut [Imp
         let share = (1.0 - approaches[k].end_gap / approaches[k].opening).max(0.0);
         moving(&contacts[k]).for_each(|side| earliest[side] = earliest[side].min(share));
     }
-    let moment = |k: usize| moving(&contacts[k]).map(|side| earliest[side]).fold(f64::INFINITY, f64::min);
-    let due: Few<usize> =
-        closing().filter(|&k| moment(k) <= 1.0 && approaches[k].gap_at(moment(k)) <= contacts[k].window).collect();
-
+    let moment =
+        |k: usize, earliest: &[f64]| moving(&contacts[k]).map(|side| earliest[side]).fold(f64::INFINITY, f64::min);
+    let touches = |k: usize, moment: f64| moment <= 1.0 && approaches[k].gap_at(moment) <= contacts[k].window;
+    let mut spreads = true;
+    while std::mem::take(&mut spreads) {
+        for k in (0..contacts.len()).filter(|&k| contacts[k].joins > 0.0) {
+            let share = moment(k, &earliest);
+            for side in moving(&contacts[k]).filter(|_| touches(k, share)) {
+                spreads |= std::mem::replace(&mut earliest[side], share) > share;
+            }
+        }
+    }
+    let moment = |k: usize| moment(k, &earliest);
+    let acts = |k: usize| contacts[k].joins > 0.0 || approaches[k].opening < -contacts[k].threshold;
+    let due: Few<usize> = (0..contacts.len()).filter(|&k| acts(k) && touches(k, moment(k))).collect();
     let mut twists: Few<Twist> = bodies.iter().map(|body| body.mean.plus(&body.late, 1.0)).collect();
     let mut taken: Few<bool> = smallvec![false; bodies.len()];
     for island in DisjointSets::groups(bodies.len(), due.len(), |place| moving(&contacts[due[place]])) {
@@ -192,7 +205,9 @@ fn rebound(rows: &mut [Row<'_>], bodies: &[Collider], sides: &[usize], twists: &
     let before = relative(rows, twists);
     let speed =
         rows.iter().zip(&before).map(|(row, twist)| -dot(row.contact.normal, twist.velocity)).fold(0.0, f64::max);
-    island::solve(rows, bodies, twists, speed, true, IMPACT_VISITS);
+    let is_chain = rows.iter().any(|row| row.contact.joins > 0.0);
+    let visits = if is_chain { SUPPORT_VISITS } else { IMPACT_VISITS };
+    island::solve(rows, bodies, twists, speed, true, visits);
     if rows.iter().all(|row| row.contact.restitution == 0.0) {
         return;
     }
@@ -202,8 +217,7 @@ fn rebound(rows: &mut [Row<'_>], bodies: &[Collider], sides: &[usize], twists: &
     for (row, impulse) in rows.iter_mut().zip(&compression) {
         row.least = row.contact.restitution * dot(impulse.linear, row.contact.normal).max(0.0);
     }
-    island::solve(rows, bodies, twists, speed, true, IMPACT_VISITS);
-
+    island::solve(rows, bodies, twists, speed, true, visits);
     // An impulse does the work of its product with the mean of the velocities before and after it.
     let work =
         |impulse: &Impulse, twist: &Twist| dot(impulse.linear, twist.velocity) + dot(impulse.angular, twist.spin);

@@ -1,8 +1,8 @@
 //! Loads a tile: colours its contacts into batches, gives rows to its bodies, and finds which of them are split.
 
 use fearless_simd::Level;
+use maths::vector::{add, scale};
 
-use super::general::Arms;
 use super::room::{reserve, reset, resize};
 use super::round::{RUN, STEP_MASS, TRUE_MASS};
 use super::tile::{Split, Tile};
@@ -105,7 +105,7 @@ impl<T: Real> Tile<T> {
 
     #[inline(never)]
     fn load_contacts(&mut self, source: &impl Source, tile: usize, batches: usize, mass_unit: f64) {
-        let Self { contacts, current, free, degrees, row_of, lane_of, .. } = self;
+        let Self { contacts, current, row_of, lane_of, .. } = self;
         let jacobians = source.jacobians(tile);
         // Idle lanes have no normal, no slack and no friction, so their impulses stay 0.
         resize(&mut contacts.batches, batches);
@@ -116,10 +116,11 @@ impl<T: Real> Tile<T> {
         reset(&mut contacts.arms, if jacobians.is_some() { batches } else { 0 });
         contacts.rollers.clear();
         contacts.held.clear();
+        contacts.strengths.clear();
         current.rolls.clear();
         let per_unit = 1.0 / mass_unit;
         let (batches, impulses, row_of) = (&mut contacts.batches[..], &mut current.impulses[..], &row_of[..]);
-        let (lane_of, arms): (&[u32], &mut [Arms<T>]) = (lane_of, &mut contacts.arms);
+        let (lane_of, strengths, count): (&[u32], _, _) = (lane_of, &mut contacts.strengths, batches.len());
         let mut place: usize = source.contacts(tile).fold(
             0,
             #[inline(always)]
@@ -129,20 +130,15 @@ impl<T: Real> Tile<T> {
                 let batch = &mut batches[index];
                 batch.rows[0][lane] = row_of[contact.members[0] as usize];
                 batch.rows[1][lane] = row_of[contact.members[1] as usize];
-                batch.slack.0[lane] = T::narrow(contact.slack);
+                batch.spring.compliance.0[lane] = T::narrow(contact.compliance * mass_unit);
+                batch.spring.reach.0[lane] = T::narrow(contact.reach);
+                set_lane(&mut batch.offset, lane, add(contact.drift, scale(contact.normal, contact.slack)));
                 batch.friction.0[lane] = T::narrow(contact.friction);
                 set_lane(&mut batch.normal, lane, contact.normal);
                 set_lane(&mut impulses[index], lane, contact.impulse.map(|part| part * per_unit));
-                match (contact.drift, arms.get_mut(index)) {
-                    ([0.0, 0.0, 0.0], _) => {}
-                    (drift, Some(arms)) => set_lane(&mut arms.drift, lane, drift),
-                    // The round kernel knows no drift, so the contact gets a prescribed point of its own.
-                    ([x, y, z], None) => {
-                        degrees[batch.rows[1][lane] as usize] -= 1;
-                        batch.rows[1][lane] = free.len() as u32;
-                        free.push(Eight([x, y, z, 0.0, 0.0, 0.0, 0.0, 0.0].map(T::narrow)));
-                        degrees.push(1);
-                    }
+                if contact.strength < f64::INFINITY {
+                    strengths.resize(count, Eight([T::narrow(f64::INFINITY); LANES]));
+                    strengths[index].0[lane] = T::narrow(contact.strength * per_unit);
                 }
                 place + 1
             },
@@ -174,7 +170,6 @@ impl<T: Real> Tile<T> {
         rollers.maps.iter_mut().zip(&rolling.maps).for_each(|(maps, map)| maps.set(lane, map));
         set_lane(&mut rollers.drift, lane, rolling.drift);
         rollers.friction.0[lane] = T::narrow(rolling.friction);
-        rollers.twisting.0[lane] = T::narrow(rolling.twisting);
         set_lane(&mut self.current.rolls[index], lane, rolling.impulse.map(|part| part * per_unit));
     }
 

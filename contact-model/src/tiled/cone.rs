@@ -21,23 +21,17 @@ fn shrink<T: Real, S: Simd>(normal: T::Wide<S>, part: &Limit<T::Wide<S>>) -> T::
     limit / part.length.max(T::TINY).max(limit)
 }
 
-/// The twisting part, cut to `limit` in size.
-#[inline(always)]
-pub(super) fn clamp<T: Real, S: Simd>(twist: T::Wide<S>, limit: T::Wide<S>) -> T::Wide<S> {
-    twist.min(limit).max(-limit)
-}
-
-/// Returns the new normal part, and the factor on the sliding part.
+/// Returns the new normal part, which is at most `most`, and the factor on the sliding part.
 #[inline(always)]
 pub(super) fn project<T: Real, S: Simd>(
     simd: S,
-    normal: T::Wide<S>,
+    [normal, most]: [T::Wide<S>; 2],
     sliding: &Limit<T::Wide<S>>,
 ) -> (T::Wide<S>, T::Wide<S>) {
     let one = splat::<T, S>(simd, 1.0);
     let lean = sliding.weight * sliding.friction;
     let on_surface = (normal + lean * sliding.length) * (one / (one + lean * sliding.friction));
-    let normal = normal.max(splat::<T, S>(simd, 0.0)).max(on_surface);
+    let normal = normal.max(splat::<T, S>(simd, 0.0)).max(on_surface).min(most);
     (normal, shrink::<T, S>(normal, sliding))
 }
 
@@ -47,7 +41,7 @@ pub(super) fn project<T: Real, S: Simd>(
 #[inline(always)]
 pub(super) fn project_rolling<T: Real, S: Simd>(
     simd: S,
-    normal: T::Wide<S>,
+    [normal, most]: [T::Wide<S>; 2],
     sliding: &Limit<T::Wide<S>>,
     rolling: &Limit<T::Wide<S>>,
 ) -> (T::Wide<S>, T::Wide<S>, T::Wide<S>) {
@@ -56,6 +50,6 @@ pub(super) fn project_rolling<T: Real, S: Simd>(
     let (slid, slid_weight) = (normal + slide * sliding.length, one + slide * sliding.friction);
     let (lift, extra) = (roll * rolling.length, roll * rolling.friction);
     let on_one = (slid / slid_weight).max((normal + lift) / (one + extra));
-    let normal = normal.max(splat::<T, S>(simd, 0.0)).max(on_one).max((slid + lift) / (slid_weight + extra));
+    let normal = normal.max(splat::<T, S>(simd, 0.0)).max(on_one).max((slid + lift) / (slid_weight + extra)).min(most);
     (normal, shrink::<T, S>(normal, sliding), shrink::<T, S>(normal, rolling))
 }

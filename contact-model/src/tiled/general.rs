@@ -9,8 +9,9 @@ use std::ops::Range;
 use fearless_simd::{Simd, SimdBase, SimdFloat};
 
 use super::Totals;
-use super::cone::{Limit, clamp, project, project_rolling};
+use super::cone::{Limit, project, project_rolling};
 use super::round::{Batch, Impulses, MEAN_MOBILITY, STEP_MASS, TRUE_MASS};
+use super::spring::strength;
 use super::stride::Stride;
 use super::tile::Point;
 use super::wide::{Eight, LANES, Maps, Real, Vectors, above, largest, splat, sum};
@@ -22,7 +23,6 @@ pub(super) struct Arms<T> {
     pub(super) maps: [Maps<T>; 2],
     /// 1 on the axes along which the second body yields, else 0.
     pub(super) yields: [Eight<T>; 3],
-    pub(super) drift: [Eight<T>; 3],
     pub(super) cohesion: Eight<T>,
     /// Safe inverse step lengths, along the normal and across it.
     pub(super) stiffness: [Eight<T>; 2],
@@ -34,7 +34,6 @@ pub(super) struct Rollers<T> {
     pub(super) maps: [Maps<T>; 2],
     pub(super) drift: [Eight<T>; 3],
     pub(super) friction: Eight<T>,
-    pub(super) twisting: Eight<T>,
     pub(super) stiffness: Eight<T>,
 }
 
@@ -46,6 +45,8 @@ pub(super) struct Contacts<T> {
     pub(super) rollers: Vec<Rollers<T>>,
     /// 1 on the axes along which the first body does not yield. Empty unless two walls touch.
     pub(super) held: Vec<[Eight<T>; 3]>,
+    /// The greatest normal impulses. Empty unless some contact can yield.
+    pub(super) strengths: Vec<Eight<T>>,
     /// Stretches of batches that share no moving body.
     pub(super) runs: Vec<Range<u32>>,
 }
@@ -73,7 +74,7 @@ impl<T: Real> Contacts<T> {
         let (batch, arms) = (&self.batches[index], &self.arms[index]);
         let (a, b) = (side(simd, &batch.rows[0], rows), side(simd, &batch.rows[1], rows));
         let (spin_a, spin_b) = (Vectors([a[3], a[4], a[5]]), Vectors([b[3], b[4], b[5]]));
-        let linear = Vectors([b[0], b[1], b[2]]) - Vectors([a[0], a[1], a[2]]) + Vectors::load(simd, &arms.drift);
+        let linear = Vectors([b[0], b[1], b[2]]) - Vectors([a[0], a[1], a[2]]) + Vectors::load(simd, &batch.offset);
         let velocity = linear + (arms.maps[1].times(simd, spin_b) - arms.maps[0].times(simd, spin_a));
         let rolling = match self.rollers.get(index) {
             Some(Rollers { maps, drift, .. }) => {
@@ -192,13 +193,18 @@ impl<T: Real> Contacts<T> {
                 let mean = self.mean_mobility(simd, index, &seen, STEP_MASS).max(least) * by_mass + constant;
                 (mean, mean)
             };
+            let (compliance, most) = (batch.spring.compliance.load(simd), strength(simd, &self.strengths, index));
+            let (along_stiffness, across_stiffness) = (along_stiffness + compliance, across_stiffness + compliance);
             let (step, across_step) = (one / along_stiffness, one / across_stiffness);
 
             let old = Vectors::load(simd, &current.impulses[index]);
             let start = stride.start(simd, old, &next.impulses[index]);
             let (start_along, approach) = (start.dot(normal), seen.velocity.dot(normal));
-            let tangent = start - seen.velocity * across_step - normal * (start_along - approach * across_step);
-            let pressed = start_along + cohesion - (approach + batch.slack.load(simd)) * step;
+            let kept = one - compliance * across_step;
+            let tangent =
+                start * kept - seen.velocity * across_step - normal * (start_along * kept - approach * across_step);
+            let pressed =
+                [start_along + cohesion - (approach + batch.spring.deflection(simd, start_along)) * step, most];
             let sliding = Limit {
                 length: tangent.dot(tangent).sqrt(),
                 friction: batch.friction.load(simd),
@@ -213,18 +219,18 @@ impl<T: Real> Contacts<T> {
                 if !stride.safe {
                     stiffness = stiffness * by_mass + constant;
                 }
+                stiffness += compliance;
                 let old = Vectors::load(simd, &current.rolls[index]);
                 let start = stride.start(simd, old, &next.rolls[index]);
-                let roll = start - seen.rolling * (one / stiffness);
-                let twist = roll.dot(normal);
-                let roll = roll - normal * twist;
+                let roll = start - (seen.rolling + start * compliance) * (one / stiffness);
+
                 let rolling = Limit {
                     length: roll.dot(roll).sqrt(),
                     friction: rollers.friction.load(simd),
                     weight: relaxed * stiffness * step,
                 };
                 let (pressed, shrink, roll_shrink) = project_rolling::<T, S>(simd, pressed, &sliding, &rolling);
-                let new = roll * roll_shrink + normal * clamp::<T, S>(twist, rollers.twisting.load(simd) * pressed);
+                let new = roll * roll_shrink;
                 let moved = new - start;
                 let correction = moved * stiffness;
                 travel += correction.dot(moved);
@@ -243,7 +249,7 @@ impl<T: Real> Contacts<T> {
                 moved * across_stiffness + normal * ((along - start_along) * (along_stiffness - across_stiffness));
             travel += correction.dot(moved);
             alignment += correction.dot(new - old);
-            squared += correction.dot(correction);
+            squared = batch.spring.counted(simd, squared + correction.dot(correction), approach);
             change = change.max(squared);
             if !stride.in_place {
                 unsettled[index] = above::<T, S>(squared, settled);

@@ -10,6 +10,9 @@ use rayon::prelude::*;
 
 use super::Ranks;
 
+/// From this many bodies, there are two tiles for each core of a large node.
+const MANY: u64 = 90_000;
+
 /// How this rank's bodies fall into tiles.
 ///
 /// Bodies count from 0: this rank's own, then its ghosts. That order must be the same on all ranks.
@@ -35,7 +38,12 @@ impl Tiling {
     /// Tiles are of equal size, and their number is round in binary, like that of most machines' cores.
     pub fn size_for(count: u64, has_shapes: bool) -> usize {
         // Other shapes have several times the contacts, and each costs several times as much.
-        let aim: u64 = if has_shapes { (count / 8).clamp(512, 2048) } else { (count / 32).clamp(2048, 16_384) };
+        let aim: u64 = match (has_shapes, count) {
+            (true, ..MANY) => (count / 8).clamp(512, 2048),
+            (true, _) => (count / 128).min(2048),
+            (false, ..MANY) => 2048,
+            (false, _) => (count / 128).min(16_384),
+        };
         let least: u64 = count.div_ceil(aim).max(1);
         let granule: u64 = (least.next_power_of_two() / 8).max(2).min(least);
         count.div_ceil((least + granule / 2) / granule * granule).max(1) as usize

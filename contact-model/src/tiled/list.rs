@@ -153,6 +153,12 @@ fn check(bodies: &[Member], contacts: &[Constraint], jacobians: &[Jacobian]) -> 
                 "its numbers must be finite"
             }
             _ if (squared(contact.normal) - 1.0).abs() > 2e-6 => "its normal must have length 1",
+            _ if !(contact.compliance >= 0.0
+                && (contact.compliance + contact.reach).is_finite()
+                && contact.strength > 0.0) =>
+            {
+                "its compliance must be finite and at least 0, and its strength above 0"
+            }
             _ if contact.friction < 0.0 => "its friction must be at least 0",
             _ if !jacobians.is_empty() && index >= jacobians.len() => "it must have jacobians, since others have",
             _ => return None,

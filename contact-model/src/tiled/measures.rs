@@ -6,9 +6,10 @@ use ccp_solvers::Law;
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
 
 use super::Totals;
-use super::cone::{Limit, clamp, project, project_rolling};
+use super::cone::{Limit, project, project_rolling};
 use super::general::Contacts;
 use super::round::{self, Batches, Gathered, MEAN_MOBILITY, TRUE_MASS};
+use super::spring::strength;
 use super::tile::Point;
 use super::wide::{Real, Vectors, above, largest, splat, sum};
 
@@ -25,10 +26,10 @@ struct Split<W> {
     gradient: W,
     sliding: Part<W>,
     rolling: Option<Part<W>>,
-    /// The twisting impulse, gradient and friction, if there is rolling.
-    twisting: [W; 3],
     /// A third of the trace of the diagonal block.
     mobility: W,
+    /// The normal part of the relative velocity and the offset.
+    approach: W,
 }
 
 #[inline(always)]
@@ -43,37 +44,34 @@ fn split<T: Real, S: Simd>(
     let (normal, impulse) = (Vectors::load(simd, &batch.normal), Vectors::load(simd, &point.impulses[index]));
     let along = impulse.dot(normal);
     let mut rolling: Option<Part<T::Wide<S>>> = None;
-    let mut twisting = [along; 3];
+    let compliance = batch.spring.compliance.load(simd);
     let (velocity, mobility, pressed) = if let Some(arms) = contacts.arms.get(index) {
         let seen = contacts.gather(simd, index, &point.rows);
         if let Some(rollers) = contacts.rollers.get(index) {
             let impulse = Vectors::load(simd, &point.rolls[index]);
-            twisting = [impulse.dot(normal), seen.rolling.dot(normal), rollers.twisting.load(simd)];
-            rolling = Some(Part {
-                impulse: impulse - normal * twisting[0],
-                gradient: seen.rolling - normal * twisting[1],
-                friction: rollers.friction.load(simd),
-            });
+            let gradient = seen.rolling + impulse * compliance;
+            rolling = Some(Part { impulse, gradient, friction: rollers.friction.load(simd) });
         }
         (seen.velocity, contacts.mean_mobility(simd, index, &seen, TRUE_MASS), along + arms.cohesion.load(simd))
     } else {
         let Gathered { velocity, true_mass, .. } = round::gather(simd, batch, normal, &point.rows);
-        (velocity, true_mass * T::narrow(MEAN_MOBILITY), along)
+        (velocity + Vectors::load(simd, &batch.offset), true_mass * T::narrow(MEAN_MOBILITY), along)
     };
     let approach = velocity.dot(normal);
+    let tangent = impulse - normal * along;
     let sliding = Part {
-        impulse: impulse - normal * along,
-        gradient: velocity - normal * approach,
+        impulse: tangent,
+        gradient: velocity - normal * approach + tangent * compliance,
         friction: batch.friction.load(simd),
     };
-    let mut gradient = approach + batch.slack.load(simd);
+    let mut gradient = approach + batch.spring.deflection(simd, along);
     if law == Law::Coulomb {
         gradient += lift::<T, S>(&sliding);
         if let Some(rolling) = &rolling {
             gradient += lift::<T, S>(rolling);
         }
     }
-    Split { impulse: pressed, gradient, sliding, rolling, twisting, mobility }
+    Split { impulse: pressed, gradient, sliding, rolling, mobility, approach }
 }
 
 #[inline(always)]
@@ -103,22 +101,22 @@ pub(super) fn velocity_residual<T: Real, S: Simd>(
     let [zero, one] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
     let ([mut all, mut worst], settled) = ([zero; 2], splat::<T, S>(simd, settled));
     for index in Batches::of(runs) {
-        let Split { impulse, gradient, sliding, rolling, twisting, mobility } =
+        let Split { impulse, gradient, sliding, rolling, mobility, approach } =
             split(simd, law, contacts, point, index);
         let (along, (tangent, limit)) = (impulse * mobility, stepped::<S, _>(&sliding, mobility, one));
+        let normal = [along - gradient, strength(simd, &contacts.strengths, index) * mobility];
         let (projected, shrink, of_rolling) = if let Some(rolling) = &rolling {
             let (roll, roll_limit) = stepped::<S, _>(rolling, mobility, one);
-            let (projected, shrink, roll_shrink) = project_rolling::<T, S>(simd, along - gradient, &limit, &roll_limit);
+            let (projected, shrink, roll_shrink) = project_rolling::<T, S>(simd, normal, &limit, &roll_limit);
             let error = rolling.impulse * mobility - roll * roll_shrink;
-            let twist = twisting[0] * mobility;
-            let twist = twist - clamp::<T, S>(twist - twisting[1], twisting[2] * projected);
-            (projected, shrink, error.dot(error) + twist * twist)
+            (projected, shrink, error.dot(error))
         } else {
-            let (projected, shrink) = project::<T, S>(simd, along - gradient, &limit);
+            let (projected, shrink) = project::<T, S>(simd, normal, &limit);
             (projected, shrink, zero)
         };
         let (along, across) = (along - projected, sliding.impulse * mobility - tangent * shrink);
-        let squared = along * along + across.dot(across) + of_rolling;
+        let squared =
+            contacts.batches[index].spring.counted(simd, along * along + across.dot(across) + of_rolling, approach);
         all += squared;
         (worst, unsettled[index]) = (worst.max(squared), above::<T, S>(squared, settled));
         of_batches[index] = squared.reduce_max();

@@ -31,6 +31,7 @@ mod round;
 mod rows;
 mod solver;
 mod source;
+mod spring;
 mod stiffness;
 mod stride;
 mod system;

@@ -13,6 +13,7 @@ use fearless_simd::{Simd, SimdBase, SimdFloat, SimdMask, u32x8};
 
 use super::Totals;
 use super::cone::{Limit, project};
+use super::spring::{Spring, strength};
 use super::stride::Stride;
 use super::wide::{Eight, LANES, Real, Vectors, above, largest, splat, sum};
 use crate::simd::prefetch;
@@ -33,8 +34,10 @@ pub(super) const TRUE_MASS: usize = 7;
 pub(super) struct Batch<T> {
     pub(super) rows: [[u32; LANES]; 2],
     pub(super) normal: [Eight<T>; 3],
-    pub(super) slack: Eight<T>,
+    /// The part of the gradient that no impulse changes: the slack along the normal, the drift, and the spring's anchor.
+    pub(super) offset: [Eight<T>; 3],
     pub(super) friction: Eight<T>,
+    pub(super) spring: Spring<T>,
 }
 
 /// The rows of a batch, known to be among so many. Checking them one by one slows a sweep by a tenth.
@@ -152,9 +155,14 @@ struct Staged<W> {
     /// The extrapolated impulse, and its normal part.
     start: (Vectors<W>, W),
     along: W,
+    /// The normal part of the relative velocity.
+    approach: W,
     /// The squared length of the tangent part, then the factor that projects it.
     across: W,
 }
+
+/// The batches, their strengths if any has one, and the runs of them to sweep.
+type Work<'a, T> = (&'a [Batch<T>], &'a [Eight<T>], &'a [Range<u32>]);
 
 /// Takes one projected step from the `current` impulses, and writes the new ones over the `previous`.
 ///
@@ -169,7 +177,7 @@ struct Staged<W> {
 pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
     simd: S,
     stride: &Stride,
-    (batches, runs): (&[Batch<T>], &[Range<u32>]),
+    (batches, strengths, runs): Work<'_, T>,
     (current, previous): (&[Impulses<T>], &mut [Impulses<T>]),
     (frozen, rows): (&[Eight<T>], &mut [Eight<T>]),
     unsettled: &mut [u8],
@@ -182,19 +190,26 @@ pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
     let (weight, settled) = (splat::<T, S>(simd, stride.weight), splat::<T, S>(simd, stride.settled));
     let [mut travel, mut alignment, mut change] = [zero; 3];
     let nothing = Vectors([zero; 3]);
-    let mut staged =
-        [Staged { vector: nothing, stiffness: zero, step: zero, start: (nothing, zero), along: zero, across: zero };
-            RUN];
+    let mut staged = [Staged {
+        vector: nothing,
+        stiffness: zero,
+        step: zero,
+        start: (nothing, zero),
+        along: zero,
+        approach: zero,
+        across: zero,
+    }; RUN];
 
     for visit in 0..runs.len() {
         let run = stride.run(runs, visit);
         let unsettled: &mut [u8] = &mut unsettled[run.clone()];
-        let staged = &mut staged[..run.len()];
+        let (staged, strengths) = (&mut staged[..run.len()], strengths.get(run.clone()).unwrap_or_default());
         let (batches, current, previous) = (&batches[run.clone()], &current[run.clone()], &mut previous[run]);
 
         for (stage, batch) in staged.iter_mut().zip(batches) {
             let gathered = gather(simd, batch, Vectors::load(simd, &batch.normal), if JACOBI { frozen } else { rows });
-            (stage.vector, stage.stiffness) = (gathered.velocity, gathered.step_mass * by_mass + constant);
+            stage.vector = gathered.velocity + Vectors::load(simd, &batch.offset);
+            stage.stiffness = gathered.step_mass * by_mass + constant + batch.spring.compliance.load(simd);
         }
         for stage in staged.iter_mut() {
             stage.step = one / stage.stiffness;
@@ -205,14 +220,17 @@ pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
             let (normal, old) = (Vectors::load(simd, &batches[index].normal), Vectors::load(simd, &current[index]));
             let start = stride.start(simd, old, &previous[index]);
             let (start_along, approach, across) = (start.dot(normal), stage.vector.dot(normal), stage.step * isotropy);
-            stage.start = (start, start_along);
-            stage.vector = start - stage.vector * across - normal * (start_along - approach * across);
-            stage.along = start_along - (approach + batches[index].slack.load(simd)) * stage.step;
+            (stage.start, stage.approach) = ((start, start_along), approach);
+            let spring = &batches[index].spring;
+            let kept = one - spring.compliance.load(simd) * across;
+            stage.vector = start * kept - stage.vector * across - normal * (start_along * kept - approach * across);
+            stage.along = start_along - (approach + spring.deflection(simd, start_along)) * stage.step;
             stage.across = stage.vector.dot(stage.vector);
         }
-        for (stage, batch) in staged.iter_mut().zip(batches) {
+        for (index, (stage, batch)) in staged.iter_mut().zip(batches).enumerate() {
             let sliding = Limit { length: stage.across.sqrt(), friction: batch.friction.load(simd), weight };
-            (stage.along, stage.across) = project::<T, S>(simd, stage.along, &sliding);
+            (stage.along, stage.across) =
+                project::<T, S>(simd, [stage.along, strength(simd, strengths, index)], &sliding);
         }
         for (index, stage) in staged.iter_mut().enumerate() {
             let (normal, (start, start_along)) = (Vectors::load(simd, &batches[index].normal), stage.start);
@@ -226,7 +244,7 @@ pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
                 stage.vector = stage.vector * blend;
                 new = start + stage.vector;
             }
-            let squared = correction.dot(correction);
+            let squared = batches[index].spring.counted(simd, correction.dot(correction), stage.approach);
             change = change.max(squared);
             if !stride.in_place {
                 unsettled[index] = above::<T, S>(squared, settled);

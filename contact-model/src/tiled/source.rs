@@ -2,6 +2,7 @@
 
 use crate::turning::SPIN_MOBILITY;
 use maths::matrix::Matrix;
+use maths::vector::{dot, scale, sub};
 
 /// A body, or with no inverse mass a point whose motion is prescribed, such as a wall.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -38,17 +39,40 @@ pub struct Constraint {
     /// The friction coefficient.
     pub friction: f64,
     /// A part of the second body's velocity at the contact, relative to the first's, that the members do not hold.
-    /// In a round tile it must be zero unless the second member is prescribed and at rest.
     pub drift: [f64; 3],
     /// The warm start: an impulse on the second body, in the world frame.
     pub impulse: [f64; 3],
+    /// R, which adds R γ to its gradient, and likewise to that of its rolling rows. The second-order methods take it as 0.
+    pub compliance: f64,
+    /// The most that R γ adds along the normal.
+    pub reach: f64,
+    /// The greatest normal impulse. There it yields, but not to the second-order methods.
+    pub strength: f64,
 }
 
 impl Constraint {
-    /// A contact with no drift and no warm start.
+    /// A rigid contact with no drift and no warm start.
     #[inline]
     pub fn new(members: [u32; 2], normal: [f64; 3], slack: f64, friction: f64) -> Self {
-        Self { members, normal, slack, friction, drift: [0.0; 3], impulse: [0.0; 3] }
+        Self {
+            members,
+            normal,
+            slack,
+            friction,
+            drift: [0.0; 3],
+            impulse: [0.0; 3],
+            compliance: 0.0,
+            reach: 0.0,
+            strength: f64::INFINITY,
+        }
+    }
+
+    /// Makes it a spring about its warm start γ₀, so that its gradient gains R (γ − γ₀), but along the normal no more
+    /// than `give`. A contact whose load stays as it is does not move, so R may change from solve to solve.
+    #[inline(always)]
+    pub fn anchor(&mut self, compliance: f64, give: f64) {
+        self.drift = sub(self.drift, scale(self.impulse, compliance));
+        (self.compliance, self.reach) = (compliance, give + compliance * dot(self.impulse, self.normal));
     }
 }
 
@@ -78,13 +102,10 @@ impl Jacobian {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Rolling {
-    /// For each member, the [map](crate::Turning::roller) from its scaled spin to its rolling velocity, or with
-    /// twisting friction the [whole one](crate::Turning::twister).
+    /// For each member, the [map](crate::Turning::roller) from its scaled spin to its rolling velocity.
     pub maps: [Matrix; 2],
-    /// The largest rolling impulse across the normal, over the normal impulse.
+    /// The longest rolling impulse, over the normal impulse.
     pub friction: f64,
-    /// The same along the normal. Under either law it opens no contact.
-    pub twisting: f64,
     /// A part of the relative rolling velocity that the members do not hold.
     pub drift: [f64; 3],
     /// The warm start, on the second body.
@@ -92,7 +113,7 @@ pub struct Rolling {
 }
 
 impl Rolling {
-    /// Rolling friction with no twisting friction, drift or warm start.
+    /// Rolling friction with no drift or warm start.
     #[inline]
     pub fn new(maps: [Matrix; 2], friction: f64) -> Self {
         Self { maps, friction, ..Self::default() }

@@ -1,5 +1,7 @@
 //! The tiled problem of one step, in either precision.
 
+use std::time::Duration;
+
 use ccp_solvers::backend::Backend;
 use ccp_solvers::{Report, SettingsError};
 use fearless_simd::Level;
@@ -64,6 +66,14 @@ impl System {
             Store::Double(arrays) => assemble_double(Passes { arrays, layout, ranks, level }, &|index, tile| {
                 tile.load(source, index, mass_unit)
             }),
+        }
+    }
+
+    /// The wall time of each tile's latest sweep.
+    pub fn sweep_times(&self) -> Vec<Duration> {
+        match &self.store {
+            Store::Single(arrays) => arrays.tiles.iter().map(|tile| tile.sweep_time).collect(),
+            Store::Double(arrays) => arrays.tiles.iter().map(|tile| tile.sweep_time).collect(),
         }
     }
 

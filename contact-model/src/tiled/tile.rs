@@ -4,6 +4,7 @@
 //! them, so a sweep needs one fork and join and not two.
 
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use ccp_solvers::Law;
 use ccp_solvers::backend::{Length, Order, Sweep};
@@ -118,6 +119,8 @@ pub(super) struct Tile<T> {
     pub(super) unmerged: bool,
     pub(super) active: ActiveSet<T>,
     pub(super) totals: Totals,
+    /// The time of its latest sweep.
+    pub(super) sweep_time: Duration,
 }
 
 impl<T: Real> Tile<T> {
@@ -136,7 +139,7 @@ impl<T: Real> Tile<T> {
 
     /// Takes one projected step. The tile must be merged.
     pub(super) fn sweep(&mut self, level: Level, stride: &Stride, outbox: &mut [Eight<T>]) {
-        let jacobi = stride.order == Order::Simultaneous;
+        let (jacobi, began) = (stride.order == Order::Simultaneous, Instant::now());
         dispatch!(level, simd => self.extrapolate(simd, stride.momentum));
         std::mem::swap(&mut self.current, &mut self.previous);
         if jacobi {
@@ -145,6 +148,7 @@ impl<T: Real> Tile<T> {
         self.totals = self.step(level, stride, false);
         self.totals.sums[2] = dispatch!(level, _simd => self.active.count()) as f64;
         self.post(level, !jacobi, outbox);
+        self.sweep_time = began.elapsed();
     }
 
     /// Runs a kernel that writes the current point, over all batches or only `some`: those of the active set.
@@ -156,7 +160,7 @@ impl<T: Real> Tile<T> {
             let (points, frozen) = ((&*previous, current), jacobi.then_some(&frozen[..]));
             return dispatch!(level, simd => contacts.sweep(simd, stride, runs, points, frozen, unsettled));
         }
-        let batches = (&contacts.batches[..], &runs[..]);
+        let batches = (&contacts.batches[..], &contacts.strengths[..], &runs[..]);
         let impulses = (&previous.impulses[..], &mut current.impulses[..]);
         let rows = (&frozen[..], &mut current.rows[..]);
         if jacobi {

@@ -1,7 +1,7 @@
 // One contact: its rows of the Jacobian, and its cone. Impulses stay in the world frame.
 //
-// Between spheres, u = (v_b − v_a) − (s_a + s_b) × n. Otherwise u = (v_b + G_b s_b) − (v_a + G_a s_a) + drift, and the
-// rolling velocity is H_b s_b − H_a s_a + drift. What a KIND does not have stays 0, and the compiler drops it.
+// Between spheres, u = (v_b − v_a) − (s_a + s_b) × n + drift. Otherwise u = (v_b + G_b s_b) − (v_a + G_a s_a) + drift,
+// and the rolling velocity is H_b s_b − H_a s_a + drift. What a KIND does not have stays 0, and the compiler drops it.
 
 // The transpose of a map, since the host stores rows.
 alias Transposed = mat3x3<real>;
@@ -17,7 +17,10 @@ struct Contact {
     slack: real,
     // Of sliding and of rolling.
     friction: vec2<real>,
-    twisting: real,
+    // The gradient gains the compliance times the impulse, but along the normal no more than the reach.
+    compliance: real,
+    reach: real,
+    strength: real,
     first_arm: Transposed,
     second_arm: Transposed,
     first_roller: Transposed,
@@ -43,15 +46,19 @@ fn contact_of(lane: Lane) -> Contact {
     contact.slack = geometry.w;
     contact.impulse.sliding = impulse.xyz;
     contact.friction.x = impulse.w;
+    let spring = quad(map.springs + 2u * lane.contact);
+    let limits = quad(map.springs + 2u * lane.contact + 1u);
+    contact.drift.sliding = spring.xyz;
+    contact.compliance = spring.w;
+    contact.reach = limits.x;
+    contact.strength = limits.y;
     if KIND >= SHAPED {
         let at = map.jacobians + JACOBIAN_QUADS * lane.contact;
-        let last = quad(at + 6u);
         contact.first_arm = matrix_at(at);
         contact.second_arm = matrix_at(at + 3u);
         contact.first_yields = Vector(quad(at).w, quad(at + 1u).w, quad(at + 2u).w);
         contact.yields = Vector(quad(at + 3u).w, quad(at + 4u).w, quad(at + 5u).w);
-        contact.drift.sliding = last.xyz;
-        contact.cohesion = last.w;
+        contact.cohesion = quad(at + 6u).w;
     }
     if KIND == ROLLING {
         let at = map.rollers + JACOBIAN_QUADS * lane.contact;
@@ -59,7 +66,6 @@ fn contact_of(lane: Lane) -> Contact {
         contact.first_roller = matrix_at(at);
         contact.second_roller = matrix_at(at + 3u);
         contact.drift.rolling = quad(at + 6u).xyz;
-        contact.twisting = quad(at + 6u).w;
         contact.impulse.rolling = roll.xyz;
         contact.friction.y = roll.w;
     }
@@ -122,25 +128,43 @@ fn across(vector: Vector, normal: Vector) -> Vector {
 // A friction cone in a metric, with the divisions that every projection on it needs.
 struct Cone {
     friction: vec2<real>,
-    twisting: real,
+    // The greatest normal part, or a negative number.
+    most: real,
     lean: vec2<real>,
     // For when the sliding limit is reached, the rolling one, and both.
     scales: Vector,
 }
 
 // The `weights` are the metric's entries over its normal one. At 0 the normal part ignores the others: Coulomb's law.
-fn cone_of(contact: Contact, weights: vec2<real>) -> Cone {
+fn cone_of(contact: Contact, weights: vec2<real>, most: real) -> Cone {
     let friction = contact.friction;
     let lean = weights * friction;
     let extra = lean * friction;
-    return Cone(friction, contact.twisting, lean, 1.0 / (1.0 + Vector(extra, extra.x + extra.y)));
+    return Cone(friction, most, lean, 1.0 / (1.0 + Vector(extra, extra.x + extra.y)));
 }
 
-// An impulse from the apex of its cone: the part along the normal, those across it, and the twisting one.
+// An impulse from the apex of its cone: the part along the normal, the sliding one across it, and the rolling one.
 struct Parts {
     normal: real,
     across: Pair,
-    twist: real,
+}
+
+// The gradient at `impulse`, where the bodies give the velocities `seen`.
+fn gradient(contact: Contact, seen: Pair, impulse: Pair) -> Parts {
+    let deflection = min(contact.compliance * dot(impulse.sliding, contact.normal), contact.reach);
+    let sliding = across(seen.sliding + impulse.sliding * contact.compliance, contact.normal);
+    let along = dot(seen.sliding, contact.normal) + contact.slack + deflection;
+    return Parts(along, Pair(sliding, seen.rolling + impulse.rolling * contact.compliance));
+}
+
+// The part of a squared error that counts: a spring takes up small errors, so only passing its stop counts in full.
+fn counted(contact: Contact, seen: Pair, squared: real) -> real {
+    let past = min(dot(seen.sliding, contact.normal) + contact.slack + contact.reach, 0.0);
+    return select(squared, max(0.01 * squared, min(squared, past * past)), contact.compliance > 0.0 && squared < 1e30);
+}
+
+fn capped(cone: Cone, normal: real) -> real {
+    return select(normal, cone.most, cone.most >= 0.0 && normal > cone.most);
 }
 
 fn shortened(vector: Vector, size: real, limit: real) -> Vector {
@@ -155,13 +179,13 @@ fn projected(cone: Cone, parts: Parts) -> Parts {
     var nearest = parts;
     let sliding = sqrt(dot(parts.across.sliding, parts.across.sliding));
     let slid = parts.normal + cone.lean.x * sliding;
-    nearest.normal = max(max(parts.normal, 0.0), slid * cone.scales.x);
+    nearest.normal = capped(cone, max(max(parts.normal, 0.0), slid * cone.scales.x));
     if KIND == ROLLING {
         let rolling = sqrt(dot(parts.across.rolling, parts.across.rolling));
         let lift = cone.lean.y * rolling;
-        nearest.normal = max(nearest.normal, max((parts.normal + lift) * cone.scales.y, (slid + lift) * cone.scales.z));
+        let lifted = max((parts.normal + lift) * cone.scales.y, (slid + lift) * cone.scales.z);
+        nearest.normal = capped(cone, max(nearest.normal, lifted));
         nearest.across.rolling = shortened(parts.across.rolling, rolling, cone.friction.y * nearest.normal);
-        nearest.twist = max(min(parts.twist, cone.twisting * nearest.normal), -cone.twisting * nearest.normal);
     }
     nearest.across.sliding = shortened(parts.across.sliding, sliding, cone.friction.x * nearest.normal);
     return nearest;

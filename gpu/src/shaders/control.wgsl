@@ -3,6 +3,9 @@
 
 // Sweeps without a shortest step before momentum is taken to lead in circles.
 const PATIENCE = 30u;
+// Momentum once it has cooled, and the sweeps in which its distance from 1 halves again.
+const COOL = 0.7;
+const WARMING = 20.0;
 
 // Combines the first `count` totals. Each thread takes four at a time, so that their loads overlap.
 fn grand_total(thread: u32, count: u32, sums: u32) -> Quad {
@@ -65,6 +68,10 @@ fn advance_momentum(travel: real, alignment: real) {
     control.theta = (theta * sqrt(squared + 4.0) - squared) / 2.0;
     control.momentum = min(theta * (1.0 - theta) / (squared + control.theta), control.ceiling);
     control.since_restart += 1u;
+    if control.cools_after > 0u && control.iterations >= control.cools_after {
+        let late = real(control.iterations - control.cools_after);
+        control.momentum = min(control.momentum, 1.0 - (1.0 - COOL) / (1.0 + late / WARMING));
+    }
 }
 
 fn finish_iteration(total: Quad) {
@@ -76,6 +83,7 @@ fn finish_iteration(total: Quad) {
     control.last_lipschitz = control.lipschitz;
     control.estimates[control.taken] = control.change;
     control.taken += 1u;
+    control.iterations += 1u;
 
     let near = control.rule == VELOCITY_RULE && control.change <= control.threshold;
     let stalled = control.lipschitz * control.shortest_step > 1.0;

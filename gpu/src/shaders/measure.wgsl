@@ -5,14 +5,13 @@ fn size(vector: Vector) -> real {
 }
 
 fn parts_of(pair: Pair, normal: Vector, offset: real) -> Parts {
-    let tangents = Pair(across(pair.sliding, normal), across(pair.rolling, normal));
-    return Parts(dot(pair.sliding, normal) + offset, tangents, dot(pair.rolling, normal));
+    return Parts(dot(pair.sliding, normal) + offset, Pair(across(pair.sliding, normal), pair.rolling));
 }
 
 // a x − y
 fn scaled_minus(a: real, x: Parts, y: Parts) -> Parts {
     let sliding = a * x.across.sliding - y.across.sliding;
-    return Parts(a * x.normal - y.normal, Pair(sliding, a * x.across.rolling - y.across.rolling), a * x.twist - y.twist);
+    return Parts(a * x.normal - y.normal, Pair(sliding, a * x.across.rolling - y.across.rolling));
 }
 
 fn product(x: Parts, y: Parts) -> real {
@@ -20,10 +19,10 @@ fn product(x: Parts, y: Parts) -> real {
 }
 
 // |x/η − Π(x/η − g)|², to be both added up and compared: only the sum keeps a NaN.
-fn velocity_terms(x: Parts, g: Parts, contact: Contact, mobility: real) -> Quad {
-    let nearest = projected(cone_of(contact, vec2<real>(1.0)), scaled_minus(mobility, x, g));
+fn velocity_terms(x: Parts, g: Parts, contact: Contact, seen: Pair, mobility: real) -> Quad {
+    let nearest = projected(cone_of(contact, vec2<real>(1.0), contact.strength * mobility), scaled_minus(mobility, x, g));
     let error = scaled_minus(mobility, x, nearest);
-    let squared = product(error, error) + error.twist * error.twist;
+    let squared = counted(contact, seen, product(error, error));
     return Quad(squared, squared, 0.0, 0.0);
 }
 
@@ -50,13 +49,13 @@ fn measure(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index
     shelve_bodies(group, thread, false);
     let velocity = relative(contact, shelved(lane.copies.x), shelved(lane.copies.y), contact.drift);
     let x = parts_of(contact.impulse, contact.normal, contact.cohesion);
-    var g = parts_of(velocity, contact.normal, contact.slack);
+    var g = gradient(contact, velocity, contact.impulse);
     if control.coulomb != 0u {
         g.normal += dot(contact.friction, vec2(size(g.across.sliding), size(g.across.rolling)));
     }
     var terms: Quad;
     if control.rule == VELOCITY_RULE {
-        terms = velocity_terms(x, g, contact, mean_mobility(contact, inverse_masses(lane)));
+        terms = velocity_terms(x, g, contact, velocity, mean_mobility(contact, inverse_masses(lane)));
     } else {
         terms = published_terms(x, g, contact.friction);
     }

@@ -8,7 +8,8 @@ fn stiffness_of(lane: Lane, contact: Contact, masses: vec2<real>) -> Vector {
     }
     // Where a wall yields along one direction, a third of the trace would make the step diverge.
     let mean = max(mean_mobility(contact, masses), 0.55 * max(safe.x, safe.y));
-    return select(Vector(mean, mean, safe.z) * control.over_omega + control.lipschitz, safe, control.safe != 0u);
+    let rigid = select(Vector(mean, mean, safe.z) * control.over_omega + control.lipschitz, safe, control.safe != 0u);
+    return rigid + contact.compliance;
 }
 
 fn extrapolated(lane: Lane, old: Pair) -> Pair {
@@ -23,20 +24,19 @@ fn extrapolated(lane: Lane, old: Pair) -> Pair {
 // z = Π(y − S g)
 fn stepped(contact: Contact, cone: Cone, lengths: Vector, start: Pair, seen: Pair) -> Pair {
     let normal = contact.normal;
+    let g = gradient(contact, seen, start);
     var parts = Parts();
-    parts.normal = dot(start.sliding, normal) + contact.cohesion - (dot(seen.sliding, normal) + contact.slack) * lengths.x;
-    parts.across.sliding = across(start.sliding - seen.sliding * lengths.y, normal);
+    parts.normal = dot(start.sliding, normal) + contact.cohesion - g.normal * lengths.x;
+    parts.across.sliding = across(start.sliding, normal) - g.across.sliding * lengths.y;
     if KIND == ROLLING {
-        let roll = start.rolling - seen.rolling * lengths.z;
-        parts.across.rolling = across(roll, normal);
-        parts.twist = dot(roll, normal);
+        parts.across.rolling = start.rolling - g.across.rolling * lengths.z;
     }
     parts = projected(cone, parts);
-    return Pair(normal * (parts.normal - contact.cohesion) + parts.across.sliding, parts.across.rolling + normal * parts.twist);
+    return Pair(normal * (parts.normal - contact.cohesion) + parts.across.sliding, parts.across.rolling);
 }
 
 // The travel, the alignment, no curvature, and the squared change.
-fn progress(contact: Contact, stiffness: Vector, start: Pair, end: Pair) -> Quad {
+fn progress(contact: Contact, stiffness: Vector, seen: Pair, start: Pair, end: Pair) -> Quad {
     let moved = end.sliding - start.sliding;
     let pull = moved * stiffness.y + contact.normal * (dot(moved, contact.normal) * (stiffness.x - stiffness.y));
     var terms = Quad(dot(pull, moved), dot(pull, end.sliding - contact.impulse.sliding), 0.0, dot(pull, pull));
@@ -45,7 +45,7 @@ fn progress(contact: Contact, stiffness: Vector, start: Pair, end: Pair) -> Quad
         let turn = rolled * stiffness.z;
         terms += Quad(dot(turn, rolled), dot(turn, end.rolling - contact.impulse.rolling), 0.0, dot(turn, turn));
     }
-    return terms;
+    return Quad(terms.xyz, counted(contact, seen, terms.w));
 }
 
 @compute @workgroup_size(GROUP)
@@ -64,17 +64,18 @@ fn sweep(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) 
 
     let stiffness = stiffness_of(lane, contact, masses);
     let lengths = 1.0 / stiffness;
-    let cone = cone_of(contact, select(stiffness.yz * lengths.x, vec2<real>(), control.coulomb != 0u));
+    let cone = cone_of(contact, select(stiffness.yz * lengths.x, vec2<real>(), control.coulomb != 0u), contact.strength);
     // A Jacobi step feels nothing of the colours before it.
     let felt = select(masses, vec2<real>(), control.simultaneous != 0u);
     let own_turn = select(lane.colour, group.colours - 1u - lane.colour, control.backward != 0u);
     let blend = control.blend;
     var end = start;
+    var seen = before;
     for (var turn = 0u; turn < group.colours; turn++) {
         if turn == own_turn {
             let a = shelved(lane.copies.x);
             let b = shelved(lane.copies.y);
-            let seen = relative(contact, response(a, felt.x), response(b, felt.y), before);
+            seen = relative(contact, response(a, felt.x), response(b, felt.y), before);
             end = stepped(contact, cone, lengths, start, seen);
             let moved = Pair((end.sliding - start.sliding) * blend, (end.rolling - start.rolling) * blend);
             push(lane, contact, masses, a, b, moved);
@@ -91,7 +92,7 @@ fn sweep(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) 
             set_quad(roll_at(control.next, lane.contact), Quad(rolling, contact.friction.y));
         }
     }
-    report(group, lane, thread, progress(contact, stiffness, start, end), 3u);
+    report(group, lane, thread, progress(contact, stiffness, seen, start, end), 3u);
 }
 
 // Sends the whole of the current impulses.

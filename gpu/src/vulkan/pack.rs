@@ -1,12 +1,10 @@
 //! Writes a problem into the upload buffers, each tile by one thread.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use contact_model::tiled::{Member, Source, Tiling};
 use rayon::prelude::*;
 
 use super::heap::Stream;
-use super::plan::{Kind, Plan};
+use super::plan::Plan;
 use super::records::{JACOBIAN_QUADS, Quad, narrow};
 use super::survey::{Survey, Units, quad};
 use crate::Precision;
@@ -33,6 +31,7 @@ pub(super) struct Packed {
 /// One tile's part of each array, in the order of the [`Map`](super::records::Map).
 struct Parts<'a> {
     normals: Stream<'a>,
+    springs: Stream<'a>,
     jacobians: Stream<'a>,
     rollers: Stream<'a>,
     impulses: Stream<'a>,
@@ -42,14 +41,14 @@ struct Parts<'a> {
 
 impl<S: Source, N: Fn(usize, usize) -> usize + Sync> Packer<'_, S, N> {
     pub(super) fn pack(&self, plan: &Plan, surveys: &mut [Survey], mut quads: Stream, mut words: Stream) -> Packed {
-        let mut others: Vec<(usize, Member)> = surveys.iter().flat_map(|tile| tile.others.iter().copied()).collect();
+        let others: Vec<(usize, Member)> = surveys.iter().flat_map(|tile| tile.others.iter().copied()).collect();
         let named = others.iter().map(|&(name, _)| name + 1).fold(self.tiling.bodies, usize::max);
-        let rows = AtomicUsize::new(named);
 
         let size = if self.precision == Precision::Double { size_of::<Quad>() } else { size_of::<Quad>() / 2 };
         let [rolling, shaped, all] = plan.contacts();
         let mut arrays = Parts {
             normals: quads.take(size * all),
+            springs: quads.take(2 * size * all),
             jacobians: quads.take(size * JACOBIAN_QUADS * shaped),
             rollers: quads.take(size * JACOBIAN_QUADS * rolling),
             impulses: quads.take(size * all),
@@ -64,13 +63,12 @@ impl<S: Source, N: Fn(usize, usize) -> usize + Sync> Packer<'_, S, N> {
         let parts: Vec<Parts> = jobs.iter().map(|(_, survey, _)| arrays.take(survey, size)).collect();
 
         let work = |((tile, survey, bodies), parts): ((usize, &mut Survey, Stream), Parts)| {
-            (self.bodies(tile, bodies), self.contacts(tile, survey, parts, &rows))
+            self.contacts(tile, survey, parts);
+            self.bodies(tile, bodies)
         };
-        let (inverse_masses, points): (Vec<f64>, Vec<Vec<(usize, Member)>>) =
-            jobs.into_par_iter().zip(parts).with_max_len(1).map(work).unzip();
+        let inverse_masses: Vec<f64> = jobs.into_par_iter().zip(parts).with_max_len(1).map(work).collect();
 
-        others.extend(points.into_iter().flatten());
-        let mut other_rows: Vec<[Quad; 2]> = vec![Default::default(); rows.into_inner() - self.tiling.bodies];
+        let mut other_rows: Vec<[Quad; 2]> = vec![Default::default(); named - self.tiling.bodies];
         others.iter().for_each(|(name, member)| other_rows[name - self.tiling.bodies] = self.units.row(member));
         let of_others = others.iter().map(|(_, member)| member.inverse_mass);
         Packed { other_rows, largest_inverse_mass: of_others.chain(inverse_masses).fold(0.0, f64::max) }
@@ -95,17 +93,18 @@ impl<S: Source, N: Fn(usize, usize) -> usize + Sync> Packer<'_, S, N> {
         largest
     }
 
-    /// Returns the prescribed points that it adds, which take their names from `rows`.
-    fn contacts(&self, tile: usize, survey: &mut Survey, mut parts: Parts, rows: &AtomicUsize) -> Vec<(usize, Member)> {
+    fn contacts(&self, tile: usize, survey: &Survey, mut parts: Parts) {
         let (per_speed, per_impulse) = (1.0 / self.units.speed, 1.0 / self.units.impulse());
         let [mut normals, mut impulses] = [[Quad::default(); BURST]; 2];
-        let mut ends: [[u32; 2]; BURST] = [[0; 2]; BURST];
-        let mut flush = |normals: &[Quad], impulses: &[Quad], ends: &[[u32; 2]]| {
+        let (mut springs, mut ends): ([[Quad; 2]; BURST], [[u32; 2]; BURST]) =
+            ([Default::default(); BURST], [[0; 2]; BURST]);
+        let mut flush = |[normals, springs, impulses]: [&[Quad]; 3], ends: &[[u32; 2]]| {
             self.write(&mut parts.normals, &normals[..ends.len()]);
+            self.write(&mut parts.springs, &springs[..2 * ends.len()]);
             self.write(&mut parts.impulses, &impulses[..ends.len()]);
             parts.ends.write(bytemuck::cast_slice(ends));
         };
-        let (mut points, mut count): (Vec<(usize, Member)>, usize) = (Vec::new(), 0);
+        let mut count: usize = 0;
         self.source.contacts(tile).for_each(
             #[inline(always)]
             |contact| {
@@ -113,26 +112,22 @@ impl<S: Source, N: Fn(usize, usize) -> usize + Sync> Packer<'_, S, N> {
                 normals[at] = quad(contact.normal, 1.0, contact.slack * per_speed);
                 impulses[at] = quad(contact.impulse, per_impulse, contact.friction);
                 ends[at] = contact.members.map(|member| (self.name)(tile, member as usize) as u32);
-                if survey.kind != Kind::Round {
-                    let last = &mut survey.jacobians[count][JACOBIAN_QUADS - 1];
-                    *last = quad(contact.drift, per_speed, last[3]);
-                } else if contact.drift != [0.0; 3] {
-                    // The round kernels know no drift, so the contact gets a prescribed point of its own.
-                    let name: usize = rows.fetch_add(1, Ordering::Relaxed);
-                    points.push((name, Member::new(contact.drift, [0.0; 3], 0.0)));
-                    ends[at][1] = name as u32;
-                }
+                // Shaders need not keep an infinity.
+                let strength = if contact.strength.is_finite() { contact.strength * per_impulse } else { -1.0 };
+                springs[at] = [
+                    quad(contact.drift, per_speed, contact.compliance * self.units.mass),
+                    [contact.reach * per_speed, strength, 0.0, 0.0],
+                ];
                 count += 1;
                 if at == BURST - 1 {
-                    flush(&normals, &impulses, &ends);
+                    flush([&normals, springs.as_flattened(), &impulses], &ends);
                 }
             },
         );
-        flush(&normals, &impulses, &ends[..count % BURST]);
+        flush([&normals, springs.as_flattened(), &impulses], &ends[..count % BURST]);
         self.write(&mut parts.jacobians, survey.jacobians.as_flattened());
         self.write(&mut parts.rollers, survey.rollers.as_flattened());
         self.write(&mut parts.rolls, &survey.rolls);
-        points
     }
 }
 
@@ -141,6 +136,7 @@ impl Parts<'_> {
     fn take(&mut self, survey: &Survey, size: usize) -> Self {
         Self {
             normals: self.normals.take(size * survey.contacts),
+            springs: self.springs.take(2 * size * survey.contacts),
             jacobians: self.jacobians.take(size * JACOBIAN_QUADS * survey.jacobians.len()),
             rollers: self.rollers.take(size * JACOBIAN_QUADS * survey.rollers.len()),
             impulses: self.impulses.take(size * survey.contacts),

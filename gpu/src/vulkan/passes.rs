@@ -70,7 +70,7 @@ impl<'a> Passes<'a> {
         let (Control { counts, numbers }, mass_unit) = (&mut self.engine.control, self.engine.units.mass);
         [counts.symmetric, counts.accelerated, counts.restarts, counts.searches] =
             [burst.symmetric, burst.accelerated, burst.restart, burst.search.is_some()].map(u32::from);
-        numbers.theta = burst.theta;
+        (numbers.theta, counts.cools_after) = (burst.theta, burst.cools_after.try_into().unwrap_or(u32::MAX));
         if let Some(search) = burst.search {
             (numbers.relaxation, numbers.shortest_step) = (search.relaxation, search.shortest_step / mass_unit);
             (numbers.least, numbers.most) = (search.least * mass_unit, search.most * mass_unit);

@@ -76,7 +76,7 @@ impl Plan {
     /// What is uploaded.
     pub(super) fn upload(&self) -> Extent {
         let [rolling, shaped, all] = self.contacts();
-        let quads = (all + JACOBIAN_QUADS * (shaped + rolling)) as u64 + self.answer();
+        let quads = (3 * all + JACOBIAN_QUADS * (shaped + rolling)) as u64 + self.answer();
         Extent { quads, words: (2 * all + self.group_starts.len()) as u64, tallies: 0 }
     }
 
@@ -96,6 +96,7 @@ impl Plan {
             point_size: point as u32,
 
             normals: place(&mut quads, all),
+            springs: place(&mut quads, 2 * all),
             jacobians: place(&mut quads, JACOBIAN_QUADS * shaped),
             rollers: place(&mut quads, JACOBIAN_QUADS * rolling),
             impulses: place(&mut quads, all),

@@ -54,6 +54,8 @@ record! {
 
         /// Among the quads: each contact's normal and slack.
         normals,
+        /// Two each: its drift and compliance, and its reach and strength.
+        springs,
         jacobians,
         rollers,
         /// In the first point: each contact's impulse and friction.
@@ -110,6 +112,9 @@ record! {
         sweeps,
         since_shortest,
         since_restart,
+        /// The iterations of the whole solve, and after how many the momentum cools, if above 0.
+        iterations,
+        cools_after,
     }
 }
 

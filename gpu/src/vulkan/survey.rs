@@ -57,9 +57,9 @@ pub(super) struct Survey {
     pub(super) contacts: usize,
     /// The members that are not bodies, by name.
     pub(super) others: Vec<(usize, Member)>,
-    /// The rows of both maps, each followed by whether its member yields along that axis, and then the drift and the cohesion.
+    /// The rows of both maps, each followed by whether its member yields along that axis, and then the cohesion.
     pub(super) jacobians: Vec<[Quad; JACOBIAN_QUADS]>,
-    /// The rows of both maps, and the drift with the twisting friction.
+    /// The rows of both maps, and the drift.
     pub(super) rollers: Vec<[Quad; JACOBIAN_QUADS]>,
     /// The rolling impulses and frictions.
     pub(super) rolls: Vec<Quad>,
@@ -95,13 +95,12 @@ impl Survey {
     #[inline(always)]
     fn push(&mut self, jacobians: &Jacobian, units: Units) {
         let per_impulse = 1.0 / units.impulse();
-        if let Some(Rolling { maps, friction, twisting, drift, impulse, .. }) = &jacobians.rolling {
+        if let Some(Rolling { maps, friction, drift, impulse, .. }) = &jacobians.rolling {
             if std::mem::replace(&mut self.kind, Kind::Rolling) != Kind::Rolling {
                 self.rollers.resize(self.contacts, Default::default());
                 self.rolls.resize(self.contacts, Quad::default());
             }
-            self.rollers[self.jacobians.len()] =
-                record(maps, [[false; 3]; 2], quad(*drift, 1.0 / units.speed, *twisting));
+            self.rollers[self.jacobians.len()] = record(maps, [[false; 3]; 2], quad(*drift, 1.0 / units.speed, 0.0));
             self.rolls[self.jacobians.len()] = quad(*impulse, per_impulse, *friction);
         }
         let cohesion = [0.0, 0.0, 0.0, jacobians.cohesion * per_impulse];

@@ -60,6 +60,16 @@ fn the_residual_reported_is_the_one_that_the_cpu_measures_under_either_law() {
     }
 }
 
+#[test]
+fn springs_and_strengths_give_the_velocities_of_the_cpu() {
+    let (tangle, mut settings) = (Tangle::new(&ALL_KINDS, 12, false, 1), settings(Method::Auto, 1e-9, 3000));
+    settings.least_iterations = 5;
+    let (rigid, tangle) = (tangle.on_cpu(&settings), tangle.softened());
+    let (want, got) = (tangle.on_cpu(&settings), tangle.on_gpu(&mut shared(Precision::Double), &settings));
+    assert!(got.report.converged() && got.distance(&want) < 1e-6, "{}", got.distance(&want));
+    assert!(want.distance(&rigid) > 1e-2);
+}
+
 /// A Jacobi sweep does not depend on how contacts are grouped, so here even the iterates must agree.
 #[test]
 fn jacobi_methods_take_the_steps_of_the_cpu_under_every_rule() {

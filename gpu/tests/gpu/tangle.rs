@@ -60,8 +60,8 @@ impl Tangle {
                     let mut jacobians = Jacobian::new([turning.lever(vector()), turning.lever(vector())]);
                     jacobians.cohesion = 0.02 * pull.max(0.0);
                     if kind == Kind::Rolling && body % 4 > 0 {
-                        let mut rolling = Rolling::new([turning.twister(0.5); 2], 0.1);
-                        rolling.twisting = 0.05 * (body % 3) as f64;
+                        let radii = [0.5, 0.25 * (body % 3) as f64];
+                        let mut rolling = Rolling::new([turning.twister(normal, radii); 2], 0.1);
                         rolling.drift = times(&turning.roller(normal, 0.1), vector());
                         jacobians.rolling = Some(rolling);
                     }
@@ -83,6 +83,15 @@ impl Tangle {
         for (contact, _) in self.tiles.iter_mut().flat_map(|tile| &mut tile.1) {
             (contact.slack, contact.drift) = (contact.slack * speed, contact.drift.map(|x| x * speed));
             contact.impulse = contact.impulse.map(|x| x * mass * speed);
+        }
+        self
+    }
+
+    /// Makes two contacts in three springs, some of which reach their stops or their strengths.
+    pub fn softened(mut self) -> Self {
+        for (place, (contact, _)) in self.tiles.iter_mut().flat_map(|tile| &mut tile.1).enumerate() {
+            contact.anchor(0.2 * (place % 3) as f64, 0.05);
+            contact.strength = if place % 4 == 0 { 0.1 } else { f64::INFINITY };
         }
         self
     }

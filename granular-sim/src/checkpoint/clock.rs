@@ -11,21 +11,37 @@ pub(crate) struct Clock {
     start: f64,
     step: f64,
     steps: u64,
+    /// Where steps choose themselves, the most that the next may be.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_step: Option<f64>,
+    /// There too, the time that the numbers of frames count.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tick: Option<f64>,
 }
 
 impl Clock {
     /// After so many `steps` of one length.
     pub fn after(steps: u64, step: f64) -> Self {
-        Self { start: 0.0, step, steps }
+        Self { step, steps, ..Self::default() }
     }
 
     pub fn time(&self) -> f64 {
         self.start + duration(self.steps, self.step)
     }
 
+    /// That of the latest step.
+    pub fn last_step(&self) -> f64 {
+        self.step
+    }
+
+    /// Takes a `step` that ends exactly at `time`.
+    pub fn land(&mut self, step: f64, time: f64) {
+        *self = Self { start: time, step, steps: 0, ..*self };
+    }
+
     pub fn advance(&mut self, step: f64) {
         if step != self.step {
-            *self = Self { start: self.time(), step, steps: 0 };
+            *self = Self { start: self.time(), step, steps: 0, ..*self };
         }
         self.steps += 1;
     }

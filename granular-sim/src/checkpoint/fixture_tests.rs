@@ -135,7 +135,7 @@ fn resuming_without_a_step_loses_nothing() {
 fn the_stored_run_goes_on_with_its_logs_pours_and_walls() {
     let (folder, summary) = resume("0.2");
     assert_eq!((summary.steps, summary.unconverged_steps), (20, 0));
-    for log in granular_io::folder::Folder::LOGS {
+    for log in granular_io::folder::Folder::LOGS.into_iter().filter(|log| stored().join(log).exists()) {
         let [then, now] = [stored(), folder.path().into()].map(|out| fs::read_to_string(out.join(log)).unwrap());
         assert!(now.len() > then.len() && then.lines().zip(now.lines()).all(|(a, b)| b.starts_with(a)), "{log}");
     }

@@ -30,7 +30,7 @@ pub(crate) use self::walls::{WallContactState, WallState};
 use crate::error::{Error, Result, agree, on_root};
 use crate::gather::{collect_by_id, deal};
 use crate::output::{LogMarks, Timing, Totals};
-use crate::scene::{SceneText, WallChange};
+use crate::scene::{SceneText, Schedule, WallChange};
 
 /// Everything in a checkpoint but the bodies. These names are part of the format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,7 @@ pub(crate) struct Header {
     #[serde(flatten)]
     pub timing: Timing,
     /// How far each log had got.
+    #[serde(deserialize_with = "crate::output::read_marks")]
     pub logs: LogMarks,
     #[serde(rename = "scene")]
     pub identity: Identity,
@@ -67,6 +68,12 @@ pub(crate) struct Header {
     /// Those so far, for the report.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+}
+
+impl Header {
+    pub fn clock(&self, schedule: &Schedule) -> Clock {
+        self.clock.unwrap_or(Clock::after(self.totals.steps, schedule.step.unwrap_or_default()))
+    }
 }
 
 /// The block that comes before the bodies.

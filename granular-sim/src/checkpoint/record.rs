@@ -9,7 +9,7 @@
 //! | 8 × 3 each | force and torque, each if flagged |
 //! | 8 | the body's own density, if flagged |
 //! | 8 × 4 | the envelope's centre and radius, if flagged |
-//! | 45 or more each | a contact: flags (1), partner (8), feature (4), force (8 × 3), allowance (8), then torque (8 × 3) if flagged, and arms (8 × 6) and image (4 × 3) if flagged |
+//! | 45 or more each | a contact: flags (1), partner (8), feature (4), force (8 × 3), allowance (8), then torque (8 × 3) if flagged, and arms (8 × 6) and image (4 × 3) if flagged, and dent (8) if flagged |
 
 use granular_io::{Catalogue, ShapeCode};
 use timestep::{Body, BodySnapshot, ContactMemory, Envelope, Partner, Shape};
@@ -24,6 +24,7 @@ const PARTNER_BODY: u8 = 0;
 const PARTNER_WALL: u8 = 1;
 const PLACED: u8 = 2;
 const ROLLS: u8 = 4;
+const DENTED: u8 = 8;
 
 pub(super) fn encode(snapshot: &BodySnapshot, catalogue: &Catalogue, out: &mut Vec<u8>) {
     let floats = |out: &mut Vec<u8>, values: &[f64]| values.iter().for_each(|value| out.extend(value.to_le_bytes()));
@@ -64,13 +65,20 @@ pub(super) fn encode(snapshot: &BodySnapshot, catalogue: &Catalogue, out: &mut V
             _ => unreachable!("a scene has only bodies and walls"),
         };
         let (placed, torque) = (contact.arms != [[0.0; 3]; 2] || contact.image != [0; 3], unless_zero(&contact.torque));
-        out.push(kind + PLACED * u8::from(placed) + ROLLS * u8::from(!torque.is_empty()));
+        out.push(
+            kind + PLACED * u8::from(placed)
+                + ROLLS * u8::from(!torque.is_empty())
+                + DENTED * u8::from(contact.dent > 0.0),
+        );
         out.extend(id.to_le_bytes());
         out.extend(contact.feature.to_le_bytes());
         [&contact.force[..], &[contact.allowance], torque].into_iter().for_each(|part| floats(out, part));
         if placed {
             floats(out, contact.arms.as_flattened());
             out.extend(contact.image.iter().flat_map(|cells| cells.to_le_bytes()));
+        }
+        if contact.dent > 0.0 {
+            floats(out, &[contact.dent]);
         }
     }
 }
@@ -101,7 +109,7 @@ pub(super) fn decode(bytes: &mut &[u8], catalogue: &Catalogue) -> Option<BodySna
         snapshot.envelope = Some(Envelope::new([x, y, z], radius));
     }
     for _ in 0..contacts {
-        let [flags @ ..8] = take(bytes)? else { return None };
+        let [flags @ ..16] = take(bytes)? else { return None };
         let id = u64::from_le_bytes(take(bytes)?);
         let other: Partner =
             if flags & PARTNER_WALL == 0 { Partner::Body(id) } else { Partner::Wall(id.try_into().ok()?) };
@@ -111,6 +119,9 @@ pub(super) fn decode(bytes: &mut &[u8], catalogue: &Catalogue) -> Option<BodySna
         if flags & PLACED != 0 {
             contact.arms = [floats(bytes)?, floats(bytes)?];
             contact.image = [take(bytes)?, take(bytes)?, take(bytes)?].map(i32::from_le_bytes);
+        }
+        if flags & DENTED != 0 {
+            [contact.dent] = floats(bytes)?;
         }
         snapshot.contacts.push(contact);
     }

@@ -31,6 +31,7 @@ fn state() -> (Header, Vec<BodySnapshot>) {
             iterations: 70_000_000_000,
             inner_iterations: 0,
             unconverged_steps: 3,
+            yielding_steps: 0,
             max_overlap: 0.1 + 0.2,
         },
         timing: Timing {
@@ -39,7 +40,8 @@ fn state() -> (Header, Vec<BodySnapshot>) {
             working: [7.5, 7.25],
             phases: [("solve".to_owned(), 6.0)].into(),
         },
-        logs: [(1 << 40, 0xdead_beef), (28, 7), (21, 8), (0, 0)].map(|(length, checksum)| Digest { length, checksum }),
+        logs: [(1 << 40, 0xdead_beef), (28, 7), (21, 8), (0, 0), (0, 0)]
+            .map(|(length, checksum)| Digest { length, checksum }),
         walls: vec![WallState {
             anchor: [1.0, -0.0, 5e-324],
             pivot: [0.1 + 0.2, 2.0, 3.0],

@@ -34,7 +34,7 @@ pub enum Existing {
 pub(crate) enum Outset<'a> {
     /// With bytes that tell its scene from any other.
     Beginning(&'a [u8]),
-    /// The checkpoint after this step.
+    /// The checkpoint after the frame with this number.
     Checkpoint(u64),
 }
 
@@ -44,7 +44,7 @@ pub(crate) struct Claim {
     existing: Existing,
     /// Once the folder exists, if its file system has locks.
     lock: Option<File>,
-    /// The last step whose files stay.
+    /// The last frame whose files stay.
     kept: Option<u64>,
 }
 

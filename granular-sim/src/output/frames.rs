@@ -7,11 +7,11 @@ use granular_io::folder::{Folder, Track};
 use granular_io::vtk::Series;
 use granular_io::{AtomicFile, Catalogue, Scenery};
 use partition::Group;
-use timestep::{Bodies, GlobalProblem, Stepper};
+use timestep::{Bodies, GlobalProblem, Stepper, World};
 
 use super::{bodies_vtk, contacts, dump, fclib, surfaces_vtk, walls_vtk, write_bodies};
 use crate::error::{Error, Result, agree, on_root};
-use crate::scene::{FrameFormat, NamedWall, Scene, wall_poses};
+use crate::scene::{Frame, FrameFormat, NamedWall, Scene, wall_poses};
 
 pub(crate) struct Frames<'a> {
     scene: &'a Scene,
@@ -31,14 +31,20 @@ pub(crate) struct Frames<'a> {
 
 impl<'a> Frames<'a> {
     /// Writes the scenery, and lists the frames that a prepared folder still holds. Collective.
-    pub fn open(scene: &'a Scene, shaped: bool, ids_from_one: bool, folder: &Folder, group: &'a Group) -> Result<Self> {
+    pub fn open(
+        scene: &'a Scene,
+        [shaped, ids_from_one]: [bool; 2],
+        tick: f64,
+        folder: &Folder,
+        group: &'a Group,
+    ) -> Result<Self> {
         let mut series = Track::ALL.map(|track| Series::new(folder, track));
         on_root(group, || {
-            scene.scenery().write(folder)?;
+            scene.scenery(tick).write(folder)?;
             scene.catalogue.write(&folder.join(Folder::SHAPES))?;
             for (track, series) in Track::ALL.into_iter().zip(&mut series) {
                 for (step, name) in folder.frames_of(track).into_iter().filter(|(_, name)| name.ends_with("vtu")) {
-                    series.add(&name, scene.schedule.time(step))?;
+                    series.add(&name, scene.schedule.frame_time(step, tick))?;
                 }
             }
             Ok(())
@@ -55,28 +61,28 @@ impl<'a> Frames<'a> {
         })
     }
 
-    /// Writes the bodies and the walls as they are after `step` steps. Collective.
-    pub fn write(&mut self, step: u64, time: f64, stepper: &Stepper) -> Result<()> {
+    /// Writes the bodies and the walls. Collective.
+    pub fn write(&mut self, (step, time): Frame, bodies: &Bodies, world: &World) -> Result<()> {
         self.time = time;
-        let (scene, group, bodies) = (self.scene, self.group, stepper.bodies());
+        let (scene, group) = (self.scene, self.group);
         let shapes = self.shapes;
-        let poses = |path: &Path| on_root(group, || Scenery::write_poses(path, &wall_poses(stepper.world()))).map(drop);
+        let poses = |path: &Path| on_root(group, || Scenery::write_poses(path, &wall_poses(world))).map(drop);
         self.add(Track::Bodies, step, Folder::POSES_ENDING, poses)?;
         scene.schedule.formats.iter().try_for_each(|format| match format {
-            FrameFormat::Vtk => self.write_vtk(step, bodies).and_then(|()| self.write_walls(step, stepper)),
+            FrameFormat::Vtk => self.write_vtk(step, bodies).and_then(|()| self.write_walls(step, bodies, world)),
             FrameFormat::Csv => {
                 self.add(Track::Bodies, step, "csv", |path| write_bodies(path, bodies, scene, shapes, group))
             }
             FrameFormat::Lammps => {
                 let shift = self.id_shift;
-                self.add(Track::Bodies, step, "dump", |path| dump::write(path, step, scene, stepper, shift, group))
+                self.add(Track::Bodies, step, "dump", |path| dump::write(path, step, scene, bodies, shift, group))
             }
             FrameFormat::Fclib => Ok(()),
         })
     }
 
     /// Writes the contacts of the step that was just taken, if the scene asks for them. Collective.
-    pub fn write_contacts(&mut self, step: u64, time: f64, stepper: &Stepper) -> Result<()> {
+    pub fn write_contacts(&mut self, (step, time): Frame, stepper: &Stepper) -> Result<()> {
         self.time = time;
         let (scene, group) = (self.scene, self.group);
         scene.schedule.formats.iter().filter(|_| scene.schedule.contacts).try_for_each(|format| match format {
@@ -140,12 +146,12 @@ impl<'a> Frames<'a> {
     }
 
     /// Walls that never change are written once, and ParaView then shows them at every time.
-    fn write_walls(&mut self, step: u64, stepper: &Stepper) -> Result<()> {
+    fn write_walls(&mut self, step: u64, bodies: &Bodies, world: &World) -> Result<()> {
         let (scene, group, time) = (self.scene, self.group, self.time);
         let written = group.any(!self.series[Track::Walls as usize].is_empty());
         if scene.walls.is_empty() || (written && scene.walls.iter().all(NamedWall::is_still)) {
             return Ok(());
         }
-        self.add(Track::Walls, step, "vtu", |path| walls_vtk::write(path, scene, stepper, time, group))
+        self.add(Track::Walls, step, "vtu", |path| walls_vtk::write(path, scene, bodies, world, time, group))
     }
 }

@@ -1,4 +1,4 @@
-//! `steps.csv`, `walls.csv`, `sinks.csv` and `regions.csv`, which rank 0 adds to after every step.
+//! `steps.csv`, `walls.csv`, `sinks.csv`, `regions.csv` and `yields.csv`, which rank 0 adds to after every step.
 //!
 //! A checkpoint records how far each had got. Resuming cuts them back to there.
 
@@ -10,24 +10,30 @@ use std::time::{Duration, Instant};
 use granular_io::csv::{end_row, name_cell, push_count, push_number};
 use granular_io::folder::Folder;
 use serde::{Deserialize, Serialize};
-use timestep::{StepReport, Wall};
+use timestep::{Partner, StepReport, Wall, Yield};
 
 use crate::error::{Error, Result};
 use crate::measure::{Reading, Tally};
 use crate::scene::Scene;
 
-const HEADERS: [&str; 4] = [
-    "step,time,bodies,contacts,iterations,residual,converged,max_overlap,kinetic_energy\n",
+const HEADERS: [&str; 5] = [
+    "step,time,bodies,contacts,iterations,residual,converged,max_overlap,kinetic_energy,step_length\n",
     "time,wall,fx,fy,fz,tx,ty,tz,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,power\n",
     "time,sink,count,mass\n",
     "time,region,bodies,rattlers,solid_fraction,coordination,coordination_without_rattlers,vx,vy,vz,\
      sxx,sxy,sxz,syx,syy,syz,szx,szy,szz\n",
+    "time,body,other,wall,x,y,z,force,depth\n",
 ];
 /// How far behind someone who follows a log may be.
 const FLUSH_EVERY: Duration = Duration::from_millis(500);
 
 /// How far each log has got.
-pub(crate) type LogMarks = [Digest; 4];
+pub(crate) type LogMarks = [Digest; 5];
+
+/// A checkpoint has no marks for the logs that came after its release.
+pub(crate) fn read_marks<'de, D: serde::Deserializer<'de>>(from: D) -> Result<LogMarks, D::Error> {
+    Vec::<Digest>::deserialize(from).map(|marks| std::array::from_fn(|log| marks.get(log).copied().unwrap_or_default()))
+}
 
 /// The length and the CRC-32 of a file, or of its start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -113,6 +119,9 @@ pub(crate) struct Logs {
     /// If the scene has any.
     sinks: Option<Log>,
     regions: Option<Log>,
+    /// Once a contact has yielded.
+    yields: Option<Log>,
+    folder: Folder,
     flushed: Instant,
 }
 
@@ -145,11 +154,17 @@ impl Logs {
         };
         let open_if_any =
             |index: usize, names: Vec<&String>| (!names.is_empty()).then(|| open(index, names)).transpose();
+        if kept[4].length == 0 {
+            // It can only hold rows from after the checkpoint.
+            let _ = std::fs::remove_file(folder.join(Folder::LOGS[4]));
+        }
         Ok(Self {
             steps: open(0, Vec::new())?,
             walls: open(1, scene.walls.iter().map(|wall| &wall.name).collect())?,
             sinks: open_if_any(2, scene.sinks.iter().map(|sink| &sink.name).collect())?,
             regions: open_if_any(3, scene.probes.iter().map(|probe| &probe.name).collect())?,
+            yields: (kept[4].length > 0).then(|| open(4, Vec::new())).transpose()?,
+            folder: folder.clone(),
             flushed: Instant::now(),
         })
     }
@@ -162,7 +177,7 @@ impl Logs {
         tallies: &[Tally],
         readings: &[(usize, Reading)],
     ) -> Result<()> {
-        let row = &mut self.steps.pending;
+        let (row, has_length) = (&mut self.steps.pending, self.steps.columns == HEADERS[0].split(',').count());
         push_count(row, step);
         push_number(row, time);
         [report.bodies, report.contacts, report.iterations].into_iter().for_each(|count| push_count(row, count));
@@ -170,7 +185,11 @@ impl Logs {
         push_count(row, report.converged.into());
         push_number(row, report.max_overlap);
         push_number(row, report.kinetic_energy);
+        if has_length {
+            push_number(row, report.step);
+        }
         end_row(row);
+        report.yields.iter().try_for_each(|found| self.add_yield(time, found))?;
 
         for (index, (load, Wall { pivot, orientation, velocity, spin, .. })) in
             report.walls.iter().zip(walls).enumerate()
@@ -201,6 +220,26 @@ impl Logs {
         Ok(())
     }
 
+    fn add_yield(&mut self, time: f64, &Yield { body, other, position, force, depth, .. }: &Yield) -> Result<()> {
+        let log = match &mut self.yields {
+            Some(log) => log,
+            none => {
+                none.insert(Log::open(self.folder.join(Folder::LOGS[4]), HEADERS[4], Digest::default(), Vec::new())?)
+            }
+        };
+        let row = &mut log.pending;
+        push_number(row, time);
+        push_count(row, body);
+        match other {
+            Partner::Wall(wall) => row.extend([b",", self.walls.names[wall].as_bytes()].concat()),
+            Partner::Body(id) => row.extend(format!("{id},,").bytes()),
+            _ => unreachable!("a scene has only bodies and walls"),
+        }
+        position.into_iter().chain([force, depth]).for_each(|value| push_number(row, value));
+        end_row(row);
+        Ok(())
+    }
+
     /// Puts the logs on the disk, and says how far they have got.
     pub fn sync(&mut self) -> Result<LogMarks> {
         let mut marks = LogMarks::default();
@@ -210,7 +249,7 @@ impl Logs {
         Ok(marks)
     }
 
-    fn all(&mut self) -> [Option<&mut Log>; 4] {
-        [Some(&mut self.steps), Some(&mut self.walls), self.sinks.as_mut(), self.regions.as_mut()]
+    fn all(&mut self) -> [Option<&mut Log>; 5] {
+        [Some(&mut self.steps), Some(&mut self.walls), self.sinks.as_mut(), self.regions.as_mut(), self.yields.as_mut()]
     }
 }

@@ -18,6 +18,6 @@ pub(crate) use self::bodies_csv::write_bodies;
 pub use self::claim::Existing;
 pub(crate) use self::claim::{Claim, Outset};
 pub(crate) use self::frames::Frames;
-pub(crate) use self::logs::{Digest, LogMarks, Logs};
+pub(crate) use self::logs::{Digest, LogMarks, Logs, read_marks};
 pub use self::summary::{Status, Summary};
 pub(crate) use self::summary::{Timing, Totals};

@@ -42,6 +42,8 @@ pub struct Summary {
     pub inner_iterations: u64,
     /// The steps whose solve stopped short of its tolerance.
     pub unconverged_steps: u64,
+    /// The steps in which a contact yielded.
+    pub yielding_steps: u64,
     /// The worst overlap after any step, over the smaller radius, walls included.
     pub max_overlap: f64,
     /// The number of ranks.
@@ -77,6 +79,8 @@ pub(crate) struct Totals {
     #[serde(default)]
     pub inner_iterations: u64,
     pub unconverged_steps: u64,
+    #[serde(default)]
+    pub yielding_steps: u64,
     pub max_overlap: f64,
 }
 
@@ -86,6 +90,7 @@ impl Totals {
         self.iterations += report.iterations;
         self.inner_iterations += report.inner_iterations;
         self.unconverged_steps += u64::from(!report.converged);
+        self.yielding_steps += u64::from(!report.yields.is_empty());
         self.max_overlap = self.max_overlap.max(report.max_overlap);
     }
 }

@@ -6,7 +6,7 @@ use granular_io::Bounds;
 use granular_io::mesh::Triangle;
 use granular_io::vtk::{CHUNK, FLOAT, Grid, Layout, array, floats};
 use partition::Group;
-use timestep::{Plane, Stepper, Wall};
+use timestep::{Bodies, Plane, Wall, World};
 
 use super::collective::bounds_of;
 use crate::error::{Result, on_root};
@@ -25,10 +25,17 @@ static LAYOUT: Layout<(u32, Triangle)> = Layout {
 };
 
 /// Collective.
-pub(super) fn write(path: &Path, scene: &Scene, stepper: &Stepper, time: f64, group: &Group) -> Result<()> {
-    let bodies = bounds_of(stepper.bodies(), group);
+pub(super) fn write(
+    path: &Path,
+    scene: &Scene,
+    bodies: &Bodies,
+    world: &World,
+    time: f64,
+    group: &Group,
+) -> Result<()> {
+    let bodies = bounds_of(bodies, group);
     let draw = || {
-        let walls = || (0..).zip(&stepper.world().walls).filter(|(_, wall)| wall.active);
+        let walls = || (0..).zip(&world.walls).filter(|(_, wall)| wall.active);
         let inlets = scene.pours().flat_map(|(_, _, pour)| [pour.region.min, pour.region.max]);
         let view: Bounds = bodies.union(walls().flat_map(|(_, wall)| landmarks(wall)).chain(inlets).collect());
         let view = view.grown(MARGIN * view.longest_side().max(0.0));

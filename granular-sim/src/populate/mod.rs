@@ -113,7 +113,7 @@ pub(crate) fn populate(scene: &Scene, group: &Group, warnings: &mut Vec<String>)
             Source::Placed(_, Placement::Pour(pour)) => {
                 first_ids.push(pour.count.map(|count| ledger.set_aside(count, index)).transpose().map_err(too_large)?);
                 if scene.sinks.is_empty() {
-                    ledger.admit(pour.due(scene.schedule.time(scene.schedule.steps))).map_err(too_large)?;
+                    ledger.admit(pour.due(scene.schedule.end)).map_err(too_large)?;
                 }
             }
         }

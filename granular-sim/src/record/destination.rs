@@ -46,7 +46,7 @@ impl<'a> Destination<'a> {
         };
         let accept = || {
             identity.require_same(&checkpoint.header.identity, scene)?;
-            require_not_past_the_end(scene, checkpoint.header.totals.steps)?;
+            require_not_past_the_end(scene, &checkpoint.header)?;
             Logs::verify(folder, checkpoint.header.logs, warnings)
         };
         self.kept = Some(on_root(group, accept)?.unwrap_or_default());
@@ -58,15 +58,18 @@ impl<'a> Destination<'a> {
         let Self { scene, group, folder, mut claim, kept } = self;
         let Header { identity, shaped, ids_from_one, warnings, .. } = simulation.header();
         let signature = signature(identity);
-        let outset = kept.map_or(Outset::Beginning(&signature), |_| Outset::Checkpoint(simulation.steps()));
+        let outset = kept.map_or(Outset::Beginning(&signature), |_| {
+            Outset::Checkpoint((simulation.time() / simulation.tick()).round() as u64)
+        });
         let replacement = agree(group, claim.as_mut().map(|claim| claim.prepare(scene, outset)).transpose())?;
         let has_results = replacement.as_ref().is_some_and(|old| !old.is_empty());
         let open = || {
             agree(group, claim.as_ref().map_or(Ok(()), |claim| claim.sign(outset)))?;
-            let mut frames = Frames::open(scene, *shaped, *ids_from_one, &folder, group)?;
-            if kept.is_none() && scene.schedule.frame_after(0) {
-                frames.write_contacts(0, simulation.time(), simulation.stepper())?;
-                frames.write(0, simulation.time(), simulation.stepper())?;
+            let mut frames = Frames::open(scene, [*shaped, *ids_from_one], simulation.tick(), &folder, group)?;
+            if kept.is_none() && scene.schedule.has_frames() {
+                let stepper = simulation.stepper();
+                frames.write_contacts((0, 0.0), stepper)?;
+                frames.write((0, 0.0), stepper.bodies(), stepper.world())?;
             }
             // With nothing to lose, a run that is stopped now keeps its set-up in a checkpoint.
             if group.any(has_results) && group.any(stop.load(Ordering::Relaxed)) {
@@ -94,6 +97,8 @@ impl<'a> Destination<'a> {
             logs,
             warnings: warnings.clone(),
             saved: None,
+            is_sealed: false,
+            tick: simulation.tick(),
             pace,
         })
     }
@@ -104,10 +109,11 @@ fn signature(identity: &Identity) -> Vec<u8> {
     serde_json::to_vec(identity).expect("keys and values are JSON")
 }
 
-fn require_not_past_the_end(scene: &Scene, steps: u64) -> Result<()> {
-    if steps <= scene.schedule.steps {
+fn require_not_past_the_end(scene: &Scene, header: &Header) -> Result<()> {
+    let reached = header.clock(&scene.schedule).time();
+    if reached <= scene.schedule.end {
         return Ok(());
     }
-    let [reached, end] = [steps, scene.schedule.steps].map(|steps| short(scene.schedule.time(steps)));
+    let [reached, end] = [reached, scene.schedule.end].map(short);
     Err(Error::refused(format!("cannot resume: the checkpoint is at time {reached}, past `time.end` = {end}")))
 }

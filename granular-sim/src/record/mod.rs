@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use granular_io::folder::Folder;
 use partition::Group;
-use timestep::GlobalProblem;
+use timestep::Passage;
 
 pub(crate) use self::destination::Destination;
 pub(crate) use self::pace::CHECKPOINT_INTERVAL;
@@ -20,8 +20,8 @@ use crate::error::{Result, agree, on_root};
 use crate::measure::{Reading, measure};
 use crate::output::{Claim, Frames, Logs, Status, Summary, Totals, write_bodies};
 use crate::report;
-use crate::scene::Scene;
-use crate::simulation::Simulation;
+use crate::scene::{Scene, Stride};
+use crate::simulation::{Simulation, Taken};
 
 /// Every method that takes the simulation is collective.
 pub(crate) struct Recorder<'a> {
@@ -37,7 +37,11 @@ pub(crate) struct Recorder<'a> {
     warnings: Vec<String>,
     /// The step of the last checkpoint that it wrote.
     saved: Option<u64>,
+    /// Whether that was the last.
+    is_sealed: bool,
     pace: Pace,
+    /// The time that the numbers of frames count.
+    tick: f64,
 }
 
 impl Recorder<'_> {
@@ -50,14 +54,30 @@ impl Recorder<'_> {
         self.warnings.insert(0, text);
     }
 
+    /// Writes the frames that fall within a `part` of the step from `start`, where steps choose themselves.
+    pub fn record_passage(&mut self, part: Stride, start: f64, passage: Passage<'_>) -> Result<()> {
+        let schedule = &self.scene.schedule;
+        let due = if schedule.step.is_none() { schedule.frames_in(part, self.tick) } else { Vec::new() };
+        due.into_iter().try_for_each(|frame| {
+            let (bodies, world) = passage.at(frame.1 - start);
+            self.frames.write(frame, &bodies, &world)
+        })
+    }
+
     /// Writes a step's contacts, which last only until bodies come or go, and measures the regions that are due.
-    pub fn record_contacts(&mut self, simulation: &Simulation) -> Result<Vec<(usize, Reading)>> {
-        let (scene, step, stepper) = (self.scene, simulation.steps(), simulation.stepper());
-        let due = scene.probes.iter().enumerate().filter(|(_, it)| scene.schedule.nearest_to_multiple(step, it.every));
+    pub fn record_contacts(&mut self, simulation: &Simulation, stride: Stride) -> Result<Vec<(usize, Reading)>> {
+        let (scene, stepper) = (self.scene, simulation.stepper());
+        let due = scene
+            .probes
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.every.is_none_or(|every| scene.schedule.recurs(stride, every)));
         let readings = due.map(|(index, probe)| (index, measure(scene, probe, stepper, self.group))).collect();
-        if scene.schedule.frame_after(step) {
-            self.frames.write_contacts(step, simulation.time(), stepper)?;
-        }
+        scene
+            .schedule
+            .frames_in(stride, self.tick)
+            .into_iter()
+            .try_for_each(|frame| self.frames.write_contacts(frame, stepper))?;
         Ok(readings)
     }
 
@@ -68,16 +88,18 @@ impl Recorder<'_> {
         agree(self.group, self.logs.as_mut().map_or(Ok(()), |logs| logs.record(now, loads, tallies, readings)))
     }
 
-    /// Writes the frame, the `problem` and the checkpoint that the scene asks for after a step.
-    pub fn record_state(&mut self, simulation: &Simulation, problem: Option<GlobalProblem>) -> Result<()> {
-        let (schedule, step) = (&self.scene.schedule, simulation.steps());
-        if schedule.frame_after(step) {
-            self.frames.write(step, simulation.time(), simulation.stepper())?;
+    /// Writes the frame and the problem that the scene asks for after a step.
+    pub fn record_state(&mut self, simulation: &Simulation, Taken { stride, problem }: Taken) -> Result<()> {
+        let (schedule, stepper) = (&self.scene.schedule, simulation.stepper());
+        for frame in schedule.frames_in(stride, self.tick) {
+            if schedule.step.is_some() {
+                self.frames.write(frame, stepper.bodies(), stepper.world())?;
+            }
+            if schedule.exports(stride, self.tick) {
+                self.frames.write_problem(frame.0, problem.clone())?;
+            }
         }
-        if schedule.exports(step) {
-            self.frames.write_problem(step, problem)?;
-        }
-        if schedule.checkpoint_after(step) { self.save(simulation) } else { Ok(()) }
+        Ok(())
     }
 
     /// By this rank's clock.
@@ -85,8 +107,16 @@ impl Recorder<'_> {
         self.pace.is_due(Instant::now())
     }
 
-    /// Writes a checkpoint, unless this step has one.
+    /// Writes the last checkpoint of this run.
+    pub fn save_for_good(&mut self, simulation: &Simulation) -> Result<()> {
+        self.save(simulation).map(|()| self.is_sealed = true)
+    }
+
+    /// Writes a checkpoint, unless this step has one. After the last, it only puts the logs on the disk.
     pub fn save(&mut self, simulation: &Simulation) -> Result<()> {
+        if self.is_sealed {
+            return agree(self.group, self.logs.as_mut().map(Logs::sync).transpose()).map(drop);
+        }
         if self.saved == Some(simulation.steps()) {
             return Ok(());
         }
@@ -112,13 +142,14 @@ impl Recorder<'_> {
         }
         let summary = summary(simulation, status, self.group);
         on_root(self.group, || summary.write(&self.folder.join(Folder::SUMMARY)))?;
-        report::write(scene, stepper, &summary, &self.warnings, &self.folder, self.group)?;
+        report::write(scene, simulation, &summary, &self.warnings, &self.folder, self.group)?;
         Ok(summary)
     }
 }
 
 fn summary(simulation: &Simulation, status: Status, group: &Group) -> Summary {
-    let Totals { steps, iterations, inner_iterations, unconverged_steps, max_overlap } = simulation.header().totals;
+    let Totals { steps, iterations, inner_iterations, unconverged_steps, yielding_steps, max_overlap } =
+        simulation.header().totals;
     let (timing, stepper) = (simulation.timing(), simulation.stepper());
     Summary {
         status,
@@ -129,6 +160,7 @@ fn summary(simulation: &Simulation, status: Status, group: &Group) -> Summary {
         iterations,
         inner_iterations,
         unconverged_steps,
+        yielding_steps,
         max_overlap,
         ranks: group.size(),
         threads: rayon::current_num_threads(),

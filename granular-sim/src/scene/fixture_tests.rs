@@ -15,6 +15,10 @@ fn load(name: &str) -> Scene {
     Scene::load(format!("{FOLDER}/{name}.toml"), &[]).unwrap()
 }
 
+pub(super) fn stride(number: u64, length: f64) -> Stride {
+    Stride { number, start: (number - 1) as f64 * length, length }
+}
+
 fn bodies(scene: &Scene) -> Vec<Body> {
     let mut bodies: Vec<Body> = populate(scene, &Group::serial(), &mut Vec::new()).unwrap().bodies.iter().collect();
     bodies.sort_by_key(|body| body.id);
@@ -43,7 +47,7 @@ fn what_is_left_out_keeps_its_default() {
     assert_eq!([&scene.walls[0].name, &scene.sinks[0].name, &scene.probes[0].name], ["wall0", "sink0", "region0"]);
     let tube = scene.walls[0].wall.obstacle.as_cylinder().unwrap();
     assert_eq!((tube.centre(), tube.length(), scene.walls[0].is_still()), ([0.0; 3], f64::INFINITY, true));
-    assert_eq!((&scene.sinks[0].active, scene.probes[0].every), (&Schedule::ALWAYS, 0.01));
+    assert_eq!((&scene.sinks[0].active, scene.probes[0].every), (&Schedule::ALWAYS, None));
     assert_eq!(scene.probes[0].least_contacts, 2);
     assert_eq!(bodies(&scene), [Body::new(0, Shape::sphere(0.1), 0, [0.0, 0.0, 1.0])]);
 }
@@ -72,17 +76,24 @@ fn space_time_materials_and_outputs_are_read() {
     assert_eq!([surface(&scene, 0, 0), surface(&scene, 0, 1)], [[0.5, 0.3, 0.1, 2.0], [0.4, 0.2, 0.05, 1.0]]);
 
     let schedule = &scene.schedule;
-    assert_eq!((schedule.step, schedule.steps, schedule.frames(), schedule.contacts), (0.01, 200, 21, true));
+    assert_eq!(
+        (schedule.step, schedule.steps(), schedule.frames(), schedule.contacts),
+        (Some(0.01), Some(200), 21, true)
+    );
     assert_eq!(schedule.formats, [FrameFormat::Vtk, FrameFormat::Csv, FrameFormat::Lammps]);
-    assert_eq!((1..=200).filter(|&step| schedule.checkpoint_after(step)).collect::<Vec<_>>(), [50, 100, 150, 200]);
-    assert!(load("interior").schedule.exports(50));
+    assert_eq!(
+        (1..=200).filter(|&step| schedule.checkpoint_after(stride(step, 0.01))).collect::<Vec<_>>(),
+        [50, 100, 150, 200]
+    );
+    let interior = load("interior").schedule;
+    assert!(interior.exports(stride(50, interior.tick()), interior.tick()));
 
     let Sink { name, region, active } = &scene.sinks[0];
     assert_eq!((name.as_str(), region.min, region.max), ("outlet", [-1.0, -2.0, -3.0], [1.0, 2.0, -0.5]));
-    assert_eq!(*active, 10..150);
+    assert_eq!(*active, 0.1..1.5);
     let Probe { name, region, every, least_contacts } = &scene.probes[0];
     assert_eq!((name.as_str(), region.min, region.max), ("bed", [0.0, 1.0, 2.0], [3.0, 4.0, 5.0]));
-    assert_eq!((*every, *least_contacts), (0.25, 3));
+    assert_eq!((*every, *least_contacts), (Some(0.25), 3));
 
     let domain = load("sweeps").domain;
     assert_eq!([0, 1, 2].map(|axis| domain.period(axis).unwrap()), [[-1.0, 1.0], [-2.0, 2.0], [-3.0, 3.0]]);
@@ -95,7 +106,7 @@ fn the_walls_are_read() {
     assert_eq!(names, [("belt", 1), ("bin", 0), ("drum", 1), ("lid", 1), ("flap", 1)]);
     let at = |index: usize, step: u64| {
         let mut wall = scene.walls[index].wall.clone();
-        (0..=step).for_each(|step| scene.walls[index].direct(step, &mut wall));
+        (0..=step).for_each(|step| scene.walls[index].direct(stride(step + 1, 0.01), &mut wall));
         wall
     };
 
@@ -126,6 +137,15 @@ fn the_walls_are_read() {
     assert_eq!((free.mass, free.slides, free.turns), (4.0, [true, false, true], [false, true, false]));
     assert_eq!(free.inertia, [[1.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 3.0]]);
     assert_eq!([free.force, free.torque], [[-5.0, 0.0, 0.0], [0.0, 6.0, 0.0]]);
+}
+
+#[test]
+fn strengths_and_a_step_that_chooses_itself_are_read() {
+    let scene = load("strength");
+    assert_eq!((scene.schedule.step, scene.schedule.safety), (None, 0.5));
+    let strengths =
+        [[0, 0], [0, 1], [0, 2], [1, 2]].map(|[first, second]| scene.materials.surface(first, second).strength);
+    assert_eq!(strengths, [None, Some(2e7), Some(1e6), Some(2e7)]);
 }
 
 #[test]

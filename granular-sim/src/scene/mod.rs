@@ -3,6 +3,7 @@
 mod bodies;
 mod densities;
 mod document;
+mod events;
 mod examples;
 mod field;
 mod file_source;
@@ -49,7 +50,7 @@ pub(crate) use self::materials::MaterialNames;
 pub(crate) use self::placement::{LatticeFill, Packing, Placement, Plot, Pour, RandomFill};
 pub(crate) use self::region::{CLEARANCE, Region};
 pub(crate) use self::scenery::wall_poses;
-pub(crate) use self::schedule::{FrameFormat, Schedule, duration};
+pub(crate) use self::schedule::{Frame, FrameFormat, Schedule, Stride, duration};
 pub use self::schema::SCENE_SCHEMA;
 pub(crate) use self::walls::NamedWall;
 use self::walls::Setting;
@@ -197,7 +198,7 @@ impl Scene {
             catalogue: Catalogue::default(),
             shape_files: context.grains.files,
             sinks: zones::read_sinks(&top, &schedule, &domain)?,
-            probes: zones::read_probes(&top, &schedule, &domain)?,
+            probes: zones::read_probes(&top, &domain)?,
             gravity,
             domain,
             schedule,
@@ -222,9 +223,11 @@ impl Scene {
     /// A press takes its default speed from the bodies that are there, and before a pour there may be none.
     fn pace_presses(&mut self) {
         let least = self.pours().map(|(_, stock, _)| stock.sizes.range()[0]).reduce(f64::min);
+        let step = self.schedule.step.unwrap_or_else(|| self.longest_step(0.0..f64::INFINITY));
+        let speed = least.map(|radius| 0.5 * radius / step).filter(|&speed| speed > 0.0);
         for named in &mut self.walls {
             if let Drive::Press(press) = &mut named.wall.drive {
-                press.max_speed = press.max_speed.or(least.map(|radius| 0.5 * radius / self.schedule.step));
+                press.max_speed = press.max_speed.or(speed);
             }
         }
     }
@@ -235,7 +238,7 @@ impl Scene {
         (world.gravity, world.domain) = (self.gravity, self.domain);
         for named in &self.walls {
             let mut wall = named.wall.clone();
-            named.direct(0, &mut wall);
+            named.direct(self.first_stride(), &mut wall);
             world.walls.push(wall);
         }
         world

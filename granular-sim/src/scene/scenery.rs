@@ -7,11 +7,12 @@ use timestep::{Wall, World};
 use super::Scene;
 
 impl Scene {
-    pub(crate) fn scenery(&self) -> Scenery {
+    /// Frames are numbered in this `tick`.
+    pub(crate) fn scenery(&self, tick: f64) -> Scenery {
         let World { gravity, walls, domain, .. } = self.world();
         Scenery {
             gravity,
-            step: self.schedule.step,
+            step: tick,
             periods: [0, 1, 2].map(|axis| domain.period(axis)),
             materials: self.material_names.0.clone(),
             walls: walls.into_iter().map(|wall| Prop::Shape(wall.obstacle)).collect(),

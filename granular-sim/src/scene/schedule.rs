@@ -1,6 +1,6 @@
-//! `[time]` and `[output]`: how many steps there are, and after which of them something is written.
+//! `[time]` and `[output]`: how long the steps are, and when something is written.
 //!
-//! Everything here is a function of the step's number, so a resumed run keeps the same rhythm.
+//! Everything here is a function of the step's number and times, so a resumed run keeps the same rhythm.
 
 use std::ops::Range;
 
@@ -29,8 +29,10 @@ const FORMATS: [(&str, FrameFormat); 4] = [
 ];
 
 pub(super) const TIME: Keys = &[
-    key("step", Positive, "The length of a step.").required(),
-    key("end", NonNegative, "The run takes round(end / step) steps.").required(),
+    key("step", Positive, "The length of a step. Without it, each step chooses its own."),
+    key("end", NonNegative, "The time at which the run ends. With `step`, it takes round(end / step) steps.")
+        .required(),
+    key("safety", Positive, "A factor on the steps that choose themselves.").or(|| json!(1)),
 ];
 pub(super) const OUTPUT: Keys = &[
     key("every", Positive, "The time between frames. By default there are none."),
@@ -43,11 +45,47 @@ pub(super) const OUTPUT: Keys = &[
     ),
 ];
 
+/// The most that `time.safety` may lengthen steps by.
+const MOST_SAFETY: f64 = 10.0;
+/// Where steps choose themselves, frames are named in ticks that are this many powers of ten below their interval,
+const FINER: f64 = 3.0;
+/// or without frames in these.
+const TICK: f64 = 1e-9;
+
+/// One step in time.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Stride {
+    /// From 1.
+    pub number: u64,
+    pub start: f64,
+    pub length: f64,
+}
+
+impl Stride {
+    pub fn end(&self) -> f64 {
+        self.start + self.length
+    }
+
+    /// Whether it lies in a `span`, whose ends no step crosses.
+    pub fn is_in(&self, span: &Range<f64>) -> bool {
+        span.contains(&(self.start + 0.5 * self.length))
+    }
+
+    pub fn starts_at(&self, time: f64) -> bool {
+        (time - self.start).abs() <= 1e-12 * time
+    }
+}
+
+/// A frame's number, by which it is named, and its time.
+pub(crate) type Frame = (u64, f64);
+
 #[derive(Clone, Debug)]
 pub(crate) struct Schedule {
-    /// The length of a step.
-    pub step: f64,
-    pub steps: u64,
+    /// The length of a step, unless each chooses its own.
+    pub step: Option<f64>,
+    pub safety: f64,
+    /// With a `step`, a whole number of them.
+    pub end: f64,
     pub formats: Vec<FrameFormat>,
     /// Whether frames come with the contact forces.
     pub contacts: bool,
@@ -57,24 +95,33 @@ pub(crate) struct Schedule {
 
 impl Schedule {
     /// Every step.
-    pub const ALWAYS: Range<u64> = 0..u64::MAX;
+    pub const ALWAYS: Range<f64> = 0.0..f64::INFINITY;
 
     pub(super) fn read(scene: &Table<'_>, warnings: &mut Vec<String>) -> Result<Self> {
         let time = scene.require("time")?.table()?;
-        let (step, end) = (time.require("step")?.positive()?, time.require("end")?);
-        let steps = (end.non_negative()? / step).round();
-        if steps > MOST_STEPS as f64 {
-            let (steps, step) = (short(steps), short(step));
-            return Err(end
-                .place
-                .refuse(format!("takes {steps} steps at `time.step` = {step}; the limit is {MOST_STEPS}")));
+        let (step, end) = (time.optional("step", Field::positive)?, time.require("end")?);
+        let (safety, mut last) = (time.or_default("safety", Field::positive)?, end.non_negative()?);
+        if let Some(field) = time.get("safety").filter(|_| safety > MOST_SAFETY) {
+            return Err(field.must_be(format!("at most {MOST_SAFETY}")));
         }
-        if steps == 0.0 && end.number()? > 0.0 {
-            warnings.push(end.place.describe("is less than half of `time.step`, so no step is taken"));
+        if let Some(step) = step {
+            time.forbid(&["safety"], "has no effect with `time.step`")?;
+            let steps = (last / step).round();
+            if steps > MOST_STEPS as f64 {
+                let (steps, step) = (short(steps), short(step));
+                return Err(end
+                    .place
+                    .refuse(format!("takes {steps} steps at `time.step` = {step}; the limit is {MOST_STEPS}")));
+            }
+            if steps == 0.0 && last > 0.0 {
+                warnings.push(end.place.describe("is less than half of `time.step`, so no step is taken"));
+            }
+            last = duration(steps as u64, step);
         }
         let mut schedule = Self {
             step,
-            steps: steps as u64,
+            safety,
+            end: last,
             formats: vec![FrameFormat::Vtk],
             contacts: false,
             frame_every: None,
@@ -84,6 +131,14 @@ impl Schedule {
         let Some(output) = scene.get("output") else { return Ok(schedule) };
         let output = output.table()?;
         schedule.frame_every = output.optional("every", Field::positive)?;
+        if let Some(every) =
+            output.get("every").filter(|_| step.is_none() && schedule.end / schedule.tick() > MOST_STEPS as f64)
+        {
+            return Err(every.must_be(format!(
+                "at least {}, for frames to have names",
+                short(libm::exp10(FINER + 1.0) * schedule.end / MOST_STEPS as f64)
+            )));
+        }
         schedule.checkpoint_every = output.optional("checkpoint_every", Field::positive)?;
         if let Some(formats) = output.get("formats") {
             let chosen: Vec<FrameFormat> =
@@ -104,45 +159,79 @@ impl Schedule {
         Ok(schedule)
     }
 
-    /// The steps, counted from 0, between the two times under `key`. Without the key, all of them.
-    pub(super) fn read_span(&self, table: &Table<'_>, key: &str) -> Result<Range<u64>> {
+    /// The two times under `key`, as near as whole steps come. Without the key, all time.
+    pub(super) fn read_span(&self, table: &Table<'_>, key: &str) -> Result<Range<f64>> {
         let Some(field) = table.get(key) else { return Ok(Self::ALWAYS) };
         let [start, end] = &field.items()[..] else { return Err(field.must_be("[start, end]; the end may be inf")) };
-        let [start, end] = [start.number()?, end.deadline()?].map(|time| (time / self.step).round() as u64);
+        let whole = |time: f64| match self.step {
+            Some(step) if time.is_finite() => duration((time / step).round() as u64, step),
+            _ => time.max(0.0),
+        };
+        let [start, end] = [start.number()?, end.deadline()?].map(whole);
         if start < end { Ok(start..end) } else { Err(field.must_be("[start, end], with at least a step between them")) }
     }
 
-    /// The time after `steps` steps.
-    pub fn time(&self, steps: u64) -> f64 {
-        duration(steps, self.step)
+    /// Those of the whole run, unless they choose themselves.
+    pub fn steps(&self) -> Option<u64> {
+        self.step.map(|step| (self.end / step).round() as u64)
     }
 
-    pub fn frame_after(&self, steps: u64) -> bool {
-        !self.formats.is_empty() && self.frame_every.is_some_and(|every| self.nearest_to_multiple(steps, every))
+    /// The time that a frame's number counts in a run that begins now: a step, or else a power of ten.
+    pub fn tick(&self) -> f64 {
+        let of_frames = |every: f64| libm::exp10(libm::log10(every).floor() - FINER);
+        self.step.unwrap_or_else(|| self.frame_every.map_or(TICK, of_frames))
     }
 
-    /// Whether the contact problem of the step with this number is written.
-    pub fn exports(&self, step: u64) -> bool {
-        self.formats.contains(&FrameFormat::Fclib) && self.frame_after(step)
+    /// The tick that a run must keep once it has begun with it.
+    pub fn lasting_tick(&self) -> Option<f64> {
+        (self.step.is_none() && self.frame_every.is_some()).then(|| self.tick())
     }
 
-    pub fn checkpoint_after(&self, steps: u64) -> bool {
-        self.checkpoint_every.is_some_and(|every| self.nearest_to_multiple(steps, every))
+    /// The time of the frame with this `number`.
+    pub fn frame_time(&self, number: u64, tick: f64) -> f64 {
+        let (time, every) = (duration(number, tick), self.frame_every.filter(|_| self.step.is_none()));
+        let exact = every.map(|every| duration((time / every).round() as u64, every));
+        exact.filter(|exact| (exact - time).abs() < tick).unwrap_or(time)
+    }
+
+    pub fn has_frames(&self) -> bool {
+        !self.formats.is_empty() && self.frame_every.is_some()
+    }
+
+    /// The frames of a `stride`: the one after it, or where steps choose themselves those at their own times within it.
+    pub fn frames_in(&self, stride: Stride, tick: f64) -> Vec<Frame> {
+        let Some(every) = self.frame_every.filter(|_| self.has_frames()) else { return Vec::new() };
+        if self.step.is_some() {
+            return Vec::from_iter(self.recurs(stride, every).then(|| (stride.number, duration(stride.number, tick))));
+        }
+        let (number, every) = (|time: f64| (time / tick).round() as u64, every.max(tick));
+        let [first, last] = [stride.start, stride.end()].map(|time| (time / every) as u64);
+        let frames = (first..=last + 1).map(|multiple| duration(multiple, every)).map(|time| (number(time), time));
+        frames.filter(|&(own, _)| number(stride.start) < own && own <= number(stride.end())).collect()
+    }
+
+    /// Whether the contact problem of a `stride` is written.
+    pub fn exports(&self, stride: Stride, tick: f64) -> bool {
+        self.formats.contains(&FrameFormat::Fclib) && !self.frames_in(stride, tick).is_empty()
+    }
+
+    pub fn checkpoint_after(&self, stride: Stride) -> bool {
+        self.checkpoint_every.is_some_and(|every| self.recurs(stride, every))
     }
 
     /// How many frames the whole run writes.
     pub fn frames(&self) -> u64 {
-        let every = self.frame_every.filter(|_| !self.formats.is_empty());
-        every.map_or(0, |every| (self.multiples(self.steps, every) as u64).min(self.steps) + 1)
+        let (every, most) = (self.frame_every.filter(|_| self.has_frames()), self.steps().unwrap_or(u64::MAX));
+        every.map_or(0, |every| (((self.end + 0.5 * self.tick()) / every) as u64).min(most) + 1)
     }
 
-    /// Whether no other step ends nearer to some multiple of `every`.
-    pub fn nearest_to_multiple(&self, steps: u64, every: f64) -> bool {
-        steps == 0 || every <= self.step || self.multiples(steps, every) > self.multiples(steps - 1, every)
-    }
-
-    fn multiples(&self, steps: u64, every: f64) -> f64 {
-        ((steps as f64 + 0.5) * self.step / every).floor()
+    /// Whether a `stride` ends nearest to some multiple of `every`, or where steps choose themselves first reaches one.
+    pub fn recurs(&self, stride: Stride, every: f64) -> bool {
+        let Some(step) = self.step else {
+            return (stride.end() / every + 1e-9).floor() > (stride.start / every + 1e-9).floor();
+        };
+        let multiples = |steps: u64| ((steps as f64 + 0.5) * step / every).floor();
+        every <= step || multiples(stride.number) > multiples(stride.number - 1)
     }
 }
 

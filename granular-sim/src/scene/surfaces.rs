@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use timestep::{Materials, Surface};
 
 use super::field::{Field, Table};
-use super::keys::Kind::{NonNegative, Share};
+use super::keys::Kind::{NonNegative, Positive, Share};
 use super::keys::{Key, Keys, all_of, key, names};
 use crate::error::Result;
 
@@ -23,12 +23,17 @@ pub(super) const OTHER_COEFFICIENTS: Keys = &[
         "The same against spin about the normal. By default it is the rolling friction.",
     ),
     key("cohesion", NonNegative, "The pull-off force."),
+    key(
+        "strength",
+        Positive,
+        "The normal force at which a contact yields, over the smaller body's cross-section. By default only a grain that walls pinch yields.",
+    ),
 ];
 pub(super) const COEFFICIENTS: Keys = &[FRICTION, all_of(OTHER_COEFFICIENTS)];
 
 /// Those that a table gives, in that order.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Coefficients([Option<f64>; 5]);
+pub(super) struct Coefficients([Option<f64>; 6]);
 
 impl Coefficients {
     pub fn read(table: &Table<'_>) -> Result<Self> {
@@ -36,6 +41,7 @@ impl Coefficients {
         for (key, coefficient) in names(COEFFICIENTS).iter().zip(&mut given.0) {
             *coefficient = table.optional(key, Field::non_negative)?;
         }
+        table.optional("strength", Field::positive)?;
         match table.get("restitution") {
             Some(field) if given.0[1] > Some(1.0) => Err(field.must_be("from 0 to 1")),
             _ => Ok(given),
@@ -44,20 +50,21 @@ impl Coefficients {
 
     /// `surface`, with those that are given.
     pub fn over(self, mut surface: Surface) -> Surface {
-        let [friction, restitution, rolling, twisting, cohesion] = self.0;
+        let [friction, restitution, rolling, twisting, cohesion, strength] = self.0;
         surface.friction = friction.unwrap_or(surface.friction);
         surface.restitution = restitution.unwrap_or(surface.restitution);
         surface.rolling_friction = rolling.unwrap_or(surface.rolling_friction);
         surface.twisting_friction = twisting.or(surface.twisting_friction);
         surface.cohesion = cohesion.unwrap_or(surface.cohesion);
+        surface.strength = strength.or(surface.strength);
         surface
     }
 
     /// Those of a wall, which leaves to the `other` side what it does not say of rebound, rolling and twisting.
-    fn against(self, Self([_, restitution, rolling, twisting, _]): Self) -> Self {
-        let [friction, own_restitution, own_rolling, own_twisting, cohesion] = self.0;
+    fn against(self, Self([_, restitution, rolling, twisting, ..]): Self) -> Self {
+        let [friction, own_restitution, own_rolling, own_twisting, cohesion, strength] = self.0;
         let twisting = own_twisting.or(twisting.filter(|_| own_rolling.is_none()));
-        Self([friction, own_restitution.or(restitution), own_rolling.or(rolling), twisting, cohesion])
+        Self([friction, own_restitution.or(restitution), own_rolling.or(rolling), twisting, cohesion, strength])
     }
 }
 

@@ -36,7 +36,8 @@ fn an_error_names_the_file_the_line_and_the_key() {
     for (from, to, words) in [
         ("step = 1e-3", "step = -1", "s.toml, line 2: `time.step` is -1; it must be above 0"),
         ("step = 1e-3", "step = \"1 ms\"", "line 2: `time.step` is \"1 ms\"; it must be a number"),
-        ("step = 1e-3", "", "line 1: `time` needs the key `step`"),
+        ("end = 0.01", "", "line 1: `time` needs the key `end`"),
+        ("step = 1e-3", "safety = 11", "line 2: `time.safety` is 11; it must be at most 10"),
         ("step = 1e-3", "step = 1,500", "line 2: this is not valid TOML"),
         ("end = 0.01", "end = 1e12", "line 3: `time.end` takes 1e15 steps"),
         ("end = 0.01", "end = 1\nseed = 3", "line 4: `time.seed` is not a key; `seed` belongs at the top"),
@@ -167,7 +168,7 @@ fn overrides_make_tables_enter_lists_and_take_bare_words() {
     ]);
     let settings = &scene.settings;
     assert_eq!((settings.method, settings.law, settings.stopping), (Method::Pgs, Law::Coulomb, Stopping::PublishedMax));
-    assert_eq!((settings.symmetric, settings.max_iterations, scene.schedule.steps), (true, 1000, 300));
+    assert_eq!((settings.symmetric, settings.max_iterations, scene.schedule.steps()), (true, 1000, Some(300)));
     assert!(matches!(scene.bodies[0].source, Source::One { position: [0.0, 0.0, 7.0], .. }));
     assert_eq!(scene.material_names.0, ["glass", "wet.sand"]);
 }
@@ -220,11 +221,12 @@ fn repeated_wall_names_and_pairs_are_refused() {
 fn frames_fall_on_the_steps_nearest_to_their_times() {
     for (every, expected) in [("0.003", &[0, 3, 6, 9][..]), ("0.0034", &[0, 3, 7, 10]), ("5", &[0])] {
         let schedule = with(&[&format!("output.every={every}")]).schedule;
-        assert_eq!((0..=10).filter(|&step| schedule.frame_after(step)).collect::<Vec<u64>>(), expected);
+        let frames = (1..=10).flat_map(|step| schedule.frames_in(super::fixture_tests::stride(step, 1e-3), 1e-3));
+        assert_eq!(frames.map(|(number, _)| number).collect::<Vec<u64>>(), expected[1..]);
         assert_eq!(schedule.frames(), expected.len() as u64);
     }
     assert_eq!(with(&["output.every=1e-20"]).schedule.frames(), 11);
-    assert_eq!(with(&[]).schedule.time(9), 0.009);
+    assert_eq!(with(&[]).schedule.frame_time(9, 1e-3), 0.009);
     assert!(with(&["output.formats=csv"]).warnings[0].contains("no frames without `output.every`"));
 }
 

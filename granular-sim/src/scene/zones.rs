@@ -29,16 +29,16 @@ pub(super) const PROBE: Keys = &[
 pub(crate) struct Sink {
     pub name: String,
     pub region: Region,
-    /// The steps in which it takes bodies, counted from 0.
-    pub active: Range<u64>,
+    /// When it takes bodies.
+    pub active: Range<f64>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Probe {
     pub name: String,
     pub region: Region,
-    /// The time between measurements.
-    pub every: f64,
+    /// The time between measurements, unless they come after every step.
+    pub every: Option<f64>,
     /// A body with fewer loaded contacts is a rattler.
     pub least_contacts: u64,
 }
@@ -56,7 +56,7 @@ pub(super) fn read_sinks(scene: &Table<'_>, schedule: &Schedule, domain: &Domain
     Ok(sinks)
 }
 
-pub(super) fn read_probes(scene: &Table<'_>, schedule: &Schedule, domain: &Domain) -> Result<Vec<Probe>> {
+pub(super) fn read_probes(scene: &Table<'_>, domain: &Domain) -> Result<Vec<Probe>> {
     let mut probes: Vec<Probe> = Vec::new();
     for field in scene.list("regions") {
         let table = field.table()?;
@@ -67,7 +67,7 @@ pub(super) fn read_probes(scene: &Table<'_>, schedule: &Schedule, domain: &Domai
         probes.push(Probe {
             name: unique_name(&table, &field, "region", probes.iter().map(|probe| &probe.name))?,
             region,
-            every: table.optional("every", Field::positive)?.unwrap_or(schedule.step),
+            every: table.optional("every", Field::positive)?,
             least_contacts: table.or_default("least_contacts", Field::count)?,
         });
     }

@@ -1,8 +1,9 @@
 //! Warnings that a step's report can give cause for.
 
-use timestep::StepReport;
+use timestep::{Partner, StepReport, Yield};
 
-use crate::wording::short;
+use crate::scene::{Scene, Stride};
+use crate::wording::{rough, short};
 
 /// The lift of the relaxed law, over the smaller radius, from which it visibly swells a flow.
 const NOTABLE_LIFT: f64 = 0.05;
@@ -12,11 +13,35 @@ const NOTABLE_LIFT: f64 = 0.05;
 pub(super) struct Cautions {
     unconverged: u64,
     lifted: bool,
+    yielded: bool,
 }
 
 impl Cautions {
-    pub fn about(&mut self, step: u64, report: &StepReport) -> impl Iterator<Item = String> + use<> {
-        self.unconverged(step, report).into_iter().chain(self.lift(step, report))
+    pub fn about(
+        &mut self,
+        scene: &Scene,
+        stride: Stride,
+        report: &StepReport,
+    ) -> impl Iterator<Item = String> + use<> {
+        let step = stride.number;
+        [self.unconverged(step, report), self.lift(step, report), self.first_yield(scene, stride, report)]
+            .into_iter()
+            .flatten()
+    }
+
+    fn first_yield(&mut self, scene: &Scene, stride: Stride, report: &StepReport) -> Option<String> {
+        let &Yield { body, other, position, force, .. } = report.yields.first()?;
+        let other = match other {
+            Partner::Wall(wall) => format!("the wall \"{}\"", scene.walls[wall].name),
+            _ => "another".to_owned(),
+        };
+        (!std::mem::replace(&mut self.yielded, true)).then(|| {
+            let ([time, force], [x, y, z]) = ([stride.end(), force].map(rough), position.map(rough));
+            format!(
+                "at time {time}, body {body} is pinched and yields to {other} at [{x}, {y}, {z}], under a force of {force}. \
+                 yields.csv lists all such contacts, and a material's `strength` sets their force"
+            )
+        })
     }
 
     /// Speaks of the first, tenth, hundredth such step and so on.

@@ -28,7 +28,8 @@ impl Simulation {
             self.keep_contacts();
         }
         // Each later step consults the script itself, but the first finds the walls ready.
-        let update = |wall: &mut _| if is_start { named.direct(0, wall) } else { change.apply(wall) };
+        let first = self.scene.first_stride();
+        let update = |wall: &mut _| if is_start { named.direct(first, wall) } else { change.apply(wall) };
         self.stepper.update_wall(index, update).map_err(refused)?;
         self.scene.walls[index] = named;
         Ok(())

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::Simulation;
 use super::pour::Inlet;
+use crate::checkpoint::PourState;
 use crate::wording::{counted, short};
 
 impl Simulation {
@@ -21,8 +22,19 @@ impl Simulation {
         let Self { scene, group, stepper, sinks, .. } = self;
         // They have poured only once the stepper has taken their bodies.
         let (mut pours, mut arrivals) = (self.header.flow.pours.clone(), Vec::new());
-        for ((index, stock, pour), state) in scene.pours().zip(&mut pours) {
-            Inlet::new(scene, index, stock, pour).pour(state, (steps, time), stepper, group, &mut arrivals);
+        let inlets: Vec<Inlet<'_>> =
+            scene.pours().map(|(index, stock, pour)| Inlet::new(scene, index, stock, pour)).collect();
+        let reserve = |(inlet, state): (&Inlet<'_>, &PourState)| {
+            let notices =
+                inlets.iter().filter(|finer| finer.gives_way_to(inlet)).map(|finer| finer.clearing_time(stepper));
+            notices.reduce(f64::max).map_or(Vec::new(), |notice| inlet.reserve(state, stepper, time, notice))
+        };
+        let reserved: Vec<_> = inlets.iter().zip(&pours).map(reserve).collect();
+        for ((((index, _, pour), state), inlet), own) in scene.pours().zip(&mut pours).zip(&inlets).zip(&reserved) {
+            let coarser = inlets.iter().zip(&reserved).filter(|(other, _)| inlet.gives_way_to(other));
+            let barred: Vec<_> =
+                coarser.flat_map(|(_, places)| places).flat_map(|&place| inlet.way_to(stepper, place)).collect();
+            inlet.pour(state, (steps, time), (stepper, group), (own, &barred), &mut arrivals);
             if state.poured < pour.due(time) && !std::mem::replace(&mut state.was_blocked, true) {
                 self.warnings.push(scene.bodies[index].place.describe(format!(
                     "is blocked at time {}, and its bodies wait until there is room. A larger box, a lower `rate` or \
@@ -33,8 +45,9 @@ impl Simulation {
         }
         self.memory.admit(group.sum(stepper.bodies().len() as u64) + arrivals.len() as u64)?;
         let ours = arrivals.into_iter().skip(group.rank()).step_by(group.size()).collect();
-        let removed =
-            stepper.exchange(|body| sinks.sink_of(body).is_some(), ours).map_err(|cause| cause.to_string())?;
+        let removed = stepper
+            .exchange_before(Some(self.report.step), |body| sinks.sink_of(body).is_some(), ours)
+            .map_err(|cause| cause.to_string())?;
         sinks.count(scene, &removed, &mut self.header.flow.sinks, group);
         (self.header.flow.pours, self.columns) = (pours, OnceLock::new());
         self.report.bodies = self.count();

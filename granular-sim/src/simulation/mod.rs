@@ -8,6 +8,7 @@ mod saving;
 mod sink;
 mod start;
 mod state;
+mod stride;
 #[cfg(test)]
 mod tests;
 
@@ -15,12 +16,13 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use partition::Group;
-use timestep::{ContactForce, GlobalProblem, StepReport, Stepper};
+use timestep::{ContactForce, StepReport, Stepper};
 
 use self::cautions::Cautions;
 use self::sink::ActiveSinks;
 pub(crate) use self::start::{identify, new_stepper};
 use self::state::Columns;
+pub(crate) use self::stride::Taken;
 use crate::checkpoint::{Clock, Header};
 use crate::error::{Error, Result};
 use crate::limits::{MOST_STEPS, Memory};
@@ -59,17 +61,22 @@ impl Simulation {
     /// # Errors
     /// [`Failed`](crate::ErrorKind::Failed) if the step cannot be taken. One that does not converge is taken, and warned of.
     pub fn step(&mut self) -> Result<&StepReport, Error> {
-        self.take_steps(1).map(|()| &self.report)
+        self.take_steps(f64::INFINITY, |_| true).map(|()| &self.report)
     }
 
-    /// Steps until the [`time`](Self::time) is as near to `time` as whole steps can bring it.
+    /// Steps until the [`time`](Self::time) is as near to `time` as whole steps can bring it. Steps that choose
+    /// themselves end there exactly, the last being cut short.
     pub fn run_until(&mut self, time: f64) -> Result<(), Error> {
-        let steps = ((time - self.time()) / self.step_length()).round();
+        let steps = (time - self.time()) / self.step_length();
+        let steps = if self.scene.schedule.step.is_some() { steps.round() } else { steps };
         if !(0.0..=MOST_STEPS as f64).contains(&steps) {
             let rule = format!("it must be from {} on, and at most {MOST_STEPS} steps away", short(self.time()));
             return Err(Error::refused(format!("cannot run until the time {time}: {rule}")));
         }
-        self.take_steps(steps as u64)
+        let end = self.steps() + steps as u64;
+        let is_there =
+            |this: &Self| if this.scene.schedule.step.is_some() { this.steps() >= end } else { this.time() >= time };
+        if is_there(self) { Ok(()) } else { self.take_steps(time, is_there) }
     }
 
     /// The warnings since the last call, those about the scene first. Complete on rank 0.
@@ -77,37 +84,20 @@ impl Simulation {
         std::mem::take(&mut self.warnings)
     }
 
-    fn take_steps(&mut self, steps: u64) -> Result<()> {
-        for later in (0..steps).rev() {
-            self.advance(false).map_err(|cause| Error::failed(self.describe_failure(&cause)))?;
-            if later == 0 && self.has_flow() {
+    /// Takes one step, and more until it `is_there`.
+    fn take_steps(&mut self, deadline: f64, is_there: impl Fn(&Self) -> bool) -> Result<()> {
+        loop {
+            self.advance(deadline, false, &mut |_, _, _| {})
+                .map_err(|cause| Error::failed(self.describe_failure(&cause)))?;
+            let is_last = is_there(self);
+            if is_last && self.has_flow() {
                 self.keep_contacts();
             }
             self.exchange().map_err(|cause| Error::failed(self.describe_failure(&cause)))?;
-        }
-        Ok(())
-    }
-
-    /// The first half of a step, which moves the walls and the bodies. Rank 0 gets its problem if it is to `export`.
-    pub(crate) fn advance(&mut self, export: bool) -> Result<Option<GlobalProblem>, String> {
-        (self.contacts, self.columns) = (None, OnceLock::new());
-        let (step, length) = (self.steps(), self.step_length());
-        let (report, problem) = self.timed(|this| {
-            for (index, named) in this.scene.walls.iter().enumerate().filter(|(_, named)| named.changes_at(step)) {
-                this.stepper.update_wall(index, |wall| named.direct(step, wall)).map_err(|cause| cause.to_string())?;
+            if is_last {
+                return Ok(());
             }
-            this.sinks = ActiveSinks::watch(&this.scene, step, this.stepper.bodies(), &this.group);
-            let taken = match export {
-                true => this.stepper.step_and_export(length),
-                false => this.stepper.step(length).map(|report| (report, None)),
-            };
-            taken.map_err(|cause| cause.to_string())
-        })?;
-        self.clock.advance(length);
-        self.header.totals.add(&report);
-        self.warnings.extend(self.cautions.about(step + 1, &report));
-        self.report = report;
-        Ok(problem)
+        }
     }
 
     pub(crate) fn describe_failure(&self, cause: &str) -> String {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use timestep::{Bodies, Body, Domain};
 
 use crate::measure::Tally;
-use crate::scene::{Region, Scene};
+use crate::scene::{Region, Scene, Stride};
 
 /// Where a body was before the step.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -29,16 +29,16 @@ pub(super) struct ActiveSinks {
 }
 
 impl ActiveSinks {
-    /// Looks at `bodies` before `step`, counted from 0, is taken. Collective.
-    pub fn watch(scene: &Scene, step: u64, bodies: &Bodies, group: &Group) -> Self {
-        let active = scene.sinks.iter().enumerate().filter(|(_, sink)| sink.active.contains(&step));
+    /// Looks at `bodies` before the `stride` is taken. Collective.
+    pub fn watch(scene: &Scene, stride: Stride, bodies: &Bodies, group: &Group) -> Self {
+        let active = scene.sinks.iter().enumerate().filter(|(_, sink)| stride.is_in(&sink.active));
         let sinks = active.map(|(index, sink)| (index, sink.region)).collect();
         let mut watched = Self { domain: scene.domain, sinks, approaches: Vec::new() };
         if !watched.sinks.is_empty() {
             let approach = |index: usize| {
                 let Body { id, position, velocity, .. } = bodies.get(index);
                 // Twice the travel leaves room for what the step adds to the velocity.
-                let travel = velocity.map(|part| 2.0 * part * scene.schedule.step);
+                let travel = velocity.map(|part| 2.0 * part * stride.length);
                 watched.crossed(position, travel).map(|_| Approach { id, start: position })
             };
             let ours: Vec<Approach> =

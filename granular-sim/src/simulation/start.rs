@@ -9,13 +9,13 @@ use timestep::{Bodies, SetupError, StepReport, Stepper, World};
 use super::Simulation;
 use super::cautions::Cautions;
 use super::sink::ActiveSinks;
-use crate::checkpoint::{Clock, Flow, Header, Identity, WallContactState};
+use crate::checkpoint::{Flow, Header, Identity, WallContactState};
 use crate::error::{Error, Result, agree, on_root};
 use crate::limits::Memory;
 use crate::measure::Tally;
 use crate::output::Digest;
 use crate::populate::{Population, populate};
-use crate::scene::Scene;
+use crate::scene::{Scene, Stride};
 
 impl Simulation {
     /// Reads the scene's files and places its bodies, in one process.
@@ -47,15 +47,18 @@ impl Simulation {
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
         header.shaped = header.shaped || scene.has_shapes(&bodies, group);
-        let mut world = scene.world();
+        let (mut world, steps) = (scene.world(), header.totals.steps);
+        let mut clock = header.clock(&scene.schedule);
+        clock.tick = clock.tick.or(scene.schedule.lasting_tick());
+        let last = Stride { number: steps, start: clock.time() - clock.last_step(), length: clock.last_step() };
         for ((wall, named), state) in world.walls.iter_mut().zip(&scene.walls).zip(&header.walls) {
-            named.direct(header.totals.steps.saturating_sub(1), wall);
+            named.direct(if steps == 0 { scene.first_stride() } else { last }, wall);
             state.restore(wall);
         }
         world.wall_contacts = header.wall_contacts.iter().map(WallContactState::restore).collect();
         Ok(Self {
             stepper: new_stepper(&scene, world, bodies, group, warnings)?,
-            clock: header.clock.unwrap_or(Clock::after(header.totals.steps, scene.schedule.step)),
+            clock,
             scene,
             group: group.clone(),
             header,

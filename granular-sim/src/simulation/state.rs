@@ -37,17 +37,12 @@ impl Simulation {
 
     /// The time at which a run of the scene ends.
     pub fn end_time(&self) -> f64 {
-        self.scene.schedule.time(self.scene.schedule.steps)
+        self.scene.schedule.end
     }
 
     /// The steps taken, those before saving included.
     pub fn steps(&self) -> u64 {
         self.header.totals.steps
-    }
-
-    /// The length of the next step.
-    pub fn step_length(&self) -> f64 {
-        self.scene.schedule.step
     }
 
     /// The bodies' ids, ascending. The other slices are in the same order.

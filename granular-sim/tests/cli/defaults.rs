@@ -10,15 +10,16 @@ const LIVELY: &str = "--set materials.m.rolling_friction=0.1 --set materials.m.r
 
 #[test]
 fn a_wall_leaves_to_the_grain_what_it_does_not_say() {
-    let rolling = sphere(R, [0.0, 0.0, R]) + "velocity = [1, 0, 0]\nspin = [0, 100, 30]\n";
+    let rolling = sphere(R, [0.0, 0.0, R]) + "velocity = [1, 0, 0]\nspin = [0, 100, 0]\n";
+    let twisting = sphere(R, [2.0, 0.0, R]) + "spin = [0, 0, 30]\n";
     let falling = sphere(R, [1.0, 0.0, R]) + "velocity = [0, 0, -2]\n";
-    let desk = Desk::new(&scene(1e-3, 0.1, &format!("{ON_STEEL}{rolling}{falling}")));
+    let desk = Desk::new(&scene(1e-3, 0.1, &format!("{ON_STEEL}{rolling}{falling}{twisting}")));
     let stated = "--set materials.steel.rolling_friction=0.02 --set materials.steel.restitution=0";
     for (out, flags, rolling, restitution) in [("silent", "", 0.1, 0.6), ("stated", stated, 0.02, 0.0)] {
         desk.run(out, &format!("{LIVELY} {flags}"));
         let bodies = desk.columns(&format!("{out}/final.csv"), ["vx", "wz", "vz"]);
         assert_close(bodies[0][0], 1.0 - 5.0 / 7.0 * rolling * 0.981, 2e-3);
-        assert_close(bodies[0][1], 30.0 - 2.5 * rolling * 0.981 / R, 0.2);
+        assert_close(bodies[2][1], 30.0 - 2.5 * rolling * 0.981 / R, 0.2);
         assert_close(bodies[1][2], f64::max(2.0 * restitution - 0.981, 0.0), 0.02);
     }
 }

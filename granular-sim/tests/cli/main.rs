@@ -5,6 +5,7 @@ mod defaults;
 mod engineering;
 mod files;
 mod harness;
+mod loads;
 mod machines;
 mod outputs;
 mod physics;
@@ -15,6 +16,8 @@ mod replacing;
 mod resuming;
 mod shapes;
 mod solving;
+mod steps;
+mod surfaces;
 
 use harness::Desk;
 

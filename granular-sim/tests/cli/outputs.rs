@@ -12,7 +12,10 @@ fn logs_and_summary_describe_free_fall_and_a_resting_load() {
     desk.run("out", "--threads 3");
     for (file, header) in [
         ("final", "id,x,y,z,radius,vx,vy,vz,wx,wy,wz,qw,qx,qy,qz,material\n0,0.5,"),
-        ("steps", "step,time,bodies,contacts,iterations,residual,converged,max_overlap,kinetic_energy\n1,0.001,2,1,"),
+        (
+            "steps",
+            "step,time,bodies,contacts,iterations,residual,converged,max_overlap,kinetic_energy,step_length\n1,0.001,2,1,",
+        ),
         ("walls", "time,wall,fx,fy,fz,tx,ty,tz,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,power\n0.001,floor,"),
     ] {
         assert!(desk.text(&format!("out/{file}.csv")).starts_with(header), "{file}");

@@ -27,7 +27,8 @@ fn largest(values: impl Iterator<Item = f64>) -> f64 {
 /// devices with each of the `variants`.
 fn assert_a_step_agrees((step, end, common): (f64, f64, &str), walls: &str, bodies: &str, variants: &[(&str, f64)]) {
     let desk = Desk::new(&scene(step, end, &format!("{walls}{bodies}")));
-    desk.run("before", common);
+    // Rigid contacts leave no overlaps for the next run to push apart.
+    desk.run("before", &format!("{common} --set solver.tolerance=1e-3"));
     desk.write("scene.toml", scene(step, step, &format!("{walls}[[bodies]]\nfile = 'before/final.csv'\n")));
     for (index, (flags, tolerance)) in variants.iter().enumerate() {
         let (cpu, gpu) = (format!("cpu{index}"), format!("gpu{index}"));
@@ -53,7 +54,7 @@ fn a_step_of_a_sphere_bed_gives_the_velocities_of_the_cpu() {
     let variants = [
         ("", TOLERANCE),
         ("--set solver.law=relaxed", TOLERANCE),
-        ("--set solver.method=apgd", TOLERANCE),
+        ("--set solver.method=apgd --set solver.law=relaxed", TOLERANCE),
         ("--set solver.precision=single", 2.0 * TOLERANCE),
     ];
     assert_a_step_agrees((2.5e-3, 0.2, ""), walls, bodies, &variants);

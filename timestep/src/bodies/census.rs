@@ -3,6 +3,7 @@
 //! They are counts and extremes, so that they depend on neither the order of the bodies nor their ranks.
 
 use bytemuck::{Pod, Zeroable};
+use contact_graph::Matter;
 use contact_model::tiled::Precision;
 use maths::vector::largest_of;
 use partition::Group;
@@ -12,6 +13,8 @@ use super::Bodies;
 
 /// Radii are counted by their binary exponent, above that of the smallest.
 const SIZE_CLASSES: usize = 64;
+/// Masses are added up in this many parts of the heaviest.
+const MASS_PARTS: f64 = (1_u64 << 28) as f64;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Census {
@@ -23,8 +26,12 @@ pub(crate) struct Census {
     pub(crate) mass_unit: Option<f64>,
     /// That of the heaviest moving body, or 0 if there is none.
     pub(crate) least_inverse_mass: f64,
+    /// The mass of the moving bodies, over the count of all.
+    pub(crate) mean_mass: f64,
     /// Whether any body is other than a sphere.
     pub(crate) has_shapes: bool,
+    /// Whether any of those is fixed.
+    pub(crate) has_blocks: bool,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -63,10 +70,17 @@ impl Census {
             smaller * 20 >= count
         });
 
+        // Whole shares of the heaviest add up alike in any order.
+        let parts = |matter: &Matter| (MASS_PARTS / (heaviest * matter.inverse_mass)) as u64;
+        let moving = own.1.par_iter().filter(|matter| matter.inverse_mass > 0.0);
+        let mean_mass = group.sum(moving.map(parts).sum()) as f64 / MASS_PARTS * heaviest / count.max(1) as f64;
         Self {
             count,
+            mean_mass,
             smallest_radius,
             has_shapes: bodies.shaped && group.any(own.1.iter().any(|matter| matter.shaped != 0)),
+            has_blocks: bodies.shaped
+                && group.any(own.1.iter().any(|matter| matter.shaped != 0 && matter.inverse_mass == 0.0)),
             cell: 2.0 * smallest_radius * (1_u64 << common.unwrap_or(0)) as f64,
             mass_unit: Precision::mass_unit(heaviest, inverse_lightest),
             least_inverse_mass: if heaviest > 0.0 { 1.0 / heaviest } else { 0.0 },

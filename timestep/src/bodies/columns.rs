@@ -3,11 +3,13 @@
 use collide::Shape;
 use collide::paths::Solid;
 use contact_graph::Side;
+use contact_model::Surface;
 use maths::vector::{Vector, lesser};
 use rayon::prelude::*;
 
 use super::Bodies;
 use super::forms::{Form, Rotor};
+use crate::world::World;
 
 /// The density of a body that takes its material's.
 pub(super) const NO_DENSITY: f64 = f64::NEG_INFINITY;
@@ -16,6 +18,15 @@ impl Bodies {
     #[inline(always)]
     pub(crate) fn material(&self, body: usize) -> usize {
         self.matter[body].material as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn surface<'a>(&self, world: &'a World, (own, side): (usize, Side)) -> &'a Surface {
+        let other = match side {
+            Side::Body(other) => self.material(other),
+            Side::Wall(wall) => world.walls[wall].material,
+        };
+        world.materials.surface(self.material(own), other)
     }
 
     /// The force besides gravity, and the torque.
@@ -43,6 +54,11 @@ impl Bodies {
     #[inline(always)]
     pub(crate) fn radius(&self, body: usize) -> f64 {
         self.forms.get(body).filter(|form| !form.is_sphere()).map_or(self.balls[body].radius, |form| form.radius)
+    }
+
+    /// The depth of a dent that reaches its centre, or that of one of its spheres.
+    pub(crate) fn thickness(&self, body: usize) -> f64 {
+        self.solids.get(body).and_then(Option::as_ref).map_or(self.balls[body].radius, Solid::depth)
     }
 
     /// The radius that the overlap of two sides is measured in.

@@ -4,6 +4,9 @@
 //! they share. A group with a body that another rank holds too is sent to all ranks, which all solve it alike.
 
 mod scan;
+mod traps;
+
+use std::collections::BTreeSet;
 
 use bytemuck::{Pod, Zeroable};
 use contact_graph::{ContactGraph, Point, Side, Tile};
@@ -25,7 +28,8 @@ use crate::task::Task;
 #[repr(C)]
 struct Member {
     name: u64,
-    rounds: u64,
+    /// Its `late` is that of the collider.
+    struck: Struck,
     collider: Collider,
 }
 
@@ -41,12 +45,12 @@ pub(crate) fn take(
     let mut shared = vec![false; if context.group.size() > 1 { bodies.len() } else { 0 }];
     graph.halo.given().for_each(|body| shared[body] = true);
     let mut adjacencies = vec![Adjacency::default(); graph.tiles.len()];
-    let (mut woken, mut blows): (Option<Vec<bool>>, Vec<Blow>) = Default::default();
+    let (mut woken, mut blows, mut trapped): (Option<Vec<bool>>, Vec<Blow>, BTreeSet<u64>) = Default::default();
     loop {
         let problem = Problem::new(context, bodies, motion, graph, task);
         let candidates =
             Scan::new(problem, task, context.settings.max_overlap).candidates(woken.as_deref(), &mut adjacencies);
-        let outcomes = take_round(&problem, &shared, candidates);
+        let outcomes = take_round(&problem, &shared, candidates.iter().flatten().collect());
         if !context.group.any(!outcomes.is_empty()) {
             break;
         }
@@ -55,7 +59,14 @@ pub(crate) fn take(
         woken.resize(motion.free.len() + motion.walls.len(), false);
         for (members, struck) in outcomes {
             members.iter().for_each(|member| apply(graph, motion, member, woken));
+            trapped.extend(members.iter().filter(|member| member.struck.is_trapped()).map(|member| member.name));
             blows.extend(struck);
+        }
+        // A chain acts as a whole, so all its links are looked at again.
+        for &name in &trapped {
+            if let Some(Side::Body(body)) = side_of(graph, name) {
+                woken[body] = true;
+            }
         }
     }
     record(graph, motion, task.step, blows);
@@ -70,24 +81,28 @@ type Outcome = (Vec<Member>, Vec<Blow>);
 /// A contact's place, and an impulse that it gave.
 type Blow = ([u64; 2], Impulse);
 
-fn take_round(problem: &Problem<'_>, shared: &[bool], candidates: Vec<Candidate>) -> Vec<Outcome> {
+fn take_round(problem: &Problem<'_>, shared: &[bool], candidates: Vec<&Candidate>) -> Vec<Outcome> {
     let local = |name: u64| member(problem, name);
-    let mut groups = group(candidates);
+    let mut groups = group(&candidates);
     let mut outcomes = Vec::new();
     if problem.group.size() > 1 {
         let is_shared = |name: u64| !matches!(side_of(problem.graph, name), Some(Side::Body(body)) if shared.get(body) == Some(&false));
-        let on_border = |group: &mut Vec<Candidate>| group.iter().flat_map(Candidate::moving).any(is_shared);
-        let border: Vec<Candidate> = groups.extract_if(.., on_border).flatten().collect();
+        let on_border =
+            |group: &mut Few<&Candidate>| group.iter().flat_map(|candidate| candidate.moving()).any(is_shared);
+        let border: Vec<Candidate> = groups.extract_if(.., on_border).flatten().copied().collect();
         let members: Vec<Member> = border.iter().flat_map(|candidate| candidate.names).map(local).collect();
         let (mut border, mut members) =
             (problem.group.all_gather(&border).concat(), problem.group.all_gather(&members).concat());
         border.sort_unstable_by_key(|candidate| candidate.place);
         members.sort_unstable_by_key(|member| member.name);
         let gathered = |name: u64| members[members.partition_point(|member| member.name < name)];
-        outcomes =
-            group(border).into_par_iter().with_min_len(16).filter_map(|group| resolve(group, gathered)).collect();
+        outcomes = group(&Vec::from_iter(&border))
+            .par_iter()
+            .with_min_len(16)
+            .filter_map(|group| resolve(group, gathered))
+            .collect();
     }
-    outcomes.par_extend(groups.into_par_iter().with_min_len(16).filter_map(|group| resolve(group, local)));
+    outcomes.par_extend(groups.par_iter().with_min_len(16).filter_map(|group| resolve(group, local)));
     outcomes
 }
 
@@ -99,19 +114,25 @@ fn sorted_names(names: impl Iterator<Item = u64>) -> Few<u64> {
 }
 
 /// Groups the candidates that share a moving member, and keeps their order.
-fn group(candidates: Vec<Candidate>) -> Vec<Vec<Candidate>> {
-    let names = sorted_names(candidates.iter().flat_map(Candidate::moving));
-    let nodes = |item: usize| candidates[item].moving().map(|name| names.partition_point(|&other| other < name));
-    let groups = DisjointSets::groups(names.len(), candidates.len(), nodes);
+fn group<'a>(candidates: &[&'a Candidate]) -> Vec<Few<&'a Candidate>> {
+    let of_candidate = |(item, candidate): (usize, &&Candidate)| candidate.moving().map(move |name| (name, item));
+    let mut uses: Vec<(u64, usize)> = candidates.iter().enumerate().flat_map(of_candidate).collect();
+    uses.par_sort_unstable();
+    let mut nodes: Vec<[Option<u32>; 2]> = vec![[None; 2]; candidates.len()];
+    for (same, node) in uses.chunk_by(|a, b| a.0 == b.0).zip(0..) {
+        same.iter().for_each(|&(_, item)| nodes[item] = [Some(node), nodes[item][0]]);
+    }
+    let of_item = |item: usize| nodes[item].into_iter().flatten().map(|node| node as usize);
+    let groups = DisjointSets::groups(uses.len(), candidates.len(), of_item);
     groups.map(|items| items.map(|item| candidates[item]).collect()).collect()
 }
 
-fn resolve(group: Vec<Candidate>, member: impl Fn(u64) -> Member) -> Option<Outcome> {
+fn resolve(group: &[&Candidate], member: impl Fn(u64) -> Member) -> Option<Outcome> {
     let names = sorted_names(group.iter().flat_map(|candidate| candidate.names));
     let mut members: Vec<Member> = names.iter().copied().map(member).collect();
     // The step's solve takes plastic impacts, unless they are part of a blow that passes on.
     let elastic = group.iter().any(|candidate| candidate.impact.restitution > 0.0);
-    if !elastic && members.iter().all(|member| member.rounds == 0) {
+    if !elastic && members.iter().all(|member| member.struck.rounds == 0) {
         return None;
     }
     let place = |name: u64| names.partition_point(|&other| other < name) as u32;
@@ -121,9 +142,10 @@ fn resolve(group: Vec<Candidate>, member: impl Fn(u64) -> Member) -> Option<Outc
     let mut impulses: Few<Impulse> = smallvec![Impulse::default(); group.len()];
     collide(&mut colliders, &contacts, &mut impulses);
     let mut changed = false;
-    for (member, collider) in members.iter_mut().zip(colliders) {
+    let weights = traps::pass_on(&mut members, &contacts, &impulses);
+    for ((member, collider), weight) in members.iter_mut().zip(colliders).zip(weights) {
         if std::mem::replace(&mut member.collider, collider) != collider {
-            (member.rounds, changed) = (member.rounds + 1, true);
+            (member.struck.rounds, changed) = ((member.struck.rounds + weight).max(1), true);
         }
     }
     members.retain(|member| member.collider.mobility != Mobility::default());
@@ -152,15 +174,19 @@ fn member(problem: &Problem<'_>, name: u64) -> Member {
         }
         Side::Wall(wall) => {
             let course = &motion.walls[wall];
-            (course.free, course.struck, if course.has_inertia() { course.mobility() } else { Mobility::default() })
+            (
+                course.free,
+                course.struck,
+                if course.has_inertia() { motion.sides[wall].mobility } else { Mobility::default() },
+            )
         }
     };
-    Member { name, rounds: struck.rounds, collider: Collider { mean, late: struck.late, mobility } }
+    Member { name, struck, collider: Collider { mean, late: struck.late, mobility } }
 }
 
 /// Stores a member that this rank holds, as its own or as a ghost, and marks it for the next round.
-fn apply(graph: &ContactGraph, motion: &mut Motion, &Member { name, rounds, collider }: &Member, woken: &mut [bool]) {
-    let struck = Struck { late: collider.late, rounds };
+fn apply(graph: &ContactGraph, motion: &mut Motion, &Member { name, struck, collider }: &Member, woken: &mut [bool]) {
+    let struck = Struck { late: collider.late, ..struck };
     match side_of(graph, name) {
         Some(Side::Body(body)) => (motion.free[body], motion.struck[body], woken[body]) = (collider.mean, struck, true),
         Some(Side::Wall(wall)) => {
@@ -174,7 +200,7 @@ fn apply(graph: &ContactGraph, motion: &mut Motion, &Member { name, rounds, coll
 
 /// Adds the impulses of this rank's contacts, as forces, to those that are set aside.
 fn record(graph: &mut ContactGraph, motion: &mut Motion, step: f64, mut blows: Vec<Blow>) {
-    blows.sort_by_key(|&(place, _)| place);
+    blows.par_sort_by_key(|&(place, _)| place);
     let first = graph.tiling().first;
     for same in blows.chunk_by(|a, b| a.0 == b.0) {
         let sum = same.iter().fold(Impulse::default(), |sum, (_, impulse)| sum.plus(impulse, 1.0));
@@ -190,7 +216,7 @@ fn record(graph: &mut ContactGraph, motion: &mut Motion, step: f64, mut blows: V
             }
         }
     }
-    graph.tiles.iter_mut().for_each(merge_aside);
+    graph.tiles.par_iter_mut().for_each(merge_aside);
 }
 
 fn merge_aside(Tile { aside: (contacts, points), bodies, .. }: &mut Tile) {

@@ -13,7 +13,9 @@ use crate::task::Task;
 
 /// The most rounds that one body takes part in within a step. Its impacts after those are plastic, which ends the
 /// endless sequences of an inelastic collapse.
-const MOST_STRIKES: u64 = 48;
+const MOST_STRIKES: f64 = 48.0;
+/// Lossy impacts have used up their speed far sooner, so they end once 1 − e adds up to this.
+const MOST_LOSS: f64 = 2.5;
 
 /// Walls are named from here on, and the contacts between them are in a tile of this number.
 pub(super) const WALLS: u64 = 1 << 63;
@@ -82,8 +84,8 @@ impl<'a> Scan<'a> {
         Self { problem, threshold: task.rebound_threshold, rate, window: WINDOW * max_overlap * rate }
     }
 
-    /// In the order of their places. `woken` has a flag for each body and then each wall; without it, all are looked at.
-    pub(super) fn candidates(&self, woken: Option<&[bool]>, adjacencies: &mut [Adjacency]) -> Vec<Candidate> {
+    /// In lists, in the order of their places. `woken` has a flag for each body and then each wall; without it, all are looked at.
+    pub(super) fn candidates(&self, woken: Option<&[bool]>, adjacencies: &mut [Adjacency]) -> Vec<Vec<Candidate>> {
         let Problem { graph, motion, group, .. } = self.problem;
         let of_tile = |(index, (tile, adjacency)): (usize, (&Tile, &mut Adjacency))| -> Vec<Candidate> {
             let number = graph.tiling().first + index as u64;
@@ -101,9 +103,10 @@ impl<'a> Scan<'a> {
             places.dedup();
             places.into_iter().filter_map(|place| self.in_tile(tile, number, place as usize)).collect()
         };
-        let tiles: Vec<Vec<Candidate>> = graph.tiles.par_iter().zip(adjacencies).enumerate().map(of_tile).collect();
+        let mut lists: Vec<Vec<Candidate>> = graph.tiles.par_iter().zip(adjacencies).enumerate().map(of_tile).collect();
         let bearings = 0..if group.rank() == 0 { motion.bearings.len() } else { 0 };
-        tiles.into_iter().flatten().chain(bearings.filter_map(|place| self.between_walls(place))).collect()
+        lists.push(bearings.filter_map(|place| self.between_walls(place)).collect());
+        lists
     }
 
     /// A quick test, which nearly all plain contacts fail. Spin moves no sphere along a normal.
@@ -116,6 +119,8 @@ impl<'a> Scan<'a> {
         let end_gap = greater(contact.gap + contact.allowance, 0.0) * self.rate + mean;
         Approach { end_gap, opening: mean + late }
             .matters(self.window * self.problem.bodies.balls[own].radius, self.threshold)
+            | motion.struck[own].is_trapped()
+            | motion.struck[other].is_trapped()
     }
 
     #[inline(always)]
@@ -141,9 +146,10 @@ impl<'a> Scan<'a> {
             threshold: self.threshold,
             ..Impact::default()
         };
-        let mut candidate = self.complete(place, [Side::Body(sides.0), sides.1], &mut impact)?;
-        let (surface, radius) = (self.problem.surface(sides), Problem::rolling_radius(bodies, sides));
+        let surface = self.problem.surface(sides);
         (impact.friction, impact.restitution) = (surface.friction, surface.restitution);
+        let mut candidate = self.complete(place, [Side::Body(sides.0), sides.1], &mut impact)?;
+        let radius = Problem::rolling_radius(bodies, sides);
         (impact.rolling, impact.twisting) = (surface.rolling_friction * radius, surface.twisting() * radius);
         candidate.impact = impact;
         Some(candidate)
@@ -172,9 +178,22 @@ impl<'a> Scan<'a> {
         let Problem { bodies, motion, world, graph, .. } = self.problem;
         let [(a, first), (b, second)] = sides.map(|side| self.motion(side));
         let approach = impact.approach([a, b], [&first.late, &second.late]);
-        if !approach.matters(impact.window, impact.threshold) || first.rounds.max(second.rounds) >= MOST_STRIKES {
+        let is_firm = |side: Side, own: &Struck, other: &Struck| match side {
+            Side::Body(body) => own.is_trapped() || bodies.matter[body].inverse_mass * other.hammer < 2.0,
+            Side::Wall(_) => true,
+        };
+        let joins = first.is_trapped() && is_firm(sides[1], second, first)
+            || second.is_trapped() && is_firm(sides[0], first, second);
+        // The points of a shape's face strike in turn, however lossy they are.
+        let is_round = sides.iter().all(|&side| !matches!(side, Side::Body(body) if bodies.matter[body].shaped != 0));
+        let is_simple = is_round && first.hammer + second.hammer == 0.0 && place[0] != WALLS;
+        let most = if is_simple { MOST_STRIKES.min(MOST_LOSS / (1.0 - impact.restitution)) } else { MOST_STRIKES };
+        if !(joins || approach.matters(impact.window, impact.threshold))
+            || first.rounds.max(second.rounds) as f64 >= most
+        {
             return None;
         }
+        impact.joins = f64::from(joins);
         let mut candidate = Candidate { place, ..Candidate::zeroed() };
         for (end, sign) in [(0, -1.0), (1, 1.0)] {
             let (name, moves, pull) = match sides[end] {
@@ -197,6 +216,6 @@ impl<'a> Scan<'a> {
         }
         // What a resting contact gains in a step is no impact.
         impact.threshold = impact.threshold.max(2.0 * dot(impact.pull, impact.normal).abs());
-        (candidate.moves != [0; 2] && approach.matters(impact.window, impact.threshold)).then_some(candidate)
+        (candidate.moves != [0; 2] && (joins || approach.matters(impact.window, impact.threshold))).then_some(candidate)
     }
 }

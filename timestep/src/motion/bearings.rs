@@ -111,7 +111,8 @@ fn of_pair(world: &World, motion: &Motion, walls: [usize; 2], shells: [&Shell; 2
                 sub(sub(meeting.point, half), first.start.pivot),
                 sub(add(meeting.point, half), add(second.start.pivot, shift)),
             ];
-            let gap = meeting.gap - Slop::taken_up(meeting.gap, contact.force, task.slop.patch.min(RECOVERY * depth));
+            let slop = Slop(task.slop.0.min(0.5 * task.solver.tolerance * task.step).min(RECOVERY * depth));
+            let gap = meeting.gap - slop.taken_up(meeting.gap, contact.force);
             let slack = (gap / task.step).max(-recovery);
             bearings.push(Bearing { contact, arms, surface, slack, recovery, blow: [0.0; 3] });
         }

@@ -27,6 +27,19 @@ pub(crate) struct Struck {
     /// What they add at the end of the step.
     pub(crate) late: Twist,
     pub(crate) rounds: u64,
+    /// The mass and the name of a far heavier body whose blow has reached it, or 0.
+    pub(crate) hammer: f64,
+    pub(crate) hammer_name: u64,
+    /// 1 if it has struck something that does not give way to that blow, directly or through its like.
+    pub(crate) braced: u64,
+}
+
+impl Struck {
+    /// Whether it rattles between a far heavier body and something firm.
+    #[inline(always)]
+    pub(crate) fn is_trapped(&self) -> bool {
+        self.braced != 0 && self.hammer > 0.0
+    }
 }
 
 /// How impulses move a wall.
@@ -224,6 +237,15 @@ impl Course {
     #[inline]
     pub(crate) fn surface_velocity(&self, twist: &Twist, arm: Vector, normal: Vector) -> Vector {
         add(twist.at(arm), self.belt_at(normal))
+    }
+
+    /// The mean velocity of its point at `arm` over the step, less that at the start, for a body with this `velocity`.
+    /// It is 0 for one that does not go round with the wall.
+    #[inline]
+    pub(crate) fn arc(&self, arm: Vector, velocity: Vector) -> Vector {
+        let (turn, round) = (scale(self.free.spin, self.step), cross(self.free.spin, arm));
+        let share = dot(sub(velocity, self.free.velocity), round) / squared(round).max(f64::MIN_POSITIVE);
+        scale(sub(scale(cross(turn, round), 0.5), scale(round, squared(turn) / 6.0)), share.clamp(0.0, 1.0))
     }
 
     /// The wall's side of a contact at `arm`: its lever, the axes along which it yields, and how it turns.

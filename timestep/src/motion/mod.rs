@@ -7,10 +7,10 @@ mod load;
 use std::ops::Range;
 
 use collide::paths::Swing;
-use contact_graph::{Paths, WallSide};
+use contact_graph::{Paths, Side, WallSide};
 use contact_model::tiled::{BodyImpulse, Member};
 use contact_model::{Turning, Twist};
-use maths::vector::{Vector, add, scale, squared};
+use maths::vector::{Vector, add, cross, scale, squared};
 use partition::{Group, Halo, Migration};
 use rayon::prelude::*;
 
@@ -68,11 +68,28 @@ impl Motion {
     }
 
     /// The paths of everything, for the graph.
-    pub(crate) fn paths<'a>(&'a self, Context { world, settings, .. }: &'a Context, bodies: &'a Bodies) -> Paths<'a> {
+    pub(crate) fn paths<'a>(
+        &'a self,
+        Context { world, settings, census, .. }: &'a Context,
+        bodies: &'a Bodies,
+    ) -> Paths<'a> {
         let (Bodies { ids, balls, matter, solids, .. }, Self { travel, swings, sides: walls, .. }) = (bodies, self);
         let (domain, margin, max_overlap, simd) =
             (&world.domain, settings.margin, settings.max_overlap, settings.simd());
-        Paths { ids, balls, matter, travel, solids, swings, walls, domain, margin, max_overlap, simd }
+        Paths {
+            ids,
+            balls,
+            matter,
+            travel,
+            solids,
+            swings,
+            has_blocks: census.has_blocks,
+            walls,
+            domain,
+            margin,
+            max_overlap,
+            simd,
+        }
     }
 
     fn begin(&mut self, world: &World) {
@@ -144,6 +161,20 @@ impl Motion {
     #[inline(always)]
     pub(crate) fn loose_spin(&self, bodies: &Bodies, body: usize) -> Vector {
         if bodies.matter[body].shaped == 0 { [0.0; 3] } else { self.free[body].spin }
+    }
+
+    /// How far the point at `arm` of a body goes in the step, but for the turn of a sphere.
+    pub(crate) fn moved(&self, body: usize, arm: Vector) -> Vector {
+        add(self.travel[body], self.swings.get(body).map_or([0.0; 3], |swing| cross(swing.turn, arm)))
+    }
+
+    /// A side's free velocities at the end of the step.
+    pub(crate) fn after_impacts(&self, side: Side) -> Twist {
+        match side {
+            Side::Body(body) if self.impacted => self.free[body].plus(&self.struck[body].late, 1.0),
+            Side::Body(body) => self.free[body],
+            Side::Wall(wall) => self.walls[wall].free.plus(&self.walls[wall].struck.late, 1.0),
+        }
     }
 
     /// Holds the bodies and the walls still.

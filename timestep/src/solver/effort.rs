@@ -13,7 +13,7 @@ const MOST_TIGHTENINGS: u32 = 24;
 const MOST_PRESSES: u32 = 16;
 
 pub(crate) struct Effort {
-    pub(super) solver: ccp_solvers::Settings,
+    pub(crate) solver: ccp_solvers::Settings,
     /// Those taken so far.
     pub(crate) iterations: u64,
     pub(crate) inner_iterations: u64,

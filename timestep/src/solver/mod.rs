@@ -65,6 +65,7 @@ impl Solver {
                 round.run(system, effort, precision, solved).map_err(|cause| StepError::Solver { cause })?
             }
         };
+        effort.solver.least_iterations = effort.solver.least_iterations.saturating_sub(report.iterations);
         effort.iterations += report.iterations;
         effort.inner_iterations += report.inner_iterations;
         Ok(report)
@@ -115,7 +116,7 @@ impl Round<'_> {
     }
 
     fn read(&mut self, solver: &mut impl ContactSolver) {
-        let (Context { group, .. }, bodies, rate) = (self.context, self.bodies, 1.0 / self.task.step);
+        let (Context { group, world, .. }, bodies, rate) = (self.context, self.bodies, 1.0 / self.task.step);
         let forces: Vec<Vector> = self.bearings().map(|place| scale(solver.impulse(0, place), rate)).collect();
         bearings::set_forces(group, self.motion, &forces);
         self.motion.body_impulses.resize(bodies.len(), BodyImpulse::default());
@@ -126,9 +127,14 @@ impl Round<'_> {
                 contact.force = scale(solver.impulse(index, place), rate);
             }
             for (point, place) in (0..tile.points.len()).zip(tile.contacts.len()..) {
-                let radius = Problem::rolling_radius(bodies, tile.sides(tile.points[point].key.members));
-                tile.points[point].force = scale(solver.impulse(index, place), rate);
-                tile.points[point].torque = scale(solver.rolling_impulse(index, place), rate * radius);
+                let (sides, roll) =
+                    (tile.sides(tile.points[point].key.members), scale(solver.rolling_impulse(index, place), rate));
+                let point = &mut tile.points[point];
+                point.force = scale(solver.impulse(index, place), rate);
+                point.torque = match roll {
+                    [0.0, 0.0, 0.0] => roll,
+                    _ => Problem::resistance(bodies.surface(world, sides), bodies, sides).weigh(point.normal, roll),
+                };
             }
         });
         self.load_walls();

@@ -4,7 +4,7 @@
 //! there is no room, the impulses grow without bound and cancel on each body, so that sum outgrows the energy.
 
 use contact_graph::{Point, Side, Tile};
-use maths::vector::{dot, greater, squared};
+use maths::vector::{add, dot, greater, squared};
 
 use crate::error::StepError;
 use crate::motion::Course;
@@ -40,8 +40,29 @@ pub(crate) fn check(problem: &Problem<'_>) -> Result<(), StepError> {
     if claimed <= FUTILE * (in_bodies + in_walls) {
         Ok(())
     } else {
-        Err(StepError::Wedged { bodies: most_loaded(problem) })
+        let (wall, position) = culprit(problem);
+        Err(StepError::Wedged { bodies: most_loaded(problem), wall, position })
     }
+}
+
+/// The wall that presses hardest and where, or else the place of the greatest force. Collective.
+fn culprit(Problem { group, bodies, graph, world, .. }: &Problem<'_>) -> (Option<usize>, [f64; 3]) {
+    let points = || graph.tiles.iter().flat_map(|tile| tile.all_points(&bodies.balls).map(move |point| (tile, point)));
+    let heaviest = group.max(points().map(|(_, point)| squared(point.force)).fold(0.0, greater));
+    // Each is its precedence, its force, its wall or −1, and its place.
+    let entry = |(tile, point): (&Tile, Point)| -> [f64; 6] {
+        let ((own, side), force) = (tile.sides(point.key.members), squared(point.force));
+        let [x, y, z] = world.domain.wrap(add(bodies.balls[own].centre, point.arms[0])).0;
+        match side {
+            Side::Wall(wall) if force >= 0.01 * heaviest => {
+                [1.0 + f64::from(world.walls[wall].is_driven()), force, wall as f64, x, y, z]
+            }
+            _ => [0.0, force, -1.0, x, y, z],
+        }
+    };
+    let later = |a: [f64; 6], b: [f64; 6]| if b > a { b } else { a };
+    let [_, _, wall, position @ ..] = group.all_reduce(points().map(entry).fold([-1.0; 6], later), later);
+    ((wall >= 0.0).then_some(wall as usize), position)
 }
 
 /// The same for the contacts between walls. The sum is kept apart, so that the bodies' energy cannot hide it.

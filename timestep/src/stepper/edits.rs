@@ -20,6 +20,16 @@ impl Stepper {
     pub fn exchange(
         &mut self,
         leaves: impl Fn(&Body) -> bool + Sync,
+        arrivals: Bodies,
+    ) -> Result<Vec<Body>, SetupError> {
+        self.exchange_before(None, leaves, arrivals)
+    }
+
+    /// As [`exchange`](Self::exchange). Given about the length of the next `step`, its search serves that one too.
+    pub fn exchange_before(
+        &mut self,
+        step: Option<f64>,
+        leaves: impl Fn(&Body) -> bool + Sync,
         mut arrivals: Bodies,
     ) -> Result<Vec<Body>, SetupError> {
         self.separating = true;
@@ -41,7 +51,7 @@ impl Stepper {
         let former = Former::new(bodies.ids.clone(), &leaving);
         bodies.exchange(&leaving, arrivals);
         *census = Census::take(group, bodies);
-        self.place_new_bodies(Some(&former))?;
+        self.place_new_bodies(Some(&former), step)?;
         Ok(removed)
     }
 
@@ -104,7 +114,7 @@ impl Stepper {
             *shell = None;
         }
         if yielding_changed {
-            self.place_new_bodies(None)?;
+            self.place_new_bodies(None, None)?;
         }
         if reshaped {
             self.motion.rest(&self.bodies, &self.context.world);

@@ -1,7 +1,9 @@
 //! The step, as its list of phases.
 
+mod divide;
 mod edits;
 mod neighbours;
+mod passage;
 mod resolve;
 mod separate;
 mod setup;
@@ -9,24 +11,25 @@ mod snapshot;
 
 use ccp_solvers::{Law, SettingsError};
 use collide::Shell;
-use contact_graph::ContactGraph;
+use contact_graph::{ContactGraph, Start};
 use contact_model::{GlobalProblem, SimdLevel};
 use partition::Group;
 
+pub use self::passage::Passage;
 pub use self::snapshot::Snapshots;
 use crate::bodies::Bodies;
 use crate::context::Context;
 use crate::error::{SetupError, StepError};
 use crate::forces::{ContactForce, contact_forces};
 use crate::integrate::{advance_bodies, advance_walls};
+use crate::length;
 use crate::motion::{Loads, Motion, loads};
-use crate::pace::Plan;
 use crate::problem::Problem;
 use crate::profile::{Phase, Profile};
 use crate::report::StepReport;
 use crate::settings::Settings;
 use crate::solver::{Solver, interior};
-use crate::task::Task;
+use crate::task::{Outcome, Task};
 use crate::world::World;
 
 /// Moves bodies through time, on the current rayon pool.
@@ -47,6 +50,38 @@ pub struct Stepper {
     separating: bool,
 }
 
+/// What is asked of [`Stepper::advance`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The step's length.
+    pub step: f64,
+    /// If set, the step chooses itself: it is not taken if it is too long for its contacts. 1 is the usual factor.
+    pub safety: Option<f64>,
+    /// Whether rank 0 is to get the contact problem that was solved for the motion.
+    ///
+    /// The bodies that can move come by ascending id, and after them the walls that yield. It is the rigid problem, and
+    /// that of the last part of a divided step. A world with rolling friction, which does not fit the form, is refused.
+    pub export: bool,
+}
+
+impl Plan {
+    /// A step of this length, and no more.
+    pub fn new(step: f64) -> Self {
+        Self { step, safety: None, export: false }
+    }
+}
+
+/// What came of a [`Plan`].
+#[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is one a step")]
+pub enum Advance {
+    /// The step was taken.
+    Taken(StepReport, Option<GlobalProblem>),
+    /// Nothing has moved, and a step of this length would do.
+    TooLong(f64),
+}
+
 impl Stepper {
     /// A stepper in one process.
     pub fn new(world: World, bodies: Bodies, settings: Settings) -> Result<Self, SetupError> {
@@ -64,59 +99,68 @@ impl Stepper {
     ///
     /// Running out of iterations is no error: the step is taken, and its report says that it did not converge.
     pub fn step(&mut self, step: f64) -> Result<StepReport, StepError> {
-        self.watch_step(step, &mut |_| {})
+        self.take(Plan::new(step)).map(|(report, _)| report)
     }
 
-    /// Takes a [`step`](Self::step), and gives rank 0 the contact problem that it solved for the motion.
-    ///
-    /// The bodies that can move come by ascending id, and after them the walls that yield. If the step was divided, the
-    /// problem is that of the last part. A world with rolling friction, which does not fit the form, is refused.
+    /// Takes a [`step`](Self::step), and gives rank 0 [its problem](Plan::export).
     pub fn step_and_export(&mut self, step: f64) -> Result<(StepReport, Option<GlobalProblem>), StepError> {
-        if interior::has_rolling_friction(&self.context.world) {
+        self.take(Plan { export: true, ..Plan::new(step) })
+    }
+
+    fn take(&mut self, plan: Plan) -> Result<(StepReport, Option<GlobalProblem>), StepError> {
+        match self.advance(plan, &mut |_| {})? {
+            Advance::Taken(report, problem) => Ok((report, problem)),
+            Advance::TooLong(_) => unreachable!("only a step that chooses itself is refused"),
+        }
+    }
+
+    /// The longest step that the forces and the speeds allow with this `safety`, after the `last` one if there was
+    /// any. It is infinite if nothing moves or pulls. Collective.
+    pub fn longest_step(&self, last: Option<f64>, safety: f64) -> f64 {
+        length::longest(&self.context, &self.bodies, last, safety)
+    }
+
+    /// Takes a step as `plan` says, and shows `watch` each of its parts before anything moves. Collective.
+    pub fn advance(&mut self, plan: Plan, watch: &mut dyn FnMut(Passage<'_>)) -> Result<Advance, StepError> {
+        if !(1e-50..=1e50).contains(&plan.step) {
+            return Err(StepError::Step { value: plan.step });
+        }
+        if plan.export && interior::has_rolling_friction(&self.context.world) {
             let cause = SettingsError::new("rolling_friction", "set", "0 where a step's problem is exported");
             return Err(StepError::Solver { cause });
         }
-        let mut exported = None;
-        let report = self.watch_step(step, &mut |problem| exported = interior::export(problem))?;
-        Ok((report, exported))
-    }
-
-    /// Takes a step, and shows `watch` the last problem of the motion once it is solved.
-    fn watch_step(&mut self, step: f64, watch: &mut dyn FnMut(&Problem<'_>)) -> Result<StepReport, StepError> {
-        if !(1e-50..=1e50).contains(&step) {
-            return Err(StepError::Step { value: step });
-        }
         self.profile.start();
-        let mut report = StepReport::begin(self.context.census.count, self.context.world.walls.len());
-        if let Some(outcome) = self.separate(step)? {
+        let mut report = StepReport::begin(plan.step, self.context.census.count, self.context.world.walls.len());
+        if let Some(outcome) = self.separate(plan.step)? {
             (report.iterations, report.converged) = (outcome.iterations, outcome.converged);
         }
-
-        let Plan { substeps, mut task } = Plan::new(&self.context, &self.bodies, step, report.iterations);
-        for later in (0..substeps).rev() {
-            task.solver.max_iterations = self.context.settings.max_iterations - report.iterations - later;
-            self.motion.predict(&self.context, &self.bodies, task.step);
-            self.profile.lap(Phase::Integrate);
-            let strongest = self.find_contacts(&task)?;
-            self.take_impacts(&task)?;
-            let outcome = self.resolve(&task, strongest)?;
-            if later == 0 {
-                watch(&self.problem(&task));
-            }
-            let Self { context, bodies, motion, graph, .. } = self;
-            if context.settings.law == Law::Relaxed {
-                let lift = graph.lift(&context.group, &motion.paths(context, bodies), context.census.smallest_radius);
-                report.lift = report.lift.max(lift);
-            }
-            report.add_substep(&outcome, &loads(&context.group, &graph.tiles, motion, Loads::WithImpacts), substeps);
-            advance_walls(&mut context.world, motion);
-            report.kinetic_energy = advance_bodies(&context.group, bodies, motion, graph.tiling().size, task.step);
+        let mut advance = self.take_in_parts(plan, report, watch)?;
+        if let Advance::Taken(report, _) = &mut advance {
+            report.contacts =
+                self.context.group.sum(self.graph.tiles.iter().map(|tile| tile.contact_count() as u64).sum());
+            report.candidates = self.graph.candidates;
         }
-
-        report.contacts = self.context.group.sum(self.graph.tiles.iter().map(|tile| tile.contact_count() as u64).sum());
-        report.candidates = self.graph.candidates;
         self.profile.lap(Phase::Integrate);
-        Ok(report)
+        Ok(advance)
+    }
+
+    /// Predicts the free paths of a substep, and finds their contacts. Returns what [`resolve`](Self::resolve) needs.
+    fn look_ahead(&mut self, task: &Task, start: Start) -> Result<f64, StepError> {
+        self.motion.predict(&self.context, &self.bodies, task.step);
+        self.profile.lap(Phase::Integrate);
+        self.find_contacts(task, start)
+    }
+
+    /// Moves the walls and the bodies through a substep that is this `share` of the step.
+    fn commit(&mut self, task: &Task, outcome: Outcome, share: f64, report: &mut StepReport) {
+        let Self { context, bodies, motion, graph, .. } = self;
+        if context.settings.law == Law::Relaxed {
+            let lift = graph.lift(&context.group, &motion.paths(context, bodies), context.census.smallest_radius);
+            report.lift = report.lift.max(lift);
+        }
+        report.add_substep(outcome, &loads(&context.group, &graph.tiles, motion, Loads::WithImpacts), share);
+        advance_walls(&mut context.world, motion);
+        report.kinetic_energy = advance_bodies(&context.group, bodies, motion, graph.tiling().size, task.step);
     }
 
     fn problem(&self, task: &Task) -> Problem<'_> {
@@ -155,6 +199,11 @@ impl Stepper {
     /// The GPU that it solves on, if any.
     pub fn adapter(&self) -> Option<&gpu::Adapter> {
         if let Solver::Gpu(gpu) = &self.solver { Some(gpu.adapter()) } else { None }
+    }
+
+    /// The wall time of the latest sweep of each of this rank's tiles. A GPU gives none.
+    pub fn sweep_times(&self) -> Vec<std::time::Duration> {
+        if let Solver::Cpu(system) = &self.solver { system.sweep_times() } else { Vec::new() }
     }
 
     /// This rank's time in each phase so far.

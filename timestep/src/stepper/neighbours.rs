@@ -3,11 +3,12 @@
 use contact_graph::envelope::{self, Renewal, Room};
 use contact_graph::{Crowded, Former, Moving, Search};
 use contact_model::tiled::{System, Tiling};
-use maths::vector::{greater, squared};
+use maths::vector::{Vector, greater, squared};
 use morton::Grid;
 use rayon::prelude::*;
 
 use super::Stepper;
+use crate::bodies::Bodies;
 use crate::context::Context;
 use crate::error::StepError;
 use crate::motion::GRAIN;
@@ -29,22 +30,25 @@ pub(super) enum Loaded {
     Dropped,
 }
 
-impl Stepper {
-    /// Half of a fixed margin.
-    pub(super) fn padding(&self) -> f64 {
-        self.context.settings.margin.map_or(0.0, |margin| 0.5 * margin)
-    }
+/// Makes the envelopes hold the paths with this `travel`. Collective.
+pub(super) fn renew_envelopes(
+    Context { group, census, settings, .. }: &Context,
+    bodies: &mut Bodies,
+    travel: &[Vector],
+    renewal: Renewal,
+) {
+    let travels = travel[..bodies.len()].par_iter().with_min_len(GRAIN);
+    let farthest = group.max(travels.map(|&travel| squared(travel)).reduce(|| 0.0, greater)).sqrt();
+    let room = Room { padding: settings.padding(), farthest, frugal: census.has_shapes || census.count > MANY_SPHERES };
+    envelope::renew(&mut bodies.envelopes, &bodies.balls, travel, renewal, room);
+}
 
+impl Stepper {
     /// Makes the lists hold every pair that could meet along the current paths, and gives the ghosts their motion.
     pub(super) fn cover_paths(&mut self, renewal: Renewal) -> Result<Loaded, StepError> {
         let (escaped, mut loaded) = (self.any_escapes()?, Loaded::Kept);
         if escaped {
-            let (padding, Self { context: Context { group, census, .. }, bodies, motion, .. }) =
-                (self.padding(), &mut *self);
-            let travels = motion.travel[..bodies.len()].par_iter().with_min_len(GRAIN);
-            let farthest = group.max(travels.map(|&travel| squared(travel)).reduce(|| 0.0, greater)).sqrt();
-            let room = Room { padding, farthest, frugal: census.has_shapes || census.count > MANY_SPHERES };
-            envelope::renew(&mut bodies.envelopes, &bodies.balls, &motion.travel, renewal, room);
+            renew_envelopes(&self.context, &mut self.bodies, &self.motion.travel, renewal);
             loaded = self.rebuild(None).map_err(|Crowded(limit)| StepError::Crowded { limit })?;
         } else {
             self.find_near_walls();
@@ -57,7 +61,8 @@ impl Stepper {
 
     /// Whether any path on any rank leaves its envelope. Fails if one has grown past all bounds.
     fn any_escapes(&self) -> Result<bool, StepError> {
-        let (Self { context: Context { group, .. }, bodies, motion, .. }, padding) = (self, self.padding());
+        let (Self { context: Context { group, .. }, bodies, motion, .. }, padding) =
+            (self, self.context.settings.padding());
         let flags = bodies.envelopes.par_chunks(GRAIN).enumerate().map(|(chunk, envelopes)| {
             let first = chunk * GRAIN;
             let escaped = envelope::any_escapes(envelopes, &bodies.balls[first..], &motion.travel[first..], padding);

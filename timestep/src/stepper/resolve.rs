@@ -5,7 +5,7 @@
 
 use ccp_solvers::Status;
 use contact_graph::envelope::Renewal;
-use contact_graph::{Breach, Start};
+use contact_graph::{Breach, Point, Start, Verdict};
 
 use super::Stepper;
 use super::neighbours::Loaded;
@@ -19,12 +19,23 @@ use crate::task::{Goal, Outcome, Task};
 /// How often the paths that impacts have changed are searched for further contacts.
 const MOST_PASSES: usize = 64;
 
+/// What follows if a solve does not converge.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Attempt {
+    /// It is dropped for shorter ones.
+    Trial,
+    /// It stands, unless it has no solution.
+    Last,
+}
+
 /// The worst that is wrong with a round's answer.
 #[derive(Clone, Copy, PartialEq)]
 enum Flaw {
     None,
     /// It rests on a contact that has dropped out of the lists.
     Dropped,
+    /// A contact has yielded that is to bear more, or the reverse.
+    HeldBack,
     Overlap(Breach),
     Unconverged,
 }
@@ -39,14 +50,9 @@ enum Change {
 
 impl Stepper {
     /// Finds the contacts along the free paths. Returns the largest acceleration that their warm start gives.
-    pub(super) fn find_contacts(&mut self, task: &Task) -> Result<f64, StepError> {
+    pub(super) fn find_contacts(&mut self, task: &Task, start: Start) -> Result<f64, StepError> {
         self.cover_paths(Renewal::Fit)?;
         let Self { context, bodies, motion, graph, profile, .. } = self;
-        let start = match task.goal {
-            Goal::Motion if context.settings.warm_start => Start::Warm,
-            Goal::Motion => Start::Cold,
-            Goal::Separation { .. } => Start::Untangled,
-        };
         let strongest = graph.find_contacts(&context.group, &motion.paths(context, bodies), start, task.slop);
         profile.lap(Phase::Narrow);
         if task.goal == Goal::Motion {
@@ -85,9 +91,17 @@ impl Stepper {
     }
 
     /// Turns the free motion into the constrained one, and leaves the forces in the contacts.
-    pub(super) fn resolve(&mut self, task: &Task, strongest: f64) -> Result<Outcome, StepError> {
+    pub(super) fn resolve(&mut self, task: &Task, strongest: f64, attempt: Attempt) -> Result<Outcome, StepError> {
         let (mut effort, mut renewal) = (Effort::new(task, task.speed.max(strongest * task.step)), Renewal::Fit);
+        if let Some(give) = task.give {
+            give.require_sweeps(&mut effort.solver, strongest, task.step);
+        }
+        let (has_strength, mut dents) = (self.problem(task).has_strength(), Vec::new());
         let (report, verdict, flaw) = loop {
+            if has_strength {
+                let ceilings = self.problem(task).ceilings();
+                self.graph.mark(&ceilings, |point, ceiling| point.strength = ceiling);
+            }
             let Self { context, bodies, motion, graph, profile, solver, .. } = self;
             let report = solver.solve(Round { context, bodies, task, motion, graph, profile }, &mut effort)?;
             motion.follow_impulses(bodies, &context.world, task.step);
@@ -96,11 +110,20 @@ impl Stepper {
             if report.status == Status::Diverged {
                 return Err(StepError::Diverged { bodies: wedge::most_loaded(&self.problem(task)) });
             }
-            let verdict = self.graph.verify(&self.context.group, &self.motion.paths(&self.context, &self.bodies));
+            let mut held_back = false;
+            if has_strength {
+                let pinched;
+                (pinched, held_back) = self.problem(task).pinches();
+                self.graph.mark(&pinched, |point, depth| point.dent = depth);
+                dents = self.problem(task).dents();
+            }
+            let verdict =
+                self.graph.verify(&self.context.group, &self.motion.paths(&self.context, &self.bodies), &dents);
             self.profile.lap(Phase::Verify);
 
             let flaw = match (verdict.breach, loaded) {
                 _ if !report.converged() => Flaw::Unconverged,
+                _ if held_back => Flaw::HeldBack,
                 (Breach::None, Loaded::Kept) => Flaw::None,
                 (Breach::None, Loaded::Dropped) => Flaw::Dropped,
                 (breach, _) => Flaw::Overlap(breach),
@@ -111,22 +134,43 @@ impl Stepper {
             match (flaw, self.amend(&mut effort, verdict.missed || flaw != Flaw::None)) {
                 (Flaw::None, Change::None) => break (report, verdict, flaw),
                 (Flaw::Unconverged, _) => effort.use_double(),
-                (Flaw::Overlap(Breach::Unlisted), Change::Contacts) | (Flaw::None | Flaw::Dropped, _) => {}
+                (Flaw::Overlap(Breach::Unlisted), Change::Contacts)
+                | (Flaw::None | Flaw::Dropped | Flaw::HeldBack, _) => {}
                 (Flaw::Overlap(_), _) => effort.tighten(report.residual),
             }
             if loaded == Loaded::Dropped {
                 renewal = Renewal::Grow;
             }
         };
-        if flaw == Flaw::Unconverged && (verdict.breach != Breach::None || task.goal != Goal::Motion) {
-            wedge::check(&self.problem(task))?;
+        let (residual, converged, problem) = (report.residual, flaw == Flaw::None, self.problem(task));
+        let mut yields = Vec::new();
+        if converged || attempt == Attempt::Last {
+            if flaw == Flaw::Unconverged && (verdict.breach != Breach::None || task.goal != Goal::Motion) {
+                wedge::check(&problem)?;
+            }
+            if flaw == Flaw::Unconverged || self.context.census.count == 0 {
+                wedge::check_walls(&problem)?;
+            }
+            if has_strength {
+                yields = problem.yields(&dents)?;
+                self.graph.mark(&dents, Point::deepen);
+            }
         }
-        if flaw == Flaw::Unconverged || self.context.census.count == 0 {
-            wedge::check_walls(&self.problem(task))?;
-        }
-        let Effort { iterations, inner_iterations, .. } = effort;
-        let (residual, converged) = (report.residual, flaw == Flaw::None);
-        Ok(Outcome { iterations, inner_iterations, residual, converged, deepest_overlap: verdict.deepest })
+        let (Effort { iterations, inner_iterations, .. }, Verdict { deepest, deepest_breach, .. }) = (effort, verdict);
+        Ok(Outcome {
+            iterations,
+            inner_iterations,
+            residual,
+            converged,
+            deepest_overlap: deepest,
+            deepest_breach,
+            yields,
+        })
+    }
+
+    /// Whether the impulses of a solve that has not converged show that it has no solution.
+    pub(super) fn is_wedged(&self, task: &Task) -> bool {
+        wedge::check(&self.problem(task)).is_err()
     }
 
     /// Corrects the presses, and then or if `doubtful` looks for further contacts.

@@ -4,10 +4,11 @@
 //! shrinks each overlap and makes no other.
 
 use ccp_solvers::Settings;
-use contact_graph::{Point, Side, Tile};
+use contact_graph::{Point, Side, Start, Tile};
 use rayon::prelude::*;
 
 use super::Stepper;
+use super::resolve::Attempt;
 use crate::context::Context;
 use crate::error::StepError;
 use crate::integrate::{advance_poses, carry_spins};
@@ -28,7 +29,7 @@ impl Stepper {
                 let sides = tile.sides(point.key.members);
                 // A wall is not pushed out of a fixed body.
                 let held = matches!(sides.1, Side::Wall(_)) && self.bodies.matter[sides.0].inverse_mass == 0.0;
-                !held && point.allowance > deep * self.bodies.least_radius(sides)
+                !held && point.dent == 0.0 && point.allowance > deep * self.bodies.least_radius(sides)
             };
             let any = tile.contacts.iter().any(|contact| contact.allowance > 0.0)
                 || tile.points.iter().any(|point| point.allowance > 0.0);
@@ -49,11 +50,22 @@ impl Stepper {
             (overlap_tolerance(census, settings, step), settings.max_iterations / 2);
         // Impulses add up along chains of bodies, with no warm start to tell how far. If this guess is low, `f64` takes over.
         let (goal, speed) = (Goal::Separation { residue: RESIDUE * settings.max_overlap }, 100.0 * solver.tolerance);
-        let task = Task { goal, step, speed, rebound_threshold: f64::INFINITY, slop: Default::default(), solver };
+        let task = Task {
+            goal,
+            step,
+            speed,
+            rebound_threshold: f64::INFINITY,
+            slop: Default::default(),
+            give: None,
+            strength: None,
+            solver,
+        };
 
         self.graph.tiles.par_iter_mut().for_each(Tile::set_aside);
         self.motion.rest(&self.bodies, world);
-        let outcome = self.find_contacts(&task).and_then(|strongest| self.resolve(&task, strongest));
+        let outcome = self
+            .find_contacts(&task, Start::Untangled)
+            .and_then(|strongest| self.resolve(&task, strongest, Attempt::Last));
         self.graph.tiles.par_iter_mut().for_each(Tile::take_back);
         let outcome = outcome?;
         carry_spins(&mut self.bodies, &mut self.motion);

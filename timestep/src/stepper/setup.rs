@@ -1,9 +1,12 @@
 //! Checks what a stepper is given, and makes it ready to step: at the start, and after each change.
 
+use contact_graph::envelope::Renewal;
 use contact_graph::{Crowded, Former, Side, envelope};
+use maths::vector::{Vector, scale};
 use partition::Group;
 
 use super::Stepper;
+use super::neighbours::renew_envelopes;
 use crate::bodies::{Bodies, Census};
 use crate::context::Context;
 use crate::error::SetupError;
@@ -28,19 +31,24 @@ impl Stepper {
         let (context, (motion, graph, shells, profile)) =
             (Context { group, settings, world, census }, Default::default());
         let mut stepper = Self { context, bodies, motion, graph, shells, solver, profile, separating: true };
-        stepper.place_new_bodies(None)?;
+        stepper.place_new_bodies(None, None)?;
         Ok(stepper)
     }
 
     /// Lists the neighbours of all bodies, and takes the overlaps of those without an envelope as initial ones.
-    pub(super) fn place_new_bodies(&mut self, former: Option<&Former>) -> Result<(), SetupError> {
+    pub(super) fn place_new_bodies(&mut self, former: Option<&Former>, step: Option<f64>) -> Result<(), SetupError> {
         // The motion travels with the bodies, and has no other use yet, so it carries the mark of the new ones.
         self.motion.rest(&self.bodies, &self.context.world);
         for (mark, envelope) in self.motion.travel.iter_mut().zip(&self.bodies.envelopes) {
             mark[0] = f64::from(envelope.radius < 0.0);
         }
-        let padding = self.padding();
+        let padding = self.context.settings.padding();
         envelope::enclose_new_bodies(&mut self.bodies.envelopes, &self.bodies.balls, padding);
+        if let Some(step) = step.filter(|_| self.context.settings.margin.is_none()) {
+            let travel: Vec<Vector> =
+                self.bodies.twists[..self.bodies.len()].iter().map(|twist| scale(twist.velocity, step)).collect();
+            renew_envelopes(&self.context, &mut self.bodies, &travel, Renewal::Fit);
+        }
         self.rebuild(former).map_err(|Crowded(limit)| SetupError::Crowded { limit })?;
         let mut marks = std::mem::take(&mut self.motion.travel);
         self.graph.halo.refresh(&self.context.group, &mut marks, self.bodies.len());

@@ -4,7 +4,7 @@ use collide::paths::{Placement, WallPath};
 use collide::{Ball, Domain, Obstacle};
 use contact_model::{Materials, Turning};
 use maths::matrix::Matrix;
-use maths::vector::{Vector, cross, dot, squared};
+use maths::vector::{Vector, cross, dot, squared, sub};
 use maths::{Rotation, unit_quaternion};
 
 use crate::error::{LARGEST, SetupError};
@@ -167,6 +167,45 @@ impl Wall {
     /// Whether the bodies can move it.
     pub(crate) fn yields(&self) -> bool {
         self.drive != Drive::Prescribed
+    }
+
+    /// Whether some part of its motion goes on whatever the load.
+    pub(crate) fn is_driven(&self) -> bool {
+        let (velocity, spin) = match &self.drive {
+            Drive::Prescribed => (self.velocity, self.spin),
+            Drive::Press(press) => (cross(self.velocity, press.force), self.spin),
+            Drive::Free(free) => (
+                sub(self.velocity, free.sliding(self.velocity)),
+                std::array::from_fn(|axis| if free.turns[axis] { 0.0 } else { self.spin[axis] }),
+            ),
+        };
+        [velocity, spin, self.surface_velocity] != [[0.0; 3]; 3]
+    }
+
+    /// Half of its extent, as far as it has one.
+    pub(crate) fn reach(&self) -> f64 {
+        let endless = || self.obstacle.as_cylinder().map_or(0.0, |tube| tube.radius());
+        self.body().bounds().map_or_else(endless, |(min, max)| 0.5 * squared(sub(max, min)).sqrt())
+    }
+
+    /// What its weight and its loads give its rim, if it has mass.
+    pub(crate) fn acceleration(&self, gravity: Vector) -> f64 {
+        let Drive::Free(free) = &self.drive else { return 0.0 };
+        squared(gravity).sqrt() + (squared(free.force).sqrt() + squared(free.torque).sqrt() / self.reach()) / free.mass
+    }
+
+    /// About that of its fastest point.
+    pub(crate) fn greatest_speed(&self) -> f64 {
+        let at_corner = |(min, max): (Vector, Vector), bits: usize| {
+            let corner =
+                self.place(std::array::from_fn(|axis| if bits >> axis & 1 == 0 { min[axis] } else { max[axis] }));
+            squared(cross(self.spin, sub(corner, self.pivot))).sqrt()
+        };
+        let turning = match self.body().bounds() {
+            Some(bounds) => (0..8).map(|bits| at_corner(bounds, bits)).fold(0.0, f64::max),
+            None => squared(self.spin).sqrt() * self.reach(),
+        };
+        squared(self.velocity).sqrt() + squared(self.surface_velocity).sqrt() + turning
     }
 
     /// Checks the wall, and gives it a unit orientation.

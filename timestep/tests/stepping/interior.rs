@@ -41,6 +41,12 @@ fn crowd(extras: bool) -> (World, Vec<BodySnapshot>) {
 fn they_move_a_crowd_as_the_sweeps_do_on_any_ranks() {
     for extras in [false, true] {
         let (world, bodies) = crowd(extras);
+        // Under Coulomb's law a crowd that is squeezed can move in more than one way.
+        let exact = |method, tolerance| {
+            let mut settings = exact(method, tolerance);
+            settings.law = if extras { timestep::Law::Relaxed } else { timestep::Law::Coulomb };
+            settings
+        };
         let (_, want, reports) = run(&world, &bodies, &exact(Method::Auto, 1e-10), 1, 10);
         assert!(reports[9].contacts > 30 && reports.iter().all(|report| report.converged), "{:?}", reports[9]);
         for (method, ranks) in [(Method::Scip, 1), (Method::Pdip, 1), (Method::Scip, 3), (Method::Pdip, 2)] {
@@ -74,8 +80,9 @@ fn a_sphere_that_walls_crush_is_named() {
     let mut lid = Wall::new(Obstacle::planes([plane([0.0, 0.0, 2.0 * RADIUS], [0.0, 0.0, -1.0])]), 0);
     (lid.velocity, settings.method) = ([0.0, 0.0, -1.0], Method::Scip);
     world.walls.push(lid);
-    let error = start(world, vec![sphere(7, [0.5, 0.5, RADIUS], [0.0; 3])], settings).step(STEP).unwrap_err();
-    assert!(error.to_string().starts_with("body 7 is wedged"), "{error}");
+    let mut stepper = start(world, vec![sphere(7, [0.5, 0.5, RADIUS], [0.0; 3])], settings);
+    let error = (0..10).find_map(|_| stepper.step(STEP).err()).unwrap();
+    assert!(error.to_string().starts_with("body 7 is crushed flat by walls[2]"), "{error}");
 }
 
 #[test]

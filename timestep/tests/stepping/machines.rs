@@ -39,6 +39,7 @@ fn a_sphere_on_a_turntable_circles_at_two_sevenths_of_its_rate() {
     assert!((y.atan2(x) - 2.0 / 7.0 * rate * 0.5).abs() < 0.01, "{x} {y}");
 }
 
+/// It starts along a tangent and goes on along chords, which at up to 0.2 radians a step are 0.5% faster.
 #[test]
 fn a_fast_sphere_follows_the_inside_of_a_tube_within_the_overlap_limit() {
     for speed in [1.0, 10.0, 60.0] {
@@ -49,7 +50,10 @@ fn a_fast_sphere_follows_the_inside_of_a_tube_within_the_overlap_limit() {
         for _ in 0..100 {
             run(&mut stepper, 1e-3, 1);
             let body = &by_id(&stepper)[0];
-            assert!(length(body.position) <= 0.1 - 0.99 * RADIUS && length(body.velocity) <= speed * 1.001);
+            assert!(
+                length(body.position) <= 0.1 - 0.99 * RADIUS && length(body.velocity) <= speed * 1.005,
+                "{speed}: {body:?}"
+            );
         }
     }
 }
@@ -134,8 +138,8 @@ fn a_sphere_crushed_between_walls_is_named() {
     world.walls.push(sheet(2.0, 0.025));
     world.walls[2].velocity = [0.0, 0.0, -1.0];
     let mut stepper = start(world, vec![sphere(7, [0.5, 0.5, RADIUS], [0.0; 3])], Settings::default());
-    let error = (0..10).find_map(|_| stepper.step(1e-3).err()).unwrap();
-    assert!(error.to_string().starts_with("body 7 is wedged"), "{error}");
+    let error = (0..25).find_map(|_| stepper.step(1e-3).err()).unwrap();
+    assert!(error.to_string().starts_with("body 7 is crushed flat by walls[2] at [0.5000, 0.5000"), "{error}");
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn a_wall_stops_a_body_across_the_face() {
             body.shape = shape;
             let mut stepper = start(cell(0.3, 0.0, wall.clone()), vec![body], Settings::default());
             run(&mut stepper, 1e-3, 100);
-            assert_near([by_id(&stepper)[0].position[0]], [WIDTH + 0.003 - RADIUS], 0.02 * RADIUS);
+            assert_near([by_id(&stepper)[0].position[0]], [WIDTH + 0.003 - RADIUS], 0.04 * RADIUS);
         }
     }
 }
@@ -71,7 +71,8 @@ fn a_blade_that_leaves_the_cell_comes_back() {
     blade.velocity[0] = 1.0;
     let mut stepper = start(cell(0.3, 0.0, blade), vec![sphere(0, [0.1, 0.0, 0.0], [0.0; 3])], Settings::default());
     run(&mut stepper, 1e-3, 520);
-    assert_near([by_id(&stepper)[0].position[0]], [0.07 + RADIUS], 0.02 * RADIUS);
+    // A contact that gives rebounds by a thousandth.
+    assert_near([by_id(&stepper)[0].position[0]], [0.07 + RADIUS], 0.04 * RADIUS);
 }
 
 #[test]

@@ -75,7 +75,7 @@ fn a_capsule_rolls_with_its_own_inertia() {
 #[test]
 fn a_wall_of_bricks_stands_still() {
     let brick = Shape::cuboid([0.2, 0.1, 0.06]).unwrap();
-    let places = (0..12).flat_map(|course| {
+    let places = (0..20).flat_map(|course| {
         (0..10 - course % 2)
             .map(move |k| [0.202 * (f64::from(k) + f64::from(course % 2) / 2.0), 0.0, 0.06 * (f64::from(course) + 0.5)])
     });

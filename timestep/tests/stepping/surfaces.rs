@@ -125,9 +125,14 @@ fn a_hanging_chain_breaks_at_the_first_link_that_cohesion_cannot_hold() {
 }
 
 #[test]
-fn twisting_friction_follows_rolling_friction_and_has_a_limit_of_its_own() {
-    // The torque μ r m g slows a sphere's spin by 5 μ g / 2 r, whether or not it also rolls.
+fn twisting_friction_follows_rolling_friction_and_shares_its_limit() {
     for (given, twisting) in [(None, 0.1), (Some(0.03), 0.03), (Some(0.0), 0.0)] {
+        // The torque on the ellipse that takes the most power, against the moments about the contact and the centre.
+        let (mut roll, mut twist): (f64, f64) = (1.0 / RADIUS, 60.0);
+        for _ in 0..20_000 {
+            let rate = 1e-5 * 9.81 / RADIUS / (0.1 * roll).hypot(twisting * twist);
+            (roll, twist) = (roll * (1.0 - rate * 0.01 / 1.4), twist * (1.0 - rate * twisting * twisting / 0.4));
+        }
         for method in [Method::Auto, Method::Pgj, Method::Pgs, Method::Apgd] {
             let surface = material(|surface| (surface.rolling_friction, surface.twisting_friction) = (0.1, given));
             let (mut world, mut settings) = (world_of(surface, 9.81), Settings::default());
@@ -135,8 +140,8 @@ fn twisting_friction_follows_rolling_friction_and_has_a_limit_of_its_own() {
             (world.walls, ball.spin) = (vec![floor()], [0.0, 1.0 / RADIUS, 60.0]);
             (settings.method, settings.tolerance) = (method, Some(1e-6));
             let ball = &after(&mut start(world, vec![ball], settings), 1e-3, 200)[0];
-            assert_near([ball.spin[2]], [60.0 - 2.5 * twisting * 9.81 * 0.2 / RADIUS], 0.1);
-            assert_near([ball.velocity[0]], [1.0 - 5.0 / 7.0 * 0.1 * 9.81 * 0.2], 2e-3);
+            assert_near([ball.spin[2]], [twist], 0.1);
+            assert_near([ball.velocity[0]], [roll * RADIUS], 2e-3);
         }
     }
 }

@@ -16,6 +16,7 @@ use crate::picture::Grain;
 const ENDINGS: [&str; 4] = ["dump", "csv", "vtu", "pvtu"];
 
 pub(super) struct State {
+    /// Its number, in the scenery's steps.
     pub step: u64,
     pub poses: Poses,
     file: PathBuf,
@@ -24,7 +25,7 @@ pub(super) struct State {
 /// What is needed of `summary.json`.
 #[derive(Deserialize)]
 struct Ending {
-    steps: u64,
+    time: f64,
     ranks: usize,
 }
 
@@ -33,8 +34,11 @@ pub(super) fn list(folder: &Folder, scenery: &Scenery, by_rank: bool) -> Result<
     let summary = folder.join(Folder::SUMMARY);
     let ending = summary.exists().then(|| json::read(&summary)).transpose()?;
     let mut files: BTreeMap<u64, (PathBuf, PathBuf)> = BTreeMap::new();
-    if let Some(Ending { steps, .. }) = ending.as_ref().filter(|_| folder.join(Folder::FINAL).exists()) {
-        files.insert(*steps, (folder.join(Folder::FINAL), folder.join(Folder::FINAL_POSES)));
+    if let Some(Ending { time, .. }) = ending.as_ref().filter(|_| folder.join(Folder::FINAL).exists()) {
+        files.insert(
+            (time / scenery.step).round() as u64,
+            (folder.join(Folder::FINAL), folder.join(Folder::FINAL_POSES)),
+        );
     }
     let frames = folder.frames_of(Track::Bodies);
     for format in ENDINGS {

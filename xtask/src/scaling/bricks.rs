@@ -45,6 +45,7 @@ pub fn run(lab: &mut Lab) -> Result<Section> {
             let job = Job::new(format!("bricks-{bricks}-{end}-{device}-on-{threads}"), scene, threads).set([
                 format!("bodies[0].masonry.count={bricks}"),
                 format!("time.end={end}"),
+                "time.step=0.01".to_owned(),
                 format!("solver.device={device}"),
                 "solver.law=relaxed".to_owned(),
                 "output={}".to_owned(),

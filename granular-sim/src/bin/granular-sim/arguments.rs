@@ -30,6 +30,7 @@ Results, in the output folder:
   final.csv      every body at the end; a scene can start from it
   steps.csv      contacts, iterations, overlap and energy, a row a step
   walls.csv      the force and torque on each wall, a row a step
+  yields.csv     when and where contacts yielded, if any did
   summary.json   totals and timings
   frames.pvd     with output.every: open it in ParaView, and add a sphere Glyph scaled by radius
   checkpoint/    what --resume goes on from

@@ -61,7 +61,7 @@ impl NamedWall {
     pub fn adopt(&mut self, change: WallChange) {
         change.apply(&mut self.wall);
         if let WallChange::Active(active) = change {
-            self.script.active = if active { Schedule::ALWAYS } else { 0..0 };
+            self.script.active = if active { Schedule::ALWAYS } else { 0.0..0.0 };
         }
         self.changes.retain(|earlier| discriminant(earlier) != discriminant(&change));
         self.changes.push(change);

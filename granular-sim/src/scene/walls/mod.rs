@@ -74,7 +74,7 @@ impl NamedWall {
 
     /// Its shape, if it exists when the run starts.
     pub fn at_start(&self) -> Option<&Obstacle> {
-        self.script.active.contains(&0).then_some(&self.wall.obstacle)
+        self.script.active.contains(&0.0).then_some(&self.wall.obstacle)
     }
 
     /// Whether it stays in one place, and exists throughout.

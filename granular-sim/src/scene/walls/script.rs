@@ -1,6 +1,6 @@
 //! `active`, `moving` and `vibration`: what changes about a wall as time passes.
 //!
-//! All of it is a function of the step's number, counted from 0, so a resumed run needs only the wall's state.
+//! All of it is a function of the step's times, so a resumed run needs only the wall's state.
 
 use std::array::from_fn;
 use std::f64::consts::TAU;
@@ -14,12 +14,14 @@ use crate::error::Result;
 use crate::scene::field::{Field, Table};
 use crate::scene::keys::Kind::{Number, Positive};
 use crate::scene::keys::{Keys, VECTOR, key};
-use crate::scene::schedule::Schedule;
+use crate::scene::schedule::{Schedule, Stride};
 use crate::scene::unit;
 use crate::wording::rough;
 
 /// With fewer steps than this in a period, a vibration's peaks are off by over 5%.
 const FEW_STEPS: f64 = 10.0;
+/// Steps that choose themselves are at least this many.
+const ENOUGH_STEPS: f64 = 40.0;
 
 pub(super) const VIBRATION: Keys = &[
     key("amplitude", VECTOR, "The direction and half the stroke.").required(),
@@ -29,17 +31,15 @@ pub(super) const VIBRATION: Keys = &[
 
 #[derive(Clone, Debug)]
 pub(super) struct Script {
-    pub active: Range<u64>,
-    moving: Range<u64>,
+    pub active: Range<f64>,
+    moving: Range<f64>,
     pub vibration: Option<Vibration>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Vibration {
-    /// The amplitude over the length of a step.
-    speed: [f64; 3],
-    /// The angle gained in a step.
-    advance: f64,
+    amplitude: [f64; 3],
+    frequency: f64,
     phase: f64,
 }
 
@@ -61,10 +61,11 @@ impl Script {
 }
 
 impl Vibration {
-    fn read(field: &Field<'_>, wall: &Wall, step: f64, warnings: &mut Vec<String>) -> Result<Self> {
+    fn read(field: &Field<'_>, wall: &Wall, step: Option<f64>, warnings: &mut Vec<String>) -> Result<Self> {
         let table = field.table()?;
         let (size, frequency) = (table.require("amplitude")?, table.require("frequency")?);
-        let (amplitude, steps) = (size.numbers()?, 1.0 / (frequency.positive()? * step));
+        let (amplitude, step) = (size.numbers()?, step.unwrap_or(0.0));
+        let steps = 1.0 / (frequency.positive()? * step);
         if unit(amplitude)
             .is_some_and(|direction| free_part(&wall.drive, direction).iter().any(|part| part.abs() > 1e-9))
         {
@@ -78,13 +79,14 @@ impl Vibration {
             warnings.push(frequency.place.describe(predicate));
         }
         let phase = table.or_default("phase", Field::number)?;
-        Ok(Self { speed: amplitude.map(|part| part / step), advance: TAU / steps, phase })
+        Ok(Self { amplitude, frequency: frequency.positive()?, phase })
     }
 
     /// The velocity that takes the wall along the chord of its path, so that no error builds up.
-    fn velocity(&self, step: u64) -> [f64; 3] {
-        let [from, to] = [step, step + 1].map(|steps| libm::sin(self.advance * steps as f64 + self.phase));
-        self.speed.map(|part| part * (to - from))
+    fn velocity(&self, since: f64, length: f64) -> [f64; 3] {
+        let half = 0.5 * TAU * self.frequency * length;
+        let rise = 2.0 * libm::cos(TAU * self.frequency * since + half + self.phase) * libm::sin(half);
+        self.amplitude.map(|part| part * rise / length)
     }
 }
 
@@ -102,18 +104,30 @@ fn free_part(drive: &Drive, velocity: [f64; 3]) -> [f64; 3] {
 }
 
 impl NamedWall {
-    /// Whether [`direct`](Self::direct) would change anything between the step before and this one.
-    pub fn changes_at(&self, step: u64) -> bool {
-        let Script { active, moving, vibration } = &self.script;
-        let switches = [active.start, active.end, moving.start, moving.end].contains(&step);
-        step > 0 && (switches || (vibration.is_some() && moving.contains(&step)))
+    /// The times at which it comes, goes, starts or stops.
+    pub fn switches(&self) -> [f64; 4] {
+        let Script { active, moving, .. } = &self.script;
+        [active.start, active.end, moving.start, moving.end]
     }
 
-    /// Makes `wall`, which is this one as the step before left it, ready for `step`.
-    pub fn direct(&self, step: u64, wall: &mut Wall) {
+    /// The longest step from `time` that its vibration allows, or infinity.
+    pub fn longest_step(&self, time: f64) -> f64 {
+        let vibration = self.script.vibration.as_ref().filter(|_| self.script.moving.contains(&time));
+        vibration.map_or(f64::INFINITY, |vibration| 1.0 / (ENOUGH_STEPS * vibration.frequency))
+    }
+
+    /// Whether [`direct`](Self::direct) would change anything between the step before and this one.
+    pub fn changes_at(&self, stride: Stride) -> bool {
+        let switches =
+            stride.number > 1 && self.switches().into_iter().any(|time| time.is_finite() && stride.starts_at(time));
+        switches || (self.script.vibration.is_some() && stride.is_in(&self.script.moving))
+    }
+
+    /// Makes `wall`, which is this one as the step before left it, ready for `stride`.
+    pub fn direct(&self, stride: Stride, wall: &mut Wall) {
         let Script { active, moving, vibration } = &self.script;
-        wall.active = active.contains(&step);
-        if !moving.contains(&step) {
+        wall.active = stride.is_in(active);
+        if !stride.is_in(moving) {
             [wall.velocity, wall.spin, wall.surface_velocity] = [[0.0; 3]; 3];
             wall.drive = Drive::Prescribed;
             self.changes.iter().for_each(|change| change.apply(wall));
@@ -121,11 +135,11 @@ impl NamedWall {
         }
         let given = &self.wall;
         (wall.drive, wall.surface_velocity) = (given.drive.clone(), given.surface_velocity);
-        if step == moving.start {
+        if stride.starts_at(moving.start) {
             (wall.velocity, wall.spin) = (given.velocity, given.spin);
         }
         if let Some(vibration) = vibration {
-            let shake = vibration.velocity(step - moving.start);
+            let shake = vibration.velocity(stride.start - moving.start, stride.length);
             let [free, unprescribed] = [wall.velocity, given.velocity].map(|v| free_part(&given.drive, v));
             wall.velocity = from_fn(|axis| given.velocity[axis] - unprescribed[axis] + shake[axis] + free[axis]);
         }
