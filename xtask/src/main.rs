@@ -2,6 +2,7 @@
 
 mod cargo;
 mod compare;
+mod curve;
 mod files;
 mod interruption;
 mod machine;

@@ -166,7 +166,9 @@ fn compare_judges_the_peers_that_it_finds_and_names_the_others() {
     let (out, mock) = (folder.path().join("out"), folder.path().join("lmp"));
     write_script(&mock, MOCK_LAMMPS);
     let mut compare = task("compare", &out);
-    let said = said(compare.args(["--only=lammps", "--only=clarabel", "--spheres=2"]).env("PATH", folder.path()));
+    let said = said(
+        compare.args(["--only=lammps", "--only=clarabel", "--race=settling", "--spheres=2"]).env("PATH", folder.path()),
+    );
     assert!(said.contains("Left out Clarabel: cannot run python3"), "{said}");
 
     let [ours, theirs] = ["granular-sim", "LAMMPS"].map(|program| rows(&out, "settling.csv", &[("program", program)]));
@@ -175,6 +177,30 @@ fn compare_judges_the_peers_that_it_finds_and_names_the_others() {
     assert_eq!(column(&theirs, "seconds") == [100.0], theirs[0]["remark"].is_empty(), "{theirs:?}");
     assert!(column(&ours, "worst_overlap")[0] <= 0.01 && (0.0099..0.021).contains(&column(&ours, "mean_height")[0]));
     assert!(fs::read_to_string(out.join("report.html")).unwrap().contains("Clarabel: cannot run"));
+}
+
+/// In each frame two grains lie a tenth of a radius deep in each other, 0.05 from the back wall.
+const MOCK_COLLAPSE: &str = r"#!/bin/sh
+echo gran/hooke/history
+[ -e bodies.data ] || exit 0
+for frame in $(seq 31); do printf '%s\n' 'ITEM: ATOMS' '0.05 0.01 0.001 0.001' '0.05 0.01 0.0029 0.001'; done > frames.txt
+printf 'Loop time of 101\nOutput | 1\n'
+";
+
+#[test]
+#[ignore = "needs the program"]
+fn compare_measures_a_flow_in_both_programs() {
+    let folder = tempfile::tempdir().unwrap();
+    let (out, mock) = (folder.path().join("out"), folder.path().join("lmp"));
+    write_script(&mock, MOCK_COLLAPSE);
+    said(task("compare", &out).args(["--only=lammps", "--race=collapse", "--lammps"]).arg(&mock));
+    let [ours, theirs] = ["granular-sim", "LAMMPS"].map(|program| rows(&out, "flows.csv", &[("program", program)]));
+    assert_eq!(["worst_overlap", "answer"].map(|name| column(&theirs, name)[0]), [0.1, 50.0]);
+    // The real LAMMPS gives 85 mm.
+    assert!(
+        column(&ours, "worst_overlap")[0] <= 0.01 && (79.0..91.0).contains(&column(&ours, "answer")[0]),
+        "{ours:?}"
+    );
 }
 
 const FAILING_PROGRAM: &str = r#"#!/bin/sh

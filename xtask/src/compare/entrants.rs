@@ -45,12 +45,16 @@ pub fn simulate(arena: &Arena, name: &str, scene: &Scene, output: &str) -> Resul
         Shape::Sphere { radius } => format!("sphere = {{ radius = {radius} }}"),
         Shape::Brick { half } => format!("box = {{ size = {:?} }}", half.map(|half| 2.0 * half)),
     };
-    let folder = arena.folder(name)?;
     let text = format!(
         "gravity = {gravity:?}\ntime = {{ step = {our_step}, end = {end} }}\noutput = {{ {output} }}\n\
          materials.solid = {{ density = {density}, friction = {friction} }}\n\n\
          [[walls]]\nmaterial = \"solid\"\n{wall}\n\n[[bodies]]\nmaterial = \"solid\"\n{shape}\n{placing}\n"
     );
+    run_scene(arena, name, &text)
+}
+
+pub fn run_scene(arena: &Arena, name: &str, text: &str) -> Result<(Run, Usage)> {
+    let folder = arena.folder(name)?;
     files::write(&folder.join("scene.toml"), text)?;
     let mut command = Program::new(&[&arena.binary]).command(&folder);
     let (_, usage) = finish(command.args(["run", "scene.toml", "--out", "out", "--threads", "1"]), name, &folder)?;
@@ -63,6 +67,7 @@ pub fn theirs(arena: &Arena, name: &str, scene: &Scene, rival: &Rival, start: &[
     let arguments = arguments(scene, rival);
     if rival.peer == Peer::Lammps {
         files::write(&folder.join("bodies.data"), lammps_data(scene, start)?)?;
+        command.arg("-in").arg(arena.drivers_folder().join("lammps.in"));
         command.args(arguments.iter().filter_map(|word| word.split_once('=')).flat_map(|(a, b)| ["-var", a, b]));
     } else {
         let lines = start.iter().map(|Pose { centre: [x, y, z], .. }| format!("{x} {y} {z}\n"));
@@ -82,7 +87,7 @@ pub fn last_number(log: &str) -> Option<f64> {
 }
 
 /// Returns what it printed.
-fn finish(command: &mut Command, name: &str, folder: &Path) -> Result<(String, Usage)> {
+pub fn finish(command: &mut Command, name: &str, folder: &Path) -> Result<(String, Usage)> {
     eprintln!("Running {name}");
     let log = folder.join("log.txt");
     match process::watch(command, &log, Limits::NONE)? {
@@ -122,10 +127,12 @@ fn lammps_data(scene: &Scene, start: &[Pose]) -> Result<String> {
     Ok(text)
 }
 
-/// The time of its loop, less that of writing the frames.
-fn lammps_seconds(log: &str) -> Option<f64> {
-    let after =
-        |start: &str| log.lines().find_map(|line| line.strip_prefix(start)?.split_whitespace().find_map(finite));
+/// The time of its loops, less that of writing the frames.
+pub fn lammps_seconds(log: &str) -> Option<f64> {
+    let after = |start: &str| {
+        let times = log.lines().filter_map(|line| line.strip_prefix(start)?.split_whitespace().find_map(finite));
+        times.reduce(|sum, time| sum + time)
+    };
     Some(after("Loop time of")? - after("Output ")?)
 }
 
@@ -169,7 +176,7 @@ mod tests {
     #[test]
     fn lammps_is_not_charged_for_its_frames() {
         let log = "Loop time of 9.5 on 1 procs for 12000 steps\nPair    | 5 | 5 | 5\nOutput  | 0.5 | 0.5 | 0.5\n";
-        assert_eq!(lammps_seconds(log), Some(9.0));
+        assert_eq!([lammps_seconds(log), lammps_seconds(&log.repeat(2))], [Some(9.0), Some(18.0)]);
         assert_eq!(lammps_seconds("ERROR: Lost atoms"), None);
     }
 }

@@ -2,6 +2,7 @@
 
 mod contest;
 mod entrants;
+mod flows;
 mod overlap;
 mod peers;
 mod problems;
@@ -21,7 +22,7 @@ use crate::{Result, cargo, files, process};
 const TITLE: &str = "Beside other programs";
 const PREFACE: &str = "Every program has one core and the same input. Times are wall times unless marked, without \
     start-up and files. No program's own word is taken for its accuracy: one independent judge measures all.";
-const FILES: [&str; 4] = ["settling.csv", "bricks.csv", "relaxed.csv", "coulomb.csv"];
+const FILES: [&str; 5] = ["flows.csv", "settling.csv", "bricks.csv", "relaxed.csv", "coulomb.csv"];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -31,6 +32,9 @@ pub struct Options {
     /// Race only this peer. May be repeated.
     #[arg(long, value_name = "PEER")]
     only: Vec<Peer>,
+    /// Run only this race. May be repeated.
+    #[arg(long, value_name = "NAME", value_parser = ["drum", "silo", "collapse", "settling", "bricks", "problems"])]
+    race: Vec<String>,
     /// The spheres that settle. The peers' settings were chosen for the default.
     #[arg(long, value_name = "N", default_value = "4000")]
     spheres: NonZeroU64,
@@ -63,6 +67,10 @@ impl Arena {
         self.drivers.iter().find(|driver| driver.peer == peer)
     }
 
+    fn drivers_folder(&self) -> PathBuf {
+        self.out.join("drivers")
+    }
+
     /// An empty one.
     fn folder(&self, name: &str) -> Result<PathBuf> {
         let folder = self.out.join("runs").join(name);
@@ -86,18 +94,23 @@ pub fn run(options: &Options) -> Result<()> {
     FILES.iter().try_for_each(|file| files::remove(&arena.out.join(file)))?;
 
     for &peer in Peer::value_variants().iter().filter(|peer| options.only.is_empty() || options.only.contains(peer)) {
-        match peers::prepare(peer, &options.places, &arena.out.join("drivers")) {
+        match peers::prepare(peer, &options.places, &arena.drivers_folder()) {
             Ok(Ok(driver)) => arena.drivers.push(driver),
             Ok(Err(lack)) => drop(arena.notes.left_out.insert(format!("{peer}: {lack}"))),
             Err(cause) => arena.fail(&format!("the driver of {peer}"), &cause.to_string()),
         }
     }
 
-    let mut sections: Vec<Section> = Vec::new();
+    let is_chosen = |race: &str| options.race.is_empty() || options.race.iter().any(|chosen| chosen == race);
+    let mut sections: Vec<Section> = Vec::from_iter(flows::race(&mut arena, is_chosen)?);
     for scene in [scenes::settling(options.spheres.get()), scenes::bricks(options.bricks.get())] {
-        sections.extend(scenes::race(&mut arena, &scene)?);
+        if is_chosen(scene.name) {
+            sections.extend(scenes::race(&mut arena, &scene)?);
+        }
     }
-    sections.extend(problems::race(&mut arena, problems, options.limit.get() as f64)?);
+    if is_chosen("problems") {
+        sections.extend(problems::race(&mut arena, problems, options.limit.get() as f64)?);
+    }
     for section in &sections {
         section.write(&options.out)?;
         print!("{}", section.markdown());

@@ -14,8 +14,9 @@ macro_rules! source {
     };
 }
 
-const SOURCES: [(&str, &str); 7] = [
+const SOURCES: [(&str, &str); 8] = [
     source!("lammps.in"),
+    source!("flows.in"),
     source!("chrono.cpp"),
     source!("rapier.rs"),
     ("Cargo.toml", source!("rapier.toml").1),
@@ -104,7 +105,7 @@ pub fn prepare(peer: Peer, places: &Places, folder: &Path) -> Result<std::result
         found => found?,
     };
     let program = match peer {
-        Peer::Lammps => Program::new(&[&found, Path::new("-in"), &folder.join("lammps.in")]),
+        Peer::Lammps => Program::new(&[&found]),
         Peer::Chrono => build_chrono(&found, folder)?,
         Peer::Rapier => build_rapier(folder)?,
         Peer::Clarabel => Program::new(&[&found, &folder.join("clarabel_driver.py")]),

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::bench::{Bench, Scales};
 use super::finding::{Aim, Finding};
-use super::{Outcome, curve, plain_text};
+use super::{Outcome, plain_text};
 use crate::Result;
+use crate::curve;
 use crate::plot::Panel;
 use crate::simulator::Run;
 use crate::table::Table;

@@ -2,10 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use super::Outcome;
 use super::bench::{Bench, Scales};
 use super::finding::{Aim, Finding};
-use super::{Outcome, curve};
 use crate::Result;
+use crate::curve;
 use crate::plot::Panel;
 use crate::table::Table;
 

@@ -1,8 +1,9 @@
 //! Flow down a rough slope, carried on from the snapshot that LAMMPS's chute benchmark starts with.
 
+use super::Outcome;
 use super::bench::{Bench, Scales};
 use super::finding::{Aim, Finding};
-use super::{Outcome, curve};
+use crate::curve;
 use crate::plot::Panel;
 use crate::table::Table;
 use crate::{Result, files};

@@ -4,7 +4,6 @@
 
 mod ball_impact;
 mod bench;
-mod curve;
 mod drum;
 mod finding;
 mod hopper;

@@ -1,9 +1,10 @@
 //! A sphere that strikes a plate at an angle, against the measurements of Kharaz, Gorham and Salman.
 
+use super::Outcome;
 use super::bench::{Bench, Scales};
 use super::finding::{Aim, Finding};
-use super::{Outcome, curve};
 use crate::Result;
+use crate::curve;
 use crate::plot::Panel;
 use crate::table::Table;
 

@@ -1,9 +1,10 @@
 //! Equal spheres without friction, against the random close packing of Agnolin and Roux.
 
+use super::Outcome;
 use super::bench::{Bench, Scales};
 use super::finding::{Aim, Finding};
-use super::{Outcome, curve};
 use crate::Result;
+use crate::curve;
 use crate::plot::Panel;
 use crate::simulator::Run;
 use crate::table::Table;
