@@ -31,7 +31,7 @@ const SWEEPS: [f64; 2] = [2.0, 400.0];
 const SHAPES: (f64, f64) = (0.5, 4.0);
 /// A confined sample takes this many times the sweeps, and divides the tolerance by this. Or else the solver's error would
 /// keep it stirred, and it would go on compacting.
-const CONFINED: (f64, f64) = (2.5, 10.0);
+const CONFINED: (f64, f64) = (4.0, 40.0);
 /// Bodies with this ratio of masses meet rigidly. An error that a spring is allowed would keep the heavy one bouncing.
 const HEAVIER: f64 = 50.0;
 /// At this share of the tolerance all is at rest.
