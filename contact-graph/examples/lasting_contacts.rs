@@ -40,7 +40,18 @@ fn main() {
             (ids, balls) = (migration.apply(&group, &ids), migration.apply(&group, &balls));
             envelopes = migration.apply(&group, &envelopes);
             let (materials, limit, shared_walls, simd) = (None, 1 << 20, 0, Default::default());
-            let search = Search { joined: &[], migration, grid, size, domain, materials, limit, shared_walls, simd };
+            let search = Search {
+                joined: &[],
+                deforms: false,
+                migration,
+                grid,
+                size,
+                domain,
+                materials,
+                limit,
+                shared_walls,
+                simd,
+            };
             graph.find_ghosts(&group, &search, &mut envelopes, &mut matter).expect("space is open");
             graph.find_candidates(&group, &search, &mut envelopes, &matter).expect("they are few");
             graph.unpack(&ids, parcels);

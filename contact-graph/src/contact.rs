@@ -1,8 +1,8 @@
 //! The records of contacts.
 //!
-//! Two spheres with only friction between them have a small [`Contact`]. Every other pair has a *manifold* of any
-//! number of [`Point`]s: a body and a wall, or two bodies that meet across a periodic face, have rolling friction or
-//! cohesion, or are not both spheres.
+//! Two spheres with only sliding, rolling and twisting friction between them have a small, *plain* [`Contact`]. Every
+//! other pair has a *manifold* of any number of [`Point`]s: a body and a wall, or two bodies that have cohesion or a
+//! strength, meet across a face of a deforming cell, or are not both spheres.
 
 use bytemuck::{Pod, Zeroable};
 use collide::paths::SweptPoint;
@@ -31,6 +31,12 @@ impl Contact {
     #[must_use]
     pub fn with_force(self, force: Vector) -> Self {
         Self { force, ..self }
+    }
+
+    /// The same contact in a new list.
+    #[inline(always)]
+    pub(crate) fn arrived(&self, candidate: u32) -> Self {
+        Self { candidate, flags: 0, ..*self }
     }
 
     /// Makes `contacts` that long, with any contents. A tile's grow by a sixteenth, since doubling would waste memory.
@@ -137,6 +143,12 @@ impl Point {
     #[inline]
     pub(crate) fn new(key: ManifoldKey, &SweptPoint { normal, gap, bend, arms, feature }: &SweptPoint) -> Self {
         Self { key, feature, normal, gap, bend, arms, ..Self::zeroed() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_contact(&self, candidate: u32) -> Contact {
+        let Self { normal, gap, force, allowance, .. } = *self;
+        Contact { normal, gap, force, allowance, candidate, flags: 0 }
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use collide::Touch;
 use collide::paths::{Spheres, sphere_touch};
 use fearless_simd::{Simd, SimdBase, dispatch};
 use maths::lanes::{Four, LANES, columns, four, records};
-use maths::vector::{Number, greater, lesser, squared, sub};
+use maths::vector::{Number, Vector, greater, lesser, squared};
 use partition::Group;
 use rayon::prelude::*;
 
@@ -26,7 +26,7 @@ pub enum Start {
 }
 
 fn spheres(tile: &Tile, paths: &Paths<'_>) -> Spheres {
-    Spheres::new(paths.of(if tile.pairs.is_empty() { &[] } else { &tile.bodies }), paths.simd)
+    Spheres::new(paths.spheres(tile), paths.simd)
 }
 
 /// With `keep`, lists the candidates that are close or contacts already; without, those that are close and not yet.
@@ -54,6 +54,17 @@ fn memories(Tile { contacts, places, .. }: &mut Tile, warm: bool) -> Vec<[f64; 4
         [x, y, z, contact.allowance]
     }));
     memories
+}
+
+/// Gives the `chosen` candidates the torques that they had as contacts.
+fn carry_torques(tile: &mut Tile, chosen: &[u32], warm: bool) {
+    let old = std::mem::take(&mut tile.torques);
+    if warm && !old.is_empty() {
+        let old: Vec<Vector> = [&[[0.0; 3]], &old[..]].concat();
+        // A place beyond the end has no torque either.
+        let place = |candidate: u32| -> usize { tile.places[candidate as usize] as usize };
+        tile.torques = chosen.iter().map(|&candidate| *old.get(place(candidate)).unwrap_or(&old[0])).collect();
+    }
 }
 
 /// Makes the `chosen` candidates the tile's contacts. Returns the square of the largest acceleration by a warm start.
@@ -93,9 +104,8 @@ fn renew<S: Simd>(
 
 #[inline(always)]
 fn contact(tile: &Tile, paths: &Paths<'_>, candidate: u32) -> Contact {
-    let (own, other) = tile.pair_bodies(candidate);
-    let Touch { normal, gap, .. } =
-        sphere_touch(paths.balls[own], paths.balls[other], sub(paths.travel(other), paths.travel(own)));
+    let (own, other, travel) = paths.pair(tile, candidate);
+    let Touch { normal, gap, .. } = sphere_touch(own, other, travel);
     Contact { normal, gap, force: [0.0; 3], allowance: 0.0, candidate, flags: 0 }
 }
 
@@ -109,7 +119,9 @@ impl ContactGraph {
         let of_tile = |tile: &mut Tile| {
             let (mut spheres, memories) = (spheres(tile, &paths), memories(tile, warm));
             let chosen = choose(tile, &spheres, paths.margin, true);
-            spheres.tag(tile.bodies.iter().map(|&body| paths.matter[body as usize].inverse_mass));
+            let copied = tile.copies.iter().map(|&(member, _)| &tile.bodies[member as usize]);
+            spheres.tag(tile.bodies.iter().chain(copied).map(|&body| paths.matter[body as usize].inverse_mass));
+            carry_torques(tile, &chosen, warm);
             let strongest =
                 dispatch!(paths.simd.level(), simd => renew(simd, tile, &spheres, &chosen, &memories, slop));
             greater(manifolds::renew(tile, moving, manner, slop), strongest)
@@ -158,7 +170,7 @@ impl ContactGraph {
         };
         self.tiles.par_iter_mut().for_each(|tile| {
             for candidate in 0..tile.pairs.len() {
-                if !picks(tile, tile.pairs[candidate]) {
+                if !picks(tile, tile.key(candidate as u32).members) {
                     continue;
                 }
                 let found = contact(tile, paths, candidate as u32);

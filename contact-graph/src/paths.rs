@@ -5,7 +5,9 @@ use collide::paths::{Solid, Swing, WallPath};
 use collide::{Ball, Domain};
 use contact_model::Mobility;
 use maths::SimdLevel;
-use maths::vector::{Vector, advance};
+use maths::vector::{Vector, add, advance, sub};
+
+use crate::tile::Tile;
 
 /// What decides the kind of a body's contacts.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -128,9 +130,28 @@ impl<'a> Paths<'a> {
         self.solids.get(body)?.as_ref()
     }
 
-    /// Each of `bodies` with its travel.
+    /// A body's ball in a periodic image.
     #[inline(always)]
-    pub(crate) fn of(self, bodies: &[u32]) -> impl Iterator<Item = (Ball, Vector)> {
-        bodies.iter().map(move |&body| (self.balls[body as usize], self.travel(body as usize)))
+    fn ball_in(&self, body: usize, image: [i32; 3]) -> Ball {
+        Ball { centre: add(self.balls[body].centre, self.domain.shift(image)), ..self.balls[body] }
+    }
+
+    /// Each of a tile's spheres with its travel, if it has any plain candidate.
+    #[inline(always)]
+    pub(crate) fn spheres(self, tile: &'a Tile) -> impl Iterator<Item = (Ball, Vector)> {
+        let members = if tile.pairs.is_empty() { &[] } else { &tile.bodies[..] };
+        let copies = tile.copies.iter().map(move |&(member, image)| {
+            let body = tile.bodies[member as usize] as usize;
+            (self.ball_in(body, image), self.travel(body))
+        });
+        members.iter().map(move |&body| (self.balls[body as usize], self.travel(body as usize))).chain(copies)
+    }
+
+    /// The balls of a plain candidate, and the travel of the second relative to the first.
+    #[inline(always)]
+    pub(crate) fn pair(&self, tile: &Tile, candidate: u32) -> (Ball, Ball, Vector) {
+        let ((own, other), image) = (tile.pair_bodies(candidate), tile.key(candidate).image);
+        let ball = if image == [0; 3] { self.balls[other] } else { self.ball_in(other, image) };
+        (self.balls[own], ball, sub(self.travel(other), self.travel(own)))
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 use collide::Ball;
-use maths::vector::{add, scale};
+use maths::vector::{Vector, add, scale};
 
 use crate::contact::{Contact, ManifoldKey, Point};
 use crate::memory::{ContactMemory, Partner};
@@ -15,14 +15,19 @@ pub struct Tile {
     /// The index of each member that is a body.
     pub bodies: Vec<u32>,
     pub(crate) own: usize,
-    /// The candidates for a plain contact, as (own member, other member), in order.
-    pub pairs: Vec<[u32; 2]>,
-    /// Where each own body's candidates start, and where the last one's end.
+    /// The candidates for a plain contact, as (own member, other sphere): in order those within the cell, and in order
+    /// those across a periodic face. The *spheres* are the members that are bodies, and then the `copies`.
+    pub(crate) pairs: Vec<[u32; 2]>,
+    /// Periodic images of members.
+    pub(crate) copies: Vec<(u32, [i32; 3])>,
+    /// Where each own body's candidates within the cell start, and where the last one's end.
     pub(crate) starts: Vec<u32>,
     /// For each candidate, one more than its place in `contacts`, or 0.
     pub(crate) places: Vec<u32>,
     /// The plain contacts that are in the problem.
     pub contacts: Vec<Contact>,
+    /// Their torques of rolling and twisting friction, on the other side. Those beyond its end have none.
+    pub torques: Vec<Vector>,
     /// The other candidates between two bodies, in order.
     pub(crate) manifolds: Vec<ManifoldKey>,
     /// For each wall, the own members that could reach it, each with a periodic copy of the wall, in order.
@@ -35,9 +40,9 @@ pub struct Tile {
     pub(crate) missed: Vec<ManifoldKey>,
     /// Memory for the next step's points.
     pub(crate) spare_points: Vec<Point>,
-    /// Contacts and points that follow their bodies, but are not in the problem: the last step's while initial overlaps
-    /// are pushed apart, and after that this step's with the forces of their impacts.
-    pub aside: (Vec<Contact>, Vec<Point>),
+    /// Contacts with their torques, and points, that follow their bodies but are not in the problem: the last step's
+    /// while initial overlaps are pushed apart, and after that this step's with the forces of their impacts.
+    pub aside: (Vec<(Contact, Vector)>, Vec<Point>),
 }
 
 /// What a member is.
@@ -54,17 +59,38 @@ impl Tile {
         &self.bodies[self.own..]
     }
 
+    /// The members of a plain candidate, and the periodic image of the second.
+    #[inline(always)]
+    pub(crate) fn key(&self, candidate: u32) -> ManifoldKey {
+        let [own, other] = self.pairs[candidate as usize];
+        let copy = (other as usize).checked_sub(self.bodies.len());
+        let (other, image) = copy.map_or((other, [0; 3]), |copy| self.copies[copy]);
+        ManifoldKey { members: [own, other], image }
+    }
+
     /// The members of a plain contact.
-    #[inline]
+    #[inline(always)]
     pub fn pair(&self, contact: &Contact) -> [u32; 2] {
-        self.pairs[contact.candidate as usize]
+        self.key(contact.candidate).members
     }
 
     /// The bodies of a plain candidate.
-    #[inline]
+    #[inline(always)]
     pub fn pair_bodies(&self, candidate: u32) -> (usize, usize) {
-        let [own, other] = self.pairs[candidate as usize];
+        let [own, other] = self.key(candidate).members;
         (self.bodies[own as usize] as usize, self.bodies[other as usize] as usize)
+    }
+
+    /// The torque of the plain contact at `place`.
+    #[inline(always)]
+    pub fn torque(&self, place: usize) -> Vector {
+        self.torques.get(place).copied().unwrap_or_default()
+    }
+
+    /// The plain contacts with their torques.
+    #[inline]
+    pub fn plain(&self) -> impl Iterator<Item = (Contact, Vector)> {
+        self.contacts.iter().enumerate().map(|(place, &contact)| (contact, self.torque(place)))
     }
 
     /// What a member is.
@@ -90,10 +116,26 @@ impl Tile {
         }
     }
 
-    /// The plain candidates of an own member.
+    /// The plain candidates of an own member within the cell.
     #[inline]
     pub(crate) fn candidates(&self, member: u32) -> Range<usize> {
         self.starts[member as usize] as usize..self.starts[member as usize + 1] as usize
+    }
+
+    /// The plain candidate of an own member and this image, across a face, of the body that `is_other` picks.
+    #[inline]
+    pub(crate) fn find_crossing(
+        &self,
+        member: u32,
+        image: [i32; 3],
+        is_other: impl Fn(usize) -> bool,
+    ) -> Option<usize> {
+        let within = self.starts[self.own] as usize;
+        let first = within + self.pairs[within..].partition_point(|pair| pair[0] < member);
+        (first..self.pairs.len()).take_while(|&candidate| self.pairs[candidate][0] == member).find(|&candidate| {
+            let key = self.key(candidate as u32);
+            key.image == image && is_other(self.bodies[key.members[1] as usize] as usize)
+        })
     }
 
     /// The manifold between an own member and this image of the body that `is_other` picks.
@@ -124,31 +166,30 @@ impl Tile {
         self.dents.sort_by_key(|dent| dent.0);
     }
 
-    /// A plain contact as a point.
+    /// A plain contact with this `torque`, as a point.
     #[inline]
-    pub fn as_point(&self, contact: &Contact, balls: &[Ball]) -> Point {
+    pub fn as_point(&self, contact: &Contact, torque: Vector, balls: &[Ball]) -> Point {
         let Contact { normal, gap, force, allowance, candidate, .. } = *contact;
-        let (key, (own, other)) =
-            (ManifoldKey { members: self.pair(contact), image: [0; 3] }, self.pair_bodies(candidate));
+        let (own, other) = self.pair_bodies(candidate);
         let arms = [scale(normal, balls[own].radius), scale(normal, -balls[other].radius)];
-        Point { key, normal, gap, force, allowance, arms, ..Point::zeroed() }
+        Point { key: self.key(candidate), normal, gap, force, torque, allowance, arms, ..Point::zeroed() }
     }
 
     /// The plain contacts and then the points, in the order that the solver has them.
     #[inline]
     pub fn all_points(&self, balls: &[Ball]) -> impl Iterator<Item = Point> {
-        let plain = self.contacts.iter().map(move |contact| self.as_point(contact, balls));
+        let plain = self.plain().map(move |(contact, torque)| self.as_point(&contact, torque, balls));
         plain.chain(self.points.iter().copied())
     }
 
     /// As [`all_points`](Self::all_points), with the forces of the step's impacts added.
     pub fn whole_points(&self, balls: &[Ball]) -> impl Iterator<Item = Point> {
         let (struck, blows) = &self.aside;
-        let plain = self.contacts.iter().map(move |contact| {
-            let blow = struck
-                .binary_search_by_key(&contact.candidate, |blow| blow.candidate)
-                .map_or([0.0; 3], |at| struck[at].force);
-            self.as_point(&Contact { force: add(contact.force, blow), ..*contact }, balls)
+        let plain = self.plain().map(move |(contact, torque)| {
+            let [push, turn] = struck
+                .binary_search_by_key(&contact.candidate, |(blow, _)| blow.candidate)
+                .map_or([[0.0; 3]; 2], |at| [struck[at].0.force, struck[at].1]);
+            self.as_point(&contact.with_force(add(contact.force, push)), add(torque, turn), balls)
         });
         plain.chain(self.points.iter().map(move |point| {
             let order = |point: &Point| point.key.order(self.bodies.len());
@@ -186,11 +227,9 @@ impl Tile {
     /// What the next step needs of the contact or the point at `place`.
     pub fn memory(&self, place: usize, ids: &[u64]) -> ContactMemory {
         if let Some(contact @ &Contact { force, allowance, .. }) = self.contacts.get(place) {
-            return ContactMemory {
-                force,
-                allowance,
-                ..ContactMemory::new(self.partner(self.pair(contact)[1], ids), 0)
-            };
+            let ManifoldKey { members: [_, other], image } = self.key(contact.candidate);
+            let bare = ContactMemory::new(self.partner(other, ids), 0);
+            return ContactMemory { image, force, torque: self.torque(place), allowance, ..bare };
         }
         let Point { key, feature, arms, force, torque, allowance, dent, .. } = self.points[place - self.contacts.len()];
         ContactMemory {
@@ -207,13 +246,17 @@ impl Tile {
 
     /// Sets copies of the last step's contacts [aside](Self::aside).
     pub fn set_aside(&mut self) {
-        self.aside.0 = self.contacts.iter().copied().filter(Contact::is_remembered).collect();
+        self.aside.0 = self.plain().filter(|(contact, _)| contact.is_remembered()).collect();
         self.aside.1 = self.points.iter().copied().filter(Point::is_remembered).collect();
     }
 
     /// Replaces the contacts by those that were set aside.
     pub fn take_back(&mut self) {
-        (self.contacts, self.points) = std::mem::take(&mut self.aside);
+        let plain: Vec<(Contact, Vector)>;
+        (plain, self.points) = std::mem::take(&mut self.aside);
+        self.contacts = plain.iter().map(|&(contact, _)| contact).collect();
+        let turning = plain.iter().rposition(|(_, torque)| *torque != [0.0; 3]).map_or(0, |last| last + 1);
+        self.torques = plain[..turning].iter().map(|&(_, torque)| torque).collect();
         self.places.clear();
         self.places.resize(self.pairs.len(), 0);
         for (contact, place) in self.contacts.iter().zip(1..) {

@@ -109,7 +109,7 @@ fn of_spheres(tile: &Tile, paths: &Paths<'_>, limit: f64) -> Verdict {
         }
         ROUNDING * lesser(verdict.deepest, UNSOLVED_SHARE * limit)
     };
-    if Spheres::overlaps(paths.of(&tile.bodies), paths.simd, &tile.pairs, &mut judge) && tunnels(tile, paths, limit) {
+    if Spheres::overlaps(paths.spheres(tile), paths.simd, &tile.pairs, &mut judge) && tunnels(tile, paths, limit) {
         verdict.note(true, true);
     }
     verdict
@@ -117,10 +117,9 @@ fn of_spheres(tile: &Tile, paths: &Paths<'_>, limit: f64) -> Verdict {
 
 /// Whether a fast pair outside the problem overlaps on its way.
 fn tunnels(tile: &Tile, paths: &Paths<'_>, limit: f64) -> bool {
-    tile.pairs.iter().zip(&tile.places).filter(|&(_, &place)| place == 0).any(|(pair, _)| {
-        let [a, b] = pair.map(|member| tile.bodies[member as usize] as usize);
-        let (own, other) = (paths.balls[a], paths.balls[b]);
-        Spheres::passing_depth(own, other, sub(paths.travel(b), paths.travel(a)))
+    tile.places.iter().zip(0..).filter(|&(&place, _)| place == 0).any(|(_, candidate)| {
+        let (own, other, travel) = paths.pair(tile, candidate);
+        Spheres::passing_depth(own, other, travel)
             .is_some_and(|depth| depth > UNSOLVED_SHARE * limit * lesser(own.radius, other.radius))
     })
 }

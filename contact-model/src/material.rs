@@ -43,15 +43,15 @@ impl Surface {
         self.rolling_friction > 0.0 || self.twisting() > 0.0
     }
 
-    /// Whether friction is all that the solver must know of it.
+    /// Whether it neither pulls nor yields.
     #[inline]
-    pub fn is_plain(&self) -> bool {
-        self.is_round() && self.strength.is_none()
+    pub fn has_only_friction(&self) -> bool {
+        self.cohesion == 0.0 && self.strength.is_none()
     }
 
     /// Whether its contacts between spheres need no [`Jacobian`](crate::tiled::Jacobian).
     #[inline]
-    pub fn is_round(&self) -> bool {
+    pub fn is_plain(&self) -> bool {
         !self.bears_torque() && self.cohesion == 0.0
     }
 

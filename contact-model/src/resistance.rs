@@ -6,7 +6,7 @@
 use maths::vector::{Vector, add, dot, scale};
 
 /// A contact's resistance to rolling and twisting.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Resistance {
     /// The longest rolling impulse, over the normal impulse.
     pub friction: f64,

@@ -32,7 +32,9 @@ impl Spheres {
     #[inline]
     pub fn new(paths: impl Iterator<Item = (Ball, Vector)>, simd: SimdLevel) -> Self {
         let record = |(ball, [x, y, z]): (Ball, Vector)| [bytemuck::cast(ball), [x, y, z, squared([x, y, z]).sqrt()]];
-        Self { records: paths.map(record).collect(), simd }
+        let mut records = Vec::with_capacity(paths.size_hint().0);
+        paths.for_each(|path| records.push(record(path)));
+        Self { records, simd }
     }
 
     /// Whether each of `pairs` comes close enough to be a contact: within a `margin`, or else one that suits its speed.

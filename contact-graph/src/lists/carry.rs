@@ -1,11 +1,13 @@
 //! Carries contacts and points from the old lists into the new, wherever their bodies have gone.
 //!
-//! When a body crosses a periodic face, its plain contacts may become points, and its points plain contacts.
+//! A plain contact that has a torque or crosses a periodic face travels as a point. On arrival each takes the form of its pair.
 
+use std::mem::take;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use collide::{Ball, Domain};
+use maths::vector::Vector;
 use partition::{Group, Migration};
 use rayon::prelude::*;
 
@@ -173,19 +175,28 @@ fn pack(graph: &mut ContactGraph, group: &Group, moving: Moving<'_>) -> Parcels 
     let forwarding = Forwarding { places, ids, wraps };
 
     let of_tile = |tile: &mut Tile| -> (Bundles<CarriedContact>, Bundles<CarriedPoint>) {
-        let now = (std::mem::take(&mut tile.contacts), std::mem::take(&mut tile.points));
+        let (plain, torques, linked) = (take(&mut tile.contacts), take(&mut tile.torques), take(&mut tile.points));
+        let aside = take(&mut tile.aside);
         tile.spare_points = Vec::new();
-        let (mut contacts, mut points) = (Packer::new(size, now.0.len()), Packer::new(size, now.1.len()));
-        for ((plain, mut linked), flags) in [(now, 0), (std::mem::take(&mut tile.aside), ASIDE)] {
-            for contact in plain.iter().filter(|contact| during_step || contact.is_remembered()) {
-                let (own, other) = tile.pair_bodies(contact.candidate);
-                if forwarding.shift(own, other) != [0; 3] {
-                    linked.push(tile.as_point(contact, balls));
-                } else if let Some((owner, other, flipped)) = forwarding.address(own, other) {
-                    let contact = Contact { flags, ..if flipped { contact.reversed() } else { *contact } };
-                    contacts.push(CarriedContact { owner, other, contact });
-                }
+        let expected = linked.len() + torques.len();
+        let (mut contacts, mut points) = (Packer::new(size, plain.len() - torques.len()), Packer::new(size, expected));
+        let mut send = |contact: &Contact, torque: Vector, flags: u32| {
+            let ((own, other), key) = (tile.pair_bodies(contact.candidate), tile.key(contact.candidate));
+            if torque != [0.0; 3] || key.image != [0; 3] || forwarding.shift(own, other) != [0; 3] {
+                let point = forwarding.point(tile, tile.as_point(contact, torque, balls), flags);
+                point.into_iter().for_each(|carried| points.push(carried));
+            } else if let Some((owner, other, flipped)) = forwarding.address(own, other) {
+                let contact = Contact { flags, ..if flipped { contact.reversed() } else { *contact } };
+                contacts.push(CarriedContact { owner, other, contact });
             }
+        };
+        for (place, contact) in plain.iter().enumerate().filter(|(_, contact)| during_step || contact.is_remembered()) {
+            send(contact, torques.get(place).copied().unwrap_or_default(), 0);
+        }
+        for (contact, torque) in aside.0.iter().filter(|(contact, _)| during_step || contact.is_remembered()) {
+            send(contact, *torque, ASIDE);
+        }
+        for (linked, flags) in [(linked, 0), (aside.1, ASIDE)] {
             let kept = linked.into_iter().filter(|point| during_step || point.is_remembered());
             kept.filter_map(|point| forwarding.point(tile, point, flags)).for_each(|carried| points.push(carried));
         }
@@ -226,7 +237,7 @@ fn pack_memories(
             }
         };
         match other {
-            Partner::Body(other) if arms == [[0.0; 3]; 2] && image == [0; 3] => {
+            Partner::Body(other) if arms == [[0.0; 3]; 2] && image == [0; 3] && torque == [0.0; 3] => {
                 contacts.push(CarriedContact {
                     owner,
                     other,
@@ -246,28 +257,20 @@ fn pack_memories(
 fn unpack(graph: &mut ContactGraph, ids: &[u64], Parcels(contacts, points, relinks): Parcels) -> bool {
     let tiling = graph.tiling();
     let tiles = (&mut graph.tiles, contacts, points).into_par_iter().enumerate();
-    let dropped = tiles.map(|(index, (tile, mut contacts, points))| {
+    let dropped = tiles.map(|(index, (tile, contacts, points))| {
         let first = (tiling.first + index as u64) * tiling.size as u64;
-        let (mut plain, mut dropped): (Vec<CarriedContact>, bool) = (Vec::new(), false);
-        for &CarriedPoint { owner, other, point } in points.iter().flatten() {
+        let mut plain: Vec<&CarriedPoint> = Vec::new();
+        for carried @ &CarriedPoint { owner, other, ref point } in points.iter().flatten() {
             let (member, flags) = ((owner - first) as u32, point.key.members[0]);
             let key = if flags & WITH_WALL == 0 {
                 tile.find_link(member, point.key.image, |body| ids[body] == other)
             } else {
                 Some(ManifoldKey { members: [member, tile.bodies.len() as u32 + other as u32], image: point.key.image })
             };
-            let Point { normal, gap, force, allowance, .. } = point;
             match key {
-                Some(key) if flags & ASIDE == 0 => tile.points.push(Point { key, ..point }),
-                Some(key) => tile.aside.1.push(Point { key, ..point }),
-                None if point.key.image == [0; 3] => {
-                    plain.push(CarriedContact {
-                        owner,
-                        other,
-                        contact: Contact { normal, gap, force, allowance, candidate: 0, flags },
-                    });
-                }
-                None => dropped |= flags & ASIDE == 0 && point.is_loaded(),
+                Some(key) if flags & ASIDE == 0 => tile.points.push(Point { key, ..*point }),
+                Some(key) => tile.aside.1.push(Point { key, ..*point }),
+                None => plain.push(carried),
             }
         }
         // A change of materials may have made a manifold of a plain pair.
@@ -284,34 +287,64 @@ fn unpack(graph: &mut ContactGraph, ids: &[u64], Parcels(contacts, points, relin
             points.sort_by_key(|point| point.key.order(members));
         }
         tile.list_dents();
-        contacts.push(plain);
-        place_contacts(tile, first, &contacts, ids) | dropped
+        place_contacts(tile, first, &contacts, &plain, ids)
     });
     dropped.reduce(|| false, |a, b| a | b)
 }
 
-/// Returns whether a contact that bore a load has no candidate.
-fn place_contacts(tile: &mut Tile, first: u64, bundles: &[Vec<CarriedContact>], ids: &[u64]) -> bool {
-    let others: Vec<u64> = tile.pairs.iter().map(|&[_, other]| ids[tile.bodies[other as usize] as usize]).collect();
-    let (mut found, mut dropped): ([Vec<(u32, &Contact)>; 2], bool) = Default::default();
-    found[0].reserve(bundles.iter().map(Vec::len).sum());
+/// Makes plain contacts of those in `bundles` and of some `points`. Returns whether one that bore a load has no candidate.
+fn place_contacts(
+    tile: &mut Tile,
+    first: u64,
+    bundles: &[Vec<CarriedContact>],
+    points: &[&CarriedPoint],
+    ids: &[u64],
+) -> bool {
+    let within = &tile.pairs[..tile.starts[tile.own] as usize];
+    let others: Vec<u64> = within.iter().map(|&[_, other]| ids[tile.bodies[other as usize] as usize]).collect();
+    let (mut found, mut turned, mut dropped): (Vec<(u32, &Contact)>, Vec<(u32, &Point)>, bool) = Default::default();
+    found.reserve(bundles.iter().map(Vec::len).sum());
     for bundle in bundles {
         for CarriedContact { owner, other, contact } in bundle {
-            let list = (contact.flags & ASIDE) as usize;
             match find(&others, tile.candidates((owner - first) as u32), *other) {
-                Some(candidate) => found[list].push((candidate as u32, contact)),
-                None => dropped |= list == 0 && contact.is_loaded(),
+                Some(candidate) if contact.flags & ASIDE == 0 => found.push((candidate as u32, contact)),
+                Some(candidate) => tile.aside.0.push((contact.arrived(candidate as u32), [0.0; 3])),
+                None => dropped |= contact.flags & ASIDE == 0 && contact.is_loaded(),
             }
         }
     }
-    tile.places.clear();
-    tile.places.reserve_exact(tile.pairs.len());
-    tile.places.resize(tile.pairs.len(), 0);
-    if !found[1].is_empty() {
-        tile.aside.0 = in_order(&found[1], &mut tile.places);
-        tile.places.fill(0);
+    for CarriedPoint { owner, other, point } in points {
+        let (member, is_aside) = ((owner - first) as u32, point.key.members[0] & ASIDE != 0);
+        let candidate = match point.key.image {
+            [0, 0, 0] => find(&others, tile.candidates(member), *other),
+            image => tile.find_crossing(member, image, |body| ids[body] == *other),
+        };
+        match candidate {
+            Some(candidate) if is_aside => tile.aside.0.push((point.as_contact(candidate as u32), point.torque)),
+            Some(candidate) => turned.push((candidate as u32, point)),
+            None => dropped |= !is_aside && point.is_loaded(),
+        }
     }
-    tile.contacts = in_order(&found[0], &mut tile.places);
+    tile.aside.0.sort_unstable_by_key(|(contact, _)| contact.candidate);
+
+    let Tile { pairs, places, contacts, torques, .. } = tile;
+    places.clear();
+    places.reserve_exact(pairs.len());
+    places.resize(pairs.len(), 0);
+    found.iter().for_each(|&(candidate, _)| places[candidate as usize] = 1);
+    turned.iter().for_each(|&(candidate, _)| places[candidate as usize] = 1);
+    Contact::make_room(contacts, number(places));
+    for (candidate, contact) in found {
+        contacts[places[candidate as usize] as usize - 1] = contact.arrived(candidate);
+    }
+    for (candidate, point) in turned {
+        let place = places[candidate as usize] as usize - 1;
+        contacts[place] = point.as_contact(candidate);
+        if point.torque != [0.0; 3] {
+            torques.resize(contacts.len(), [0.0; 3]);
+            torques[place] = point.torque;
+        }
+    }
     dropped
 }
 
@@ -327,18 +360,12 @@ fn find(ids: &[u64], range: Range<usize>, id: u64) -> Option<usize> {
     (offset < range.len()).then_some(range.start + offset)
 }
 
-/// Sorts contacts by their candidates, and sets the `places` of those, which were all 0.
-fn in_order(found: &[(u32, &Contact)], places: &mut [u32]) -> Vec<Contact> {
-    found.iter().for_each(|&(candidate, _)| places[candidate as usize] = 1);
+/// Numbers the `places` that are 1, in order from 1, and counts them.
+fn number(places: &mut [u32]) -> usize {
     let mut count: u32 = 0;
-    for place in places.iter_mut() {
+    for place in places {
         count += *place;
         *place *= count;
     }
-    let mut contacts: Vec<Contact> = Vec::new();
-    Contact::make_room(&mut contacts, count as usize);
-    for &(candidate, contact) in found {
-        contacts[places[candidate as usize] as usize - 1] = Contact { candidate, flags: 0, ..*contact };
-    }
-    contacts
+    count as usize
 }

@@ -31,7 +31,9 @@ pub struct Search<'a> {
     pub size: usize,
     /// The cell.
     pub domain: &'a Domain,
-    /// Needed if some pair of bodies in the cell has more than a plain contact.
+    /// Whether it deforms, so that the pairs across its faces need manifolds.
+    pub deforms: bool,
+    /// Needed if some pair of bodies has more than a plain contact.
     pub materials: Option<&'a Materials>,
     /// As for the [paths](crate::Paths::joined).
     pub joined: &'a [[u16; 2]],
@@ -104,8 +106,7 @@ impl ContactGraph {
         let found =
             AtomicU64::new(crossings.as_ref().map_or(limit.saturating_add(1), |crossings| crossings.len() as u64));
         let crossings = crossings.as_deref().unwrap_or_default();
-        let lister =
-            Lister { broad_phase, matter, crossings, materials: search.materials, joined: search.joined, found, limit };
+        let lister = Lister { broad_phase, matter, crossings, search, found };
         self.tiles.resize_with(tiling.count(), Tile::default);
         self.tiles
             .par_iter_mut()
@@ -132,18 +133,15 @@ struct Lister<'a> {
     broad_phase: BroadPhase<'a>,
     matter: &'a [Matter],
     crossings: &'a [Crossing],
-    /// Present if some pair may need more than a plain contact.
-    materials: Option<&'a Materials>,
-    joined: &'a [[u16; 2]],
+    search: &'a Search<'a>,
     found: AtomicU64,
-    limit: u64,
 }
 
 impl Lister<'_> {
     fn list(&self, tile: &mut Tile, own: Range<usize>) {
         let fixed = |body: usize| -> bool { self.matter[body].inverse_mass == 0.0 };
         let meet = |a: usize, b: usize| {
-            !(fixed(a) && fixed(b) || are_joined(self.joined, [self.matter[a].part, self.matter[b].part]))
+            !(fixed(a) && fixed(b) || are_joined(self.search.joined, [self.matter[a].part, self.matter[b].part]))
         };
         tile.own = own.len();
         tile.pairs.clear();
@@ -179,23 +177,31 @@ impl Lister<'_> {
         let within = tile.pairs.len();
         tile.pairs.extend(crossings.clone().map(|([first, second], _)| [first - own.start as u32, *second]));
         number_members(tile, own);
-        tile.manifolds.extend(
-            tile.pairs.drain(within..).zip(crossings).map(|(members, &(_, image))| ManifoldKey { members, image }),
-        );
-        if let Some(materials) = self.materials {
-            split_off_links(tile, |own, other| {
-                let (own, other) = (&self.matter[own], &self.matter[other]);
-                own.shaped | other.shaped == 0
-                    && materials.surface(own.material as usize, other.material as usize).is_plain()
-            });
+        let across: Vec<ManifoldKey> = tile
+            .pairs
+            .drain(within..)
+            .zip(crossings)
+            .map(|(members, &(_, image))| ManifoldKey { members, image })
+            .collect();
+        if self.search.materials.is_some() {
+            split_off_links(tile, |own, other| self.is_plain(own, other));
         }
+        add_crossings(tile, &across, |own, other| !self.search.deforms && self.is_plain(own, other));
         tile.manifolds.sort_unstable();
         tile.pairs.shrink_to(tile.pairs.len() + tile.pairs.len() / 8);
     }
 
+    fn is_plain(&self, own: usize, other: usize) -> bool {
+        self.search.materials.is_none_or(|materials| {
+            let (own, other) = (&self.matter[own], &self.matter[other]);
+            own.shaped | other.shaped == 0
+                && materials.surface(own.material as usize, other.material as usize).has_only_friction()
+        })
+    }
+
     /// Counts more pairs, and returns whether there are too many.
     fn count(&self, pairs: usize) -> bool {
-        self.found.fetch_add(pairs as u64, Ordering::Relaxed) + pairs as u64 > self.limit
+        self.found.fetch_add(pairs as u64, Ordering::Relaxed) + pairs as u64 > self.search.limit
     }
 }
 
@@ -207,6 +213,26 @@ fn split_off_links(Tile { bodies, pairs, starts, manifolds, .. }: &mut Tile, pla
     starts.fill(0);
     pairs.iter().for_each(|[own, _]| starts[*own as usize + 1] += 1);
     (1..starts.len()).for_each(|member| starts[member] += starts[member - 1]);
+}
+
+/// Makes plain candidates of the pairs `across` a face whose bodies are `plain`, and manifolds of the rest.
+fn add_crossings(tile: &mut Tile, across: &[ManifoldKey], plain: impl Fn(usize, usize) -> bool) {
+    let Tile { bodies, pairs, copies, manifolds, .. } = tile;
+    copies.clear();
+    // Most members are met in one image alone, so only the latest copy of each is used again.
+    let mut latest: Vec<u32> = vec![u32::MAX; if across.is_empty() { 0 } else { bodies.len() }];
+    for &key @ ManifoldKey { members: [own, other], image } in across {
+        if !plain(bodies[own as usize] as usize, bodies[other as usize] as usize) {
+            manifolds.push(key);
+            continue;
+        }
+        let copy = &mut latest[other as usize];
+        if copies.get(*copy as usize) != Some(&(other, image)) {
+            *copy = copies.len() as u32;
+            copies.push((other, image));
+        }
+        pairs.push([own, bodies.len() as u32 + *copy]);
+    }
 }
 
 /// Lists the tile's bodies, and turns the second of each pair from a body index into a member.

@@ -7,7 +7,7 @@ use super::room::{reserve, reset, resize};
 use super::round::{RUN, STEP_MASS, TRUE_MASS};
 use super::tile::{Split, Tile};
 use super::wide::{Eight, LANES, Real, set_lane};
-use super::{Jacobian, Layout, Member, Source};
+use super::{Jacobian, Layout, Member, RoundRolling, Source};
 
 /// Colours that the greedy search knows. Contacts that find none free go last, into batches of their own.
 const COLOURS: usize = u64::BITS as usize;
@@ -106,7 +106,8 @@ impl<T: Real> Tile<T> {
     #[inline(never)]
     fn load_contacts(&mut self, source: &impl Source, tile: usize, batches: usize, mass_unit: f64) {
         let Self { contacts, current, row_of, lane_of, .. } = self;
-        let jacobians = source.jacobians(tile);
+        let rolling = source.round_rolling(tile);
+        let jacobians = if rolling.is_some() { None } else { source.jacobians(tile) };
         // Idle lanes have no normal, no slack and no friction, so their impulses stay 0.
         resize(&mut contacts.batches, batches);
         resize(&mut current.impulses, batches);
@@ -114,6 +115,7 @@ impl<T: Real> Tile<T> {
             (contacts.batches[last], current.impulses[last]) = Default::default();
         }
         reset(&mut contacts.arms, if jacobians.is_some() { batches } else { 0 });
+        contacts.rims.clear();
         contacts.rollers.clear();
         contacts.held.clear();
         contacts.strengths.clear();
@@ -148,6 +150,26 @@ impl<T: Real> Tile<T> {
             self.load_jacobian(self.lane_of[place] as usize, &jacobians, per_unit);
             place += 1;
         });
+        rolling.into_iter().for_each(|rolling| self.load_rims(rolling, per_unit));
+    }
+
+    #[inline(always)]
+    fn load_rims(&mut self, rolling: impl Iterator<Item = RoundRolling>, per_unit: f64) {
+        let Self { contacts, current, lane_of, .. } = self;
+        reset(&mut contacts.rims, contacts.batches.len());
+        reset(&mut current.rolls, contacts.batches.len());
+        let (batches, rims, rolls) = (&contacts.batches[..], &mut contacts.rims[..], &mut current.rolls[..]);
+        let lane_of: &[u32] = lane_of;
+        rolling.enumerate().for_each(
+            #[inline(always)]
+            |(place, rolling)| {
+                let (index, lane) = (lane_of[place] as usize / LANES, lane_of[place] as usize % LANES);
+                let (impulse, compliance) =
+                    (scale(rolling.impulse, per_unit), batches[index].spring.compliance.0[lane]);
+                rims[index].set(lane, &rolling, scale(impulse, compliance.widen()));
+                set_lane(&mut rolls[index], lane, impulse);
+            },
+        );
     }
 
     #[inline(always)]

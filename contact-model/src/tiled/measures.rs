@@ -45,14 +45,14 @@ fn split<T: Real, S: Simd>(
     let along = impulse.dot(normal);
     let mut rolling: Option<Part<T::Wide<S>>> = None;
     let compliance = batch.spring.compliance.load(simd);
-    let (velocity, mobility, pressed) = if let Some(arms) = contacts.arms.get(index) {
+    let (velocity, mobility, pressed) = if !contacts.are_round() {
         let seen = contacts.gather(simd, index, &point.rows);
-        if let Some(rollers) = contacts.rollers.get(index) {
+        if let Some(friction) = contacts.rolling_friction(index) {
             let impulse = Vectors::load(simd, &point.rolls[index]);
             let gradient = seen.rolling + impulse * compliance;
-            rolling = Some(Part { impulse, gradient, friction: rollers.friction.load(simd) });
+            rolling = Some(Part { impulse, gradient, friction: friction.load(simd) });
         }
-        (seen.velocity, contacts.mean_mobility(simd, index, &seen, TRUE_MASS), along + arms.cohesion.load(simd))
+        (seen.velocity, contacts.mean_mobility(simd, index, &seen, TRUE_MASS), along + contacts.cohesion(simd, index))
     } else {
         let Gathered { velocity, true_mass, .. } = round::gather(simd, batch, normal, &point.rows);
         (velocity + Vectors::load(simd, &batch.offset), true_mass * T::narrow(MEAN_MOBILITY), along)

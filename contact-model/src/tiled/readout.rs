@@ -38,14 +38,14 @@ impl<T: Real> Tile<T> {
         let (zero, none) = (splat::<T, S>(simd, 0.0), Impulses::default());
         for (index, (batch, impulse)) in self.contacts.batches.iter().zip(&self.current.impulses).enumerate() {
             let impulse = Vectors::load(simd, impulse);
-            for (end, sign) in [(0, splat::<T, S>(simd, -1.0)), (1, splat::<T, S>(simd, 1.0))] {
-                let Vectors([lx, ly, lz]) = if self.is_round() {
-                    impulse.cross(Vectors::load(simd, &batch.normal))
-                } else {
-                    let roll = Vectors::load(simd, self.current.rolls.get(index).unwrap_or(&none));
-                    self.contacts.twist(simd, index, end, [impulse, roll]) * sign
-                };
-                let Vectors([px, py, pz]) = impulse * sign;
+            let [first, second] = if self.contacts.are_round() {
+                [impulse.cross(Vectors::load(simd, &batch.normal)); 2]
+            } else {
+                let roll = Vectors::load(simd, self.current.rolls.get(index).unwrap_or(&none));
+                self.contacts.twists(simd, index, [impulse, roll])
+            };
+            let ends = [(0, impulse * splat::<T, S>(simd, -1.0), first), (1, impulse, second)];
+            for (end, Vectors([px, py, pz]), Vectors([lx, ly, lz])) in ends {
                 let lanes = T::transpose(simd, [px, py, pz, lx, ly, lz, zero, zero]);
                 for (&row, &lane) in batch.rows[end].iter().zip(&lanes) {
                     let sum = &mut body_impulses[row as usize];

@@ -41,11 +41,11 @@ pub(super) struct Batch<T> {
 }
 
 /// The rows of a batch, known to be among so many. Checking them one by one slows a sweep by a tenth.
-struct Ends<'a>(&'a [[u32; LANES]; 2], usize);
+pub(super) struct Ends<'a>(&'a [[u32; LANES]; 2], usize);
 
 impl<'a> Ends<'a> {
     #[inline(always)]
-    fn of<T, S: Simd>(simd: S, batch: &'a Batch<T>, count: usize) -> Self {
+    pub(super) fn of<T, S: Simd>(simd: S, batch: &'a Batch<T>, count: usize) -> Self {
         let highest = u32x8::load_array_ref(simd, &batch.rows[0]).max(u32x8::load_array_ref(simd, &batch.rows[1]));
         assert!(highest.simd_lt(u32x8::splat(simd, count as u32)).all_true(), "a batch has a row that its tile lacks");
         Self(&batch.rows, count)
@@ -53,7 +53,7 @@ impl<'a> Ends<'a> {
 
     #[inline(always)]
     #[allow(unsafe_code)]
-    fn row(&self, end: usize, lane: usize) -> usize {
+    pub(super) fn row(&self, end: usize, lane: usize) -> usize {
         let row = self.0[end][lane] as usize;
         // SAFETY: `of` found every row below the count cut to 32 bits, and the borrow keeps them as they were.
         unsafe { std::hint::assert_unchecked(row < self.1) };

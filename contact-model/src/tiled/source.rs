@@ -1,5 +1,6 @@
 //! The bodies and contacts that a tiled system is loaded from.
 
+use crate::Resistance;
 use crate::turning::SPIN_MOBILITY;
 use maths::matrix::Matrix;
 use maths::vector::{dot, scale, sub};
@@ -120,6 +121,30 @@ impl Rolling {
     }
 }
 
+/// A contact's resistance to rolling and twisting, where each member is a solid sphere or does not move.
+///
+/// It says what a [`Jacobian`] would, in a form that takes a third of the bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct RoundRolling {
+    /// The rolling radius over each member's own, or 0 for one that does not move.
+    pub shares: [f64; 2],
+    /// Its radii are shares of the rolling radius.
+    pub resistance: Resistance,
+    /// As that of a [`Rolling`], but its contact's spring is [anchored](Constraint::anchor) at the warm start without it.
+    pub drift: [f64; 3],
+    /// The warm start, on the second body.
+    pub impulse: [f64; 3],
+}
+
+impl RoundRolling {
+    /// Rolling friction with no drift or warm start.
+    #[inline]
+    pub fn new(shares: [f64; 2], resistance: Resistance) -> Self {
+        Self { shares, resistance, ..Self::default() }
+    }
+}
+
 /// All the impulses on one body, added up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -178,6 +203,11 @@ pub trait Source: Sync {
     /// Their Jacobians, in the same order, or `None` for a *round* tile, which needs none and takes the faster kernel.
     fn jacobians(&self, _tile: usize) -> Option<impl Iterator<Item = Jacobian>> {
         None::<std::iter::Empty<Jacobian>>
+    }
+
+    /// The same in short, if rolling friction is all that the tile needs Jacobians for. A CPU then takes a faster kernel.
+    fn round_rolling(&self, _tile: usize) -> Option<impl Iterator<Item = RoundRolling>> {
+        None::<std::iter::Empty<RoundRolling>>
     }
 
     /// A member's number among those that a [`Coupling`](super::Coupling) moves, if it is one.

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
 
-use super::general::{Contacts, side};
+use super::general::{Contacts, sides};
 use super::round::STEP_MASS;
 use super::wide::{Eight, Maps, Real, Vectors, splat};
 use crate::turning::SPIN_MOBILITY;
@@ -13,12 +13,13 @@ impl<T: Real> Contacts<T> {
     /// Each is the largest eigenvalue of its part of the block, plus the norms of that part's couplings.
     #[inline(always)]
     pub(super) fn stiffen<S: Simd>(&mut self, simd: S, rows: &[Eight<T>]) {
-        for index in 0..self.batches.len() {
+        for index in 0..self.arms.len() {
             let own = self.first_yields(simd, index);
             let (batch, arms) = (&self.batches[index], &mut self.arms[index]);
             let normal = Vectors::load(simd, &batch.normal);
             let [u, v] = tangents::<T, S>(simd, normal);
-            let masses = [side(simd, &batch.rows[0], rows)[STEP_MASS], side(simd, &batch.rows[1], rows)[STEP_MASS]];
+            let [first, second] = sides(simd, batch, rows);
+            let masses = [first[STEP_MASS], second[STEP_MASS]];
             let spins = [masses[0] * T::narrow(SPIN_MOBILITY), masses[1] * T::narrow(SPIN_MOBILITY)];
             let (n, t1, t2) =
                 (Row::new(simd, &arms.maps, normal), Row::new(simd, &arms.maps, u), Row::new(simd, &arms.maps, v));

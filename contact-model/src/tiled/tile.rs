@@ -52,7 +52,7 @@ const BOLDNESS: f64 = 1.2;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Point<T> {
     pub(super) impulses: Vec<Impulses<T>>,
-    /// The rolling impulses, if the tile has rollers.
+    /// The rolling impulses, if the tile has rolling friction.
     pub(super) rolls: Vec<Impulses<T>>,
     pub(super) rows: Vec<Eight<T>>,
 }
@@ -133,10 +133,6 @@ impl<T: Real> Tile<T> {
         }
     }
 
-    pub(super) fn is_round(&self) -> bool {
-        self.contacts.arms.is_empty()
-    }
-
     /// Takes one projected step. The tile must be merged.
     pub(super) fn sweep(&mut self, level: Level, stride: &Stride, outbox: &mut [Eight<T>]) {
         let (jacobi, began) = (stride.order == Order::Simultaneous, Instant::now());
@@ -153,7 +149,7 @@ impl<T: Real> Tile<T> {
 
     /// Runs a kernel that writes the current point, over all batches or only `some`: those of the active set.
     pub(super) fn step(&mut self, level: Level, stride: &Stride, some: bool) -> Totals {
-        let (round, Self { contacts, current, previous, frozen, active, .. }) = (self.is_round(), self);
+        let (round, Self { contacts, current, previous, frozen, active, .. }) = (self.contacts.are_round(), self);
         let (runs, unsettled) = (if some { &active.runs } else { &contacts.runs }, &mut active.lanes[..]);
         let jacobi = stride.order == Order::Simultaneous;
         if !round {
@@ -191,7 +187,7 @@ impl<T: Real> Tile<T> {
 
     /// Sets the current rows to the free ones plus the effect of this tile's impulses.
     pub(super) fn apply_impulses(&mut self, level: Level) {
-        let (round, Self { contacts, current, free, .. }) = (self.is_round(), self);
+        let (round, Self { contacts, current, free, .. }) = (self.contacts.are_round(), self);
         copy(&mut current.rows, free);
         if round {
             dispatch!(level, simd => round::apply(simd, &contacts.batches, &current.impulses, &mut current.rows));
@@ -258,7 +254,7 @@ impl<T: Real> Tile<T> {
         for ((free, current), previous) in self.free.iter().zip(&mut self.current.rows).zip(&mut self.previous.rows) {
             (current.0[STEP_MASS], previous.0[STEP_MASS]) = (free.0[STEP_MASS], free.0[STEP_MASS]);
         }
-        if !self.is_round() {
+        if !self.contacts.are_round() {
             dispatch!(level, simd => self.contacts.stiffen(simd, &self.free));
         }
     }

@@ -130,6 +130,11 @@ impl<W: Copy + Add<Output = W> + Sub<Output = W> + Mul<Output = W>> Vectors<W> {
     }
 
     #[inline(always)]
+    pub(super) fn each_times(self, Self([x, y, z]): Self) -> Self {
+        Self([self.0[0] * x, self.0[1] * y, self.0[2] * z])
+    }
+
+    #[inline(always)]
     pub(super) fn cross(self, Self([x, y, z]): Self) -> Self {
         let [a, b, c] = self.0;
         Self([b * z - c * y, c * x - a * z, a * y - b * x])

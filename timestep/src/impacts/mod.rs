@@ -249,7 +249,7 @@ fn record(graph: &mut ContactGraph, motion: &mut Motion, step: f64, blows: &[Vec
     graph.tiles.par_iter_mut().zip(of_tiles).for_each(|(tile, mut blows)| {
         for (place, force, torque) in loads(&mut blows, step) {
             match tile.contacts.get(place) {
-                Some(&contact) => tile.aside.0.push(contact.with_force(force)),
+                Some(&contact) => tile.aside.0.push((contact.with_force(force), torque)),
                 None => tile.aside.1.push(Point { force, torque, ..tile.points[place - tile.contacts.len()] }),
             }
         }
@@ -268,10 +268,10 @@ fn loads(blows: &mut [&Blow], step: f64) -> impl Iterator<Item = (usize, Vector,
 
 fn merge_aside(Tile { aside: (contacts, points), bodies, .. }: &mut Tile) {
     points.sort_by_key(|point| point.key.order(bodies.len()));
-    contacts.sort_by_key(|contact| contact.candidate);
-    contacts.dedup_by(|later, kept| {
+    contacts.sort_by_key(|(contact, _)| contact.candidate);
+    contacts.dedup_by(|(later, turn), (kept, torque)| {
         if later.candidate == kept.candidate {
-            kept.force = add(kept.force, later.force);
+            (kept.force, *torque) = (add(kept.force, later.force), add(*torque, *turn));
         }
         later.candidate == kept.candidate
     });

@@ -158,7 +158,7 @@ impl<'a> Scan<'a> {
         match place.checked_sub(tile.contacts.len()).map(|place| &tile.points[place]) {
             Some(point) if self.point_may_matter(tile, point) => add(point),
             None if self.may_matter(tile, &tile.contacts[place]) => {
-                add(&tile.as_point(&tile.contacts[place], &self.problem.bodies.balls))
+                add(&tile.as_point(&tile.contacts[place], [0.0; 3], &self.problem.bodies.balls))
             }
             _ => {}
         }

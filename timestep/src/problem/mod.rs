@@ -1,5 +1,6 @@
 //! The step's contacts as the tiled system reads them: a tile's plain contacts, then its points, then any bearings.
 
+mod rolling;
 mod source;
 
 use ccp_solvers::Law;
@@ -202,7 +203,9 @@ impl<'a> Problem<'a> {
             #[inline(always)]
             || match self.rebounds {
                 None => self.surface(tile.sides(members)).friction,
-                Some(_) => self.surface_at(&tile.as_point(contact, &self.bodies.balls), tile.sides(members)).friction,
+                Some(_) => {
+                    self.surface_at(&tile.as_point(contact, [0.0; 3], &self.bodies.balls), tile.sides(members)).friction
+                }
             },
         );
         let mut constraint = Constraint::new(members, contact.normal, room * (1.0 / self.step), friction);
@@ -290,15 +293,6 @@ impl<'a> Problem<'a> {
         let mut jacobian = Jacobian::new([first.0, second.0]);
         jacobian.yields = [first.1, second.1];
         jacobian
-    }
-
-    fn is_round(&self, tile: &Tile, point: &Point) -> bool {
-        let sides = tile.sides(point.key.members);
-        let other_is_round = match sides.1 {
-            Side::Body(other) => self.bodies.matter[other].shaped == 0,
-            Side::Wall(wall) => self.motion.walls[wall].inverse_mass == 0.0,
-        };
-        other_is_round && self.bodies.matter[sides.0].shaped == 0 && self.surface(sides).is_round()
     }
 
     #[inline(always)]

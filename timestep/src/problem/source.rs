@@ -1,9 +1,10 @@
 //! Hands the problem to the tiled system, tile by tile.
 
 use contact_graph::{Side, Tile};
-use contact_model::tiled::{Constraint, Jacobian, Member, Source};
+use contact_model::tiled::{Constraint, Jacobian, Member, RoundRolling, Source};
 
 use super::Problem;
+use super::rolling::Form;
 use crate::motion::bearings::Bearing;
 
 impl Source for Problem<'_> {
@@ -50,11 +51,16 @@ impl Source for Problem<'_> {
 
     fn jacobians(&self, tile: usize) -> Option<impl Iterator<Item = Jacobian>> {
         let (tile, bearings) = (&self.tiles[tile], self.bearings(tile));
-        let round = bearings.is_empty() && tile.points.iter().all(|point| self.is_round(tile, point));
+        let round = bearings.is_empty() && self.form(tile) == Form::Round;
         let of_walls = bearings.iter().map(|bearing| self.bearing_jacobian(bearing));
         (!round).then(|| {
             tile.all_points(&self.bodies.balls).map(move |point| self.jacobian_of(tile, &point)).chain(of_walls)
         })
+    }
+
+    fn round_rolling(&self, tile: usize) -> Option<impl Iterator<Item = RoundRolling>> {
+        let (tile, bearings) = (&self.tiles[tile], self.bearings(tile));
+        (self.any_torque() && bearings.is_empty() && self.form(tile) == Form::Rolling).then(|| self.rolling(tile))
     }
 
     fn part(&self, tile: usize, member: usize) -> Option<usize> {
@@ -103,9 +109,8 @@ impl Iterator for Constraints<'_> {
     fn fold<B, F: FnMut(B, Constraint) -> B>(mut self, mut all: B, mut visit: F) -> B {
         if self.place == 0 {
             let (problem, tile, friction) = (*self.problem, self.tile, self.friction);
-            let pairs: &[[u32; 2]] = &tile.pairs;
             for contact in &tile.contacts {
-                all = visit(all, problem.plain_constraint(tile, contact, pairs[contact.candidate as usize], friction));
+                all = visit(all, problem.plain_constraint(tile, contact, tile.pair(contact), friction));
             }
             self.place = tile.contacts.len();
         }

@@ -36,7 +36,11 @@ impl Stepper {
     ///
     /// The bodies get the change in the mean flow, so that a new rate does not start as a jolt at the cell's faces.
     pub fn set_deformation(&mut self, deformation: Deformation) -> Result<(), SetupError> {
+        let was_rigid = self.context.world.deformation.is_none();
         self.context.world = self.checked(|world| world.deformation = Some(deformation))?;
+        if was_rigid {
+            self.place_new_bodies(None, None)?;
+        }
         let Self { context: Context { world: World { domain, .. }, .. }, bodies, .. } = self;
         let (before, mut gradient) = (*domain.gradient(), deformation.rates);
         (0..3).filter(|&k| deformation.stress[k].is_some()).for_each(|k| gradient[k][k] = before[k][k]);

@@ -148,11 +148,11 @@ impl Stepper {
         bodies.migrate(group, migration);
         profile.lap(Phase::Migrate);
 
-        let all_plain = !bodies.shaped && world.materials.surfaces().all(|surface| surface.is_plain());
+        let all_plain = !bodies.shaped && world.materials.surfaces().all(|surface| surface.has_only_friction());
         let (materials, limit, simd) = ((!all_plain).then_some(&world.materials), census.pair_limit(), settings.simd());
         let shared_walls = if world.walls.iter().any(Wall::yields) { walls } else { 0 };
-        let search =
-            Search { migration, grid, size, domain, materials, joined: &parts.joined, limit, shared_walls, simd };
+        let (deforms, joined) = (world.deformation.is_some(), &parts.joined);
+        let search = Search { migration, grid, size, domain, deforms, materials, joined, limit, shared_walls, simd };
         let found = graph.find_ghosts(group, &search, &mut bodies.envelopes, &mut bodies.matter).and_then(|()| {
             profile.lap(Phase::Ghosts);
             graph.find_candidates(group, &search, &mut bodies.envelopes, &bodies.matter)

@@ -51,7 +51,7 @@ impl Problem<'_> {
         let of_tile = |tile: &Tile| -> Vec<Jaw> {
             let plain = tile.contacts.iter().filter(|contact| is_strong(contact.force));
             let points = tile.points.iter().copied().filter(|point| is_strong(point.force));
-            let all = plain.map(|contact| tile.as_point(contact, &self.bodies.balls)).chain(points);
+            let all = plain.map(|contact| tile.as_point(contact, [0.0; 3], &self.bodies.balls)).chain(points);
             all.filter_map(|point| self.jaw(tile, &point)).collect()
         };
         self.group.all_gather(&self.tiles.par_iter().flat_map_iter(of_tile).collect::<Vec<Jaw>>()).concat()

@@ -1,0 +1,95 @@
+//! Which kernel a tile needs, and the rolling friction of those that hold only spheres.
+
+use contact_graph::{Contact, Point, Side, Tile};
+use contact_model::tiled::RoundRolling;
+use contact_model::{Resistance, Surface};
+use maths::vector::{Vector, scale};
+
+use super::Problem;
+use crate::task::Goal;
+
+/// What a tile's contacts need beyond their normals. Each holds those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Form {
+    Round,
+    Rolling,
+    General,
+}
+
+/// A surface's resistance at a rolling radius of 1, and the inverses of its radii.
+#[derive(Clone, Copy)]
+struct Tread(Resistance, Resistance);
+
+impl Tread {
+    #[inline(always)]
+    fn of(surface: &Surface) -> Self {
+        let resistance = Resistance::new(surface.rolling_friction, surface.twisting(), 1.0);
+        let radii = resistance.radii.map(|radius| if radius > 0.0 { 1.0 / radius } else { 0.0 });
+        Self(resistance, Resistance { radii, ..resistance })
+    }
+}
+
+impl<'a> Problem<'a> {
+    pub(super) fn any_torque(&self) -> bool {
+        self.goal == Goal::Motion && self.world.materials.surfaces().any(Surface::bears_torque)
+    }
+
+    pub(super) fn form(&self, tile: &Tile) -> Form {
+        let of_point = |point: &Point| {
+            let sides = tile.sides(point.key.members);
+            let other_is_round = match sides.1 {
+                Side::Body(other) => self.bodies.matter[other].shaped == 0,
+                Side::Wall(wall) => self.motion.walls[wall].inverse_mass == 0.0,
+            };
+            match self.surface(sides) {
+                _ if !other_is_round || self.bodies.matter[sides.0].shaped != 0 => Form::General,
+                surface if surface.is_plain() => Form::Round,
+                surface if surface.cohesion > 0.0 => Form::General,
+                _ => Form::Rolling,
+            }
+        };
+        let rolls = |contact: &Contact| self.surface(tile.sides(tile.pair(contact))).bears_torque();
+        let least = if self.any_torque() && tile.contacts.iter().any(rolls) { Form::Rolling } else { Form::Round };
+        let mut forms = tile.points.iter().map(of_point);
+        forms.try_fold(least, |most, form| (form < Form::General).then_some(form.max(most))).unwrap_or(Form::General)
+    }
+
+    /// That of every pair, if it is the same for all.
+    fn common_tread(&self) -> Option<Tread> {
+        let mut all = self.world.materials.surfaces().map(Tread::of);
+        all.next().filter(|first| self.rebounds.is_none() && all.all(|tread| tread.0 == first.0))
+    }
+
+    /// That of each contact of a tile of the rolling form.
+    #[inline(always)]
+    pub(super) fn rolling(self, tile: &'a Tile) -> impl Iterator<Item = RoundRolling> {
+        let (common, balls) = (self.common_tread(), &self.bodies.balls[..]);
+        let at = move |point: &Point| Tread::of(&self.surface_at(point, tile.sides(point.key.members)));
+        let plain = tile.contacts.iter().enumerate().map(
+            #[inline(always)]
+            move |(place, contact)| {
+                let (own, other) = tile.pair_bodies(contact.candidate);
+                let tread = common.unwrap_or_else(|| at(&tile.as_point(contact, [0.0; 3], balls)));
+                let curvatures = [1.0 / balls[own].radius, 1.0 / balls[other].radius];
+                self.round_rolling_of(tread, curvatures, contact.normal, tile.torque(place))
+            },
+        );
+        plain.chain(tile.points.iter().map(move |point| {
+            let (sides @ (own, side), tread) = (tile.sides(point.key.members), common.unwrap_or_else(|| at(point)));
+            let other = if let Side::Body(other) = side { 1.0 / balls[other].radius } else { 0.0 };
+            let mut rolling =
+                self.round_rolling_of(tread, [1.0 / balls[own].radius, other], point.normal, point.torque);
+            let spin = scale(self.drift(point, sides).spin, Self::rolling_radius(self.bodies, sides));
+            rolling.drift = tread.0.weigh(point.normal, spin);
+            rolling
+        }))
+    }
+
+    #[inline(always)]
+    fn round_rolling_of(&self, tread: Tread, [own, other]: [f64; 2], normal: Vector, torque: Vector) -> RoundRolling {
+        let share = own / (own + other);
+        let mut rolling = RoundRolling::new([share, 1.0 - share], tread.0);
+        rolling.impulse = tread.1.weigh(normal, scale(torque, self.step * (own + other)));
+        rolling
+    }
+}
