@@ -58,7 +58,7 @@ fn main() {
         }
         let travel = shear(&balls);
         let paths = Paths { travel: &travel, ..Paths::new(&ids, &balls, &matter, &domain) };
-        graph.find_contacts(&group, &paths, Start::Warm, Default::default());
+        graph.find_contacts(&group, &paths, Start::Warm, Default::default(), f64::INFINITY);
         if step % 100 == 0 {
             let contacts: usize = graph.tiles.iter().map(|tile| tile.contact_count()).sum();
             println!("step {step}: {contacts} contacts among {} candidates", graph.candidates);

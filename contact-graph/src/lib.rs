@@ -3,6 +3,7 @@
 mod contact;
 pub mod envelope;
 mod graph;
+mod incidence;
 mod lists;
 mod manifolds;
 mod memory;
@@ -13,10 +14,11 @@ mod verify;
 
 pub use contact::{Contact, ManifoldKey, Point, Slop};
 pub use graph::ContactGraph;
+pub use incidence::Incidence;
 pub use lists::{Crowded, Former, Moving, Parcels, Search};
 pub use manifolds::{COHESION_RANGE, Scope};
 pub use memory::{ContactMemory, Memories, Partner};
-pub use narrow::Start;
+pub use narrow::{Start, Survey};
 pub use paths::{Matter, Paths, WallSide, are_joined};
 pub use tile::{Side, Tile};
 pub use verify::{Breach, Verdict};

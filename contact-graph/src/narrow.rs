@@ -3,8 +3,8 @@
 use collide::Touch;
 use collide::paths::{Spheres, sphere_touch};
 use fearless_simd::{Simd, SimdBase, dispatch};
-use maths::lanes::{Four, LANES, columns, four, records};
-use maths::vector::{Number, Vector, greater, lesser, squared};
+use maths::lanes::{Four, LANES, among, columns, four, less, records};
+use maths::vector::{Number, Vector, dot, greater, lesser, squared};
 use partition::Group;
 use rayon::prelude::*;
 
@@ -25,21 +25,46 @@ pub enum Start {
     Untangled,
 }
 
+/// What a tile's plain contacts were like when they were found. Travels are over the smaller radius.
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    /// The places of those that would close by more than a given length.
+    pub closing: Vec<u32>,
+    /// The sums of the second and of the fourth powers of their relative travels.
+    pub passing: [f64; 2],
+    /// The sum of the squares of the accelerations that their warm starts give,
+    pub pushes: f64,
+    /// and the largest of those squares.
+    strongest: f64,
+}
+
 fn spheres(tile: &Tile, paths: &Paths<'_>) -> Spheres {
     Spheres::new(paths.spheres(tile), paths.simd)
 }
 
-/// With `keep`, lists the candidates that are close or contacts already; without, those that are close and not yet.
-fn choose(tile: &Tile, movers: &Spheres, fixed: Option<f64>, keep: bool) -> Vec<u32> {
+/// Lists the candidates that are close, or contacts already.
+fn choose(tile: &Tile, movers: &Spheres, fixed: Option<f64>) -> Vec<u32> {
     let close = movers.close(&tile.pairs, fixed);
     let (mut chosen, mut count): (Vec<u32>, usize) = (vec![0; tile.pairs.len() + 1], 0);
     for ((&close, &place), candidate) in close.iter().zip(&tile.places).zip(0..) {
         // About half are chosen, at random, so this must not branch.
         chosen[count] = candidate;
-        count += usize::from(if keep { close | (place != 0) } else { close & (place == 0) });
+        count += usize::from(close | (place != 0));
     }
     chosen.truncate(count);
     chosen
+}
+
+/// Lists the candidates that are close and not yet contacts: among all, or those of the bodies that were struck.
+fn choose_more(tile: &Tile, paths: &Paths<'_>, scope: Scope<'_>) -> Vec<u32> {
+    let mut idle: Vec<u32> = match scope {
+        Scope::Struck(flags) => tile.idle_candidates_of(&tile.flagged(flags, paths.walls.len())),
+        _ => tile.places.iter().zip(0..).filter(|&(&place, _)| place == 0).map(|(_, candidate)| candidate).collect(),
+    };
+    let pairs: Vec<[u32; 2]> = idle.iter().map(|&candidate| tile.pairs[candidate as usize]).collect();
+    let mut close = if idle.is_empty() { Vec::new() } else { spheres(tile, paths).close(&pairs, None) }.into_iter();
+    idle.retain(|_| close.next() == Some(true));
+    idle
 }
 
 /// Lists each contact's force and allowance by its place, and gives up the places of those that have neither.
@@ -67,29 +92,44 @@ fn carry_torques(tile: &mut Tile, chosen: &[u32], warm: bool) {
     }
 }
 
-/// Makes the `chosen` candidates the tile's contacts. Returns the square of the largest acceleration by a warm start.
+/// Makes the `chosen` candidates the tile's contacts, as if they stood `still`, and surveys them.
 #[inline(always)]
 fn renew<S: Simd>(
     simd: S,
     tile: &mut Tile,
-    movers: &Spheres,
-    chosen: &[u32],
-    memories: &[[f64; 4]],
+    (movers, still): (&Spheres, bool),
+    (chosen, memories): (&[u32], &[[f64; 4]]),
     slop: Slop,
-) -> f64 {
+    closing: f64,
+) {
     Contact::make_room(&mut tile.contacts, chosen.len().next_multiple_of(LANES));
     let (pairs, places): (&[[u32; 2]], &[u32]) = (&tile.pairs, &tile.places);
-    let mut strongest = Four::splat(simd, 0.0);
+    let (zero, lanes) = (Four::splat(simd, 0.0), Four::load_array(simd, [0.0, 1.0, 2.0, 3.0]));
+    let [mut second, mut fourth, mut pushes, mut strongest] = [zero; 4];
+    tile.survey.closing.clear();
     for (contacts, first) in tile.contacts.as_chunks_mut::<LANES>().0.iter_mut().zip((0..).step_by(LANES)) {
         let candidates @ [a, b, c, d] = four(chosen, first);
         let pair = |candidate: u32| -> [u32; 2] { pairs[candidate as usize] };
         let memory = |candidate: u32| -> &[f64; 4] { &memories[places[candidate as usize] as usize] };
-        let (pairs, memories) =
+        let (mut pairs, memories) =
             (movers.pairs(simd, [pair(a), pair(b), pair(c), pair(d)]), [memory(a), memory(b), memory(c), memory(d)]);
+        let (travel, radius) = pairs.passing();
+        if still {
+            pairs.stop();
+        }
         let ([nx, ny, nz, gap], [fx, fy, fz, allowance]) = (pairs.touches(simd), columns(simd, memories));
         let allowance = lesser(allowance, greater(-gap, gap.constant(0.0)));
         let gap = gap - slop.taken_up(gap + allowance, [fx, fy, fz]);
-        strongest = greater(squared([fx, fy, fz]) * pairs.tags() * pairs.tags(), strongest);
+        // The last lanes may repeat a contact.
+        let counts = lanes.if_less(zero.constant((chosen.len() - first) as f64), zero.constant(1.0), zero);
+        let (passing, push) =
+            (counts * squared(travel) / (radius * radius), squared([fx, fy, fz]) * pairs.tags() * pairs.tags());
+        (second, fourth) = (second + passing, fourth + passing * passing);
+        (pushes, strongest) = (pushes + counts * push, greater(push, strongest));
+        let closes = less(counts * dot([nx, ny, nz], travel), zero.constant(-closing));
+        if closes != 0 {
+            among(closes).for_each(|lane| tile.survey.closing.push((first + lane) as u32));
+        }
         let (touches, allowances) = (records(simd, [nx, ny, nz, gap]), allowance.to_array());
         for (lane, contact) in contacts.iter_mut().enumerate() {
             let ([normal @ .., gap], [force @ .., _]) = (touches[lane], *memories[lane]);
@@ -99,7 +139,9 @@ fn renew<S: Simd>(
     }
     tile.contacts.truncate(chosen.len());
     chosen.iter().zip(1..).for_each(|(&candidate, place)| tile.places[candidate as usize] = place);
-    strongest.to_array().into_iter().fold(0.0, greater)
+    let sum = |lanes: Four<S>| -> f64 { lanes.to_array().iter().sum() };
+    (tile.survey.passing, tile.survey.pushes) = ([sum(second), sum(fourth)], sum(pushes));
+    tile.survey.strongest = strongest.to_array().into_iter().fold(0.0, greater);
 }
 
 #[inline(always)]
@@ -110,21 +152,22 @@ fn contact(tile: &Tile, paths: &Paths<'_>, candidate: u32) -> Contact {
 }
 
 impl ContactGraph {
-    /// Replaces the last step's contacts by this one's. Collective.
+    /// Replaces the last step's contacts by this one's, and [surveys](Survey) them for this `closing` length. Collective.
     ///
     /// Returns the largest change of velocity that one of their forces makes in unit time.
-    pub fn find_contacts(&mut self, group: &Group, moving: &Paths<'_>, start: Start, slop: Slop) -> f64 {
-        let paths = Paths { travel: if moving.margin.is_some() { &[] } else { moving.travel }, ..*moving };
+    pub fn find_contacts(&mut self, group: &Group, moving: &Paths<'_>, start: Start, slop: Slop, closing: f64) -> f64 {
+        let (paths, still) = (Paths { travel: &[], ..*moving }, moving.margin.is_some());
         let manner @ [warm, _] = [start == Start::Warm, start == Start::Untangled];
         let of_tile = |tile: &mut Tile| {
-            let (mut spheres, memories) = (spheres(tile, &paths), memories(tile, warm));
-            let chosen = choose(tile, &spheres, paths.margin, true);
+            let (at_rest, memories) = (still.then(|| spheres(tile, &paths)), memories(tile, warm));
+            let mut spheres = spheres(tile, moving);
+            let chosen = choose(tile, at_rest.as_ref().unwrap_or(&spheres), paths.margin);
             let copied = tile.copies.iter().map(|&(member, _)| &tile.bodies[member as usize]);
             spheres.tag(tile.bodies.iter().chain(copied).map(|&body| paths.matter[body as usize].inverse_mass));
             carry_torques(tile, &chosen, warm);
-            let strongest =
-                dispatch!(paths.simd.level(), simd => renew(simd, tile, &spheres, &chosen, &memories, slop));
-            greater(manifolds::renew(tile, moving, manner, slop), strongest)
+            let (movers, picked) = ((&spheres, still), (&chosen[..], &memories[..]));
+            dispatch!(paths.simd.level(), simd => renew(simd, tile, movers, picked, slop, closing));
+            greater(manifolds::renew(tile, moving, manner, slop), tile.survey.strongest)
         };
         let strongest = self.tiles.par_iter_mut().with_max_len(1).map(of_tile).reduce(|| 0.0, greater);
         let footings = Footings::gather(self, group, moving, &[]);
@@ -138,7 +181,7 @@ impl ContactGraph {
     }
 
     /// Adds the candidates that have come close now that the paths are better known. Returns whether any rank had one.
-    pub fn add_contacts(&mut self, group: &Group, paths: &Paths<'_>, scope: Scope) -> bool {
+    pub fn add_contacts(&mut self, group: &Group, paths: &Paths<'_>, scope: Scope<'_>) -> bool {
         let mut found: Vec<[Vec<Point>; 2]> =
             self.tiles.par_iter().with_max_len(1).map(|tile| manifolds::additions(tile, paths, scope)).collect();
         let footings =
@@ -150,7 +193,7 @@ impl ContactGraph {
                 .for_each(|([close, _], tile)| footings.mend(self, tile, paths, close));
         }
         let of_tile = |(tile, points): (&mut Tile, [Vec<Point>; 2])| {
-            let chosen = choose(tile, &spheres(tile, paths), None, false);
+            let chosen = choose_more(tile, paths, scope);
             tile.contacts.reserve_exact(chosen.len());
             for &candidate in &chosen {
                 tile.contacts.push(contact(tile, paths, candidate));

@@ -1,13 +1,16 @@
 //! One tile's candidates and contacts.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
 use collide::Ball;
 use maths::vector::{Vector, add, scale};
 
 use crate::contact::{Contact, ManifoldKey, Point};
+use crate::incidence::Incidence;
 use crate::memory::{ContactMemory, Partner};
+use crate::narrow::Survey;
 
 /// A tile's *members* are its own bodies, then the foreign ones that they are paired with, then the walls.
 #[derive(Clone, Debug, Default)]
@@ -22,12 +25,16 @@ pub struct Tile {
     pub(crate) copies: Vec<(u32, [i32; 3])>,
     /// Where each own body's candidates within the cell start, and where the last one's end.
     pub(crate) starts: Vec<u32>,
+    /// The other candidates of each member, once they have been needed.
+    pub(crate) incidence: OnceLock<Incidence>,
     /// For each candidate, one more than its place in `contacts`, or 0.
     pub(crate) places: Vec<u32>,
     /// The plain contacts that are in the problem.
     pub contacts: Vec<Contact>,
     /// Their torques of rolling and twisting friction, on the other side. Those beyond its end have none.
     pub torques: Vec<Vector>,
+    /// Of those, as they were found for the step.
+    pub survey: Survey,
     /// The other candidates between two bodies, in order.
     pub(crate) manifolds: Vec<ManifoldKey>,
     /// For each wall, the own members that could reach it, each with a periodic copy of the wall, in order.

@@ -117,7 +117,10 @@ fn of_spheres(tile: &Tile, paths: &Paths<'_>, limit: f64) -> Verdict {
 
 /// Whether a fast pair outside the problem overlaps on its way.
 fn tunnels(tile: &Tile, paths: &Paths<'_>, limit: f64) -> bool {
-    tile.places.iter().zip(0..).filter(|&(&place, _)| place == 0).any(|(_, candidate)| {
+    let least = tile.bodies.iter().map(|&body| paths.balls[body as usize].radius).fold(f64::MAX, lesser);
+    let is_fast = |&(&body, _): &(&u32, u32)| Spheres::may_pass(paths.travel(body as usize), least);
+    let fast: Vec<u32> = tile.bodies.iter().zip(0..).filter(is_fast).map(|(_, member)| member).collect();
+    tile.idle_candidates_of(&fast).into_iter().any(|candidate| {
         let (own, other, travel) = paths.pair(tile, candidate);
         Spheres::passing_depth(own, other, travel)
             .is_some_and(|depth| depth > UNSOLVED_SHARE * limit * lesser(own.radius, other.radius))

@@ -13,7 +13,7 @@ use crate::ranks::sum_tiles;
 use crate::world::World;
 
 /// A solid sphere's moment of inertia over m r².
-const SPHERE_INERTIA: f64 = 0.4;
+pub(crate) const SPHERE_INERTIA: f64 = 0.4;
 
 /// Moves own bodies and ghosts along their paths, and turns those that are not spheres.
 pub(crate) fn advance_poses(bodies: &mut Bodies, motion: &mut Motion) {

@@ -106,17 +106,11 @@ pub(crate) fn by_contacts(context: &Context, problem: &Problem<'_>, safety: f64)
         (sub(other, of_body(own, point.arms[0])), bodies.least_radius(sides))
     };
     let of_tile = |tile: &Tile| -> [f64; 2] {
-        let plain = tile.contacts.iter().map(|contact| {
-            let (own, other) = tile.pair_bodies(contact.candidate);
-            (
-                sub(motion.free[other].velocity, motion.free[own].velocity),
-                lesser(bodies.balls[own].radius, bodies.balls[other].radius),
-            )
-        });
-        let rates = plain
-            .chain(tile.points.iter().map(|point| of_point(tile, point)))
-            .map(|(velocity, radius)| squared(velocity) / (radius * radius));
-        let [first, second, _] = rates.fold([0.0; 3], |sums, rate| add(sums, [rate, rate * rate, 0.0]));
+        let rates = tile.points.iter().map(|point| of_point(tile, point));
+        let rates = rates.map(|(velocity, radius)| squared(velocity) / (radius * radius));
+        let ([second, fourth], rate) = (tile.survey.passing, 1.0 / (problem.step * problem.step));
+        let plain = [second * rate, fourth * rate * rate, 0.0];
+        let [first, second, _] = rates.fold(plain, |sums, rate| add(sums, [rate, rate * rate, 0.0]));
         [first, second]
     };
     let [weights, weighted] = sum_tiles(group, tiles.par_iter().map(of_tile).collect::<Vec<[f64; 2]>>());

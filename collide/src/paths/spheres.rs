@@ -32,9 +32,7 @@ impl Spheres {
     #[inline]
     pub fn new(paths: impl Iterator<Item = (Ball, Vector)>, simd: SimdLevel) -> Self {
         let record = |(ball, [x, y, z]): (Ball, Vector)| [bytemuck::cast(ball), [x, y, z, squared([x, y, z]).sqrt()]];
-        let mut records = Vec::with_capacity(paths.size_hint().0);
-        paths.for_each(|path| records.push(record(path)));
-        Self { records, simd }
+        Self { records: paths.map(record).collect(), simd }
     }
 
     /// Whether each of `pairs` comes close enough to be a contact: within a `margin`, or else one that suits its speed.
@@ -80,7 +78,13 @@ impl Spheres {
             bytemuck::cast(Ball { centre: add(centre, travel), radius })
         };
         find_overlaps(&paths.map(end).collect::<Vec<_>>(), simd, pairs, judge);
-        4.0 * farthest >= FAST * FAST * smallest * smallest
+        Self::may_pass([farthest.sqrt(), 0.0, 0.0], smallest)
+    }
+
+    /// Whether a sphere with this `travel` could be the faster of a pair that passes through, with this least `radius`.
+    #[inline]
+    pub fn may_pass(travel: Vector, radius: f64) -> bool {
+        4.0 * squared(travel) >= FAST * FAST * radius * radius
     }
 
     /// The depth to which two spheres overlap on the way, if they are fast enough to be clear again at the end.
@@ -156,6 +160,18 @@ impl<S: Simd> FourPairs<'_, S> {
             close = self.movers.close_on_the_way(self.members, fast) | close & !fast;
         }
         close
+    }
+
+    /// The travel of the second relative to the first, and the smaller radius.
+    #[inline(always)]
+    pub fn passing(&self) -> ([Four<S>; 3], Four<S>) {
+        (sub(self.travels[1], self.travels[0]), lesser(self.radii[0], self.radii[1]))
+    }
+
+    /// Takes them as standing still from here on.
+    #[inline(always)]
+    pub fn stop(&mut self) {
+        self.travels = [[self.radii[0].constant(0.0); 3]; 2];
     }
 
     /// The sum of both spheres' [tags](Spheres::tag).

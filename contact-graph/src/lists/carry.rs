@@ -1,6 +1,6 @@
 //! Carries contacts and points from the old lists into the new, wherever their bodies have gone.
 //!
-//! A plain contact that has a torque or crosses a periodic face travels as a point. On arrival each takes the form of its pair.
+//! A plain contact that has a torque travels as a point. On arrival each takes the form of its pair.
 
 use std::mem::take;
 use std::ops::Range;
@@ -18,7 +18,7 @@ use crate::graph::ContactGraph;
 use crate::memory::{ContactMemory, Memories, Partner};
 use crate::tile::{Side, Tile};
 
-/// A plain contact on its way. Its flags are those below.
+/// A plain contact on its way. Its flags are those below, and its image is [folded](fold) in place of its candidate.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct CarriedContact {
@@ -55,6 +55,19 @@ const ASIDE: u32 = 1;
 const WITH_WALL: u32 = 2;
 /// The new index of a body that has been removed.
 const GONE: u64 = u64::MAX;
+
+/// An image in one word, if it is near enough. The cell itself is 0.
+#[inline(always)]
+fn fold([x, y, z]: [i32; 3]) -> Option<u32> {
+    let word = u32::from_le_bytes([x as u8, y as u8, z as u8, 0]);
+    (unfold(word) == [x, y, z]).then_some(word)
+}
+
+#[inline(always)]
+fn unfold(word: u32) -> [i32; 3] {
+    let [x, y, z, _] = word.to_le_bytes();
+    [x, y, z].map(|byte| i32::from(byte as i8))
+}
 
 /// The bodies as the old lists know them, and what is to become of them.
 #[derive(Debug)]
@@ -105,20 +118,39 @@ impl Forwarding<'_> {
         (self.places[other] != GONE).then(|| (self.places[owner], self.ids[other], flipped))
     }
 
-    /// What the wraps add to the image of `other`.
-    #[inline]
-    fn shift(&self, own: usize, other: usize) -> [i32; 3] {
+    /// The `image` of `other` once both have been wrapped.
+    #[inline(always)]
+    fn image(&self, own: usize, other: usize, image: [i32; 3]) -> [i32; 3] {
         if self.wraps.is_empty() {
-            return [0; 3];
+            return image;
         }
-        std::array::from_fn(|axis| self.wraps[other][axis].wrapping_sub(self.wraps[own][axis]))
+        std::array::from_fn(|axis| {
+            image[axis].wrapping_add(self.wraps[other][axis].wrapping_sub(self.wraps[own][axis]))
+        })
+    }
+
+    /// `Err` if it must travel as a point.
+    #[inline(always)]
+    fn contact(
+        &self,
+        tile: &Tile,
+        contact: &Contact,
+        torque: Vector,
+        flags: u32,
+    ) -> Result<Option<CarriedContact>, ()> {
+        let (own, other) = tile.pair_bodies(contact.candidate);
+        let Some((owner, id, flipped)) = self.address(own, other) else { return Ok(None) };
+        let image = self.image(own, other, tile.key(contact.candidate).image);
+        let (image, contact) =
+            if flipped { (image.map(i32::wrapping_neg), contact.reversed()) } else { (image, *contact) };
+        let candidate = fold(image).filter(|_| torque == [0.0; 3]).ok_or(())?;
+        Ok(Some(CarriedContact { owner, other: id, contact: Contact { candidate, flags, ..contact } }))
     }
 
     fn point(&self, tile: &Tile, mut point: Point, flags: u32) -> Option<CarriedPoint> {
         let ((owner, other, flipped), flags): ((u64, u64, bool), u32) = match tile.sides(point.key.members) {
             (own, Side::Body(other)) => {
-                let shift = self.shift(own, other);
-                point.key.image = std::array::from_fn(|axis| point.key.image[axis].wrapping_add(shift[axis]));
+                point.key.image = self.image(own, other, point.key.image);
                 (self.address(own, other)?, flags)
             }
             (own, Side::Wall(_)) if self.places[own] == GONE => return None,
@@ -177,25 +209,25 @@ fn pack(graph: &mut ContactGraph, group: &Group, moving: Moving<'_>) -> Parcels 
     let of_tile = |tile: &mut Tile| -> (Bundles<CarriedContact>, Bundles<CarriedPoint>) {
         let (plain, torques, linked) = (take(&mut tile.contacts), take(&mut tile.torques), take(&mut tile.points));
         let aside = take(&mut tile.aside);
-        tile.spare_points = Vec::new();
+        (tile.spare_points, tile.incidence) = Default::default();
         let expected = linked.len() + torques.len();
         let (mut contacts, mut points) = (Packer::new(size, plain.len() - torques.len()), Packer::new(size, expected));
-        let mut send = |contact: &Contact, torque: Vector, flags: u32| {
-            let ((own, other), key) = (tile.pair_bodies(contact.candidate), tile.key(contact.candidate));
-            if torque != [0.0; 3] || key.image != [0; 3] || forwarding.shift(own, other) != [0; 3] {
-                let point = forwarding.point(tile, tile.as_point(contact, torque, balls), flags);
-                point.into_iter().for_each(|carried| points.push(carried));
-            } else if let Some((owner, other, flipped)) = forwarding.address(own, other) {
-                let contact = Contact { flags, ..if flipped { contact.reversed() } else { *contact } };
-                contacts.push(CarriedContact { owner, other, contact });
-            }
-        };
-        for (place, contact) in plain.iter().enumerate().filter(|(_, contact)| during_step || contact.is_remembered()) {
-            send(contact, torques.get(place).copied().unwrap_or_default(), 0);
-        }
-        for (contact, torque) in aside.0.iter().filter(|(contact, _)| during_step || contact.is_remembered()) {
-            send(contact, *torque, ASIDE);
-        }
+        let now = plain
+            .iter()
+            .enumerate()
+            .map(|(place, contact)| (contact, torques.get(place).copied().unwrap_or_default(), 0));
+        let all = now.chain(aside.0.iter().map(|(contact, torque)| (contact, *torque, ASIDE)));
+        all.filter(|(contact, ..)| during_step || contact.is_remembered()).for_each(
+            #[inline(always)]
+            |(contact, torque, flags)| match forwarding.contact(tile, contact, torque, flags) {
+                Ok(Some(carried)) => contacts.push(carried),
+                Ok(None) => {}
+                Err(()) => {
+                    let point = forwarding.point(tile, tile.as_point(contact, torque, balls), flags);
+                    point.into_iter().for_each(|carried| points.push(carried));
+                }
+            },
+        );
         for (linked, flags) in [(linked, 0), (aside.1, ASIDE)] {
             let kept = linked.into_iter().filter(|point| during_step || point.is_remembered());
             kept.filter_map(|point| forwarding.point(tile, point, flags)).for_each(|carried| points.push(carried));
@@ -276,7 +308,7 @@ fn unpack(graph: &mut ContactGraph, ids: &[u64], Parcels(contacts, points, relin
         // A change of materials may have made a manifold of a plain pair.
         if relinks {
             for &CarriedContact { owner, other, contact } in contacts.iter().flatten() {
-                let key = tile.find_link((owner - first) as u32, [0; 3], |body| ids[body] == other);
+                let key = tile.find_link((owner - first) as u32, unfold(contact.candidate), |body| ids[body] == other);
                 let Contact { force, allowance, flags, .. } = contact;
                 let point = key.map(|key| Point { key, force, allowance, ..Point::zeroed() });
                 tile.points.extend(point.filter(|_| flags & ASIDE == 0));
@@ -304,28 +336,26 @@ fn place_contacts(
     let others: Vec<u64> = within.iter().map(|&[_, other]| ids[tile.bodies[other as usize] as usize]).collect();
     let (mut found, mut turned, mut dropped): (Vec<(u32, &Contact)>, Vec<(u32, &Point)>, bool) = Default::default();
     found.reserve(bundles.iter().map(Vec::len).sum());
+    let mut aside: Vec<(Contact, Vector)> = Vec::new();
     for bundle in bundles {
         for CarriedContact { owner, other, contact } in bundle {
-            match find(&others, tile.candidates((owner - first) as u32), *other) {
+            match candidate_of(tile, (&others, ids), (owner - first) as u32, *other, unfold(contact.candidate)) {
                 Some(candidate) if contact.flags & ASIDE == 0 => found.push((candidate as u32, contact)),
-                Some(candidate) => tile.aside.0.push((contact.arrived(candidate as u32), [0.0; 3])),
+                Some(candidate) => aside.push((contact.arrived(candidate as u32), [0.0; 3])),
                 None => dropped |= contact.flags & ASIDE == 0 && contact.is_loaded(),
             }
         }
     }
     for CarriedPoint { owner, other, point } in points {
         let (member, is_aside) = ((owner - first) as u32, point.key.members[0] & ASIDE != 0);
-        let candidate = match point.key.image {
-            [0, 0, 0] => find(&others, tile.candidates(member), *other),
-            image => tile.find_crossing(member, image, |body| ids[body] == *other),
-        };
-        match candidate {
-            Some(candidate) if is_aside => tile.aside.0.push((point.as_contact(candidate as u32), point.torque)),
+        match candidate_of(tile, (&others, ids), member, *other, point.key.image) {
+            Some(candidate) if is_aside => aside.push((point.as_contact(candidate as u32), point.torque)),
             Some(candidate) => turned.push((candidate as u32, point)),
             None => dropped |= !is_aside && point.is_loaded(),
         }
     }
-    tile.aside.0.sort_unstable_by_key(|(contact, _)| contact.candidate);
+    aside.sort_unstable_by_key(|(contact, _)| contact.candidate);
+    tile.aside.0 = aside;
 
     let Tile { pairs, places, contacts, torques, .. } = tile;
     places.clear();
@@ -346,6 +376,16 @@ fn place_contacts(
         }
     }
     dropped
+}
+
+/// That of an own `member` and an `image` of the body with this `id`. `others` has the second id of each within the cell.
+#[inline(always)]
+fn candidate_of(tile: &Tile, (others, ids): (&[u64], &[u64]), member: u32, id: u64, image: [i32; 3]) -> Option<usize> {
+    if image == [0; 3] {
+        find(others, tile.candidates(member), id)
+    } else {
+        tile.find_crossing(member, image, |body| ids[body] == id)
+    }
 }
 
 /// Where `id` is in a range of `ids`. The usual few are compared without a branch.

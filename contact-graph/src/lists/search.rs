@@ -70,7 +70,12 @@ impl ContactGraph {
         self.positions = (group.size() > 1).then(|| (first..first + count as u64).collect());
         let (own, bounds) =
             (|| envelopes.par_iter().with_min_len(STRETCH), |ball: Ball| Bounds::around(ball.centre, ball.radius));
-        let copies = || own().map(|&ball| domain.count_copies(ball)).reduce(|| 0, u64::saturating_add);
+        let copies = || {
+            own()
+                .filter(|&&ball| domain.has_copies(ball))
+                .map(|&ball| domain.count_copies(ball))
+                .reduce(|| 0, u64::saturating_add)
+        };
         if domain.is_periodic() && group.all_reduce(copies(), u64::saturating_add) > search.limit {
             self.forget(search.tiling(group));
             return Err(Crowded(search.limit));
@@ -143,7 +148,7 @@ impl Lister<'_> {
         let meet = |a: usize, b: usize| {
             !(fixed(a) && fixed(b) || are_joined(self.search.joined, [self.matter[a].part, self.matter[b].part]))
         };
-        tile.own = own.len();
+        (tile.own, tile.incidence) = (own.len(), Default::default());
         tile.pairs.clear();
         tile.starts.clear();
         tile.manifolds.clear();

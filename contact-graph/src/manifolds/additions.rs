@@ -5,8 +5,9 @@ use maths::vector::{dot, greater, lesser, squared, sub};
 
 use super::overlaps::Finding;
 use super::{Manifold, allowance, dent};
-use crate::contact::Point;
+use crate::contact::{ManifoldKey, Point};
 use crate::paths::Paths;
+use crate::tile::{Side, Tile};
 
 /// A point is new to its manifold unless one is known whose normal has at least this cosine with its own,
 const ALIKE: f64 = 0.9;
@@ -19,11 +20,25 @@ const LAST_RESORT: f64 = 0.5;
 
 /// What is known of the paths along which points are looked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
+pub enum Scope<'a> {
     /// Nothing.
     Fresh,
+    /// Only those of the bodies, and then the walls, with these flags have changed since the last search.
+    Struck(&'a [bool]),
     /// They have just been [verified](crate::ContactGraph::verify), so no overlap need be measured again.
     Verified,
+}
+
+impl Scope<'_> {
+    /// Whether a manifold may have anything new.
+    #[inline]
+    pub(super) fn holds(self, tile: &Tile, key: ManifoldKey, walls: usize) -> bool {
+        let Self::Struck(flags) = self else { return true };
+        key.members.into_iter().any(|member| match tile.side(member) {
+            Side::Body(body) => flags[body],
+            Side::Wall(wall) => flags[flags.len() - walls + wall],
+        })
+    }
 }
 
 pub(super) struct Additions<'a> {

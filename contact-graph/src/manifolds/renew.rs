@@ -94,7 +94,7 @@ fn take_over(pair: &SweptPair<'_>, old: &[Point], new: &mut [Point], taken: &mut
 }
 
 /// The points that the paths now call for: those that come close, and those of a notable overlap.
-pub(crate) fn additions(tile: &Tile, paths: &Paths<'_>, scope: Scope) -> [Vec<Point>; 2] {
+pub(crate) fn additions(tile: &Tile, paths: &Paths<'_>, scope: Scope<'_>) -> [Vec<Point>; 2] {
     let (mut search, mut missed) = (Additions::new(paths), tile.missed.iter().peekable());
     for_each(
         tile,
@@ -103,7 +103,7 @@ pub(crate) fn additions(tile: &Tile, paths: &Paths<'_>, scope: Scope) -> [Vec<Po
         |pair, known| {
             while missed.next_if(|key| key.order(tile.bodies.len()) < pair.key.order(tile.bodies.len())).is_some() {}
             let is_missed = missed.next_if_eq(&&pair.key).is_some();
-            if !is_tangle(known) {
+            if !is_tangle(known) && scope.holds(tile, pair.key, paths.walls.len()) {
                 search.look_at(pair, known, (scope == Scope::Verified).then_some(is_missed));
             }
         },

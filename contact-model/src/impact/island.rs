@@ -1,12 +1,10 @@
 //! Projected Gauss-Seidel on a handful of contacts, one row after another.
 
-use maths::vector::{Vector, add, cross, dot, scale, squared, sub};
+use maths::vector::{Vector, add, cross, dot, greater, scale, squared, sub};
 
-use super::{Collider, Impact, Impulse};
+use super::{Collider, Impact, Impulse, Response};
 use crate::{Resistance, Twist};
 
-/// The error at which sweeps stop, over the fastest approach.
-const TOLERANCE: f64 = 1e-5;
 /// Every solve may take this many sweeps, whatever its budget of visits to contacts. Later ones have momentum,
 const PLAIN_SWEEPS: usize = 40;
 /// but for the last few.
@@ -23,70 +21,76 @@ pub(super) struct Row<'a> {
     pub impulse: Impulse,
     /// Safe inverse step lengths: along the normal, across it, and for turning.
     stiffness: [f64; 3],
+    /// Their inverses.
+    steps: [f64; 3],
 }
 
 impl<'a> Row<'a> {
-    pub fn new(contact: &'a Impact, bodies: &[Collider], drift: Vector) -> Self {
-        let ([a, b], normal) = (contact.sides.map(|side| &bodies[side as usize].mobility), contact.normal);
-        let at_contact = |push: Vector| {
-            let [first, second] = [(a, contact.arms[0]), (b, contact.arms[1])]
-                .map(|(mobility, arm)| mobility.response(push, cross(arm, push)).at(arm));
-            add(first, second)
-        };
-        let skew = cross(normal, if normal[0].abs() < 0.7 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] });
-        let u = scale(skew, 1.0 / squared(skew).sqrt());
-        let (v, by_u) = (cross(normal, u), at_contact(u));
-        let (uu, uv, vv) = (dot(u, by_u), dot(v, by_u), dot(v, at_contact(v)));
-        let across = 0.5 * (uu + vv + ((uu - vv) * (uu - vv) + 4.0 * uv * uv).sqrt());
-        let row_sum = |row: usize| add(a.angular[row], b.angular[row]).iter().map(|entry| entry.abs()).sum::<f64>();
-        let stiffness = [dot(normal, at_contact(normal)), across, row_sum(0).max(row_sum(1)).max(row_sum(2))];
-        Self { contact, drift, least: 0.0, impulse: Impulse::default(), stiffness }
+    #[inline]
+    pub fn new<M: Response>(contact: &'a Impact, bodies: &[Collider<M>], drift: Vector) -> Self {
+        let stiffness = M::stiffness(contact.sides.map(|side| &bodies[side as usize].mobility), contact);
+        let steps = stiffness.map(|entry| 1.0 / entry);
+        Self { contact, drift, least: 0.0, impulse: Impulse::default(), stiffness, steps }
     }
 
+    #[inline(always)]
     pub fn velocity(&self, twists: &[Twist]) -> Vector {
         let [a, b] = self.contact.sides.map(|side| &twists[side as usize]);
         add(self.contact.relative(a, b), self.drift)
     }
 
+    #[inline(always)]
     pub fn spin(&self, twists: &[Twist]) -> Vector {
         sub(twists[self.contact.sides[1] as usize].spin, twists[self.contact.sides[0] as usize].spin)
     }
 
-    fn push(&mut self, bodies: &[Collider], twists: &mut [Twist], linear: Vector, angular: Vector) {
+    #[inline(always)]
+    fn push<M: Response>(&mut self, bodies: &[Collider<M>], twists: &mut [Twist], linear: Vector, angular: Vector) {
         self.impulse = self.impulse.plus(&Impulse { linear, angular }, 1.0);
         for (end, sign) in [(0, -1.0), (1, 1.0)] {
             let side = self.contact.sides[end] as usize;
-            let change = bodies[side].mobility.response(linear, add(cross(self.contact.arms[end], linear), angular));
+            let change = bodies[side].mobility.change(linear, add(cross(self.contact.arms[end], linear), angular));
             twists[side] = twists[side].plus(&change, sign);
         }
     }
 
     /// Returns the square of the largest change of velocity. One that is `negligible` is not made.
-    fn relax(&mut self, bodies: &[Collider], twists: &mut [Twist], friction: bool, negligible: f64) -> f64 {
+    #[inline(always)]
+    fn relax<M: Response>(
+        &mut self,
+        bodies: &[Collider<M>],
+        twists: &mut [Twist],
+        friction: bool,
+        negligible: f64,
+    ) -> f64 {
         let (normal, [along, across, turning]) = (self.contact.normal, self.stiffness);
         if along <= 0.0 {
             return 0.0;
         }
-        let old = dot(self.impulse.linear, normal);
-        let pressure = (old - dot(self.velocity(twists), normal) / along).max(self.least);
-        let mut change = (pressure - old) * along * (pressure - old) * along;
-        if change > negligible {
-            self.push(bodies, twists, scale(normal, pressure - old), [0.0; 3]);
-        }
+        let (old, mut velocity) = (dot(self.impulse.linear, normal), self.velocity(twists));
+        let pressure = greater(old - dot(velocity, normal) * self.steps[0], self.least);
+        let (mut step, mut change) =
+            (scale(normal, pressure - old), (pressure - old) * along * (pressure - old) * along);
         if friction && self.contact.friction > 0.0 && across > 0.0 {
-            let wanted = sub(self.impulse.linear, scale(self.velocity(twists), 1.0 / across));
-            let new = add(scale(normal, pressure), tangent(wanted, normal, self.contact.friction * pressure));
-            let step = sub(new, self.impulse.linear);
-            let slip = squared(step) * across * across;
-            if slip > negligible {
-                self.push(bodies, twists, step, [0.0; 3]);
+            // Between spheres the normal step changes no slip, so one push does for both.
+            if !M::IS_ROUND {
+                if change > negligible {
+                    self.push(bodies, twists, step, [0.0; 3]);
+                }
+                (step, velocity) = ([0.0; 3], self.velocity(twists));
             }
-            change = change.max(slip);
+            let wanted = sub(self.impulse.linear, scale(velocity, self.steps[1]));
+            let new = add(scale(normal, pressure), tangent(wanted, normal, self.contact.friction * pressure));
+            let before = std::mem::replace(&mut step, sub(new, self.impulse.linear));
+            change = greater(squared(sub(step, before)) * across * across, change);
+        }
+        if change > negligible {
+            self.push(bodies, twists, step, [0.0; 3]);
         }
         if friction && self.contact.rolling + self.contact.twisting > 0.0 && turning > 0.0 {
             let resistance = Resistance::new(self.contact.rolling, self.contact.twisting, 1.0);
             let spin = resistance.weigh(normal, self.spin(twists));
-            let wanted = sub(resistance.impulse(normal, self.impulse.angular), scale(spin, 1.0 / turning));
+            let wanted = sub(resistance.impulse(normal, self.impulse.angular), scale(spin, self.steps[2]));
             let step =
                 sub(resistance.weigh(normal, shortened(wanted, resistance.friction * pressure)), self.impulse.angular);
             self.push(bodies, twists, [0.0; 3], step);
@@ -94,30 +98,42 @@ impl<'a> Row<'a> {
         }
         change
     }
+
+    /// Poisson's law in closed form, for a lone contact between round sides with no rolling friction.
+    ///
+    /// The slip keeps its direction, so friction over both phases is limited by their whole normal impulse.
+    #[inline(always)]
+    pub fn rebound_alone<M: Response>(&mut self, bodies: &[Collider<M>], twists: &mut [Twist]) {
+        let (&Impact { normal, friction, restitution, .. }, velocity) = (self.contact, self.velocity(twists));
+        let pressure = (1.0 + restitution) * greater(-dot(velocity, normal), 0.0) * self.steps[0];
+        let grip = tangent(scale(velocity, -self.steps[1]), normal, friction * pressure);
+        self.push(bodies, twists, add(scale(normal, pressure), grip), [0.0; 3]);
+    }
 }
 
 /// The part of `vector` across `normal`, cut to the length `limit`.
+#[inline(always)]
 fn tangent(vector: Vector, normal: Vector, limit: f64) -> Vector {
     shortened(sub(vector, scale(normal, dot(vector, normal))), limit)
 }
 
+#[inline(always)]
 fn shortened(vector: Vector, limit: f64) -> Vector {
-    let length = squared(vector).sqrt();
-    if length > limit { scale(vector, limit / length) } else { vector }
+    if squared(vector) > limit * limit { scale(vector, limit / squared(vector).sqrt()) } else { vector }
 }
 
-/// Adds impulses until no contact closes, with errors that are small beside `speed`.
-pub(super) fn solve(
+/// Adds impulses until no contact closes, to within this `error` of velocity.
+pub(super) fn solve<M: Response>(
     rows: &mut [Row<'_>],
-    bodies: &[Collider],
+    bodies: &[Collider<M>],
     twists: &mut [Twist],
-    speed: f64,
+    error: f64,
     friction: bool,
     visits: usize,
 ) {
-    let enough = (TOLERANCE * speed) * (TOLERANCE * speed);
+    let enough = error * error;
     let sweep = |rows: &mut [Row<'_>], twists: &mut [Twist]| {
-        rows.iter_mut().map(|row| row.relax(bodies, twists, friction, 1e-6 * enough)).fold(0.0, f64::max) <= enough
+        rows.iter_mut().map(|row| row.relax(bodies, twists, friction, 1e-6 * enough)).fold(0.0, greater) <= enough
     };
     for _ in 0..PLAIN_SWEEPS {
         if sweep(rows, twists) {

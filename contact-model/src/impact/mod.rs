@@ -10,34 +10,52 @@
 //! velocity over the step, and the rest is kept for the step's end.
 
 mod island;
+mod response;
 mod sets;
 
 use bytemuck::{Pod, Zeroable};
-use maths::vector::{Vector, add, dot, scale, sub};
+use maths::vector::{Vector, add, dot, greater, lesser, scale, sub};
 use smallvec::{SmallVec, smallvec};
 
 use self::island::Row;
+pub use self::response::{Response, RoundMobility};
 pub use self::sets::DisjointSets;
 use crate::{Mobility, Twist};
 
+/// The error at which sweeps stop, over the fastest approach.
+const TOLERANCE: f64 = 1e-5;
 /// The most visits to contacts in one solve of an impact.
 const IMPACT_VISITS: usize = 4000;
 /// The same where a heavy body presses on a light one, which takes sweeps as the root of the ratio of their masses.
 const SUPPORT_VISITS: usize = 100_000;
 
-/// Most islands are a single contact.
-type Few<T> = SmallVec<[T; 4]>;
+/// Nearly all islands are this small.
+type Few<T> = SmallVec<[T; 8]>;
 
 /// One side of impacts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Collider {
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Collider<M = Mobility> {
     /// Its mean velocities over the step, with the impacts so far.
     pub mean: Twist,
     /// What those impacts add at the end of the step.
     pub late: Twist,
     /// Zero if its motion is prescribed.
-    pub mobility: Mobility,
+    pub mobility: M,
+}
+
+impl<M> Collider<M> {
+    /// Its velocities after the impacts so far.
+    #[inline(always)]
+    fn now(&self) -> Twist {
+        self.mean.plus(&self.late, 1.0)
+    }
+
+    /// Gives it a new `twist` at this `share` of the step.
+    #[inline(always)]
+    fn strike(&mut self, twist: &Twist, share: f64) {
+        let change = twist.plus(&self.now(), -1.0);
+        (self.mean, self.late) = (self.mean.plus(&change, 1.0 - share), self.late.plus(&change, share));
+    }
 }
 
 /// A contact that may be struck within the step.
@@ -83,6 +101,7 @@ pub struct Impulse {
 
 impl Impulse {
     /// This plus `share` of another.
+    #[inline(always)]
     #[must_use]
     pub fn plus(&self, other: &Self, share: f64) -> Self {
         Self {
@@ -120,8 +139,16 @@ impl Approach {
         (if self.opening < 0.0 { self.opening } else { 0.0 }) - self.end_gap
     }
 
+    #[inline(always)]
     fn gap_at(self, share: f64) -> f64 {
         self.end_gap - (1.0 - share) * self.opening
+    }
+
+    /// The share of the step at which it closes faster than `threshold`, or infinity.
+    #[inline(always)]
+    fn moment(self, threshold: f64) -> f64 {
+        let closes = self.opening < -threshold && self.end_gap < 0.0;
+        if closes { greater(1.0 - self.end_gap / self.opening, 0.0) } else { f64::INFINITY }
     }
 }
 
@@ -132,73 +159,137 @@ impl Impact {
     }
 
     /// Its way, given the mean and the late velocities of each side.
-    #[inline]
+    #[inline(always)]
     pub fn approach(&self, mean: [&Twist; 2], late: [&Twist; 2]) -> Approach {
         let opening = dot(self.normal, add(self.relative(mean[0], mean[1]), self.belt));
         Approach { end_gap: self.slack + opening, opening: opening + dot(self.normal, self.relative(late[0], late[1])) }
     }
 
-    fn approach_of(&self, bodies: &[Collider]) -> Approach {
+    #[inline(always)]
+    fn approach_of<M>(&self, bodies: &[Collider<M>]) -> Approach {
         let [a, b] = self.sides.map(|side| &bodies[side as usize]);
         self.approach([&a.mean, &b.mean], [&a.late, &b.late])
+    }
+
+    /// Its row at this `share` of the step. The free velocities are those of the middle.
+    #[inline(always)]
+    fn row<M: Response>(&self, bodies: &[Collider<M>], share: f64) -> Row<'_> {
+        Row::new(self, bodies, add(self.belt, scale(self.pull, share - 0.5)))
     }
 }
 
 /// Takes the next impact of each body, and adds to the contacts' `impulses`. Returns whether a body changed.
 ///
-/// Call it again, with the contacts that then [matter](Approach::matters), to let the blows pass on.
-pub fn collide(bodies: &mut [Collider], contacts: &[Impact], impulses: &mut [Impulse]) -> bool {
-    let moves: Few<bool> = bodies.iter().map(|body| body.mobility != Mobility::default()).collect();
-    let moving = |contact: &Impact| contact.sides.into_iter().map(|side| side as usize).filter(|&side| moves[side]);
-    let approaches: Few<Approach> = contacts.iter().map(|contact| contact.approach_of(bodies)).collect();
-    let closing = || (0..contacts.len()).filter(|&k| approaches[k].opening < -contacts[k].threshold);
+/// Call it again, with the contacts that then [matter](Approach::matters), to let the blows pass on. An island is
+/// solved until its errors are small beside its speeds, or within `negligible`.
+pub fn collide<M: Response>(
+    bodies: &mut [Collider<M>],
+    contacts: &[Impact],
+    impulses: &mut [Impulse],
+    negligible: f64,
+) -> bool {
+    let struck = match (&mut *bodies, contacts) {
+        ([first, second], [contact]) if contact.sides == [0, 1] => {
+            collide_pair([first, second], contact, &mut impulses[0], negligible)
+        }
+        _ => collide_islands(bodies, contacts, impulses, negligible),
+    };
+    catch_up(bodies, contacts) | struck
+}
 
-    let mut earliest: Few<f64> = smallvec![f64::INFINITY; bodies.len()];
-    for k in closing().filter(|&k| approaches[k].end_gap < 0.0) {
-        let share = (1.0 - approaches[k].end_gap / approaches[k].opening).max(0.0);
-        moving(&contacts[k]).for_each(|side| earliest[side] = earliest[side].min(share));
+/// Most groups are one contact, which is its own island.
+#[inline]
+fn collide_pair<M: Response>(
+    pair: [&mut Collider<M>; 2],
+    contact: &Impact,
+    impulse: &mut Impulse,
+    negligible: f64,
+) -> bool {
+    let bodies = [*pair[0], *pair[1]];
+    let (share, moves) =
+        (contact.approach_of(&bodies).moment(contact.threshold), bodies.map(|body| body.mobility.moves()));
+    if share > 1.0 || moves == [false; 2] {
+        return false;
     }
-    let moment =
-        |k: usize, earliest: &[f64]| moving(&contacts[k]).map(|side| earliest[side]).fold(f64::INFINITY, f64::min);
+    let (mut rows, mut twists) = ([contact.row(&bodies, share)], [bodies[0].now(), bodies[1].now()]);
+    let sides = &[0, 1][usize::from(!moves[0])..1 + usize::from(moves[1])];
+    rebound(&mut rows, &bodies, sides, &mut twists, negligible);
+    *impulse = impulse.plus(&rows[0].impulse, 1.0);
+    sides.iter().for_each(|&side| pair[side].strike(&twists[side], share));
+    true
+}
+
+fn collide_islands<M: Response>(
+    bodies: &mut [Collider<M>],
+    contacts: &[Impact],
+    impulses: &mut [Impulse],
+    negligible: f64,
+) -> bool {
+    let moves: Few<bool> = bodies.iter().map(|body| body.mobility.moves()).collect();
+    let approaches: Few<Approach> = contacts.iter().map(|contact| contact.approach_of(bodies)).collect();
+    let mut earliest: Few<f64> = smallvec![f64::INFINITY; bodies.len()];
+    let (moves, approaches, earliest) = (&moves[..], &approaches[..], &mut earliest[..]);
+    let moving = |k: usize| contacts[k].sides.into_iter().map(|side| side as usize).filter(|&side| moves[side]);
+    for k in 0..contacts.len() {
+        let share = approaches[k].moment(contacts[k].threshold);
+        moving(k).for_each(|side| earliest[side] = lesser(earliest[side], share));
+    }
+    let moment = |k: usize, earliest: &[f64]| moving(k).map(|side| earliest[side]).fold(f64::INFINITY, lesser);
     let touches = |k: usize, moment: f64| moment <= 1.0 && approaches[k].gap_at(moment) <= contacts[k].window;
     let mut spreads = true;
     while std::mem::take(&mut spreads) {
         for k in (0..contacts.len()).filter(|&k| contacts[k].joins > 0.0) {
-            let share = moment(k, &earliest);
-            for side in moving(&contacts[k]).filter(|_| touches(k, share)) {
+            let share = moment(k, earliest);
+            for side in moving(k).filter(|_| touches(k, share)) {
                 spreads |= std::mem::replace(&mut earliest[side], share) > share;
             }
         }
     }
-    let moment = |k: usize| moment(k, &earliest);
+    let moment = |k: usize| moment(k, earliest);
     let acts = |k: usize| contacts[k].joins > 0.0 || approaches[k].opening < -contacts[k].threshold;
     let due: Few<usize> = (0..contacts.len()).filter(|&k| acts(k) && touches(k, moment(k))).collect();
-    let mut twists: Few<Twist> = bodies.iter().map(|body| body.mean.plus(&body.late, 1.0)).collect();
-    let mut taken: Few<bool> = smallvec![false; bodies.len()];
-    for island in DisjointSets::groups(bodies.len(), due.len(), |place| moving(&contacts[due[place]])) {
-        let island: Few<usize> = island.map(|place| due[place]).collect();
-        let share = island.iter().map(|&k| moment(k)).fold(1.0, f64::min);
-        // The free velocities are those of the middle of the step.
-        let row =
-            |&k: &usize| Row::new(&contacts[k], bodies, add(contacts[k].belt, scale(contacts[k].pull, share - 0.5)));
-        let mut rows: Few<Row<'_>> = island.iter().map(row).collect();
-        let mut sides: Few<usize> = island.iter().flat_map(|&k| moving(&contacts[k])).collect();
-        sides.retain(|&mut side| !std::mem::replace(&mut taken[side], true));
-        rebound(&mut rows, bodies, &sides, &mut twists);
-        for (&k, row) in island.iter().zip(&rows) {
-            impulses[k] = impulses[k].plus(&row.impulse, 1.0);
+    let mut twists: Few<Twist> = bodies.iter().map(Collider::now).collect();
+    let (mut taken, mut rows, mut sides): (Few<bool>, Few<Row<'_>>, Few<usize>) =
+        (smallvec![false; bodies.len()], Few::new(), Few::new());
+    let islands = DisjointSets::new(bodies.len(), due.len(), |place| moving(due[place]));
+    for root in islands.roots() {
+        let island = islands.items(root).map(|place| due[place]);
+        let share = island.clone().map(moment).fold(1.0, lesser);
+        rows.clear();
+        sides.clear();
+        for k in island.clone() {
+            rows.push(contacts[k].row(bodies, share));
+            moving(k).filter(|&side| !std::mem::replace(&mut taken[side], true)).for_each(|side| sides.push(side));
         }
-        for side in sides {
-            let Collider { mean, late, .. } = &mut bodies[side];
-            let change = twists[side].plus(&mean.plus(late, 1.0), -1.0);
-            (*mean, *late) = (mean.plus(&change, 1.0 - share), late.plus(&change, share));
-        }
+        rebound(&mut rows, bodies, &sides, &mut twists, negligible);
+        island.zip(&rows).for_each(|(k, row)| impulses[k] = impulses[k].plus(&row.impulse, 1.0));
+        sides.iter().for_each(|&side| bodies[side].strike(&twists[side], share));
     }
-    catch_up(bodies, contacts) | !due.is_empty()
+    !due.is_empty()
 }
 
 /// Poisson's law for one island, whose moving bodies are `sides`.
-fn rebound(rows: &mut [Row<'_>], bodies: &[Collider], sides: &[usize], twists: &mut [Twist]) {
+#[inline(always)]
+fn rebound<M: Response>(
+    rows: &mut [Row<'_>],
+    bodies: &[Collider<M>],
+    sides: &[usize],
+    twists: &mut [Twist],
+    negligible: f64,
+) {
+    match rows {
+        [row] if M::IS_ROUND && row.contact.rolling + row.contact.twisting == 0.0 => row.rebound_alone(bodies, twists),
+        _ => rebound_by_sweeps(rows, bodies, sides, twists, negligible),
+    }
+}
+
+fn rebound_by_sweeps<M: Response>(
+    rows: &mut [Row<'_>],
+    bodies: &[Collider<M>],
+    sides: &[usize],
+    twists: &mut [Twist],
+    negligible: f64,
+) {
     let relative = |rows: &[Row<'_>], twists: &[Twist]| -> Few<Twist> {
         rows.iter().map(|row| Twist { velocity: row.velocity(twists), spin: row.spin(twists) }).collect()
     };
@@ -206,8 +297,10 @@ fn rebound(rows: &mut [Row<'_>], bodies: &[Collider], sides: &[usize], twists: &
     let speed =
         rows.iter().zip(&before).map(|(row, twist)| -dot(row.contact.normal, twist.velocity)).fold(0.0, f64::max);
     let is_chain = rows.iter().any(|row| row.contact.joins > 0.0);
-    let visits = if is_chain { SUPPORT_VISITS } else { IMPACT_VISITS };
-    island::solve(rows, bodies, twists, speed, true, visits);
+    // The small errors of a light body in a chain are large ones of the heavy body behind it.
+    let (visits, negligible) = if is_chain { (SUPPORT_VISITS, 0.0) } else { (IMPACT_VISITS, negligible) };
+    let error = greater(TOLERANCE * speed, negligible);
+    island::solve(rows, bodies, twists, error, true, visits);
     if rows.iter().all(|row| row.contact.restitution == 0.0) {
         return;
     }
@@ -217,7 +310,7 @@ fn rebound(rows: &mut [Row<'_>], bodies: &[Collider], sides: &[usize], twists: &
     for (row, impulse) in rows.iter_mut().zip(&compression) {
         row.least = row.contact.restitution * dot(impulse.linear, row.contact.normal).max(0.0);
     }
-    island::solve(rows, bodies, twists, speed, true, visits);
+    island::solve(rows, bodies, twists, error, true, visits);
     // An impulse does the work of its product with the mean of the velocities before and after it.
     let work =
         |impulse: &Impulse, twist: &Twist| dot(impulse.linear, twist.velocity) + dot(impulse.angular, twist.spin);
@@ -245,7 +338,7 @@ fn affordable(budget: f64, slope: f64, curvature: f64) -> f64 {
 }
 
 /// Removes lags by moving the bodies and leaving their final velocities. The step's solve would turn them into speed.
-fn catch_up(bodies: &mut [Collider], contacts: &[Impact]) -> bool {
+fn catch_up<M: Response>(bodies: &mut [Collider<M>], contacts: &[Impact]) -> bool {
     let lag = |contact: &Impact| contact.approach_of(bodies).lag();
     if !contacts.iter().any(|contact| contact.approach_of(bodies).lags(contact.threshold)) {
         return false;
@@ -257,7 +350,7 @@ fn catch_up(bodies: &mut [Collider], contacts: &[Impact]) -> bool {
         &mut rows,
         bodies,
         &mut shifts,
-        1e3 * contacts.iter().map(lag).fold(0.0, f64::max),
+        1e-2 * contacts.iter().map(lag).fold(0.0, f64::max),
         false,
         IMPACT_VISITS,
     );
@@ -275,6 +368,6 @@ pub fn support(bodies: &[Collider], contacts: &[Impact], impulses: &mut [Vector]
     let mut rows: Vec<Row<'_>> = contacts.iter().map(row).collect();
     rows.iter_mut().zip(&*impulses).for_each(|(row, &impulse)| row.impulse.linear = impulse);
     let mut twists: Vec<Twist> = bodies.iter().map(|body| body.mean).collect();
-    island::solve(&mut rows, bodies, &mut twists, speed, true, SUPPORT_VISITS);
+    island::solve(&mut rows, bodies, &mut twists, TOLERANCE * speed, true, SUPPORT_VISITS);
     impulses.iter_mut().zip(rows).for_each(|(impulse, row)| *impulse = row.impulse.linear);
 }

@@ -4,43 +4,60 @@ use smallvec::smallvec;
 
 use super::Few;
 
-/// Sets of numbers that can be joined, by Tarjan's union-find.
+/// Ends a group.
+const LAST: u32 = u32::MAX;
+
+/// Sets of numbers that were joined by Tarjan's union-find.
 #[derive(Clone, Debug)]
-pub struct DisjointSets(Few<u32>);
+pub struct DisjointSets {
+    /// The least item of a set is its root.
+    parents: Few<u32>,
+    /// The next item of the same set.
+    next: Few<u32>,
+}
 
 impl DisjointSets {
-    /// Groups `items` that are linked through any of so many `nodes`. Groups and their items come in ascending order.
-    pub fn groups<I: Iterator<Item = usize>>(
-        nodes: usize,
-        items: usize,
-        of: impl Fn(usize) -> I,
-    ) -> impl Iterator<Item = impl ExactSizeIterator<Item = usize> + Clone> {
-        let (mut sets, mut first_item): (Self, Few<u32>) =
-            (Self((0..items as u32).collect()), smallvec![u32::MAX; nodes]);
+    /// Joins the `items` that are linked through any of so many `nodes`.
+    #[inline]
+    pub fn new<I: Iterator<Item = usize>>(nodes: usize, items: usize, of: impl Fn(usize) -> I) -> Self {
+        let (mut parents, mut next): (Few<u32>, Few<u32>) = ((0..items as u32).collect(), smallvec![LAST; items]);
+        let mut first_item: Few<u32> = smallvec![u32::MAX; nodes];
+        let (links, first_item, chain) = (&mut parents[..], &mut first_item[..], &mut next[..]);
         for item in 0..items as u32 {
             for node in of(item as usize) {
                 first_item[node] = first_item[node].min(item);
-                let (a, b) = (sets.root(item), sets.root(first_item[node]));
-                sets.0[a.max(b) as usize] = a.min(b);
+                let (a, b) = (root(links, item), root(links, first_item[node]));
+                links[a.max(b) as usize] = a.min(b);
             }
         }
-        let (mut groups, mut places): (Few<Few<usize>>, Few<usize>) = (Few::new(), smallvec![0; items]);
-        for item in 0..items {
-            let root = sets.root(item as u32) as usize;
-            if root == item {
-                places[root] = groups.len();
-                groups.push(Few::new());
+        for item in (0..items).rev() {
+            let root = root(links, item as u32) as usize;
+            if root != item {
+                chain[item] = std::mem::replace(&mut chain[root], item as u32);
             }
-            groups[places[root]].push(item);
         }
-        groups.into_iter().map(Few::into_iter)
+        Self { parents, next }
     }
 
-    fn root(&mut self, mut item: u32) -> u32 {
-        while self.0[item as usize] != item {
-            self.0[item as usize] = self.0[self.0[item as usize] as usize];
-            item = self.0[item as usize];
-        }
-        item
+    /// The least item of each set, in ascending order.
+    #[inline]
+    pub fn roots(&self) -> impl Iterator<Item = usize> {
+        self.parents.iter().enumerate().filter(|&(item, &parent)| parent as usize == item).map(|(item, _)| item)
     }
+
+    /// The items of the set with this `root`, in ascending order.
+    #[inline]
+    pub fn items(&self, root: usize) -> impl Iterator<Item = usize> + Clone {
+        let next: &[u32] = &self.next;
+        std::iter::successors(Some(root), move |&item| (next[item] != LAST).then_some(next[item] as usize))
+    }
+}
+
+#[inline]
+fn root(parents: &mut [u32], mut item: u32) -> u32 {
+    while parents[item as usize] != item {
+        parents[item as usize] = parents[parents[item as usize] as usize];
+        item = parents[item as usize];
+    }
+    item
 }

@@ -19,7 +19,7 @@ impl<T: Real> Tile<T> {
         self.read(&self.current.impulses, contact, mass_unit)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn rolling_impulse(&self, contact: usize, mass_unit: f64) -> [f64; 3] {
         if self.current.rolls.is_empty() { [0.0; 3] } else { self.read(&self.current.rolls, contact, mass_unit) }
     }

@@ -124,7 +124,7 @@ impl ContactSolver for System {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn rolling_impulse(&self, tile: usize, contact: usize) -> [f64; 3] {
         match &self.store {
             Store::Single(arrays) => arrays.tiles[tile].rolling_impulse(contact, arrays.mass_unit),

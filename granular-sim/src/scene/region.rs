@@ -115,6 +115,15 @@ impl Region {
         })
     }
 
+    /// A quick test of whether a line stays outside, along an axis that does not repeat.
+    #[inline]
+    pub fn is_clear_of(&self, domain: &Domain, start: [f64; 3], offset: [f64; 3]) -> bool {
+        (0..3).any(|axis| {
+            let (at, reach) = (start[axis], offset[axis].abs());
+            domain.period(axis).is_none() && (at + reach < self.min[axis] || at - reach > self.max[axis])
+        })
+    }
+
     /// The share of the line from `start` along `offset` that lies inside.
     pub fn share_of_line(&self, start: [f64; 3], offset: [f64; 3]) -> f64 {
         let (mut enters, mut leaves): (f64, f64) = (0.0, 1.0);

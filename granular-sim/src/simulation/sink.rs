@@ -47,7 +47,8 @@ impl ActiveSinks {
                 let Body { id, position, velocity, .. } = bodies.get(index);
                 // Twice the travel leaves room for what the step adds to the velocity.
                 let travel = velocity.map(|part| 2.0 * part * stride.length);
-                watched.crossed(position, travel).map(|_| Approach { id, start: position })
+                let is_near = watched.sinks.iter().any(|(_, sink)| !sink.is_clear_of(domain, position, travel));
+                (is_near && watched.crossed(position, travel).is_some()).then_some(Approach { id, start: position })
             };
             let ours: Vec<Approach> =
                 (0..bodies.len()).into_par_iter().with_min_len(4096).filter_map(approach).collect();

@@ -1,7 +1,7 @@
 //! Finds the contacts that a round of impacts has any use for.
 
 use bytemuck::{Pod, Zeroable};
-use contact_graph::{Contact, Point, Side, Tile};
+use contact_graph::{Incidence, Point, Side, Tile};
 use contact_model::Twist;
 use contact_model::impact::{Approach, Impact};
 use maths::vector::{Vector, add, dot, greater, scale, sub};
@@ -43,32 +43,15 @@ impl Candidate {
     }
 }
 
-/// The places of each member's contacts in a tile. It is made when a blow first reaches the tile.
-#[derive(Clone, Default)]
-pub(super) struct Adjacency {
-    starts: Vec<u32>,
-    places: Vec<u32>,
-}
-
-impl Adjacency {
-    fn of(&mut self, tile: &Tile, members: usize, member: usize) -> &[u32] {
-        if self.starts.is_empty() {
-            let plain = || tile.contacts.iter().map(|contact| tile.pair(contact));
-            let pairs = || plain().chain(tile.points.iter().map(|point| point.key.members));
-            self.starts.resize(members + 2, 0);
-            pairs().flatten().for_each(|member| self.starts[member as usize + 2] += 1);
-            (1..self.starts.len()).for_each(|member| self.starts[member] += self.starts[member - 1]);
-            self.places.resize(2 * tile.contact_count(), 0);
-            pairs().zip(0..).for_each(|(pair, place)| {
-                for member in pair {
-                    let cursor = &mut self.starts[member as usize + 1];
-                    self.places[*cursor as usize] = place;
-                    *cursor += 1;
-                }
-            });
-        }
-        &self.places[self.starts[member] as usize..self.starts[member + 1] as usize]
-    }
+/// The plain contacts that a round looks at.
+#[derive(Clone, Copy)]
+pub(super) enum Among<'a> {
+    /// Those that were closing when they were found, and all points.
+    Closing,
+    /// Those of each tile from this place on, and all points.
+    From(&'a [usize]),
+    /// Those of the bodies, and then the walls, with these flags, and their points.
+    Woken(&'a [bool]),
 }
 
 pub(super) struct Scan<'a> {
@@ -85,40 +68,32 @@ impl<'a> Scan<'a> {
         Self { problem, threshold: task.rebound_threshold, rate, window: WINDOW * max_overlap * rate }
     }
 
-    /// In lists, in the order of their places. `woken` has a flag for each body and then each wall; without it, all are looked at.
-    pub(super) fn candidates(&self, woken: Option<&[bool]>, adjacencies: &mut [Adjacency]) -> Vec<Vec<Candidate>> {
+    /// In lists, in the order of their places. `points` keeps each tile's from round to round.
+    pub(super) fn candidates(&self, among: Among<'_>, points: &mut [Option<Incidence>]) -> Vec<Vec<Candidate>> {
         let Problem { graph, motion, group, .. } = self.problem;
-        let of_tile = |(index, (tile, adjacency)): (usize, (&Tile, &mut Adjacency))| -> Vec<Candidate> {
-            let number = graph.tiling().first + index as u64;
-            let Some(woken) = woken else {
-                let plain = (0..).zip(&tile.contacts).filter(|(_, contact)| self.may_matter(tile, contact));
-                let places: Vec<usize> =
-                    plain.map(|(place, _)| place).chain(tile.contacts.len()..tile.contact_count()).collect();
-                let mut found: Vec<Candidate> = Vec::new();
-                places.into_iter().for_each(|place| self.look_at(tile, number, place, &mut found));
-                return found;
+        let of_tile = |(index, (tile, points)): (usize, (&Tile, &mut Option<Incidence>))| -> Vec<Candidate> {
+            let (plain, all, walls) = (tile.contacts.len() as u32, tile.contact_count() as u32, motion.walls.len());
+            let mut places: Vec<u32> = match among {
+                Among::Closing => tile.survey.closing.iter().copied().chain(plain..all).collect(),
+                Among::From(firsts) => (firsts[index] as u32..all).collect(),
+                Among::Woken(flags) => match tile.flagged(flags, walls) {
+                    none if none.is_empty() => none,
+                    members => {
+                        tile.contacts_of(&members, points.get_or_insert_with(|| Incidence::of_points(tile, walls)))
+                    }
+                },
             };
-            // A bit for each contact, so that each is looked at once, and in the order of memory.
-            let mut marks: Vec<u64> = vec![0; tile.contact_count().div_ceil(64)];
-            let mut mark = |member: usize| {
-                for &place in adjacency.of(tile, tile.bodies.len() + motion.walls.len(), member) {
-                    marks[place as usize / 64] |= 1 << (place % 64);
-                }
-            };
-            (0..tile.bodies.len()).filter(|&member| woken[tile.bodies[member] as usize]).for_each(&mut mark);
-            (0..motion.walls.len())
-                .filter(|wall| woken[motion.free.len() + wall])
-                .for_each(|wall| mark(tile.bodies.len() + wall));
-            let mut found: Vec<Candidate> = Vec::new();
-            for (word, mut bits) in marks.into_iter().enumerate() {
-                while bits != 0 {
-                    self.look_at(tile, number, 64 * word + bits.trailing_zeros() as usize, &mut found);
-                    bits &= bits - 1;
-                }
+            // Few pass, so a loop without a branch lets the CPU fetch many bodies at once.
+            let mut count: usize = 0;
+            for next in 0..places.len() {
+                places[count] = places[next];
+                count += usize::from(self.may_matter(tile, places[next] as usize));
             }
+            let (number, mut found) = (graph.tiling().first + index as u64, Vec::with_capacity(count));
+            places[..count].iter().for_each(|&place| self.look_at(tile, [number, place.into()], &mut found));
             found
         };
-        let mut lists: Vec<Vec<Candidate>> = graph.tiles.par_iter().zip(adjacencies).enumerate().map(of_tile).collect();
+        let mut lists: Vec<Vec<Candidate>> = graph.tiles.par_iter().zip(points).enumerate().map(of_tile).collect();
         let bearings = 0..if group.rank() == 0 { motion.bearings.len() } else { 0 };
         lists.push(bearings.filter_map(|place| self.between_walls(place)).collect());
         lists
@@ -138,50 +113,58 @@ impl<'a> Scan<'a> {
     }
 
     #[inline(always)]
-    fn may_matter(&self, tile: &Tile, contact: &Contact) -> bool {
+    fn may_matter(&self, tile: &Tile, place: usize) -> bool {
+        let Some(contact) = tile.contacts.get(place) else {
+            return self.point_may_matter(tile, &tile.points[place - tile.contacts.len()]);
+        };
         self.may_meet(tile.pair_bodies(contact.candidate), contact.normal, contact.gap + contact.allowance, 0.0)
     }
 
-    #[inline(always)]
     fn point_may_matter(&self, tile: &Tile, point: &Point) -> bool {
-        let (own, side @ Side::Body(other)) = tile.sides(point.key.members) else { return true };
-        let (matter, drift) =
-            (&self.problem.bodies.matter, dot(point.normal, self.problem.image_velocity(point, side)));
-        matter[own].shaped | matter[other].shaped != 0
-            || self.may_meet((own, other), point.normal, point.gap + point.allowance + point.bend, drift)
-    }
-
-    /// Adds a contact of a tile to those `found`, if it matters.
-    #[inline(always)]
-    fn look_at(&self, tile: &Tile, number: u64, place: usize, found: &mut Vec<Candidate>) {
-        let mut add = |point: &Point| found.extend(self.of_point(tile, [number, place as u64], point));
-        match place.checked_sub(tile.contacts.len()).map(|place| &tile.points[place]) {
-            Some(point) if self.point_may_matter(tile, point) => add(point),
-            None if self.may_matter(tile, &tile.contacts[place]) => {
-                add(&tile.as_point(&tile.contacts[place], [0.0; 3], &self.problem.bodies.balls))
+        let (Problem { bodies, motion, .. }, gap) = (self.problem, point.gap + point.allowance + point.bend);
+        match tile.sides(point.key.members) {
+            (own, _) if bodies.matter[own].shaped != 0 => true,
+            (own, side @ Side::Body(other)) => {
+                let drift = dot(point.normal, self.problem.image_velocity(point, side));
+                bodies.matter[other].shaped != 0 || self.may_meet((own, other), point.normal, gap, drift)
             }
-            _ => {}
+            // Half the threshold leaves room for rounding.
+            (own, Side::Wall(wall)) => {
+                let (course, struck) = (&motion.walls[wall], &motion.struck[own]);
+                let opening = dot(point.normal, sub(course.free.at(point.arms[1]), motion.free[own].velocity));
+                struck.rounds + course.struck.rounds > 0 || opening < -0.5 * self.threshold
+            }
         }
     }
 
-    fn of_point(&self, tile: &Tile, place: [u64; 2], point: &Point) -> Option<Candidate> {
-        let (bodies, sides) = (self.problem.bodies, tile.sides(point.key.members));
+    /// Adds the contact at a `place` to those `found`, if it matters.
+    fn look_at(&self, tile: &Tile, place: [u64; 2], found: &mut Vec<Candidate>) {
+        let (bodies, index) = (self.problem.bodies, place[1] as usize);
+        let (sides, normal, arms, gap, belt) = if let Some(contact) = tile.contacts.get(index) {
+            let Point { key, normal, arms, gap, allowance, .. } = tile.as_point(contact, [0.0; 3], &bodies.balls);
+            (tile.sides(key.members), normal, arms, gap + allowance, [0.0; 3])
+        } else {
+            let point = &tile.points[index - tile.contacts.len()];
+            let (sides, gap) = (tile.sides(point.key.members), point.gap + point.allowance + point.bend);
+            (sides, point.normal, point.arms, gap, self.problem.image_velocity(point, sides.1))
+        };
+        let surface = bodies.surface(self.problem.world, sides);
         let mut impact = Impact {
-            normal: point.normal,
-            arms: point.arms,
-            slack: greater(point.gap + point.allowance + point.bend, 0.0) * self.rate,
+            normal,
+            arms,
+            belt,
+            slack: greater(gap, 0.0) * self.rate,
             window: self.window * bodies.least_radius(sides),
             threshold: self.threshold,
-            belt: self.problem.image_velocity(point, sides.1),
+            friction: surface.friction,
+            restitution: surface.restitution,
             ..Impact::default()
         };
-        let surface = self.problem.surface(sides);
-        (impact.friction, impact.restitution) = (surface.friction, surface.restitution);
-        let mut candidate = self.complete(place, [Side::Body(sides.0), sides.1], &mut impact)?;
-        let radius = Problem::rolling_radius(bodies, sides);
-        (impact.rolling, impact.twisting) = (surface.rolling_friction * radius, surface.twisting() * radius);
-        candidate.impact = impact;
-        Some(candidate)
+        if surface.bears_torque() {
+            let radius = Problem::rolling_radius(bodies, sides);
+            (impact.rolling, impact.twisting) = (surface.rolling_friction * radius, surface.twisting() * radius);
+        }
+        found.extend(self.complete(place, [Side::Body(sides.0), sides.1], impact));
     }
 
     fn between_walls(&self, place: usize) -> Option<Candidate> {
@@ -189,10 +172,10 @@ impl<'a> Scan<'a> {
         let mut impact = bearing.as_impact(&self.problem.motion.walls);
         (impact.slack, impact.belt) = (impact.slack.max(0.0), [0.0; 3]);
         (impact.window, impact.threshold) = (WINDOW * bearing.recovery, self.threshold.min(4.0 * bearing.recovery));
-        let candidate = self.complete([WALLS, place as u64], bearing.contact.walls.map(Side::Wall), &mut impact)?;
-        Some(Candidate { impact, ..candidate })
+        self.complete([WALLS, place as u64], bearing.contact.walls.map(Side::Wall), impact)
     }
 
+    #[inline(always)]
     fn motion(&self, side: Side) -> (&Twist, &Struck) {
         let motion = self.problem.motion;
         match side {
@@ -203,7 +186,7 @@ impl<'a> Scan<'a> {
 
     /// Adds what the sides mean to `impact`, unless it does not matter.
     #[inline(always)]
-    fn complete(&self, place: [u64; 2], sides: [Side; 2], impact: &mut Impact) -> Option<Candidate> {
+    fn complete(&self, place: [u64; 2], sides: [Side; 2], mut impact: Impact) -> Option<Candidate> {
         let Problem { bodies, motion, world, graph, .. } = self.problem;
         let [(a, first), (b, second)] = sides.map(|side| self.motion(side));
         let approach = impact.approach([a, b], [&first.late, &second.late]);
@@ -223,7 +206,7 @@ impl<'a> Scan<'a> {
             return None;
         }
         impact.joins = f64::from(joins);
-        let mut candidate = Candidate { place, ..Candidate::zeroed() };
+        let (mut names, mut movers): ([u64; 2], [u32; 2]) = Default::default();
         for (end, sign) in [(0, -1.0), (1, 1.0)] {
             let (name, moves, pull) = match sides[end] {
                 Side::Body(body) => {
@@ -240,11 +223,12 @@ impl<'a> Scan<'a> {
                     (WALLS + wall as u64, course.has_inertia(), course.pull.at(impact.arms[end]))
                 }
             };
-            (candidate.names[end], candidate.moves[end]) = (name, moves.into());
+            (names[end], movers[end]) = (name, moves.into());
             impact.pull = add(impact.pull, scale(pull, sign));
         }
         // What a resting contact gains in a step is no impact.
         impact.threshold = impact.threshold.max(2.0 * dot(impact.pull, impact.normal).abs());
-        (candidate.moves != [0; 2] && (joins || approach.matters(impact.window, impact.threshold))).then_some(candidate)
+        let matters = movers != [0; 2] && (joins || approach.matters(impact.window, impact.threshold));
+        matters.then_some(Candidate { place, names, moves: movers, impact })
     }
 }

@@ -5,7 +5,7 @@
 
 use contact_model::impact::{Impact, Impulse};
 
-use super::{Few, Member};
+use super::Member;
 
 /// A body is far heavier than another from this ratio of masses.
 const HEAVIER: f64 = 10.0;
@@ -14,13 +14,13 @@ const ISLAND_STRIKES: u64 = 10;
 
 /// Infinite for what does not move.
 fn mass(member: &Member) -> f64 {
-    let linear = &member.collider.mobility.linear;
-    1.0 / linear[0][0].max(linear[1][1]).max(linear[2][2])
+    1.0 / member.mobility.linear
 }
 
-/// Passes on who is behind each blow among the `contacts`. Returns how many strikes the round counts for each member.
-pub(super) fn pass_on(members: &mut [Member], contacts: &[Impact], impulses: &[Impulse]) -> Few<u64> {
-    let mut strikes: Few<u64> = members.iter().map(|member| u64::from(member.struck.rounds == 0)).collect();
+/// Passes on who is behind each blow among the `contacts`. Sets how many `strikes` the round counts for each member.
+pub(super) fn pass_on(members: &mut [Member], contacts: &[Impact], impulses: &[Impulse], strikes: &mut Vec<u64>) {
+    strikes.clear();
+    strikes.extend(members.iter().map(|member| u64::from(member.struck.rounds == 0)));
     let mut is_struck = false;
     for (contact, _) in contacts.iter().zip(impulses).filter(|(_, impulse)| impulse.linear != [0.0; 3]) {
         is_struck = true;
@@ -51,5 +51,4 @@ pub(super) fn pass_on(members: &mut [Member], contacts: &[Impact], impulses: &[I
     if !is_struck {
         strikes.fill(1);
     }
-    strikes
 }

@@ -45,6 +45,10 @@ pub(crate) struct Motion {
     pub(crate) struck: Vec<Struck>,
     /// Whether the step has had an impact on any rank.
     pub(crate) impacted: bool,
+    /// Whether those of this rank have trapped a grain.
+    pub(crate) traps: bool,
+    /// A flag for each body and then each wall that their last pass has moved. Empty once the bodies have migrated.
+    pub(crate) stirred: Vec<bool>,
     /// The contacts between walls that are in the problem, and those along which neither wall yields.
     pub(crate) bearings: Vec<Bearing>,
     pub(crate) idle_bearings: Vec<WallContact>,
@@ -106,7 +110,7 @@ impl Motion {
 
     fn begin(&mut self, context: &Context) {
         self.follow_walls(context);
-        (self.solved, self.impacted) = (false, false);
+        (self.solved, self.impacted, self.traps) = (false, false, false);
         self.struck.clear();
         self.jolts.clear();
         self.bearings.clear();
@@ -270,6 +274,7 @@ impl Motion {
 
     pub(crate) fn migrate(&mut self, group: &Group, migration: &Migration, bodies: &Bodies) {
         let count = bodies.len();
+        self.stirred.clear();
         if bodies.shaped {
             self.swings = migration.apply(group, &self.swings[..count]);
         }

@@ -9,6 +9,7 @@ use contact_model::tiled::{Constraint, Jacobian, Rolling};
 use contact_model::{Resistance, Surface, Twist};
 use maths::vector::{Vector, add, cross, dot, greater, lesser, scale, sub};
 
+pub(crate) use self::rolling::set_torques;
 use crate::bodies::{Bodies, Census};
 use crate::context::Context;
 use crate::give::{Give, Spring};

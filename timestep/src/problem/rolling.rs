@@ -6,7 +6,9 @@ use contact_model::{Resistance, Surface};
 use maths::vector::{Vector, scale};
 
 use super::Problem;
+use crate::bodies::Bodies;
 use crate::task::Goal;
+use crate::world::World;
 
 /// What a tile's contacts need beyond their normals. Each holds those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +29,28 @@ impl Tread {
         let radii = resistance.radii.map(|radius| if radius > 0.0 { 1.0 / radius } else { 0.0 });
         Self(resistance, Resistance { radii, ..resistance })
     }
+
+    /// That of every pair, if it is the same for all.
+    fn common(world: &World) -> Option<Self> {
+        let mut all = world.materials.surfaces().map(Self::of);
+        all.next().filter(|first| all.all(|tread| tread.0 == first.0))
+    }
+}
+
+/// Gives a tile's plain contacts the torques of the rolling force that `roll` has for each place.
+#[inline]
+pub(crate) fn set_torques(tile: &mut Tile, world: &World, bodies: &Bodies, roll: impl Fn(usize) -> Vector) {
+    let (mut torques, common) = (std::mem::take(&mut tile.torques), Tread::common(world));
+    torques.clear();
+    if world.materials.surfaces().any(Surface::bears_torque) {
+        torques.extend(tile.contacts.iter().enumerate().map(|(place, contact)| {
+            let (own, other) = tile.pair_bodies(contact.candidate);
+            let tread = common.unwrap_or_else(|| Tread::of(bodies.surface(world, (own, Side::Body(other)))));
+            let (own, other) = (bodies.balls[own].radius, bodies.balls[other].radius);
+            scale(tread.0.weigh(contact.normal, roll(place)), own * other / (own + other))
+        }));
+    }
+    tile.torques = torques;
 }
 
 impl<'a> Problem<'a> {
@@ -54,16 +78,10 @@ impl<'a> Problem<'a> {
         forms.try_fold(least, |most, form| (form < Form::General).then_some(form.max(most))).unwrap_or(Form::General)
     }
 
-    /// That of every pair, if it is the same for all.
-    fn common_tread(&self) -> Option<Tread> {
-        let mut all = self.world.materials.surfaces().map(Tread::of);
-        all.next().filter(|first| self.rebounds.is_none() && all.all(|tread| tread.0 == first.0))
-    }
-
     /// That of each contact of a tile of the rolling form.
     #[inline(always)]
     pub(super) fn rolling(self, tile: &'a Tile) -> impl Iterator<Item = RoundRolling> {
-        let (common, balls) = (self.common_tread(), &self.bodies.balls[..]);
+        let (common, balls) = (Tread::common(self.world).filter(|_| self.rebounds.is_none()), &self.bodies.balls[..]);
         let at = move |point: &Point| Tread::of(&self.surface_at(point, tile.sides(point.key.members)));
         let plain = tile.contacts.iter().enumerate().map(
             #[inline(always)]

@@ -7,7 +7,7 @@ pub(crate) mod wedge;
 
 use ccp_solvers::{Report, SettingsError};
 use contact_graph::{ContactGraph, Tile};
-use contact_model::Surface;
+
 use contact_model::tiled::{BodyImpulse, ContactSolver, Job, Precision, System};
 use maths::vector::{Vector, scale};
 use partition::Group;
@@ -21,7 +21,7 @@ use crate::context::Context;
 use crate::error::{SetupError, StepError};
 use crate::mechanism::{Mechanisms, Misfit};
 use crate::motion::{Loads, Motion, bearings, loads};
-use crate::problem::Problem;
+use crate::problem::{Problem, set_torques};
 use crate::profile::{Phase, Profile};
 use crate::ranks::Peers;
 use crate::settings::{Device, Settings};
@@ -205,15 +205,7 @@ fn set_loads(
     roll: impl Fn(usize) -> Vector,
 ) {
     tile.contacts.iter_mut().enumerate().for_each(|(place, contact)| contact.force = force(place));
-    let mut torques = std::mem::take(&mut tile.torques);
-    torques.clear();
-    if world.materials.surfaces().any(Surface::bears_torque) {
-        torques.extend(tile.contacts.iter().enumerate().map(|(place, contact)| {
-            let sides = tile.sides(tile.pair(contact));
-            Problem::resistance(bodies.surface(world, sides), bodies, sides).weigh(contact.normal, roll(place))
-        }));
-    }
-    tile.torques = torques;
+    set_torques(tile, world, bodies, &roll);
     for (point, place) in (0..tile.points.len()).zip(tile.contacts.len()..) {
         let sides = tile.sides(tile.points[point].key.members);
         let point = &mut tile.points[point];

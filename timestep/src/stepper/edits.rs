@@ -32,7 +32,6 @@ impl Stepper {
         leaves: impl Fn(&Body) -> bool + Sync,
         mut arrivals: Bodies,
     ) -> Result<Vec<Body>, SetupError> {
-        self.separating = true;
         let Self { context: Context { group, world, census, .. }, bodies, .. } = self;
         let leaving: Vec<bool> =
             (0..bodies.len()).into_par_iter().with_min_len(GRAIN).map(|index| leaves(&bodies.get(index))).collect();

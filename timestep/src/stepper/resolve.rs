@@ -57,7 +57,9 @@ impl Stepper {
     pub(super) fn find_contacts(&mut self, task: &Task, start: Start) -> Result<f64, StepError> {
         self.cover_paths(Renewal::Fit)?;
         let Self { context, bodies, motion, graph, profile, .. } = self;
-        let strongest = graph.find_contacts(&context.group, &motion.paths(context, bodies), start, task.slop);
+        // A little less than any impact closes by, for the sake of rounding.
+        let closing = 0.99 * task.rebound_threshold * task.step;
+        let strongest = graph.find_contacts(&context.group, &motion.paths(context, bodies), start, task.slop, closing);
         profile.lap(Phase::Narrow);
         if task.goal == Goal::Motion {
             bearings::find(context, motion, &mut self.shells, task);
@@ -69,16 +71,12 @@ impl Stepper {
     pub(super) fn typical_acceleration(&self) -> f64 {
         let mobility = |body: usize| self.bodies.matter[body].inverse_mass;
         let of_tile = |tile: &Tile| {
-            let plain = tile.contacts.iter().map(|contact| {
-                let (own, other) = tile.pair_bodies(contact.candidate);
-                (contact.force, mobility(own) + mobility(other))
-            });
             let points = tile.points.iter().map(|point| match tile.sides(point.key.members) {
                 (own, Side::Body(other)) => (point.force, mobility(own) + mobility(other)),
                 (own, Side::Wall(_)) => (point.force, mobility(own)),
             });
             [
-                plain.chain(points).map(|(force, mobility)| squared(force) * mobility * mobility).sum(),
+                points.map(|(force, mobility)| squared(force) * mobility * mobility).sum::<f64>() + tile.survey.pushes,
                 tile.contact_count() as f64,
             ]
         };
@@ -88,7 +86,7 @@ impl Stepper {
     }
 
     /// Returns whether the present paths have brought any further contact.
-    fn add_contacts(&mut self, scope: Scope) -> bool {
+    fn add_contacts(&mut self, scope: Scope<'_>) -> bool {
         let added =
             self.graph.add_contacts(&self.context.group, &self.motion.paths(&self.context, &self.bodies), scope);
         self.profile.lap(Phase::Narrow);
@@ -103,16 +101,22 @@ impl Stepper {
         }
         self.motion.struck.resize(self.motion.free.len(), Struck::default());
         let recoil = Recoil::before(&self.context, &self.bodies, &self.motion);
+        let mut seen: Option<Vec<usize>> = None;
         for _ in 0..MOST_PASSES {
-            let any =
-                impacts::take(&self.context, &self.bodies, &mut self.motion, &mut self.graph, task, recoil.as_ref());
+            let Self { context, bodies, motion, graph, .. } = self;
+            let any = impacts::take(context, bodies, motion, graph, task, recoil.as_ref(), seen.as_deref());
             self.profile.lap(Phase::Impacts);
             if !any {
                 break;
             }
             self.motion.follow_impacts(&self.bodies, &self.context, task.step);
             self.cover_paths(Renewal::Grow)?;
-            if !self.add_contacts(Scope::Fresh) {
+            // A new contact may join a chain of trapped grains, which must then be looked at as a whole.
+            let (stirred, traps) =
+                (std::mem::take(&mut self.motion.stirred), self.context.group.any(self.motion.traps));
+            seen = Some(self.graph.tiles.iter().map(|tile| if traps { 0 } else { tile.contacts.len() }).collect());
+            let has_moved = self.context.group.any(stirred.len() != self.motion.free.len() + self.motion.walls.len());
+            if !self.add_contacts(if has_moved { Scope::Fresh } else { Scope::Struck(&stirred) }) {
                 break;
             }
         }

@@ -46,6 +46,7 @@ impl Stepper {
         for (mark, envelope) in self.motion.travel.iter_mut().zip(&self.bodies.envelopes) {
             mark[0] = f64::from(envelope.radius < 0.0);
         }
+        let any_new = self.context.group.any(self.motion.travel.iter().any(|mark| mark[0] > 0.0));
         let padding = self.context.settings.padding();
         envelope::enclose_new_bodies(&mut self.bodies.envelopes, &self.bodies.balls, padding);
         if let Some(step) = step.filter(|_| self.context.settings.margin.is_none()) {
@@ -60,6 +61,10 @@ impl Stepper {
             );
         }
         self.rebuild(former, former.is_none()).map_err(|Crowded(limit)| SetupError::Crowded { limit })?;
+        if !any_new {
+            return Ok(());
+        }
+        self.separating = true;
         let mut marks = std::mem::take(&mut self.motion.travel);
         self.graph.halo.refresh(&self.context.group, &mut marks, self.bodies.len());
         let is_new = |body: usize| -> bool { marks[body][0] > 0.0 };
