@@ -10,39 +10,42 @@ pub struct Incidence {
 }
 
 impl Incidence {
-    /// From the (member, item) that `each` shows to its argument, alike each time.
+    /// From (member, item) entries.
     #[inline(always)]
-    fn new(members: usize, each: impl Fn(&mut dyn FnMut(u32, u32))) -> Self {
+    fn new(members: usize, entries: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
         let mut starts: Vec<u32> = vec![0; members + 2];
-        each(&mut |member, _| starts[member as usize + 2] += 1);
-        (1..starts.len()).for_each(|member| starts[member] += starts[member - 1]);
-        let mut items: Vec<u32> = vec![0; starts[members + 1] as usize];
-        each(&mut |member, item| {
-            let cursor = &mut starts[member as usize + 1];
-            items[*cursor as usize] = item;
-            *cursor += 1;
+        let counts = &mut starts[2..];
+        entries.clone().for_each(move |(member, _)| counts[member as usize] += 1);
+        let mut sum: u32 = 0;
+        for start in &mut starts {
+            sum += *start;
+            *start = sum;
+        }
+        let mut items: Vec<u32> = vec![0; sum as usize];
+        let (cursors, slots) = (&mut starts[1..], &mut items[..]);
+        entries.for_each(move |(member, item)| {
+            slots[cursors[member as usize] as usize] = item;
+            cursors[member as usize] += 1;
         });
         Self { starts, items }
     }
 
     /// The places of the points of each member, among so many `walls`.
     pub fn of_points(tile: &Tile, walls: usize) -> Self {
-        Self::new(tile.bodies.len() + walls, |note| {
-            for (point, place) in tile.points.iter().zip(tile.contacts.len() as u32..) {
-                point.key.members.into_iter().for_each(|member| note(member, place));
-            }
-        })
+        let points = tile.points.iter().zip(tile.contacts.len() as u32..);
+        Self::new(
+            tile.bodies.len() + walls,
+            points.flat_map(|(point, place)| point.key.members.map(|member| (member, place))),
+        )
     }
 
     /// The candidates of each member, but for the run that it owns within the cell.
     fn of_candidates(tile: &Tile) -> Self {
         let within = tile.starts[tile.own];
-        Self::new(tile.bodies.len(), |note| {
-            tile.pairs[..within as usize].iter().zip(0..).for_each(|(&[_, other], candidate)| note(other, candidate));
-            for candidate in within..tile.pairs.len() as u32 {
-                tile.key(candidate).members.into_iter().for_each(|member| note(member, candidate));
-            }
-        })
+        let later =
+            tile.pairs[..within as usize].iter().enumerate().map(|(candidate, pair)| (pair[1], candidate as u32));
+        let both = |candidate: u32| tile.key(candidate).members.map(|member| (member, candidate));
+        Self::new(tile.bodies.len(), later.chain((within..tile.pairs.len() as u32).flat_map(both)))
     }
 
     #[inline(always)]

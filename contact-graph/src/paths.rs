@@ -140,14 +140,17 @@ impl<'a> Paths<'a> {
     #[inline(always)]
     pub(crate) fn spheres(self, tile: &'a Tile) -> impl Iterator<Item = (Ball, Vector)> {
         // A range, unlike a chain, is collected without a check for each item.
-        (0..if tile.pairs.is_empty() { 0 } else { tile.bodies.len() + tile.copies.len() }).map(move |sphere| {
-            let Some(&body) = tile.bodies.get(sphere) else {
-                let (member, image) = tile.copies[sphere - tile.bodies.len()];
-                let body = tile.bodies[member as usize] as usize;
-                return (self.ball_in(body, image), self.travel(body));
-            };
-            (self.balls[body as usize], self.travel(body as usize))
-        })
+        (0..if tile.pairs.is_empty() { 0 } else { tile.bodies.len() + tile.copies.len() }).map(
+            #[inline(always)]
+            move |sphere| {
+                let Some(&body) = tile.bodies.get(sphere) else {
+                    let (member, image) = tile.copies[sphere - tile.bodies.len()];
+                    let body = tile.bodies[member as usize] as usize;
+                    return (self.ball_in(body, image), self.travel(body));
+                };
+                (self.balls[body as usize], self.travel(body as usize))
+            },
+        )
     }
 
     /// The balls of a plain candidate, and the travel of the second relative to the first.

@@ -67,7 +67,7 @@ impl Pace {
                 let own = [speed, squared(twist.spin) * radius * radius, acceleration];
                 pace.largest = std::array::from_fn(|k| greater(own[k], pace.largest[k]));
                 let stir = if bodies.matter[index].shaped == 0 { speed } else { greater(speed, RIM * RIM * own[1]) };
-                pace.stir_parts += (lesser(stir.sqrt() * step / radius, COUNTED_TRAVEL) * STIR_PARTS) as u64;
+                pace.stir_parts += (lesser(stir.sqrt() * step / radius, COUNTED_TRAVEL) * STIR_PARTS) as i32 as u64;
                 if speed * step * step > radius * radius {
                     pace.travel_parts += (lesser(speed.sqrt() * step / radius, COUNTED_TRAVEL) * TRAVEL_PARTS) as u64;
                 }

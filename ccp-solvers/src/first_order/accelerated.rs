@@ -18,6 +18,12 @@ pub(super) fn solve(backend: &mut dyn Backend, settings: &Settings, mut monitor:
     }
     let mut active_set = ActiveSet::default();
     loop {
+        if monitor.can_look_away() {
+            backend.sweep(&Sweep { momentum: momentum.beta(), observed: false, ..plain });
+            monitor.look_away();
+            momentum.go_on();
+            continue;
+        }
         let progress = backend.sweep(&Sweep { momentum: momentum.beta(), ..plain });
         if let Some(report) = monitor.record(backend, &progress) {
             return report;

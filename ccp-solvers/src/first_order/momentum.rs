@@ -67,11 +67,15 @@ impl Momentum {
     /// Moves on, after a sweep that made `progress`.
     pub(super) fn advance(&mut self, progress: &Progress) {
         let restarts = self.restarts && (self.circles(progress) || progress.alignment < 0.0);
-        self.sweeps += 1;
+        self.go_on();
         if restarts {
             (self.theta, self.beta, self.since_restart) = (1.0, 0.0, 0);
-            return;
         }
+    }
+
+    /// Moves on, after a sweep that was not observed.
+    pub(super) fn go_on(&mut self) {
+        self.sweeps += 1;
         let squared = self.theta * self.theta;
         let next = (self.theta * (squared + 4.0).sqrt() - squared) / 2.0;
         self.beta = self.theta * (1.0 - self.theta) / (squared + next);

@@ -7,6 +7,8 @@ use crate::backend::{Backend, Optimality, Progress};
 use crate::{Report, Settings, Status, Stopping};
 
 const RECALIBRATION: u64 = 32;
+/// Observing a sweep costs a sixth of it. Of the least iterations, the first two are observed and then one in this many.
+const GLANCE: u64 = 4;
 
 pub(super) struct Monitor<'a> {
     settings: &'a Settings,
@@ -40,6 +42,18 @@ impl<'a> Monitor<'a> {
         self.iterations += estimates.len() as u64;
         let observes = self.observes();
         self.history.extend(estimates.drain(..).filter(|_| observes));
+    }
+
+    /// Whether the next iteration need not be observed.
+    pub(super) fn can_look_away(&self) -> bool {
+        let (&Settings { least_iterations, max_iterations, .. }, next) = (self.settings, self.iterations + 1);
+        next > 2 && next < least_iterations.min(max_iterations) && next % GLANCE != 2
+    }
+
+    /// Counts such an iteration. The history repeats its last estimate.
+    pub(super) fn look_away(&mut self) {
+        self.iterations += 1;
+        self.history.extend(self.history.last().copied());
     }
 
     /// Counts an iteration, and returns the report if it is the last.

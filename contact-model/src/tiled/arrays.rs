@@ -153,7 +153,8 @@ impl<T: Real> Backend for Passes<'_, T> {
         if self.arrays.splitting != Some(Splitting::Boldly) || Splitting::of(sweep) != Splitting::Boldly {
             return None;
         }
-        let (level, stride) = (self.level, Stride { in_place: true, ..Stride::new(sweep, self.arrays.mass_unit) });
+        let (level, stride) =
+            (self.level, Stride { in_place: true, observed: false, ..Stride::new(sweep, self.arrays.mass_unit) });
         let mut cost: f64 = 0.0;
         loop {
             let first = !std::mem::replace(&mut self.arrays.reflected, true);

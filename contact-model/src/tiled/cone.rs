@@ -10,8 +10,8 @@ use super::wide::{Real, splat};
 pub(super) struct Limit<W> {
     pub(super) length: W,
     pub(super) friction: W,
-    /// The metric's entry for this part over its normal one. At 0 the normal part ignores this one: Coulomb's law.
-    pub(super) weight: W,
+    /// The metric's entry for this part over its normal one. Without, the normal part ignores this one: Coulomb's law.
+    pub(super) weight: Option<W>,
 }
 
 /// The factor that shortens a part to its limit.
@@ -28,10 +28,12 @@ pub(super) fn project<T: Real, S: Simd>(
     [normal, most]: [T::Wide<S>; 2],
     sliding: &Limit<T::Wide<S>>,
 ) -> (T::Wide<S>, T::Wide<S>) {
-    let one = splat::<T, S>(simd, 1.0);
-    let lean = sliding.weight * sliding.friction;
-    let on_surface = (normal + lean * sliding.length) * (one / (one + lean * sliding.friction));
-    let normal = normal.max(splat::<T, S>(simd, 0.0)).max(on_surface).min(most);
+    let (one, mut pressed) = (splat::<T, S>(simd, 1.0), normal.max(splat::<T, S>(simd, 0.0)));
+    if let Some(weight) = sliding.weight {
+        let lean = weight * sliding.friction;
+        pressed = pressed.max((normal + lean * sliding.length) * (one / (one + lean * sliding.friction)));
+    }
+    let normal = pressed.min(most);
     (normal, shrink::<T, S>(normal, sliding))
 }
 
@@ -45,11 +47,14 @@ pub(super) fn project_rolling<T: Real, S: Simd>(
     sliding: &Limit<T::Wide<S>>,
     rolling: &Limit<T::Wide<S>>,
 ) -> (T::Wide<S>, T::Wide<S>, T::Wide<S>) {
-    let one = splat::<T, S>(simd, 1.0);
-    let (slide, roll) = (sliding.weight * sliding.friction, rolling.weight * rolling.friction);
-    let (slid, slid_weight) = (normal + slide * sliding.length, one + slide * sliding.friction);
-    let (lift, extra) = (roll * rolling.length, roll * rolling.friction);
-    let on_one = (slid / slid_weight).max((normal + lift) / (one + extra));
-    let normal = normal.max(splat::<T, S>(simd, 0.0)).max(on_one).max((slid + lift) / (slid_weight + extra)).min(most);
+    let (one, mut pressed) = (splat::<T, S>(simd, 1.0), normal.max(splat::<T, S>(simd, 0.0)));
+    if let (Some(slide), Some(roll)) = (sliding.weight, rolling.weight) {
+        let (slide, roll) = (slide * sliding.friction, roll * rolling.friction);
+        let (slid, slid_weight) = (normal + slide * sliding.length, one + slide * sliding.friction);
+        let (lift, extra) = (roll * rolling.length, roll * rolling.friction);
+        let on_one = (slid / slid_weight).max((normal + lift) / (one + extra));
+        pressed = pressed.max(on_one).max((slid + lift) / (slid_weight + extra));
+    }
+    let normal = pressed.min(most);
     (normal, shrink::<T, S>(normal, sliding), shrink::<T, S>(normal, rolling))
 }

@@ -83,7 +83,7 @@ fn lift<T: Real, S: Simd>(part: &Part<T::Wide<S>>) -> T::Wide<S> {
 #[inline(always)]
 fn stepped<S: Simd, W: SimdFloat<S>>(part: &Part<W>, mobility: W, one: W) -> (Vectors<W>, Limit<W>) {
     let stepped = part.impulse * mobility - part.gradient;
-    (stepped, Limit { length: stepped.dot(stepped).sqrt(), friction: part.friction, weight: one })
+    (stepped, Limit { length: stepped.dot(stepped).sqrt(), friction: part.friction, weight: Some(one) })
 }
 
 /// Returns the sum and the largest of the squared velocity residuals in `runs`.

@@ -187,7 +187,8 @@ pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
     let [zero, one] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
     let (by_mass, constant) = (splat::<T, S>(simd, stride.by_mass), splat::<T, S>(simd, stride.constant));
     let (anisotropy, isotropy) = (splat::<T, S>(simd, stride.anisotropy), splat::<T, S>(simd, 1.0 / stride.anisotropy));
-    let (weight, settled) = (splat::<T, S>(simd, stride.weight), splat::<T, S>(simd, stride.settled));
+    let (weight, settled) =
+        ((stride.weight > 0.0).then_some(splat::<T, S>(simd, stride.weight)), splat::<T, S>(simd, stride.settled));
     let [mut travel, mut alignment, mut change] = [zero; 3];
     let nothing = Vectors([zero; 3]);
     let mut staged = [Staged {
@@ -229,25 +230,24 @@ pub(super) fn sweep<T: Real, S: Simd, const JACOBI: bool>(
         }
         for (index, (stage, batch)) in staged.iter_mut().zip(batches).enumerate() {
             let sliding = Limit { length: stage.across.sqrt(), friction: batch.friction.load(simd), weight };
-            (stage.along, stage.across) =
-                project::<T, S>(simd, [stage.along, strength(simd, strengths, index)], &sliding);
+            let pressed = [stage.along, strength(simd, strengths, index)];
+            (stage.along, stage.across) = project::<T, S>(simd, pressed, &sliding);
         }
         for (index, stage) in staged.iter_mut().enumerate() {
             let (normal, (start, start_along)) = (Vectors::load(simd, &batches[index].normal), stage.start);
             let mut new = normal * stage.along + stage.vector * stage.across;
             stage.vector = new - start;
-            let correction = stage.vector * (anisotropy * stage.stiffness)
-                - normal * ((stage.along - start_along) * (anisotropy - one) * stage.stiffness);
-            travel += correction.dot(stage.vector);
-            alignment += correction.dot(new - Vectors::load(simd, &current[index]));
+            if stride.observed {
+                let correction = stage.vector * (anisotropy * stage.stiffness)
+                    - normal * ((stage.along - start_along) * (anisotropy - one) * stage.stiffness);
+                travel += correction.dot(stage.vector);
+                alignment += correction.dot(new - Vectors::load(simd, &current[index]));
+                let squared = batches[index].spring.counted(simd, correction.dot(correction), stage.approach);
+                (change, unsettled[index]) = (change.max(squared), above::<T, S>(squared, settled));
+            }
             if let Some(blend) = stride.blend::<T, S>(simd, unsettled[index]) {
                 stage.vector = stage.vector * blend;
                 new = start + stage.vector;
-            }
-            let squared = batches[index].spring.counted(simd, correction.dot(correction), stage.approach);
-            change = change.max(squared);
-            if !stride.in_place {
-                unsettled[index] = above::<T, S>(squared, settled);
             }
             new.store::<T, S>(&mut previous[index]);
         }

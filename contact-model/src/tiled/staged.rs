@@ -96,27 +96,27 @@ impl<T: Real> Contacts<T> {
             }
             for (stage, index) in staged.iter_mut().zip(run.clone()) {
                 let (batch, sliding, rolling) = (&self.batches[index], &mut stage.sliding, &mut stage.rolling);
-                let (blend, mut squared) = (stride.blend::<T, S>(simd, unsettled[index]), zero);
-                if rolls {
-                    let new = rolling.vector * rolling.length;
-                    let moved = new - rolling.start;
-                    let correction = moved * rolling.stiffness;
-                    travel += correction.dot(moved);
-                    alignment += correction.dot(new - Vectors::load(simd, &current.rolls[index]));
-                    squared = correction.dot(correction);
-                    rolling.go_to(new, blend).store::<T, S>(&mut next.rolls[index]);
-                }
+                let blend = stride.blend::<T, S>(simd, unsettled[index]);
                 let (normal, along) = (Vectors::load(simd, &batch.normal), stage.pressed - self.cohesion(simd, index));
-                let new = normal * along + sliding.vector * sliding.length;
-                let moved = new - sliding.start;
-                let correction = moved * sliding.stiffness
-                    + normal * ((along - stage.start) * (stage.stiffness - sliding.stiffness));
-                travel += correction.dot(moved);
-                alignment += correction.dot(new - Vectors::load(simd, &current.impulses[index]));
-                squared = batch.spring.counted(simd, squared + correction.dot(correction), stage.approach);
-                change = change.max(squared);
-                if !stride.in_place {
-                    unsettled[index] = above::<T, S>(squared, settled);
+                let (new, roll) = (normal * along + sliding.vector * sliding.length, rolling.vector * rolling.length);
+                if stride.observed {
+                    let mut squared = zero;
+                    if rolls {
+                        let moved = roll - rolling.start;
+                        let correction = moved * rolling.stiffness;
+                        travel += correction.dot(moved);
+                        alignment += correction.dot(roll - Vectors::load(simd, &current.rolls[index]));
+                        squared = correction.dot(correction);
+                    }
+                    let (moved, excess) = (new - sliding.start, stage.stiffness - sliding.stiffness);
+                    let correction = moved * sliding.stiffness + normal * ((along - stage.start) * excess);
+                    travel += correction.dot(moved);
+                    alignment += correction.dot(new - Vectors::load(simd, &current.impulses[index]));
+                    squared = batch.spring.counted(simd, squared + correction.dot(correction), stage.approach);
+                    (change, unsettled[index]) = (change.max(squared), above::<T, S>(squared, settled));
+                }
+                if rolls {
+                    rolling.go_to(roll, blend).store::<T, S>(&mut next.rolls[index]);
                 }
                 sliding.go_to(new, blend).store::<T, S>(&mut next.impulses[index]);
             }
@@ -152,26 +152,27 @@ impl<T: Real> Contacts<T> {
     /// Sets a batch's new normal impulses, and the factors that bring its other steps within their limits.
     #[inline(always)]
     fn project<S: Simd>(&self, simd: S, stride: &Stride, index: usize, stage: &mut Staged<T::Wide<S>>) {
-        let relaxed = splat::<T, S>(simd, if stride.weight > 0.0 { 1.0 } else { 0.0 });
-        let sliding = stage.sliding.limit(self.batches[index].friction.load(simd), relaxed, stage.step);
+        let step = (stride.weight > 0.0).then_some(stage.step);
+        let sliding = stage.sliding.limit(self.batches[index].friction.load(simd), step);
         let pressed = [stage.pressed, strength(simd, &self.strengths, index)];
-        if let Some(friction) = self.rolling_friction(index) {
-            let rolling = stage.rolling.limit(friction.load(simd), relaxed, stage.step);
-            (stage.pressed, stage.sliding.length, stage.rolling.length) =
-                project_rolling::<T, S>(simd, pressed, &sliding, &rolling);
-        } else {
+        let Some(friction) = self.rolling_friction(index) else {
             (stage.pressed, stage.sliding.length) = project::<T, S>(simd, pressed, &sliding);
-        }
+            return;
+        };
+        let rolling = stage.rolling.limit(friction.load(simd), step);
+        (stage.pressed, stage.sliding.length, stage.rolling.length) =
+            project_rolling::<T, S>(simd, pressed, &sliding, &rolling);
     }
 }
 
 impl<W> Block<W> {
     #[inline(always)]
-    fn limit<S: Simd>(&self, friction: W, relaxed: W, step: W) -> Limit<W>
+    fn limit<S: Simd>(&self, friction: W, step: Option<W>) -> Limit<W>
     where
         W: SimdFloat<S>,
     {
-        Limit { length: self.length.sqrt(), friction, weight: relaxed * self.stiffness * step }
+        let weight = if let Some(step) = step { Some(self.stiffness * step) } else { None };
+        Limit { length: self.length.sqrt(), friction, weight }
     }
 
     /// Goes this share of the way to the `new` impulses, or all of it, and returns where it ends.

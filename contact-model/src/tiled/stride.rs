@@ -23,6 +23,8 @@ pub(super) struct Stride {
     pub(super) momentum: f64,
     pub(super) blend: f64,
     pub(super) order: Order,
+    /// Whether its totals and its unsettled lanes are wanted.
+    pub(super) observed: bool,
     /// The squared change above which a contact is unsettled.
     pub(super) settled: f64,
     /// Whether the step starts from the impulses that it overwrites, with no momentum.
@@ -45,6 +47,7 @@ impl Stride {
             momentum: sweep.momentum,
             blend: sweep.blend,
             order: sweep.order,
+            observed: sweep.observed,
             settled: sweep.settled * sweep.settled,
             in_place: false,
         }

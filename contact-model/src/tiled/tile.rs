@@ -142,7 +142,9 @@ impl<T: Real> Tile<T> {
             copy(&mut self.frozen, &self.current.rows);
         }
         self.totals = self.step(level, stride, false);
-        self.totals.sums[2] = dispatch!(level, _simd => self.active.count()) as f64;
+        if stride.observed {
+            self.totals.sums[2] = dispatch!(level, _simd => self.active.count()) as f64;
+        }
         self.post(level, !jacobi, outbox);
         self.sweep_time = began.elapsed();
     }
