@@ -28,7 +28,6 @@ fn main() {
                 size,
                 own,
                 ids: &ids,
-                balls: &balls,
                 domain,
                 wraps,
                 former,

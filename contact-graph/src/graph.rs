@@ -4,6 +4,7 @@ use contact_model::tiled::{Layout, Tiling};
 use partition::{Halo, Partition};
 
 use crate::contact::Point;
+use crate::lists::Listed;
 use crate::tile::Tile;
 
 /// One rank's candidates and contacts.
@@ -20,8 +21,8 @@ pub struct ContactGraph {
     pub(crate) partition: Partition,
     /// The global index of each own body and ghost, if there are several ranks.
     pub(crate) positions: Option<Vec<u64>>,
-    /// The walls that have moved since their bodies were listed.
-    pub(crate) stale_walls: Vec<bool>,
+    /// The walls as they were when their bodies were listed.
+    pub(crate) listed_walls: Vec<Listed>,
 }
 
 impl ContactGraph {

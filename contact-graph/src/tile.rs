@@ -176,10 +176,15 @@ impl Tile {
     /// A plain contact with this `torque`, as a point.
     #[inline]
     pub fn as_point(&self, contact: &Contact, torque: Vector, balls: &[Ball]) -> Point {
+        let (own, other) = self.pair_bodies(contact.candidate);
+        let arms = [scale(contact.normal, balls[own].radius), scale(contact.normal, -balls[other].radius)];
+        Point { arms, ..self.without_arms(contact, torque) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn without_arms(&self, contact: &Contact, torque: Vector) -> Point {
         let Contact { normal, gap, force, allowance, candidate, .. } = *contact;
-        let (own, other) = self.pair_bodies(candidate);
-        let arms = [scale(normal, balls[own].radius), scale(normal, -balls[other].radius)];
-        Point { key: self.key(candidate), normal, gap, force, torque, allowance, arms, ..Point::zeroed() }
+        Point { key: self.key(candidate), normal, gap, force, torque, allowance, ..Point::zeroed() }
     }
 
     /// The plain contacts and then the points, in the order that the solver has them.

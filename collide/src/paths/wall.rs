@@ -204,13 +204,12 @@ impl WallPath {
         self.obstacle.distance(start, reach) < reach
     }
 
-    /// Whether it [`reaches`](Self::reaches) none of the `balls`, as one search can show if they lie together.
-    pub fn is_far_from(&self, balls: &[Ball], margin: f64) -> bool {
-        let (Some(first), Some(last)) = (balls.first(), balls.last()) else { return true };
-        let centre = scale(add(first.centre, last.centre), 0.5);
+    /// A ball that it [`reaches`](Self::reaches) if it comes within `margin` of any of one or more `balls`.
+    pub fn around(&self, balls: &[Ball], margin: f64) -> Ball {
+        let centre = scale(add(balls[0].centre, balls[balls.len() - 1].centre), 0.5);
         let radius =
             balls.iter().map(|ball| squared(sub(ball.centre, centre)).sqrt() + ball.radius).fold(0.0, f64::max);
-        !self.reaches(Ball { centre, radius: (radius + margin) * (1.01 + squared(self.turn).sqrt()) })
+        Ball { centre, radius: (radius + margin) * (1.01 + squared(self.turn).sqrt()) }
     }
 
     /// Whether it looks otherwise from some other cell of `domain`.

@@ -6,7 +6,7 @@ use std::mem::take;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use collide::{Ball, Domain};
+use collide::Domain;
 use maths::vector::Vector;
 use partition::{Group, Migration};
 use rayon::prelude::*;
@@ -80,8 +80,7 @@ pub struct Moving<'a> {
     pub own: usize,
     /// Those of own bodies and ghosts.
     pub ids: &'a [u64],
-    /// Likewise.
-    pub balls: &'a [Ball],
+
     /// The cell.
     pub domain: &'a Domain,
     /// What [`wrap`](crate::envelope::wrap) returned.
@@ -176,20 +175,8 @@ impl ContactGraph {
 }
 
 fn pack(graph: &mut ContactGraph, group: &Group, moving: Moving<'_>) -> Parcels {
-    let Moving {
-        migration,
-        size,
-        own,
-        ids,
-        balls,
-        domain,
-        mut wraps,
-        former,
-        memories,
-        walls,
-        during_step,
-        new_materials,
-    } = moving;
+    let Moving { migration, size, own, ids, domain, mut wraps, former, memories, walls, during_step, new_materials } =
+        moving;
     let place = |index: Option<u32>| index.map_or(GONE, |index| migration.destination(index as usize));
     let mut places: Vec<u64> = match former {
         None => (0..own).map(|index| migration.destination(index)).collect(),
@@ -203,8 +190,7 @@ fn pack(graph: &mut ContactGraph, group: &Group, moving: Moving<'_>) -> Parcels 
         }
         graph.halo.refresh(group, &mut wraps, count);
     }
-    let (ids, balls) = former.map_or((ids, balls), |former| (&former.ids, &former.balls));
-    let forwarding = Forwarding { places, ids, wraps };
+    let forwarding = Forwarding { places, ids: former.map_or(ids, |former| &former.ids), wraps };
 
     let of_tile = |tile: &mut Tile| -> (Bundles<CarriedContact>, Bundles<CarriedPoint>) {
         let (plain, torques, linked) = (take(&mut tile.contacts), take(&mut tile.torques), take(&mut tile.points));
@@ -223,7 +209,7 @@ fn pack(graph: &mut ContactGraph, group: &Group, moving: Moving<'_>) -> Parcels 
                 Ok(Some(carried)) => contacts.push(carried),
                 Ok(None) => {}
                 Err(()) => {
-                    let point = forwarding.point(tile, tile.as_point(contact, torque, balls), flags);
+                    let point = forwarding.point(tile, tile.without_arms(contact, torque), flags);
                     point.into_iter().for_each(|carried| points.push(carried));
                 }
             },
@@ -300,6 +286,10 @@ fn unpack(graph: &mut ContactGraph, ids: &[u64], Parcels(contacts, points, relin
                 Some(ManifoldKey { members: [member, tile.bodies.len() as u32 + other as u32], image: point.key.image })
             };
             match key {
+                // What was a plain contact has no geometry until a step has found it again.
+                Some(key) if flags & ASIDE == 0 && point.arms == [[0.0; 3]; 2] => {
+                    tile.points.push(Point { key, normal: [0.0; 3], ..*point })
+                }
                 Some(key) if flags & ASIDE == 0 => tile.points.push(Point { key, ..*point }),
                 Some(key) => tile.aside.1.push(Point { key, ..*point }),
                 None => plain.push(carried),

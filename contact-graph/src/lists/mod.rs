@@ -6,13 +6,14 @@ mod parcels;
 mod search;
 mod sharing;
 
-use collide::{Ball, Domain};
+use collide::Ball;
 use contact_model::tiled::{Layout, Tiling};
 use morton::{Grid, Key};
 use partition::{Group, Halo, Migration};
 use rayon::prelude::*;
 
 pub use self::carry::{Moving, Parcels};
+pub(crate) use self::near::Listed;
 pub use self::search::Search;
 use crate::graph::ContactGraph;
 use crate::tile::Tile;
@@ -22,18 +23,16 @@ use crate::tile::Tile;
 pub struct Former {
     /// Those of own bodies and ghosts.
     ids: Vec<u64>,
-    /// Likewise, if they can cross a periodic face.
-    balls: Vec<Ball>,
+
     /// Where each own body is now.
     indices: Vec<Option<u32>>,
 }
 
 impl Former {
-    /// From the `ids` and `balls` of own bodies and ghosts, and whether each own body is `leaving`.
-    pub fn new(ids: &[u64], balls: &[Ball], domain: &Domain, leaving: &[bool]) -> Self {
-        let (ids, balls) = (ids.to_vec(), if domain.is_periodic() { balls.to_vec() } else { Vec::new() });
-        let mut next = 0_u32..;
-        Self { ids, balls, indices: leaving.iter().map(|&leaves| if leaves { None } else { next.next() }).collect() }
+    /// From the `ids` of own bodies and ghosts, and whether each own body is `leaving`.
+    pub fn new(ids: &[u64], leaving: &[bool]) -> Self {
+        let (ids, mut next) = (ids.to_vec(), 0_u32..);
+        Self { ids, indices: leaving.iter().map(|&leaves| if leaves { None } else { next.next() }).collect() }
     }
 }
 
@@ -73,7 +72,7 @@ impl ContactGraph {
         self.tiles = vec![Tile::default(); tiling.count()];
         self.layout = Layout::new(tiling, &vec![&[][..]; tiling.count()], Vec::new());
         self.halo = Halo::default();
-        self.stale_walls.clear();
+        self.listed_walls.clear();
     }
 }
 

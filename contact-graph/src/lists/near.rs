@@ -1,8 +1,11 @@
 //! Lists the bodies that could reach each wall.
 
-use collide::paths::WallPath;
+use std::ops::Range;
+
+use collide::paths::{Placement, WallPath};
 use collide::{Ball, Domain, Pose, Shape};
-use maths::vector::{add, scale, squared, sub};
+use contact_model::Mobility;
+use maths::vector::{Vector, add, scale, squared, sub};
 use rayon::prelude::*;
 
 use crate::graph::ContactGraph;
@@ -11,22 +14,29 @@ use crate::paths::{Paths, WallSide, are_joined};
 /// A fixed body that a wall overlaps by this many radii was built through it, and does not hold it.
 const BUILT_IN: f64 = 0.1;
 /// So many bodies, which are neighbours along the Morton curve, are first tried together against a mesh.
-const RUN: usize = 12;
+const RUNS: [usize; 2] = [48, 6];
+
+/// What a wall's list depends on besides the envelopes, if it moves: its ends, and how it gives way.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Listed(Option<([Placement; 2], f64, Mobility)>);
+
+impl Listed {
+    fn of(WallSide { path, yields, inverse_mass, mobility, .. }: &WallSide) -> Self {
+        Self((path.sweeps || *yields).then_some(([path.start, path.end], *inverse_mass, *mobility)))
+    }
+}
 
 impl ContactGraph {
     /// Makes the next [`find_near_walls`](Self::find_near_walls) renew the list of every wall.
     pub fn forget_walls(&mut self) {
-        self.stale_walls.clear();
+        self.listed_walls.clear();
     }
 
-    /// Renews the lists of the walls that move, or that have none since the candidates were found.
+    /// Renews the lists of the walls that have another path, or none since the candidates were found.
     pub fn find_near_walls(&mut self, paths: &Paths<'_>, envelopes: &[Ball]) {
-        self.stale_walls.resize(paths.walls.len(), true);
-        let mut due = Vec::new();
-        for ((index, stale), wall) in self.stale_walls.iter_mut().enumerate().zip(paths.walls) {
-            let moves = wall.path.sweeps || wall.yields;
-            due.extend((std::mem::replace(stale, moves) | moves).then_some(index));
-        }
+        let now: Vec<Listed> = paths.walls.iter().map(Listed::of).collect();
+        let due: Vec<usize> = (0..now.len()).filter(|&wall| self.listed_walls.get(wall) != Some(&now[wall])).collect();
+        self.listed_walls = now;
         if due.is_empty() {
             return;
         }
@@ -36,18 +46,21 @@ impl ContactGraph {
             for &index in &due {
                 let (wall, near) = (&paths.walls[index], &mut tile.near[index]);
                 near.clear();
-                let is_costly = wall.path.obstacle.as_mesh().is_some() && !wall.path.repeats_in(paths.domain);
-                let is_far = |run: &[u32]| {
-                    is_costly
-                        && wall
-                            .path
-                            .is_far_from(&envelopes[run[0] as usize..][..run.len()], paths.margin.unwrap_or(0.0))
+                let own = if wall.active {
+                    tile.bodies.first().map_or(0..0, |&first| first as usize..first as usize + tile.own)
+                } else {
+                    0..0
                 };
-                let runs = tile.bodies[..if wall.active { tile.own } else { 0 }].chunks(RUN).zip((0..).step_by(RUN));
-                for (&body, member) in
-                    runs.filter(|(run, _)| !is_far(run)).flat_map(|(run, first)| run.iter().zip(first..))
-                {
-                    let (body, fixed) = (body as usize, paths.matter[body as usize].inverse_mass == 0.0);
+                let mut runs: Vec<Range<usize>> = vec![own.clone()];
+                for size in RUNS.into_iter().filter(|_| wall.path.obstacle.as_mesh().is_some()) {
+                    let parts = runs
+                        .into_iter()
+                        .flat_map(|run| run.clone().step_by(size).map(move |first| first..run.end.min(first + size)));
+                    runs = parts.filter(|run| may_reach(&wall.path, paths, &envelopes[run.clone()])).collect();
+                }
+                for body in runs.into_iter().flatten() {
+                    let member = (body - own.start) as u32;
+                    let fixed = paths.matter[body].inverse_mass == 0.0;
                     if fixed && wall.inverse_mass == 0.0
                         || are_joined(paths.joined, [wall.part, paths.matter[body].part])
                     {
@@ -67,24 +80,50 @@ impl ContactGraph {
     }
 }
 
+/// Whether any copy of a wall could reach any of some `envelopes`, as one search can show if they lie together.
+fn may_reach(wall: &WallPath, paths: &Paths<'_>, envelopes: &[Ball]) -> bool {
+    let around = wall.around(envelopes, paths.margin.unwrap_or(0.0));
+    let is_wide = |axis: usize| paths.domain.period(axis).is_some_and(|[min, max]| around.radius > max - min);
+    wall.repeats_in(paths.domain) && (0..3).any(is_wide) || any_reached(wall, paths.domain, around, 0.0, |_| true)
+}
+
 /// Lists the copies of a wall that an envelope reaches, counted from the cell that its body's centre is in.
 #[inline]
 fn reached(wall: &WallPath, domain: &Domain, envelope: Ball, radius: f64, copies: &mut Vec<[i32; 3]>) {
+    any_reached(wall, domain, envelope, radius, |image| {
+        copies.push(image);
+        false
+    });
+    if copies.len() > 1 {
+        copies.sort_unstable();
+        copies.dedup();
+    }
+}
+
+/// Whether any of those copies passes a `test`, which may be shown one twice.
+#[inline]
+fn any_reached(
+    wall: &WallPath,
+    domain: &Domain,
+    envelope: Ball,
+    radius: f64,
+    mut test: impl FnMut([i32; 3]) -> bool,
+) -> bool {
     if !wall.repeats_in(domain) {
-        return copies.extend(wall.reaches(envelope).then_some([0; 3]));
+        return wall.reaches(envelope) && test([0; 3]);
     }
-    if !wall.could_reach(domain, envelope) {
-        return;
-    }
+    let mut from = |centre: Vector| {
+        let mut near = wall.images_near(domain, Ball { centre, ..envelope });
+        near.any(|image| wall.reaches(Ball { centre: sub(centre, domain.shift(image)), ..envelope }) && test(image))
+    };
     // The centre may cross a face while the envelope lasts.
-    for cell in [[0; 3]].into_iter().chain(domain.images(envelope.centre, envelope.radius - radius)) {
-        let centre = add(envelope.centre, domain.shift(cell));
-        let near = wall.images_near(domain, Ball { centre, ..envelope });
-        copies
-            .extend(near.filter(|&image| wall.reaches(Ball { centre: sub(centre, domain.shift(image)), ..envelope })));
-    }
-    copies.sort_unstable();
-    copies.dedup();
+    let stray = Ball { radius: 0.5 * (envelope.radius - radius), ..envelope };
+    wall.could_reach(domain, envelope)
+        && (from(envelope.centre)
+            || domain.has_copies(stray)
+                && domain
+                    .images(stray.centre, 2.0 * stray.radius)
+                    .any(|cell| from(add(stray.centre, domain.shift(cell)))))
 }
 
 /// Whether a fixed body, whose envelope has this `reach`, could stand in the way of a copy of a wall.

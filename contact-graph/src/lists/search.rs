@@ -129,7 +129,7 @@ impl ContactGraph {
             self.halo.refresh(group, positions, tiling.bodies);
         }
         self.layout = super::sharing::layout(self, group, search);
-        self.stale_walls.clear();
+        self.listed_walls.clear();
         Ok(())
     }
 }

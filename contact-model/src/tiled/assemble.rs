@@ -3,6 +3,7 @@
 use fearless_simd::Level;
 use maths::vector::{add, scale};
 
+use super::general::Contacts;
 use super::room::{reserve, reset, resize};
 use super::round::{RUN, STEP_MASS, TRUE_MASS};
 use super::tile::{Split, Tile};
@@ -11,6 +12,9 @@ use super::{Jacobian, Layout, Member, RoundRolling, Source};
 
 /// Colours that the greedy search knows. Contacts that find none free go last, into batches of their own.
 const COLOURS: usize = u64::BITS as usize;
+
+/// A contact's class is its colour, plus this if it has a Jacobian.
+const GENERAL: u8 = 128;
 
 /// What colouring keeps of a member.
 #[derive(Clone, Copy)]
@@ -37,10 +41,19 @@ fn choose_colours(pairs: &[[u32; 2]], palettes: &mut [Palette]) -> Vec<u8> {
 
 impl<T: Real> Tile<T> {
     pub(super) fn load(&mut self, source: &impl Source, tile: usize, mass_unit: f64) {
-        let (palettes, batches) = self.colour(source, tile);
+        let short = source.in_short(tile);
+        let jacobians = if short.is_some() { None } else { source.jacobians(tile) };
+        let general = short.as_ref().map_or(&[][..], |short| &short.general);
+        let palettes = self.colour(source, tile, jacobians.is_none().then_some(general));
         self.load_rows(source, tile, &palettes, mass_unit);
-        self.load_contacts(source, tile, batches, mass_unit);
-        self.active.reset(batches);
+        self.load_contacts(source, tile, mass_unit);
+        let per_unit = 1.0 / mass_unit;
+        for (place, jacobian) in general {
+            self.load_jacobian(*place, jacobian, per_unit);
+        }
+        jacobians.into_iter().flatten().enumerate().for_each(|(place, it)| self.load_jacobian(place, &it, per_unit));
+        short.and_then(|short| short.rolling).into_iter().for_each(|rolling| self.load_rims(rolling, per_unit));
+        self.active.reset(self.contacts.batches.len());
     }
 
     /// Applies this tile's warm start, and mails each shared copy's part of it and its degree.
@@ -53,32 +66,40 @@ impl<T: Real> Tile<T> {
         }
     }
 
-    /// Gives each contact a lane, among those of its colour. Also counts the batches.
-    fn colour(&mut self, source: &impl Source, tile: usize) -> (Vec<Palette>, usize) {
+    /// Gives each contact a lane, among those of its colour and its kind. All are `general`, unless those are listed.
+    fn colour(&mut self, source: &impl Source, tile: usize, general: Option<&[(usize, Jacobian)]>) -> Vec<Palette> {
         let unused = |member: usize| Palette { used: 0, degree: 0, moves: source.moves(tile, member) };
         let mut palettes: Vec<Palette> = (0..source.members(tile)).map(unused).collect();
-        let colours = choose_colours(&source.pairs(tile).collect::<Vec<[u32; 2]>>(), &mut palettes);
-        let mut counts: [u32; COLOURS + 1] = [0; COLOURS + 1];
-        resize(&mut self.lane_of, colours.len());
-        for (rank, &colour) in self.lane_of.iter_mut().zip(&colours) {
-            *rank = counts[usize::from(colour)];
-            counts[usize::from(colour)] += 1;
+        let mut classes = choose_colours(&source.pairs(tile).collect::<Vec<[u32; 2]>>(), &mut palettes);
+        match general {
+            Some(general) => general.iter().for_each(|&(place, _)| classes[place] += GENERAL),
+            None => classes.iter_mut().for_each(|class| *class += GENERAL),
+        }
+        let mut counts: [u32; 256] = [0; 256];
+        resize(&mut self.lane_of, classes.len());
+        for (rank, &class) in self.lane_of.iter_mut().zip(&classes) {
+            *rank = counts[usize::from(class)];
+            counts[usize::from(class)] += 1;
         }
 
-        let mut next: [u32; COLOURS + 1] = [0; COLOURS + 1];
-        self.contacts.runs.clear();
-        for colour in 0..COLOURS {
-            next[colour + 1] = next[colour] + counts[colour].next_multiple_of(LANES as u32);
-            let (start, end) = (next[colour] / LANES as u32, next[colour + 1] / LANES as u32);
-            self.contacts.runs.extend((start..end).step_by(RUN).map(|first| first..end.min(first + RUN as u32)));
+        // For each class, its first lane and the lanes from one contact to the next.
+        let (mut lanes, mut batches): ([[u32; 2]; 256], u32) = ([[0; 2]; 256], 0);
+        let Contacts { runs, spheres, .. } = &mut self.contacts;
+        runs.clear();
+        for kind in [0, usize::from(GENERAL)] {
+            *spheres = batches as usize;
+            for class in (kind..=kind + COLOURS).filter(|&class| counts[class] > 0) {
+                let (spacing, run) = if class == kind + COLOURS { (LANES as u32, 1) } else { (1, RUN as u32) };
+                let end = batches + (counts[class] * spacing).div_ceil(LANES as u32);
+                runs.extend((batches..end).step_by(run as usize).map(|first| first..end.min(first + run)));
+                (lanes[class], batches) = ([batches * LANES as u32, spacing], end);
+            }
         }
-        self.contacts
-            .runs
-            .extend((next[COLOURS] / LANES as u32..).take(counts[COLOURS] as usize).map(|batch| batch..batch + 1));
-        for (lane, &colour) in self.lane_of.iter_mut().zip(&colours) {
-            *lane = next[usize::from(colour)] + *lane * if usize::from(colour) == COLOURS { LANES as u32 } else { 1 };
+        for (lane, &class) in self.lane_of.iter_mut().zip(&classes) {
+            let [first, spacing] = lanes[usize::from(class)];
+            *lane = first + *lane * spacing;
         }
-        (palettes, next[COLOURS] as usize / LANES + counts[COLOURS] as usize)
+        palettes
     }
 
     fn load_rows(&mut self, source: &impl Source, tile: usize, palettes: &[Palette], mass_unit: f64) {
@@ -104,17 +125,16 @@ impl<T: Real> Tile<T> {
     }
 
     #[inline(never)]
-    fn load_contacts(&mut self, source: &impl Source, tile: usize, batches: usize, mass_unit: f64) {
+    fn load_contacts(&mut self, source: &impl Source, tile: usize, mass_unit: f64) {
         let Self { contacts, current, row_of, lane_of, .. } = self;
-        let rolling = source.round_rolling(tile);
-        let jacobians = if rolling.is_some() { None } else { source.jacobians(tile) };
+        let batches: usize = contacts.runs.last().map_or(0, |run| run.end as usize);
         // Idle lanes have no normal, no slack and no friction, so their impulses stay 0.
         resize(&mut contacts.batches, batches);
         resize(&mut current.impulses, batches);
         for last in contacts.runs.iter().map(|run| run.end as usize - 1) {
             (contacts.batches[last], current.impulses[last]) = Default::default();
         }
-        reset(&mut contacts.arms, if jacobians.is_some() { batches } else { 0 });
+        reset(&mut contacts.arms, batches - contacts.spheres);
         contacts.rims.clear();
         contacts.rollers.clear();
         contacts.held.clear();
@@ -123,7 +143,7 @@ impl<T: Real> Tile<T> {
         let per_unit = 1.0 / mass_unit;
         let (batches, impulses, row_of) = (&mut contacts.batches[..], &mut current.impulses[..], &row_of[..]);
         let (lane_of, strengths, count): (&[u32], _, _) = (lane_of, &mut contacts.strengths, batches.len());
-        let mut place: usize = source.contacts(tile).fold(
+        let count: usize = source.contacts(tile).fold(
             0,
             #[inline(always)]
             move |place, contact| {
@@ -145,19 +165,16 @@ impl<T: Real> Tile<T> {
                 place + 1
             },
         );
-        assert_eq!(std::mem::take(&mut place), lane_of.len(), "each pair has a contact");
-        jacobians.into_iter().flatten().for_each(|jacobians| {
-            self.load_jacobian(self.lane_of[place] as usize, &jacobians, per_unit);
-            place += 1;
-        });
-        rolling.into_iter().for_each(|rolling| self.load_rims(rolling, per_unit));
+        assert_eq!(count, lane_of.len(), "each pair has a contact");
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn load_rims(&mut self, rolling: impl Iterator<Item = RoundRolling>, per_unit: f64) {
         let Self { contacts, current, lane_of, .. } = self;
-        reset(&mut contacts.rims, contacts.batches.len());
-        reset(&mut current.rolls, contacts.batches.len());
+        reset(&mut contacts.rims, contacts.spheres);
+        if current.rolls.is_empty() {
+            reset(&mut current.rolls, contacts.batches.len());
+        }
         let (batches, rims, rolls) = (&contacts.batches[..], &mut contacts.rims[..], &mut current.rolls[..]);
         let lane_of: &[u32] = lane_of;
         rolling.enumerate().for_each(
@@ -166,15 +183,18 @@ impl<T: Real> Tile<T> {
                 let (index, lane) = (lane_of[place] as usize / LANES, lane_of[place] as usize % LANES);
                 let (impulse, compliance) =
                     (scale(rolling.impulse, per_unit), batches[index].spring.compliance.0[lane]);
-                rims[index].set(lane, &rolling, scale(impulse, compliance.widen()));
+                let Some(rims) = rims.get_mut(index) else { return };
+                rims.set(lane, &rolling, scale(impulse, compliance.widen()));
+                rims.cohesion.0[lane] = T::narrow(rolling.cohesion * per_unit);
                 set_lane(&mut rolls[index], lane, impulse);
             },
         );
     }
 
     #[inline(always)]
-    fn load_jacobian(&mut self, lane: usize, jacobians: &Jacobian, per_unit: f64) {
-        let (index, lane) = (lane / LANES, lane % LANES);
+    fn load_jacobian(&mut self, place: usize, jacobians: &Jacobian, per_unit: f64) {
+        let (batch, lane) = (self.lane_of[place] as usize / LANES, self.lane_of[place] as usize % LANES);
+        let index: usize = batch - self.contacts.spheres;
         let arms = &mut self.contacts.arms[index];
         arms.maps.iter_mut().zip(&jacobians.maps).for_each(|(maps, map)| maps.set(lane, map));
         set_lane(&mut arms.yields, lane, jacobians.yields[1].map(f64::from));
@@ -186,13 +206,13 @@ impl<T: Real> Tile<T> {
         let Some(rolling) = &jacobians.rolling else { return };
         if self.contacts.rollers.is_empty() {
             reset(&mut self.contacts.rollers, self.contacts.arms.len());
-            reset(&mut self.current.rolls, self.contacts.arms.len());
+            reset(&mut self.current.rolls, self.contacts.batches.len());
         }
         let rollers = &mut self.contacts.rollers[index];
         rollers.maps.iter_mut().zip(&rolling.maps).for_each(|(maps, map)| maps.set(lane, map));
         set_lane(&mut rollers.drift, lane, rolling.drift);
         rollers.friction.0[lane] = T::narrow(rolling.friction);
-        set_lane(&mut self.current.rolls[index], lane, rolling.impulse.map(|part| part * per_unit));
+        set_lane(&mut self.current.rolls[batch], lane, rolling.impulse.map(|part| part * per_unit));
     }
 
     /// Reads the messages of [`announce`](Self::announce): finds the split rows, and completes the warm start.

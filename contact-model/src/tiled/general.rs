@@ -9,7 +9,7 @@ use std::ops::Range;
 use fearless_simd::Simd;
 
 use super::rims::Rims;
-use super::round::{Batch, Ends, Impulses, MEAN_MOBILITY, STEP_MASS, TRUE_MASS};
+use super::round::{self, Batch, Ends, Impulses, MEAN_MOBILITY, STEP_MASS, TRUE_MASS};
 use super::tile::Point;
 use super::wide::{Eight, LANES, Maps, Real, Vectors, splat};
 use crate::turning::SPIN_MOBILITY;
@@ -34,10 +34,13 @@ pub(super) struct Rollers<T> {
     pub(super) stiffness: Eight<T>,
 }
 
-/// A tile's contacts. One of spheres has rims if they resist rolling. Any other has arms, and then rollers for that.
+/// A tile's contacts. The batches of spheres come first, with rims if any resists rolling or pulling. The others have
+/// arms, and rollers if any resists rolling.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Contacts<T> {
     pub(super) batches: Vec<Batch<T>>,
+    /// How many are of spheres.
+    pub(super) spheres: usize,
     pub(super) rims: Vec<Rims<T>>,
     pub(super) arms: Vec<Arms<T>>,
     pub(super) rollers: Vec<Rollers<T>>,
@@ -68,10 +71,16 @@ pub(super) fn sides<T: Real, S: Simd>(simd: S, batch: &Batch<T>, rows: &[Eight<T
 }
 
 impl<T: Real> Contacts<T> {
-    /// Whether they have nothing but their batches.
+    /// How many batches have nothing else, and so take the [round](super::round) kernel.
     #[inline(always)]
-    pub(super) fn are_round(&self) -> bool {
-        self.arms.is_empty() && self.rims.is_empty()
+    pub(super) fn round(&self) -> usize {
+        if self.rims.is_empty() { self.spheres } else { 0 }
+    }
+
+    /// A batch's place among the arms, or one past all for a batch of spheres.
+    #[inline(always)]
+    fn later(&self, index: usize) -> usize {
+        index.wrapping_sub(self.spheres)
     }
 
     #[inline(always)]
@@ -85,9 +94,9 @@ impl<T: Real> Contacts<T> {
             let velocity = linear - (spin_a + spin_b).cross(normal);
             return Seen { velocity, rolling: rims.rolling(simd, normal, [spin_a, spin_b]), sides: [a, b] };
         }
-        let arms = &self.arms[index];
+        let arms = &self.arms[self.later(index)];
         let velocity = linear + (arms.maps[1].times(simd, spin_b) - arms.maps[0].times(simd, spin_a));
-        let rolling = match self.rollers.get(index) {
+        let rolling = match self.rollers.get(self.later(index)) {
             Some(Rollers { maps, drift, .. }) => {
                 maps[1].times(simd, spin_b) - maps[0].times(simd, spin_a) + Vectors::load(simd, drift)
             }
@@ -98,14 +107,17 @@ impl<T: Real> Contacts<T> {
 
     #[inline(always)]
     pub(super) fn cohesion<S: Simd>(&self, simd: S, index: usize) -> T::Wide<S> {
-        let Some(arms) = self.arms.get(index) else { return splat::<T, S>(simd, 0.0) };
-        arms.cohesion.load(simd)
+        let Some(rims) = self.rims.get(index) else { return self.arms[self.later(index)].cohesion.load(simd) };
+        rims.cohesion.load(simd)
     }
 
-    /// That of a batch, if the tile has any.
+    /// That of a batch, if any of its kind has some.
     #[inline(always)]
     pub(super) fn rolling_friction(&self, index: usize) -> Option<&Eight<T>> {
-        self.rims.get(index).map(|rims| &rims.friction).or(self.rollers.get(index).map(|rollers| &rollers.friction))
+        self.rims
+            .get(index)
+            .map(|rims| &rims.friction)
+            .or(self.rollers.get(self.later(index)).map(|rollers| &rollers.friction))
     }
 
     /// Safe inverse step lengths along the normal, across it and for rolling.
@@ -114,8 +126,8 @@ impl<T: Real> Contacts<T> {
         if let Some(rims) = self.rims.get(index) {
             return rims.stiffness(simd, [seen.sides[0][STEP_MASS], seen.sides[1][STEP_MASS]]);
         }
-        let [along, across] = &self.arms[index].stiffness;
-        let rolling = self.rollers.get(index).map_or(along, |rollers| &rollers.stiffness);
+        let [along, across] = &self.arms[self.later(index)].stiffness;
+        let rolling = self.rollers.get(self.later(index)).map_or(along, |rollers| &rollers.stiffness);
         [along.load(simd), across.load(simd), rolling.load(simd)]
     }
 
@@ -123,7 +135,7 @@ impl<T: Real> Contacts<T> {
     #[inline(always)]
     pub(super) fn first_yields<S: Simd>(&self, simd: S, index: usize) -> Vectors<T::Wide<S>> {
         let all = Vectors([splat::<T, S>(simd, 1.0); 3]);
-        let Some(held) = self.held.get(index) else { return all };
+        let Some(held) = self.held.get(self.later(index)) else { return all };
         all - Vectors::load(simd, held)
     }
 
@@ -136,7 +148,7 @@ impl<T: Real> Contacts<T> {
         seen: &Seen<T::Wide<S>>,
         mass: usize,
     ) -> T::Wide<S> {
-        let Some(arms) = self.arms.get(index) else {
+        let Some(arms) = self.arms.get(self.later(index)) else {
             return (seen.sides[0][mass] + seen.sides[1][mass]) * T::narrow(MEAN_MOBILITY);
         };
         let spin = T::narrow(SPIN_MOBILITY);
@@ -157,9 +169,9 @@ impl<T: Real> Contacts<T> {
         if let Some(rims) = self.rims.get(index) {
             return rims.twists(simd, Vectors::load(simd, &self.batches[index].normal), [impulse, roll]);
         }
-        let [first, second] = &self.arms[index].maps;
+        let [first, second] = &self.arms[self.later(index)].maps;
         let (mut first, mut second) = (first.transposed_times(simd, impulse), second.transposed_times(simd, impulse));
-        if let Some(Rollers { maps, .. }) = self.rollers.get(index) {
+        if let Some(Rollers { maps, .. }) = self.rollers.get(self.later(index)) {
             (first, second) =
                 (first + maps[0].transposed_times(simd, roll), second + maps[1].transposed_times(simd, roll));
         }
@@ -178,7 +190,7 @@ impl<T: Real> Contacts<T> {
     ) {
         let [first, second] = self.twists(simd, index, [impulse, roll]);
         let (mut back, mut forth) = (impulse * splat::<T, S>(simd, -1.0), impulse);
-        if let Some(arms) = self.arms.get(index) {
+        if let Some(arms) = self.arms.get(self.later(index)) {
             (back, forth) =
                 (back.each_times(self.first_yields(simd, index)), forth.each_times(Vectors::load(simd, &arms.yields)));
         }
@@ -191,7 +203,8 @@ impl<T: Real> Contacts<T> {
     #[inline(always)]
     pub(super) fn apply<S: Simd>(&self, simd: S, Point { impulses, rolls, rows }: &mut Point<T>) {
         let none = Impulses::default();
-        for (index, impulse) in impulses.iter().enumerate() {
+        round::apply(simd, &self.batches[..self.round()], impulses, rows);
+        for (index, impulse) in impulses.iter().enumerate().skip(self.round()) {
             let both = [Vectors::load(simd, impulse), Vectors::load(simd, rolls.get(index).unwrap_or(&none))];
             self.scatter(simd, index, both, TRUE_MASS, rows);
         }

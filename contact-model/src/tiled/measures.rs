@@ -45,7 +45,7 @@ fn split<T: Real, S: Simd>(
     let along = impulse.dot(normal);
     let mut rolling: Option<Part<T::Wide<S>>> = None;
     let compliance = batch.spring.compliance.load(simd);
-    let (velocity, mobility, pressed) = if !contacts.are_round() {
+    let (velocity, mobility, pressed) = if index >= contacts.round() {
         let seen = contacts.gather(simd, index, &point.rows);
         if let Some(friction) = contacts.rolling_friction(index) {
             let impulse = Vectors::load(simd, &point.rolls[index]);

@@ -3,8 +3,7 @@
 //! A tile is a run of consecutive bodies and the contacts that the caller gives to it. A body touched from several
 //! tiles is split into copies whose masses grow with their contacts. Each tile sweeps its own copies, with
 //! no locks, and then every copy adds up the changes of all of them in tile order. Within a tile, contacts are coloured
-//! so that eight at a time share no moving body. A tile whose contacts are all plain ones between solid spheres takes a
-//! faster kernel than the others.
+//! so that eight at a time share no moving body. Contacts between solid spheres take faster kernels than the others.
 //!
 //! Threads, ranks and the SIMD level decide who does the work and never what is computed, so the results are the same
 //! bits on any of them.
@@ -49,5 +48,5 @@ pub use layout::{Layout, RemoteCopy, Tiling};
 pub use list::{ContactList, Solved};
 pub use ranks::{OneRank, Ranks, Totals};
 pub use solver::{ContactSolver, Job, Precision};
-pub use source::{BodyImpulse, Constraint, Jacobian, Member, Rolling, RoundRolling, Source};
+pub use source::{BodyImpulse, Constraint, Jacobian, Member, Rolling, RoundRolling, Short, Source};
 pub use system::System;

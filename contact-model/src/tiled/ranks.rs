@@ -1,5 +1,7 @@
 //! What the tiled system needs of other ranks.
 
+use maths::vector::add;
+
 /// Numbers that a pass over one tile contributes to the whole problem.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -8,6 +10,15 @@ pub struct Totals {
     pub sums: [f64; 3],
     /// Never negative, and to be reduced to their maximum.
     pub largest: [f64; 3],
+}
+
+impl Totals {
+    pub(super) fn merge(self, other: Self) -> Self {
+        Self {
+            sums: add(self.sums, other.sums),
+            largest: std::array::from_fn(|k| self.largest[k].max(other.largest[k])),
+        }
+    }
 }
 
 /// The ranks that share a problem.
@@ -38,9 +49,6 @@ impl Ranks for OneRank {
     }
 
     fn combine(&self, tiles: &mut dyn Iterator<Item = Totals>) -> Totals {
-        tiles.fold(Totals::default(), |all, tile| Totals {
-            sums: std::array::from_fn(|k| all.sums[k] + tile.sums[k]),
-            largest: std::array::from_fn(|k| all.largest[k].max(tile.largest[k])),
-        })
+        tiles.fold(Totals::default(), Totals::merge)
     }
 }

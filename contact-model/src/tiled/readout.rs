@@ -38,7 +38,7 @@ impl<T: Real> Tile<T> {
         let (zero, none) = (splat::<T, S>(simd, 0.0), Impulses::default());
         for (index, (batch, impulse)) in self.contacts.batches.iter().zip(&self.current.impulses).enumerate() {
             let impulse = Vectors::load(simd, impulse);
-            let [first, second] = if self.contacts.are_round() {
+            let [first, second] = if index < self.contacts.round() {
                 [impulse.cross(Vectors::load(simd, &batch.normal)); 2]
             } else {
                 let roll = Vectors::load(simd, self.current.rolls.get(index).unwrap_or(&none));

@@ -1,4 +1,4 @@
-//! The rows of solid spheres that resist rolling, which follow from the normal and four numbers.
+//! The rows of solid spheres that resist rolling or pulling, which follow from the normal and four numbers.
 //!
 //! With s = r ω, the rolling velocity is F (k_b s_b − k_a s_a) + drift. Each k is the rolling radius over the sphere's own,
 //! and F stretches the parts across and along the normal by a factor each, the greater of which is 1.
@@ -19,6 +19,7 @@ pub(super) struct Rims<T> {
     stretch: [Eight<T>; 2],
     drift: [Eight<T>; 3],
     pub(super) friction: Eight<T>,
+    pub(super) cohesion: Eight<T>,
 }
 
 impl<T: Real> Rims<T> {

@@ -121,7 +121,7 @@ impl Rolling {
     }
 }
 
-/// A contact's resistance to rolling and twisting, where each member is a solid sphere or does not move.
+/// A contact's resistance to rolling, twisting and pulling, where each member is a solid sphere or does not move.
 ///
 /// It says what a [`Jacobian`] would, in a form that takes a third of the bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -131,6 +131,8 @@ pub struct RoundRolling {
     pub shares: [f64; 2],
     /// Its radii are shares of the rolling radius.
     pub resistance: Resistance,
+    /// As that of a [`Jacobian`].
+    pub cohesion: f64,
     /// As that of a [`Rolling`], but its contact's spring is [anchored](Constraint::anchor) at the warm start without it.
     pub drift: [f64; 3],
     /// The warm start, on the second body.
@@ -138,11 +140,20 @@ pub struct RoundRolling {
 }
 
 impl RoundRolling {
-    /// Rolling friction with no drift or warm start.
+    /// Rolling friction with no cohesion, drift or warm start.
     #[inline]
     pub fn new(shares: [f64; 2], resistance: Resistance) -> Self {
         Self { shares, resistance, ..Self::default() }
     }
+}
+
+/// What a tile's Jacobians say, in short.
+#[derive(Clone, Debug)]
+pub struct Short<R> {
+    /// The places of the contacts that need a whole Jacobian, in order, each with that.
+    pub general: Vec<(usize, Jacobian)>,
+    /// An item for every contact up to the last of the others, unless none of those has rolling friction or cohesion.
+    pub rolling: Option<R>,
 }
 
 /// All the impulses on one body, added up.
@@ -205,9 +216,9 @@ pub trait Source: Sync {
         None::<std::iter::Empty<Jacobian>>
     }
 
-    /// The same in short, if rolling friction is all that the tile needs Jacobians for. A CPU then takes a faster kernel.
-    fn round_rolling(&self, _tile: usize) -> Option<impl Iterator<Item = RoundRolling>> {
-        None::<std::iter::Empty<RoundRolling>>
+    /// The same in short, if most contacts are between solid spheres. A CPU then gives those a faster kernel.
+    fn in_short(&self, _tile: usize) -> Option<Short<impl Iterator<Item = RoundRolling>>> {
+        None::<Short<std::iter::Empty<RoundRolling>>>
     }
 
     /// A member's number among those that a [`Coupling`](super::Coupling) moves, if it is one.

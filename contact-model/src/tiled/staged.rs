@@ -52,7 +52,7 @@ impl<T: Real> Contacts<T> {
         frozen: Option<&[Eight<T>]>,
         unsettled: &mut [u8],
     ) -> Totals {
-        let (stride, rolls) = (*stride, !current.rolls.is_empty());
+        let stride = *stride;
         let [zero, one] = [splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0)];
         let (settled, nothing) = (splat::<T, S>(simd, stride.settled), Vectors([zero; 3]));
         let block = Block { vector: nothing, start: nothing, stiffness: zero, length: zero };
@@ -69,6 +69,7 @@ impl<T: Real> Contacts<T> {
 
         for visit in 0..runs.len() {
             let run = stride.run(runs, visit);
+            let rolls = self.rolling_friction(run.start).is_some();
             for (stage, index) in staged.iter_mut().zip(run.clone()) {
                 self.look(simd, &stride, index, frozen.unwrap_or(&next.rows), stage);
             }

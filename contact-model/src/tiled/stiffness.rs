@@ -14,8 +14,8 @@ impl<T: Real> Contacts<T> {
     #[inline(always)]
     pub(super) fn stiffen<S: Simd>(&mut self, simd: S, rows: &[Eight<T>]) {
         for index in 0..self.arms.len() {
-            let own = self.first_yields(simd, index);
-            let (batch, arms) = (&self.batches[index], &mut self.arms[index]);
+            let own = self.first_yields(simd, self.spheres + index);
+            let (batch, arms) = (&self.batches[self.spheres + index], &mut self.arms[index]);
             let normal = Vectors::load(simd, &batch.normal);
             let [u, v] = tangents::<T, S>(simd, normal);
             let [first, second] = sides(simd, batch, rows);

@@ -149,23 +149,32 @@ impl<T: Real> Tile<T> {
         self.sweep_time = began.elapsed();
     }
 
-    /// Runs a kernel that writes the current point, over all batches or only `some`: those of the active set.
+    /// Runs the kernels that write the current point, over all batches or only `some`: those of the active set.
     pub(super) fn step(&mut self, level: Level, stride: &Stride, some: bool) -> Totals {
-        let (round, Self { contacts, current, previous, frozen, active, .. }) = (self.contacts.are_round(), self);
+        let Self { contacts, current, previous, frozen, active, .. } = self;
         let (runs, unsettled) = (if some { &active.runs } else { &contacts.runs }, &mut active.lanes[..]);
-        let jacobi = stride.order == Order::Simultaneous;
-        if !round {
-            let (points, frozen) = ((&*previous, current), jacobi.then_some(&frozen[..]));
-            return dispatch!(level, simd => contacts.sweep(simd, stride, runs, points, frozen, unsettled));
+        let (round, other) = runs.split_at(runs.partition_point(|run| (run.start as usize) < contacts.round()));
+        let (jacobi, mut totals) = (stride.order == Order::Simultaneous, Totals::default());
+        let backward = stride.order == Order::Backward;
+        for is_round in [!backward, backward] {
+            let part = if is_round && !round.is_empty() {
+                let batches = (&contacts.batches[..], &contacts.strengths[..], round);
+                let impulses = (&previous.impulses[..], &mut current.impulses[..]);
+                let rows = (&frozen[..], &mut current.rows[..]);
+                if jacobi {
+                    dispatch!(level, simd => round::sweep::<T, _, true>(simd, stride, batches, impulses, rows, unsettled))
+                } else {
+                    dispatch!(level, simd => round::sweep::<T, _, false>(simd, stride, batches, impulses, rows, unsettled))
+                }
+            } else if !is_round && !other.is_empty() {
+                let (points, frozen) = ((&*previous, &mut *current), jacobi.then_some(&frozen[..]));
+                dispatch!(level, simd => contacts.sweep(simd, stride, other, points, frozen, unsettled))
+            } else {
+                continue;
+            };
+            totals = totals.merge(part);
         }
-        let batches = (&contacts.batches[..], &contacts.strengths[..], &runs[..]);
-        let impulses = (&previous.impulses[..], &mut current.impulses[..]);
-        let rows = (&frozen[..], &mut current.rows[..]);
-        if jacobi {
-            dispatch!(level, simd => round::sweep::<T, _, true>(simd, stride, batches, impulses, rows, unsettled))
-        } else {
-            dispatch!(level, simd => round::sweep::<T, _, false>(simd, stride, batches, impulses, rows, unsettled))
-        }
+        totals
     }
 
     /// Measures the squared velocity residuals of all batches or only `some`, and marks those above `settled`.
@@ -189,13 +198,9 @@ impl<T: Real> Tile<T> {
 
     /// Sets the current rows to the free ones plus the effect of this tile's impulses.
     pub(super) fn apply_impulses(&mut self, level: Level) {
-        let (round, Self { contacts, current, free, .. }) = (self.contacts.are_round(), self);
+        let Self { contacts, current, free, .. } = self;
         copy(&mut current.rows, free);
-        if round {
-            dispatch!(level, simd => round::apply(simd, &contacts.batches, &current.impulses, &mut current.rows));
-        } else {
-            dispatch!(level, simd => contacts.apply(simd, current));
-        }
+        dispatch!(level, simd => contacts.apply(simd, current));
     }
 
     /// Starts computing the current rows afresh from the impulses of all tiles.
@@ -256,7 +261,7 @@ impl<T: Real> Tile<T> {
         for ((free, current), previous) in self.free.iter().zip(&mut self.current.rows).zip(&mut self.previous.rows) {
             (current.0[STEP_MASS], previous.0[STEP_MASS]) = (free.0[STEP_MASS], free.0[STEP_MASS]);
         }
-        if !self.contacts.are_round() {
+        if !self.contacts.arms.is_empty() {
             dispatch!(level, simd => self.contacts.stiffen(simd, &self.free));
         }
     }

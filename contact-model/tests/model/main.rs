@@ -2,7 +2,9 @@
 
 mod assembly;
 mod general;
+mod impact;
 mod pile;
+mod rolling;
 mod tiled;
 
 fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -128,17 +128,21 @@ impl Bodies {
     /// If `index` is not below [`len`](Self::len).
     #[inline(always)]
     pub fn get(&self, index: usize) -> Body {
-        let (mut body, (position, image)) = (self.unwrapped(index), self.domain.wrap(self.balls[index].centre));
-        if image != [0; 3] && !body.fixed {
-            body.velocity = sub(body.velocity, self.domain.velocity(image));
-        }
-        Body { position, ..body }
+        Body { position: self.position(index), velocity: self.velocity(index), ..self.unwrapped(index) }
     }
 
     /// The position that [`get`](Self::get) gives, and far quicker.
     #[inline]
     pub fn position(&self, index: usize) -> [f64; 3] {
         self.domain.wrap(self.balls[..self.len()][index].centre).0
+    }
+
+    /// The velocity that [`get`](Self::get) gives, and far quicker.
+    #[inline]
+    pub fn velocity(&self, index: usize) -> [f64; 3] {
+        let (velocity, image) = (self.twists[index].velocity, self.domain.wrap(self.balls[index].centre).1);
+        let is_fixed = self.matter[index].inverse_mass == 0.0;
+        if image == [0; 3] || is_fixed { velocity } else { sub(velocity, self.domain.velocity(image)) }
     }
 
     /// The index of the body with this id, by a search through all.

@@ -6,7 +6,7 @@ mod source;
 use ccp_solvers::Law;
 use contact_graph::{COHESION_RANGE, Contact, ContactGraph, Point, Side, Tile};
 use contact_model::tiled::{Constraint, Jacobian, Rolling};
-use contact_model::{Resistance, Surface, Twist};
+use contact_model::{Resistance, Surface, Turning, Twist};
 use maths::vector::{Vector, add, cross, dot, greater, lesser, scale, sub};
 
 pub(crate) use self::rolling::set_torques;
@@ -121,6 +121,16 @@ impl<'a> Problem<'a> {
         }
         let arc = course.arc(sub(point.arms[1], point.arms[0]), self.bodies.twists[own].velocity);
         sub(arc, scale(point.normal, dot(arc, point.normal)))
+    }
+
+    /// The impulse with which a point with this `cohesion` can pull.
+    #[inline(always)]
+    fn pull(&self, point: &Point, sides: (usize, Side), cohesion: f64) -> f64 {
+        if cohesion * point.grip > 0.0 {
+            cohesion * point.grip * self.step * self.time_in_range(point, sides, cohesion)
+        } else {
+            0.0
+        }
     }
 
     /// The share of the step for which a point is within the range of its `cohesion`.
@@ -252,22 +262,19 @@ impl<'a> Problem<'a> {
     }
 
     #[inline(always)]
-    fn jacobian_of(&self, tile: &Tile, point: &Point) -> Jacobian {
-        let sides @ (own, side) = tile.sides(point.key.members);
-        let (turning, surface) = (self.motion.turning(self.bodies, own), self.surface_at(point, sides));
+    fn jacobian_of(&self, tile: &Tile, point: &Point, turning_of: impl Fn(u32) -> Turning) -> Jacobian {
+        let sides @ (_, side) = tile.sides(point.key.members);
+        let (turning, surface) = (turning_of(point.key.members[0]), self.surface_at(point, sides));
         let (lever, yields, other) = match side {
-            Side::Body(other) => {
-                let turning = self.motion.turning(self.bodies, other);
+            Side::Body(_) => {
+                let turning = turning_of(point.key.members[1]);
                 (turning.lever(point.arms[1]), [true; 3], turning)
             }
             Side::Wall(wall) => self.motion.walls[wall].jacobian(point.arms[1]),
         };
         let mut jacobian = Jacobian::new([turning.lever(point.arms[0]), lever]);
         jacobian.yields[1] = yields;
-        if surface.cohesion * point.grip > 0.0 {
-            jacobian.cohesion =
-                surface.cohesion * point.grip * self.step * self.time_in_range(point, sides, surface.cohesion);
-        }
+        jacobian.cohesion = self.pull(point, sides, surface.cohesion);
         if surface.bears_torque() {
             let (normal, resistance) = (point.normal, Self::resistance(&surface, self.bodies, sides));
             let mut rolling =

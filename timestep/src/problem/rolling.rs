@@ -1,6 +1,6 @@
-//! Which kernel a tile needs, and the rolling friction of those that hold only spheres.
+//! The rolling friction and the cohesion of contacts between spheres, in the short form that their kernel takes.
 
-use contact_graph::{Contact, Point, Side, Tile};
+use contact_graph::{Point, Side, Tile};
 use contact_model::tiled::RoundRolling;
 use contact_model::{Resistance, Surface};
 use maths::vector::{Vector, scale};
@@ -9,14 +9,6 @@ use super::Problem;
 use crate::bodies::Bodies;
 use crate::task::Goal;
 use crate::world::World;
-
-/// What a tile's contacts need beyond their normals. Each holds those before it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Form {
-    Round,
-    Rolling,
-    General,
-}
 
 /// A surface's resistance at a rolling radius of 1, and the inverses of its radii.
 #[derive(Clone, Copy)]
@@ -54,31 +46,27 @@ pub(crate) fn set_torques(tile: &mut Tile, world: &World, bodies: &Bodies, roll:
 }
 
 impl<'a> Problem<'a> {
-    pub(super) fn any_torque(&self) -> bool {
-        self.goal == Goal::Motion && self.world.materials.surfaces().any(Surface::bears_torque)
-    }
-
-    pub(super) fn form(&self, tile: &Tile) -> Form {
-        let of_point = |point: &Point| {
-            let sides = tile.sides(point.key.members);
-            let other_is_round = match sides.1 {
+    /// Whether each side of a point is a sphere, or a wall that does not yield.
+    #[inline(always)]
+    pub(super) fn is_round(&self, tile: &Tile, point: &Point) -> bool {
+        let (own, side) = tile.sides(point.key.members);
+        self.bodies.matter[own].shaped == 0
+            && match side {
                 Side::Body(other) => self.bodies.matter[other].shaped == 0,
                 Side::Wall(wall) => self.motion.walls[wall].inverse_mass == 0.0,
-            };
-            match self.surface(sides) {
-                _ if !other_is_round || self.bodies.matter[sides.0].shaped != 0 => Form::General,
-                surface if surface.is_plain() => Form::Round,
-                surface if surface.cohesion > 0.0 => Form::General,
-                _ => Form::Rolling,
             }
-        };
-        let rolls = |contact: &Contact| self.surface(tile.sides(tile.pair(contact))).bears_torque();
-        let least = if self.any_torque() && tile.contacts.iter().any(rolls) { Form::Rolling } else { Form::Round };
-        let mut forms = tile.points.iter().map(of_point);
-        forms.try_fold(least, |most, form| (form < Form::General).then_some(form.max(most))).unwrap_or(Form::General)
     }
 
-    /// That of each contact of a tile of the rolling form.
+    /// Whether any of a tile's round contacts has rolling friction or cohesion.
+    pub(super) fn resists(&self, tile: &Tile) -> bool {
+        let resists = |members: [u32; 2]| !self.surface(tile.sides(members)).is_plain();
+        self.goal == Goal::Motion
+            && !self.world.materials.surfaces().all(Surface::is_plain)
+            && (tile.points.iter().any(|point| self.is_round(tile, point) && resists(point.key.members))
+                || tile.contacts.iter().any(|contact| resists(tile.pair(contact))))
+    }
+
+    /// That of each of a tile's contacts and points, as if all were round.
     #[inline(always)]
     pub(super) fn rolling(self, tile: &'a Tile) -> impl Iterator<Item = RoundRolling> {
         let (common, balls) = (Tread::common(self.world).filter(|_| self.rebounds.is_none()), &self.bodies.balls[..]);
@@ -98,6 +86,7 @@ impl<'a> Problem<'a> {
             let mut rolling =
                 self.round_rolling_of(tread, [1.0 / balls[own].radius, other], point.normal, point.torque);
             let spin = scale(self.drift(point, sides).spin, Self::rolling_radius(self.bodies, sides));
+            rolling.cohesion = self.pull(point, sides, self.surface_at(point, sides).cohesion);
             rolling.drift = tread.0.weigh(point.normal, spin);
             rolling
         }))

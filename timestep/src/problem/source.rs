@@ -1,10 +1,11 @@
 //! Hands the problem to the tiled system, tile by tile.
 
-use contact_graph::{Side, Tile};
-use contact_model::tiled::{Constraint, Jacobian, Member, RoundRolling, Source};
+use contact_graph::{Point, Side, Tile};
+use contact_model::Turning;
+use contact_model::tiled::{Constraint, Jacobian, Member, RoundRolling, Short, Source};
 
 use super::Problem;
-use super::rolling::Form;
+
 use crate::motion::bearings::Bearing;
 
 impl Source for Problem<'_> {
@@ -51,16 +52,31 @@ impl Source for Problem<'_> {
 
     fn jacobians(&self, tile: usize) -> Option<impl Iterator<Item = Jacobian>> {
         let (tile, bearings) = (&self.tiles[tile], self.bearings(tile));
-        let round = bearings.is_empty() && self.form(tile) == Form::Round;
+        let round =
+            bearings.is_empty() && tile.points.iter().all(|point| self.is_round(tile, point)) && !self.resists(tile);
         let of_walls = bearings.iter().map(|bearing| self.bearing_jacobian(bearing));
         (!round).then(|| {
-            tile.all_points(&self.bodies.balls).map(move |point| self.jacobian_of(tile, &point)).chain(of_walls)
+            // Each body has several points, and a shape's turning takes a product of matrices.
+            let turnings: Vec<Turning> =
+                tile.bodies.iter().map(|&body| self.motion.turning(self.bodies, body as usize)).collect();
+            let of_point = move |point: Point| self.jacobian_of(tile, &point, |member| turnings[member as usize]);
+            tile.all_points(&self.bodies.balls).map(of_point).chain(of_walls)
         })
     }
 
-    fn round_rolling(&self, tile: usize) -> Option<impl Iterator<Item = RoundRolling>> {
+    fn in_short(&self, tile: usize) -> Option<Short<impl Iterator<Item = RoundRolling>>> {
         let (tile, bearings) = (&self.tiles[tile], self.bearings(tile));
-        (self.any_torque() && bearings.is_empty() && self.form(tile) == Form::Rolling).then(|| self.rolling(tile))
+        let points = tile.points.iter().zip(tile.contacts.len()..).filter(|(point, _)| !self.is_round(tile, point));
+        if points.clone().nth(tile.contact_count() / 2).is_some() {
+            return None;
+        }
+        let turning = |member: u32| self.motion.turning(self.bodies, tile.bodies[member as usize] as usize);
+        let of_points = points.map(|(point, place)| (place, self.jacobian_of(tile, point, turning)));
+        let of_walls = (tile.contact_count()..).zip(bearings.iter().map(|bearing| self.bearing_jacobian(bearing)));
+        Some(Short {
+            general: of_points.chain(of_walls).collect(),
+            rolling: self.resists(tile).then(|| self.rolling(tile)),
+        })
     }
 
     fn part(&self, tile: usize, member: usize) -> Option<usize> {

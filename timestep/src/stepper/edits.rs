@@ -49,7 +49,7 @@ impl Stepper {
         let mut removed: Vec<Body> =
             (0..bodies.len()).filter(|&index| leaving[index]).map(|index| bodies.get(index)).collect();
         removed.sort_unstable_by_key(|body| body.id);
-        let former = Former::new(&bodies.ids, &bodies.balls, &world.domain, &leaving);
+        let former = Former::new(&bodies.ids, &leaving);
         bodies.exchange(&leaving, arrivals);
         (*census, world.searched) = (Census::take(group, bodies), None);
         self.place_new_bodies(Some(&former), step)?;

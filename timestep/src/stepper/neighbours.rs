@@ -125,23 +125,10 @@ impl Stepper {
         profile.lap(Phase::Migrate);
         let (memories, walls, during_step) =
             (std::mem::take(&mut bodies.memories), world.walls.len(), motion.is_under_way());
-        let (own, ids, balls) = (bodies.len(), &bodies.ids, &bodies.balls);
+        let (own, ids) = (bodies.len(), &bodies.ids);
         let parcels = graph.pack(
             group,
-            Moving {
-                migration,
-                size,
-                own,
-                ids,
-                balls,
-                domain,
-                wraps,
-                former,
-                memories,
-                walls,
-                during_step,
-                new_materials,
-            },
+            Moving { migration, size, own, ids, domain, wraps, former, memories, walls, during_step, new_materials },
         );
         profile.lap(Phase::WarmStart);
         motion.migrate(group, migration, bodies);

@@ -131,9 +131,35 @@ fn a_machine_goes_on_bit_for_bit_through_edits_on_any_ranks() {
     assert!((world, bodies, reports) == want);
 }
 
+/// A periodic bed of bouncy spheres that resist rolling, all of whose contacts are plain ones.
+fn chute() -> (World, Vec<BodySnapshot>) {
+    let (mut bodies, side) = cloud(8, 560, 0.5, 4);
+    let mut rough = material(0.5, 0.6);
+    rough.surface.rolling_friction = 0.2;
+    let mut world = world_of(rough, 9.81);
+    bodies.iter_mut().for_each(|body| body.velocity[0] += 1.0);
+    world.domain = Domain::default().with_period(0, 0.0, side).unwrap().with_period(1, 0.0, side).unwrap();
+    world.walls = vec![floor()];
+    (world, bodies.into_iter().map(BodySnapshot::new).collect())
+}
+
+#[test]
+fn torques_and_contacts_across_faces_go_on_bit_for_bit_on_any_ranks() {
+    let ((world, mut bodies), settings) = (chute(), small_tiles(Method::Auto, Law::Coulomb));
+    let (want, mut reports) = (run(&world, &bodies, &settings, 1, 90), Vec::new());
+    for (ranks, steps) in [(3, 40), (1, 1), (4, 29), (2, 20)] {
+        let (_, snapshots, more) = run(&world, &bodies, &settings, ranks, steps);
+        bodies = snapshots;
+        reports.extend(more);
+    }
+    let mut held = bodies.iter().flat_map(|snapshot| &snapshot.contacts);
+    assert!(held.any(|it| matches!(it.other, Partner::Body(_)) && it.image != [0; 3] && it.torque != [0.0; 3]));
+    assert!((world, bodies, reports) == want);
+}
+
 #[test]
 fn threads_and_simd_levels_change_no_bit() {
-    for (world, bodies) in [eventful(), machine()] {
+    for (world, bodies) in [eventful(), machine(), chute()] {
         compare_threads_and_levels(&world, &bodies);
     }
 }
