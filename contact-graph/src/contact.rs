@@ -73,6 +73,19 @@ impl Contact {
     }
 }
 
+/// What a tile's plain contacts were like when they were found. Travels are over the smaller radius.
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    /// The places of those that would close by more than a given length.
+    pub closing: Vec<u32>,
+    /// The sums of the second and of the fourth powers of their relative travels.
+    pub passing: [f64; 2],
+    /// The sum of the squares of the accelerations that their warm starts give,
+    pub pushes: f64,
+    /// and the largest of those squares.
+    pub(crate) strongest: f64,
+}
+
 /// Two sides that may touch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(C)]

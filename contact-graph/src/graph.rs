@@ -4,7 +4,7 @@ use contact_model::tiled::{Layout, Tiling};
 use partition::{Halo, Partition};
 
 use crate::contact::Point;
-use crate::lists::Listed;
+use crate::paths::Listed;
 use crate::tile::Tile;
 
 /// One rank's candidates and contacts.

@@ -25,19 +25,6 @@ pub enum Start {
     Untangled,
 }
 
-/// What a tile's plain contacts were like when they were found. Travels are over the smaller radius.
-#[derive(Clone, Debug, Default)]
-pub struct Survey {
-    /// The places of those that would close by more than a given length.
-    pub closing: Vec<u32>,
-    /// The sums of the second and of the fourth powers of their relative travels.
-    pub passing: [f64; 2],
-    /// The sum of the squares of the accelerations that their warm starts give,
-    pub pushes: f64,
-    /// and the largest of those squares.
-    strongest: f64,
-}
-
 fn spheres(tile: &Tile, paths: &Paths<'_>) -> Spheres {
     Spheres::new(paths.spheres(tile), paths.simd)
 }
@@ -152,7 +139,7 @@ fn contact(tile: &Tile, paths: &Paths<'_>, candidate: u32) -> Contact {
 }
 
 impl ContactGraph {
-    /// Replaces the last step's contacts by this one's, and [surveys](Survey) them for this `closing` length. Collective.
+    /// Replaces the last step's contacts by this one's, and [surveys](crate::Survey) them for this `closing` length. Collective.
     ///
     /// Returns the largest change of velocity that one of their forces makes in unit time.
     pub fn find_contacts(&mut self, group: &Group, moving: &Paths<'_>, start: Start, slop: Slop, closing: f64) -> f64 {

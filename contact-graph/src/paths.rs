@@ -1,7 +1,7 @@
 //! What the graph is told of the bodies and the walls.
 
 use bytemuck::{Pod, Zeroable};
-use collide::paths::{Solid, Swing, WallPath};
+use collide::paths::{Placement, Solid, Swing, WallPath};
 use collide::{Ball, Domain};
 use contact_model::Mobility;
 use maths::SimdLevel;
@@ -52,6 +52,16 @@ impl WallSide {
 
     pub(crate) fn yields_at(&self, normal: Vector, arm: Vector) -> bool {
         self.mobility.along(normal, arm) > Self::RIGID * self.inverse_mass
+    }
+}
+
+/// What the list of the bodies near a wall depends on besides the envelopes, if it moves: its ends, and how it gives way.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Listed(Option<([Placement; 2], f64, Mobility)>);
+
+impl Listed {
+    pub(crate) fn of(WallSide { path, yields, inverse_mass, mobility, .. }: &WallSide) -> Self {
+        Self((path.sweeps || *yields).then_some(([path.start, path.end], *inverse_mass, *mobility)))
     }
 }
 

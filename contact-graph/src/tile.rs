@@ -7,10 +7,9 @@ use bytemuck::Zeroable;
 use collide::Ball;
 use maths::vector::{Vector, add, scale};
 
-use crate::contact::{Contact, ManifoldKey, Point};
+use crate::contact::{Contact, ManifoldKey, Point, Survey};
 use crate::incidence::Incidence;
 use crate::memory::{ContactMemory, Partner};
-use crate::narrow::Survey;
 
 /// A tile's *members* are its own bodies, then the foreign ones that they are paired with, then the walls.
 #[derive(Clone, Debug, Default)]
@@ -62,6 +61,11 @@ pub enum Side {
 }
 
 impl Tile {
+    /// The indices of its own bodies.
+    pub(crate) fn own_bodies(&self) -> Range<usize> {
+        self.bodies.first().map_or(0..0, |&first| first as usize..first as usize + self.own)
+    }
+
     pub(crate) fn foreign(&self) -> &[u32] {
         &self.bodies[self.own..]
     }

@@ -18,24 +18,12 @@ pub type Crossing = ([u32; 2], [i32; 3]);
 
 /// Copies that lie within this many of the first one's radii share a walk through the tree.
 const CLUSTER: f64 = 12.0;
-/// So many of those share a shorter list.
-const FEW: usize = 6;
 
 /// A ball in another cell.
 struct Image {
     image: [i32; 3],
     index: u32,
     ball: Ball,
-}
-
-impl Image {
-    /// Its pair with a ball that it meets, unless that is the larger one, whose own copy finds it.
-    #[inline(always)]
-    fn pair_with(&self, other: u32, balls: &[Ball]) -> Option<Crossing> {
-        let Self { image, index, ball } = *self;
-        let pair = if other < index { ([other, index], image) } else { ([index, other], image.map(|cells| -cells)) };
-        ((balls[other as usize].radius, other) < (ball.radius, index)).then_some(pair)
-    }
 }
 
 /// Takes the next copies that lie together, with their bounds.
@@ -70,7 +58,7 @@ impl BroadPhase<'_> {
             }
             copies.sort_by_key(|copy| copy.image);
             let (mut crossings, mut rest): (Vec<Crossing>, &[Image]) = (Vec::new(), &copies);
-            let (mut leaves, [mut near, mut nearer], mut hits): (Vec<&[u32]>, [BallList; 2], Hits) = Default::default();
+            let (mut leaves, mut near, mut hits): (Vec<&[u32]>, BallList, Hits) = Default::default();
             while let Some((cluster, bounds)) = next_cluster(&mut rest) {
                 leaves.clear();
                 leaves.extend(self.tree.leaves_overlapping(bounds, 0));
@@ -78,18 +66,18 @@ impl BroadPhase<'_> {
                 dispatch!(self.level, simd => reach.select(simd, self.tree.items(), &leaves, &mut hits));
                 near.gather(&hits, self.tree.items());
                 let before = crossings.len();
-                for few in cluster.chunks(FEW) {
-                    let reach = few.iter().map(|copy| Reach::of(&copy.ball)).fold(Reach::NONE, Reach::union);
+                for &Image { image, index, ball } in cluster {
                     hits.clear();
-                    dispatch!(self.level, simd => near.push_within(simd, 0, &reach, &mut hits));
+                    dispatch!(self.level, simd => near.push_meeting(simd, 0, ball, &mut hits));
                     near.look_up(&mut hits);
-                    nearer.gather(&hits, self.tree.items());
-                    for copy in few {
-                        hits.clear();
-                        dispatch!(self.level, simd => nearer.push_meeting(simd, 0, copy.ball, &mut hits));
-                        nearer.look_up(&mut hits);
-                        let pairs = hits.iter().filter_map(|&place| copy.pair_with(self.to_caller(place), balls));
-                        pairs.filter(|pair| (pair.0[0] as usize) < first).for_each(|pair| crossings.push(pair));
+                    let met = hits.iter().map(|&place| self.to_caller(place));
+                    for other in met.filter(|&other| (balls[other as usize].radius, other) < (ball.radius, index)) {
+                        let pair = if other < index {
+                            ([other, index], image)
+                        } else {
+                            ([index, other], image.map(|cells| -cells))
+                        };
+                        crossings.extend(((pair.0[0] as usize) < first).then_some(pair));
                     }
                 }
                 let more = (crossings.len() - before) as u64;

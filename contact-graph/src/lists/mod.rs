@@ -1,10 +1,12 @@
 //! Makes the neighbour lists anew, in steps between which the caller moves its own columns.
 
-mod carry;
+mod carried;
 mod near;
+mod pack;
 mod parcels;
 mod search;
 mod sharing;
+mod unpack;
 
 use collide::Ball;
 use contact_model::tiled::{Layout, Tiling};
@@ -12,8 +14,9 @@ use morton::{Grid, Key};
 use partition::{Group, Halo, Migration};
 use rayon::prelude::*;
 
-pub use self::carry::{Moving, Parcels};
-pub(crate) use self::near::Listed;
+pub use self::carried::Parcels;
+pub use self::pack::Moving;
+
 pub use self::search::Search;
 use crate::graph::ContactGraph;
 use crate::tile::Tile;

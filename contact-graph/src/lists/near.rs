@@ -2,29 +2,18 @@
 
 use std::ops::Range;
 
-use collide::paths::{Placement, WallPath};
+use collide::paths::WallPath;
 use collide::{Ball, Domain, Pose, Shape};
-use contact_model::Mobility;
 use maths::vector::{Vector, add, scale, squared, sub};
 use rayon::prelude::*;
 
 use crate::graph::ContactGraph;
-use crate::paths::{Paths, WallSide, are_joined};
+use crate::paths::{Listed, Paths, WallSide, are_joined};
 
 /// A fixed body that a wall overlaps by this many radii was built through it, and does not hold it.
 const BUILT_IN: f64 = 0.1;
 /// So many bodies, which are neighbours along the Morton curve, are first tried together against a mesh.
 const RUNS: [usize; 2] = [48, 6];
-
-/// What a wall's list depends on besides the envelopes, if it moves: its ends, and how it gives way.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Listed(Option<([Placement; 2], f64, Mobility)>);
-
-impl Listed {
-    fn of(WallSide { path, yields, inverse_mass, mobility, .. }: &WallSide) -> Self {
-        Self((path.sweeps || *yields).then_some(([path.start, path.end], *inverse_mass, *mobility)))
-    }
-}
 
 impl ContactGraph {
     /// Makes the next [`find_near_walls`](Self::find_near_walls) renew the list of every wall.
@@ -44,21 +33,11 @@ impl ContactGraph {
             tile.near.resize_with(paths.walls.len(), Vec::new);
             let mut copies = Vec::new();
             for &index in &due {
-                let (wall, near) = (&paths.walls[index], &mut tile.near[index]);
+                let (wall, own) =
+                    (&paths.walls[index], if paths.walls[index].active { tile.own_bodies() } else { 0..0 });
+                let near = &mut tile.near[index];
                 near.clear();
-                let own = if wall.active {
-                    tile.bodies.first().map_or(0..0, |&first| first as usize..first as usize + tile.own)
-                } else {
-                    0..0
-                };
-                let mut runs: Vec<Range<usize>> = vec![own.clone()];
-                for size in RUNS.into_iter().filter(|_| wall.path.obstacle.as_mesh().is_some()) {
-                    let parts = runs
-                        .into_iter()
-                        .flat_map(|run| run.clone().step_by(size).map(move |first| first..run.end.min(first + size)));
-                    runs = parts.filter(|run| may_reach(&wall.path, paths, &envelopes[run.clone()])).collect();
-                }
-                for body in runs.into_iter().flatten() {
+                for body in shortlist(&wall.path, paths, envelopes, own.clone()).into_iter().flatten() {
                     let member = (body - own.start) as u32;
                     let fixed = paths.matter[body].inverse_mass == 0.0;
                     if fixed && wall.inverse_mass == 0.0
@@ -78,6 +57,16 @@ impl ContactGraph {
             }
         });
     }
+}
+
+/// Those runs of the `bodies` that are worth trying one by one.
+fn shortlist(wall: &WallPath, paths: &Paths<'_>, envelopes: &[Ball], bodies: Range<usize>) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::from([bodies]);
+    for size in RUNS.into_iter().filter(|_| wall.obstacle.as_mesh().is_some()) {
+        let split = |run: Range<usize>| run.clone().step_by(size).map(move |first| first..run.end.min(first + size));
+        runs = runs.into_iter().flat_map(split).filter(|run| may_reach(wall, paths, &envelopes[run.clone()])).collect();
+    }
+    runs
 }
 
 /// Whether any copy of a wall could reach any of some `envelopes`, as one search can show if they lie together.

@@ -70,12 +70,11 @@ impl ContactGraph {
         self.positions = (group.size() > 1).then(|| (first..first + count as u64).collect());
         let (own, bounds) =
             (|| envelopes.par_iter().with_min_len(STRETCH), |ball: Ball| Bounds::around(ball.centre, ball.radius));
-        let copies = || {
-            own()
-                .filter(|&&ball| domain.has_copies(ball))
-                .map(|&ball| domain.count_copies(ball))
-                .reduce(|| 0, u64::saturating_add)
+        // A ball that is narrower than the cell has few copies, and counting them is slow.
+        let is_wide = |ball: &&Ball| {
+            (0..3).filter_map(|axis| domain.period(axis)).any(|[min, max]| 2.0 * ball.radius >= max - min)
         };
+        let copies = || own().filter(is_wide).map(|&ball| domain.count_copies(ball)).reduce(|| 0, u64::saturating_add);
         if domain.is_periodic() && group.all_reduce(copies(), u64::saturating_add) > search.limit {
             self.forget(search.tiling(group));
             return Err(Crowded(search.limit));

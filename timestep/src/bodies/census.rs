@@ -59,12 +59,14 @@ impl Census {
         let [negated_radius, heaviest, inverse_lightest, widest] = group.all_reduce(extremes, largest_of);
         let smallest_radius = (-negated_radius).min(1e100);
 
-        let count_one = |mut histogram: Histogram, ball: &collide::Ball| -> Histogram {
-            let class: u64 = exponent(ball.radius / smallest_radius) - exponent(1.0);
-            histogram.0[(class as usize).min(SIZE_CLASSES - 1)] += 1;
+        let histograms = own.0.par_chunks(1 << 14).map(|balls| {
+            let mut histogram = Histogram::zeroed();
+            for ball in balls {
+                let class: u64 = exponent(ball.radius / smallest_radius) - exponent(1.0);
+                histogram.0[(class as usize).min(SIZE_CLASSES - 1)] += 1;
+            }
             histogram
-        };
-        let histograms = own.0.par_chunks(1 << 14).map(|balls| balls.iter().fold(Histogram::zeroed(), count_one));
+        });
         let Histogram(counts) =
             group.all_reduce(histograms.reduce(Histogram::zeroed, Histogram::merge), Histogram::merge);
         let count: u64 = counts.iter().sum();

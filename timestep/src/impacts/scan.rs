@@ -78,9 +78,7 @@ impl<'a> Scan<'a> {
                 Among::From(firsts) => (firsts[index] as u32..all).collect(),
                 Among::Woken(flags) => match tile.flagged(flags, walls) {
                     none if none.is_empty() => none,
-                    members => {
-                        tile.contacts_of(&members, points.get_or_insert_with(|| Incidence::of_points(tile, walls)))
-                    }
+                    members => tile.contacts_of(&members, points.get_or_insert_with(|| tile.point_incidence(walls))),
                 },
             };
             // Few pass, so a loop without a branch lets the CPU fetch many bodies at once.
