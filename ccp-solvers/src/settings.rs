@@ -18,7 +18,7 @@ pub struct Settings {
     pub max_iterations: u64,
     /// A first-order method goes on for this many iterations, unless it meets the `fine_tolerance` before.
     pub least_iterations: u64,
-    /// The residual that ends a solve at any time.
+    /// The residual that ends a solve at any time. The default method looks for it in one iteration of four.
     pub fine_tolerance: f64,
     /// Whether `Auto` and `Apgd` drop their momentum when it leads uphill.
     pub restart: bool,
