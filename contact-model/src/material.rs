@@ -43,7 +43,7 @@ impl Surface {
         self.rolling_friction > 0.0 || self.twisting() > 0.0
     }
 
-    /// Whether it neither pulls nor yields.
+    /// Whether it neither pulls nor yields, whatever its friction against sliding, rolling and twisting.
     #[inline]
     pub fn has_only_friction(&self) -> bool {
         self.cohesion == 0.0 && self.strength.is_none()

@@ -123,7 +123,9 @@ pub fn run(scene: &Scene, options: &RunOptions, mut observer: impl FnMut(Event<'
         end: simulation.end_time(),
     });
 
-    let cause = match take_steps(scene, options, &mut simulation, &mut recorder, tell)? {
+    let ending = take_steps(scene, options, &mut simulation, &mut recorder, tell)?;
+    simulation.make_room_to_write();
+    let cause = match ending {
         Ending::Reached(status) => return finish(&simulation, &mut recorder, status, tell),
         Ending::Failed(cause) => cause,
     };
@@ -183,11 +185,15 @@ fn take_steps(
         options.group.all_reduce_each(&mut calls, u8::max);
         match calls {
             [1, _] => return Ok(Ending::Reached(Status::Interrupted)),
-            [_, 1] => recorder.save(simulation)?,
+            [_, 1] => {
+                simulation.make_room_to_write();
+                recorder.save(simulation)?;
+            }
             _ => {}
         }
         // A longer run would not cut this step short, so it must go on from before it.
         if simulation.would_pass(end) {
+            simulation.make_room_to_write();
             recorder.save_for_good(simulation)?;
         }
         let mut written = Ok(());

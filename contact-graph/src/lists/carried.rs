@@ -42,6 +42,8 @@ impl Addressed for CarriedPoint {
 
 pub(super) const ASIDE: u32 = 1;
 pub(super) const WITH_WALL: u32 = 2;
+/// A point that was a plain contact, and so has no arms.
+pub(super) const WAS_PLAIN: u32 = 4;
 
 /// An image in one word, if it is near enough. The cell itself is 0.
 #[inline(always)]

@@ -16,7 +16,6 @@ use rayon::prelude::*;
 
 pub use self::carried::Parcels;
 pub use self::pack::Moving;
-
 pub use self::search::Search;
 use crate::graph::ContactGraph;
 use crate::tile::Tile;
@@ -26,7 +25,6 @@ use crate::tile::Tile;
 pub struct Former {
     /// Those of own bodies and ghosts.
     ids: Vec<u64>,
-
     /// Where each own body is now.
     indices: Vec<Option<u32>>,
 }

@@ -105,7 +105,7 @@ fn any_reached(
         let mut near = wall.images_near(domain, Ball { centre, ..envelope });
         near.any(|image| wall.reaches(Ball { centre: sub(centre, domain.shift(image)), ..envelope }) && test(image))
     };
-    // The centre may cross a face while the envelope lasts.
+    // The centre may cross a face while the envelope lasts. A ball has copies within two of its radii.
     let stray = Ball { radius: 0.5 * (envelope.radius - radius), ..envelope };
     wall.could_reach(domain, envelope)
         && (from(envelope.centre)

@@ -4,12 +4,11 @@ use std::mem::take;
 
 use bytemuck::Zeroable;
 use collide::Domain;
-
 use partition::{Group, Migration};
 use rayon::prelude::*;
 
 use super::Former;
-use super::carried::{ASIDE, CarriedContact, CarriedPoint, Parcels, WITH_WALL, fold};
+use super::carried::{ASIDE, CarriedContact, CarriedPoint, Parcels, WAS_PLAIN, WITH_WALL, fold};
 use super::parcels::{Bundles, Packer, deliver};
 use crate::contact::{Contact, ManifoldKey, Point};
 use crate::graph::ContactGraph;
@@ -30,7 +29,6 @@ pub struct Moving<'a> {
     pub own: usize,
     /// Those of own bodies and ghosts.
     pub ids: &'a [u64],
-
     /// The cell.
     pub domain: &'a Domain,
     /// What [`wrap`](crate::envelope::wrap) returned.
@@ -143,7 +141,9 @@ fn pack(graph: &mut ContactGraph, group: &Group, moving: Moving<'_>) -> Parcels 
                     && let Some(carried) = forwarding.contact(tile, contact, flags)
                 {
                     contacts.push(carried);
-                } else if let Some(carried) = forwarding.point(tile, tile.without_arms(contact, torque), flags) {
+                } else if let Some(carried) =
+                    forwarding.point(tile, tile.without_arms(contact, torque), flags | WAS_PLAIN)
+                {
                     points.push(carried);
                 }
             },

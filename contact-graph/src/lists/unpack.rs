@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 use maths::vector::Vector;
 use rayon::prelude::*;
 
-use super::carried::{ASIDE, CarriedContact, CarriedPoint, Parcels, WITH_WALL, unfold};
+use super::carried::{ASIDE, CarriedContact, CarriedPoint, Parcels, WAS_PLAIN, WITH_WALL, unfold};
 use crate::contact::{Contact, ManifoldKey, Point};
 use crate::graph::ContactGraph;
 use crate::tile::Tile;
@@ -35,7 +35,7 @@ fn unpack(graph: &mut ContactGraph, ids: &[u64], Parcels { contacts, points, rel
             };
             match key {
                 // What was a plain contact has no geometry until a step has found it again.
-                Some(key) if flags & ASIDE == 0 && point.arms == [[0.0; 3]; 2] => {
+                Some(key) if flags & (ASIDE | WAS_PLAIN) == WAS_PLAIN => {
                     tile.points.push(Point { key, normal: [0.0; 3], ..*point })
                 }
                 Some(key) if flags & ASIDE == 0 => tile.points.push(Point { key, ..*point }),

@@ -181,7 +181,7 @@ impl Impact {
 /// Takes the next impact of each body, and adds to the contacts' `impulses`. Returns whether a body changed.
 ///
 /// Call it again, with the contacts that then [matter](Approach::matters), to let the blows pass on. An island is
-/// solved until its errors are small beside its speeds, or within `negligible`.
+/// solved until its errors are small beside its speeds, or within 1 − e times `negligible`.
 pub fn collide<M: Response>(
     bodies: &mut [Collider<M>],
     contacts: &[Impact],
@@ -297,9 +297,11 @@ fn rebound_by_sweeps<M: Response>(
     let speed =
         rows.iter().zip(&before).map(|(row, twist)| -dot(row.contact.normal, twist.velocity)).fold(0.0, f64::max);
     let is_chain = rows.iter().any(|row| row.contact.joins > 0.0);
-    // The small errors of a light body in a chain are large ones of the heavy body behind it.
-    let (visits, negligible) = if is_chain { (SUPPORT_VISITS, 0.0) } else { (IMPACT_VISITS, negligible) };
-    let error = greater(TOLERANCE * speed, negligible);
+    // Errors cost energy, so they must be small beside what is lost anyway. Those of a light body in a chain are
+    // large ones of the heavy body behind it.
+    let loss = if is_chain { 0.0 } else { rows.iter().map(|row| 1.0 - row.contact.restitution).fold(1.0, lesser) };
+    let (visits, error) =
+        (if is_chain { SUPPORT_VISITS } else { IMPACT_VISITS }, greater(TOLERANCE * speed, loss * negligible));
     island::solve(rows, bodies, twists, error, true, visits);
     if rows.iter().all(|row| row.contact.restitution == 0.0) {
         return;

@@ -127,7 +127,7 @@ impl Rolling {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct RoundRolling {
-    /// The rolling radius over each member's own, or 0 for one that does not move.
+    /// The rolling radius over each member's own, or 0 for a wall.
     pub shares: [f64; 2],
     /// Its radii are shares of the rolling radius.
     pub resistance: Resistance,

@@ -124,6 +124,11 @@ impl Simulation {
         take(self).map(drop).map_err(|cause| Error::failed(self.describe_failure(&cause)))
     }
 
+    /// Lets the buffers of large files take the solver's place in memory.
+    pub(crate) fn make_room_to_write(&mut self) {
+        self.stepper.free_scratch();
+    }
+
     pub(crate) fn describe_failure(&self, cause: &str) -> String {
         let unstoppable =
             self.scene.joints.iter().filter(|it| it.joint.motor.is_some_and(|motor| motor.max_effort.is_infinite()));

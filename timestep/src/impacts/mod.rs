@@ -21,8 +21,10 @@ use crate::motion::Motion;
 use crate::problem::Problem;
 use crate::task::Task;
 
-/// Among this many bodies, an island may be off by this share of the step's tolerance.
-const NEGLIGIBLE: (u64, f64) = (500, 0.1);
+/// A plastic island may be off by this share of the step's tolerance,
+const NEGLIGIBLE: f64 = 0.2;
+/// unless there are fewer bodies than this, which cost little.
+const FEW: u64 = 500;
 
 /// Changes the free motion by the impacts among the present contacts, and sets their forces aside in the tiles.
 /// Returns whether there was any. Collective.
@@ -39,7 +41,7 @@ pub(crate) fn take(
 ) -> bool {
     let mut shared = vec![false; if context.group.size() > 1 { bodies.len() } else { 0 }];
     graph.halo.given().for_each(|body| shared[body] = true);
-    let negligible = if context.census.count < NEGLIGIBLE.0 { 0.0 } else { NEGLIGIBLE.1 * task.solver.tolerance };
+    let negligible = if context.census.count < FEW { 0.0 } else { NEGLIGIBLE * task.solver.tolerance };
     let (mut points, sides) = (vec![None; graph.tiles.len()], motion.free.len() + motion.walls.len());
     let (mut woken, mut blows, mut trapped): (Option<Vec<bool>>, Vec<Vec<Blow>>, BTreeSet<u64>) = Default::default();
     motion.stirred = vec![false; sides];

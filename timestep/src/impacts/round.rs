@@ -49,7 +49,7 @@ trait Roster: Sync {
 pub(super) struct Round<'a> {
     pub(super) problem: Problem<'a>,
     pub(super) recoil: Option<&'a Recoil>,
-    /// An error of velocity at which an island counts as solved.
+    /// An error of velocity at which a plastic island counts as solved.
     pub(super) negligible: f64,
 }
 

@@ -261,8 +261,16 @@ impl<'a> Problem<'a> {
         Some(give.spring(give.beyond_slop(gap), 1.0 / self.step, mobility, load))
     }
 
+    /// That of the contact at `place`, which is this `point`.
+    fn compliance(&self, tile: &Tile, place: usize, point: &Point) -> f64 {
+        match tile.contacts.get(place) {
+            Some(contact) => self.plain_constraint(tile, contact, point.key.members, Some(0.0)).compliance,
+            None => self.spring(point, tile.sides(point.key.members)).map_or(0.0, |spring| spring.compliance),
+        }
+    }
+
     #[inline(always)]
-    fn jacobian_of(&self, tile: &Tile, point: &Point, turning_of: impl Fn(u32) -> Turning) -> Jacobian {
+    fn jacobian_of(&self, tile: &Tile, place: usize, point: &Point, turning_of: impl Fn(u32) -> Turning) -> Jacobian {
         let sides @ (_, side) = tile.sides(point.key.members);
         let (turning, surface) = (turning_of(point.key.members[0]), self.surface_at(point, sides));
         let (lever, yields, other) = match side {
@@ -280,7 +288,7 @@ impl<'a> Problem<'a> {
             let mut rolling =
                 Rolling::new([turning, other].map(|side| side.twister(normal, resistance.radii)), resistance.friction);
             rolling.impulse = resistance.impulse(normal, scale(point.torque, self.step));
-            let anchor = scale(rolling.impulse, self.spring(point, sides).map_or(0.0, |spring| spring.compliance));
+            let anchor = scale(rolling.impulse, self.compliance(tile, place, point));
             rolling.drift = sub(resistance.weigh(normal, self.drift(point, sides).spin), anchor);
             jacobian.rolling = Some(rolling);
         }

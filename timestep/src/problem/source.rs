@@ -5,7 +5,6 @@ use contact_model::Turning;
 use contact_model::tiled::{Constraint, Jacobian, Member, RoundRolling, Short, Source};
 
 use super::Problem;
-
 use crate::motion::bearings::Bearing;
 
 impl Source for Problem<'_> {
@@ -59,8 +58,10 @@ impl Source for Problem<'_> {
             // Each body has several points, and a shape's turning takes a product of matrices.
             let turnings: Vec<Turning> =
                 tile.bodies.iter().map(|&body| self.motion.turning(self.bodies, body as usize)).collect();
-            let of_point = move |point: Point| self.jacobian_of(tile, &point, |member| turnings[member as usize]);
-            tile.all_points(&self.bodies.balls).map(of_point).chain(of_walls)
+            let of_point = move |(place, point): (usize, Point)| {
+                self.jacobian_of(tile, place, &point, |member| turnings[member as usize])
+            };
+            tile.all_points(&self.bodies.balls).enumerate().map(of_point).chain(of_walls)
         })
     }
 
@@ -71,7 +72,7 @@ impl Source for Problem<'_> {
             return None;
         }
         let turning = |member: u32| self.motion.turning(self.bodies, tile.bodies[member as usize] as usize);
-        let of_points = points.map(|(point, place)| (place, self.jacobian_of(tile, point, turning)));
+        let of_points = points.map(|(point, place)| (place, self.jacobian_of(tile, place, point, turning)));
         let of_walls = (tile.contact_count()..).zip(bearings.iter().map(|bearing| self.bearing_jacobian(bearing)));
         Some(Short {
             general: of_points.chain(of_walls).collect(),

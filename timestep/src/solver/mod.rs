@@ -7,7 +7,6 @@ pub(crate) mod wedge;
 
 use ccp_solvers::{Report, SettingsError};
 use contact_graph::{ContactGraph, Tile};
-
 use contact_model::tiled::{BodyImpulse, ContactSolver, Job, Precision, System};
 use maths::vector::{Vector, scale};
 use partition::Group;

@@ -13,6 +13,7 @@ mod snapshot;
 use ccp_solvers::Law;
 use collide::Shell;
 use contact_graph::{ContactGraph, Start};
+use contact_model::tiled::System;
 use contact_model::{GlobalProblem, SimdLevel};
 use maths::vector::squared;
 use partition::Group;
@@ -226,6 +227,13 @@ impl Stepper {
     /// on bit for bit.
     pub fn snapshots(&self) -> Snapshots<'_> {
         Snapshots::new(&self.bodies, &self.graph)
+    }
+
+    /// Frees the solver's memory, which is over a third of a step's, until the next step. It changes no result.
+    pub fn free_scratch(&mut self) {
+        if let Solver::Cpu(system) = &mut self.solver {
+            *system = System::new(self.context.settings.simd());
+        }
     }
 
     /// The instruction set that it runs on.

@@ -2,7 +2,7 @@
 
 use contact_graph::envelope::{self, Renewal, Room};
 use contact_graph::{Crowded, Former, Moving, Search};
-use contact_model::tiled::{System, Tiling};
+use contact_model::tiled::Tiling;
 use maths::vector::{Vector, greater, squared};
 use morton::Grid;
 use rayon::prelude::*;
@@ -14,7 +14,6 @@ use crate::error::StepError;
 use crate::motion::GRAIN;
 use crate::profile::Phase;
 use crate::ranks::least_ids;
-use crate::solver::Solver;
 use crate::world::{Wall, World};
 
 /// With more spheres than this, idle candidates cost more memory than they save time.
@@ -96,15 +95,12 @@ impl Stepper {
 
     /// Sorts and shares out the bodies by their envelopes, and lists their neighbours. Contacts follow their bodies.
     pub(super) fn rebuild(&mut self, former: Option<&Former>, new_materials: bool) -> Result<Loaded, Crowded> {
-        let Self {
-            context: Context { group, settings, world, census, parts },
-            bodies,
-            motion,
-            graph,
-            solver,
-            profile,
-            ..
-        } = self;
+        if self.bodies.len() >= MANY {
+            // That memory can hold the copies that are made here.
+            self.free_scratch();
+        }
+        let Self { context: Context { group, settings, world, census, parts }, bodies, motion, graph, profile, .. } =
+            self;
         let size =
             settings.tile_size.unwrap_or(Tiling::size_for(census.count, census.has_shapes)).min(u32::MAX as usize);
         let (grid, domain) = (
@@ -117,10 +113,6 @@ impl Stepper {
         }
         profile.lap(Phase::Detect);
 
-        if let (Solver::Cpu(system), MANY..) = (solver, bodies.len()) {
-            // It is assembled afresh in any case, and its memory can hold the copies that are made here.
-            *system = System::new(settings.simd());
-        }
         let migration = &graph.plan(group, (grid, size), &bodies.envelopes, &bodies.ids, former);
         profile.lap(Phase::Migrate);
         let (memories, walls, during_step) =

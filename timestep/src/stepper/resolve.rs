@@ -102,6 +102,10 @@ impl Stepper {
         self.motion.struck.resize(self.motion.free.len(), Struck::default());
         let recoil = Recoil::before(&self.context, &self.bodies, &self.motion);
         let mut seen: Option<Vec<usize>> = None;
+        // A fixed margin knows nothing of the pairs that meet on their way, and they too must rebound.
+        if self.context.settings.margin.is_some() && self.add_contacts(Scope::Fresh) {
+            seen = Some(vec![0; self.graph.tiles.len()]);
+        }
         for _ in 0..MOST_PASSES {
             let Self { context, bodies, motion, graph, .. } = self;
             let any = impacts::take(context, bodies, motion, graph, task, recoil.as_ref(), seen.as_deref());

@@ -159,3 +159,15 @@ fn an_elastic_gas_keeps_its_energy() {
     let reports = run(&mut start(world, bodies, Settings::default()), 1e-3, 3000);
     assert_near([reports[2999].kinetic_energy / reports[0].kinetic_energy], [1.0], 2e-3);
 }
+
+#[test]
+fn a_dense_elastic_gas_keeps_its_energy_across_periodic_faces_with_any_margin() {
+    for margin in [None, Some(0.0), Some(0.1 * RADIUS)] {
+        let ((bodies, side), mut world) = (cloud(8, 512, 3.0, 6), world_of(material(0.0, 1.0), 0.0));
+        world.domain = (0..3).fold(Domain::default(), |cell, axis| cell.with_period(axis, 0.0, side).unwrap());
+        let mut settings = Settings::default();
+        settings.margin = margin;
+        let reports = run(&mut start(world, bodies, settings), 1e-3, 60);
+        assert_near([reports[59].kinetic_energy / reports[0].kinetic_energy], [1.0], 1e-4);
+    }
+}
