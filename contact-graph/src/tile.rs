@@ -38,6 +38,8 @@ pub struct Tile {
     /// Contacts and points that follow their bodies, but are not in the problem: the last step's while initial overlaps
     /// are pushed apart, and after that this step's with the forces of their impacts.
     pub aside: (Vec<Contact>, Vec<Point>),
+    /// How far apart the manifolds' bodies began the step.
+    pub(crate) clearances: crate::manifolds::Clearances,
 }
 
 /// What a member is.

@@ -13,17 +13,21 @@ use maths::Vec3;
 pub(crate) const FEW: usize = 8;
 pub(crate) type Few = ArrayVec<Ball, FEW>;
 
-/// Those of a sphere, or of a clump with [`FEW`].
+/// Whether a shape is a sphere, or a clump with [`FEW`].
+#[inline]
+pub(crate) fn has_few(shape: &Shape) -> bool {
+    (1..=FEW as u32).contains(&count(shape))
+}
+
+/// Appends those of such a shape. They are too large to return cheaply.
 #[inline(always)]
-pub(super) fn all(shape: &Shape, frame: &Frame) -> Few {
-    let mut all = Few::new();
+pub(crate) fn place(shape: &Shape, frame: &Frame, out: &mut Few) {
     match shape {
         Shape::Clump { clump, scale } => clump.0.balls.iter().for_each(|ball| {
-            all.push(Ball { centre: frame.place(Vec3(ball.centre) * *scale).0, radius: ball.radius * scale });
+            out.push(Ball { centre: frame.place(Vec3(ball.centre) * *scale).0, radius: ball.radius * scale });
         }),
-        _ => all.push(Ball { centre: frame.centre.0, radius: shape.bounding_radius() }),
+        _ => out.push(Ball { centre: frame.centre.0, radius: shape.bounding_radius() }),
     }
-    all
 }
 
 /// The number of spheres that a shape is made of; 0 for a box, capsule or hull.

@@ -1,18 +1,15 @@
 //! Quick lower bounds on the gap of two grains, which spare most pairs the search for their points.
 //!
-//! The gap along any direction is such a bound, so rounding in the search for a good one can only cost time. The search
-//! is that of Gilbert, Johnson and Keerthi, *A Fast Procedure for Computing the Distance Between Complex Objects in
-//! Three-Dimensional Space*.
-
-use arrayvec::ArrayVec;
+//! The gap along any direction is such a bound, so rounding in the search for a good one can only cost time. Unlike the
+//! [walk](super::walk), this takes any shapes, and a clump as its convex hull.
 
 use super::Pair;
 use super::convex::highest;
 use super::separation::Separation;
+use super::simplex::{Simplex, Vertex};
 use crate::Shape;
 use crate::pose::Frame;
 use maths::Vec3;
-use maths::vector::greater;
 
 const MOST_STEPS: usize = 10;
 /// A bound with this share of the distance is good enough.
@@ -26,15 +23,7 @@ fn foremost(shape: &Shape, frame: &Frame, direction: Vec3) -> Vec3 {
         Shape::Sphere { .. } => Vec3::ZERO,
         Shape::Cuboid { size } => Vec3([0, 1, 2].map(|axis| (0.5 * size[axis]).copysign(along[axis]))),
         Shape::Capsule { length, .. } => Vec3([0.0, 0.0, (0.5 * length).copysign(along[2])]),
-        Shape::Hull { hull, scale } => {
-            // Which corner wins is random, so this must not branch.
-            let (mut place, mut most) = (0, f64::NEG_INFINITY);
-            for (index, corner) in hull.0.corners.iter().enumerate() {
-                let height = corner.dot(along);
-                (place, most) = (std::hint::select_unpredictable(height > most, index, place), greater(height, most));
-            }
-            hull.0.corners[place] * *scale
-        }
+        Shape::Hull { hull, scale } => hull.0.corners[hull.0.search.foremost(along)] * *scale,
         Shape::Clump { clump, scale } => {
             let balls = &clump.0.balls;
             let ball = balls[highest(balls.iter().map(|ball| Vec3(ball.centre).dot(along) + ball.radius)).0];
@@ -67,7 +56,7 @@ impl Pair<'_> {
     pub(crate) fn clearance(&self, guess: Vec3, [least, enough]: [f64; 2]) -> Separation {
         let radii = rounding(self.shapes[0]) + rounding(self.shapes[1]);
         let mut best = Separation { normal: guess, gap: f64::NEG_INFINITY };
-        let (mut normal, mut simplex, mut distance) = (guess, Simplex::new(), f64::INFINITY);
+        let (mut normal, mut simplex, mut distance) = (guess, None, f64::INFINITY);
         for _ in 0..MOST_STEPS {
             let offset = self.offset_along(normal);
             let gap = offset.dot(normal) - radii;
@@ -77,7 +66,9 @@ impl Pair<'_> {
             if best.gap >= enough || best.gap >= NEARLY * (distance - radii) {
                 break;
             }
-            let nearest = advance(&mut simplex, offset);
+            let new = Vertex { offset, ..Vertex::default() };
+            let nearest =
+                simplex.get_or_insert(Simplex { vertices: [new; 3], ..Simplex::default() }).advance(new, Vec3::ZERO);
             let length = nearest.length();
             if !(length < distance && length - radii > least && length > 0.0) {
                 break;
@@ -86,36 +77,6 @@ impl Pair<'_> {
         }
         best
     }
-}
-
-type Simplex = ArrayVec<Vec3, 3>;
-
-/// Replaces `simplex` by the part with the `new` corner that is nearest to the origin, and returns its nearest point.
-#[inline]
-fn advance(simplex: &mut Simplex, new: Vec3) -> Vec3 {
-    let (mut nearest, mut kept): (Vec3, [Option<Vec3>; 2]) = (new, [None; 2]);
-    let mut offer = |point: Vec3, corners: [Option<Vec3>; 2]| {
-        if point.squared() < nearest.squared() {
-            (nearest, kept) = (point, corners);
-        }
-    };
-    for (index, &first) in simplex.iter().enumerate() {
-        let side = first - new;
-        let share = -new.dot(side) / side.squared();
-        if share > 0.0 {
-            offer(new + side * share.min(1.0), [Some(first), None]);
-        }
-        for &second in &simplex[..index] {
-            let up = side.cross(second - new);
-            if [[new, first], [first, second], [second, new]].iter().all(|[a, b]| a.cross(*b).dot(up) > 0.0) {
-                offer(up * (new.dot(up) / up.squared()), [Some(first), Some(second)]);
-            }
-        }
-    }
-    simplex.clear();
-    kept.into_iter().flatten().for_each(|corner| simplex.push(corner));
-    simplex.push(new);
-    nearest
 }
 
 #[cfg(test)]

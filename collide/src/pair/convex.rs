@@ -107,22 +107,40 @@ impl<'a> Convex<'a> {
     }
 
     pub fn front(&self, direction: Vec3) -> Front {
-        let edges: &[usize] = &self.topology.edges_at[self.foremost(direction)];
+        let normal = (!self.normals.is_empty()).then_some(|face: usize| self.normals[face]);
+        Front::new(self.topology, self.foremost(direction), |index| self.corners[index], normal, direction, self.radius)
+    }
+}
+
+impl Front {
+    /// That at the `foremost` corner of a core with each `corner` and, if it has faces, each `normal`.
+    #[inline(always)]
+    pub fn new(
+        topology: &Topology,
+        foremost: usize,
+        corner: impl Fn(usize) -> Vec3,
+        normal: Option<impl Fn(usize) -> Vec3>,
+        direction: Vec3,
+        radius: f64,
+    ) -> Self {
+        let (edges, peak) = (&topology.edges_at[foremost], corner(foremost));
         let flatness = |&edge: &usize| {
-            let [from, to] = self.ends(&self.topology.edges[edge]);
-            let rise = (to - from).dot(direction);
-            -rise * rise / (to - from).squared()
+            let [from, to] = topology.edges[edge].ends;
+            let along = corner(from + to - foremost) - peak;
+            -along.dot(direction) * along.dot(direction) / along.squared()
         };
-        let edge = &self.topology.edges[edges[highest(edges.iter().map(flatness)).0]];
-        let face = (!self.normals.is_empty())
-            .then(|| edge.faces[highest(edge.faces.iter().map(|&face| self.normals[face].dot(direction))).0]);
-        let corners: &[usize] = face.map_or(&edge.ends, |face| &self.topology.faces[face]);
-        Front {
-            edge: self.ends(edge),
-            outline: corners.iter().map(|&corner| self.corners[corner]).collect(),
-            face,
-            normal: face.map_or(Vec3::ZERO, |face| self.normals[face]),
-            radius: self.radius,
+        let edge = &topology.edges[edges[highest(edges.iter().map(flatness)).0]];
+        let face = normal.map(|normal| {
+            let [left, right] = [(edge.faces[0], normal(edge.faces[0])), (edge.faces[1], normal(edge.faces[1]))];
+            if right.1.dot(direction) > left.1.dot(direction) { right } else { left }
+        });
+        let corners: &[usize] = face.map_or(&edge.ends, |(face, _)| &topology.faces[face]);
+        Self {
+            edge: [corner(edge.ends[0]), corner(edge.ends[1])],
+            outline: corners.iter().map(|&index| corner(index)).collect(),
+            face: face.map(|(face, _)| face),
+            normal: face.map_or(Vec3::ZERO, |(_, normal)| normal),
+            radius,
         }
     }
 }

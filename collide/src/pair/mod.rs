@@ -5,16 +5,24 @@ mod boxes;
 mod clearance;
 pub(crate) mod convex;
 pub(crate) mod patch;
+pub(crate) mod polytope;
 pub(crate) mod separation;
+mod simplex;
+pub(crate) mod walk;
 
 use boxes::{Brick, Meeting};
 use convex::Convex;
 use patch::{Patch, Spot, View};
+use polytope::Polytope;
 use separation::{Separation, separation};
+use walk::{End, Trail};
 
 use crate::pose::Frame;
 use crate::{Ball, Pose, Shape, Touch, sphere_sphere};
 use maths::Vec3;
+
+/// Two points of a patch that lie within this share of the size of each other bear a load alike.
+const NEAR: f64 = 0.2;
 
 /// One point at which two bodies touch, or come near.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,7 +49,7 @@ pub fn contacts(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose, margin: f64,
         return pair.balls(margin, |spot, normal, feature| view.push(spot, normal, feature, out));
     }
     let mut patch = Patch::new(pair.size());
-    if let Some(found) = pair.convex(margin, true, &mut patch) {
+    if let Some(found) = pair.convex(margin, Some(f64::INFINITY), &mut Trail::default(), &mut patch) {
         patch.emit(found.normal, 0, &view, out);
     }
 }
@@ -51,9 +59,7 @@ pub fn contacts(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose, margin: f64,
 pub fn gap(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose) -> f64 {
     let pair = Pair::new(a, pose_a, b, pose_b);
     if !pair.has_balls() {
-        return pair
-            .convex(f64::INFINITY, false, &mut Patch::new(pair.size()))
-            .map_or(f64::INFINITY, |found| found.gap);
+        return pair.gap_within(f64::INFINITY);
     }
     // Widening the search until it finds something spares two large clumps most of their pairs.
     let apart = pair.frames[1].centre.length() - a.bounding_radius() - b.bounding_radius();
@@ -82,7 +88,7 @@ impl<'a> Pair<'a> {
     }
 
     #[inline]
-    fn size(&self) -> f64 {
+    pub fn size(&self) -> f64 {
         self.shapes[0].inner_radius().min(self.shapes[1].inner_radius())
     }
 
@@ -94,7 +100,8 @@ impl<'a> Pair<'a> {
     /// Its gap, or `limit` if that is less.
     pub fn gap_within(&self, limit: f64) -> f64 {
         if !self.has_balls() {
-            return self.convex(limit, false, &mut Patch::new(self.size())).map_or(limit, |found| found.gap.min(limit));
+            let found = self.convex(limit, None, &mut Trail::default(), &mut Patch::new(self.size()));
+            return found.map_or(limit, |found| found.gap.min(limit));
         }
         let mut least = limit;
         self.balls(limit, |spot, _, _| least = least.min(spot.gap));
@@ -104,8 +111,11 @@ impl<'a> Pair<'a> {
     /// The spheres of both sides, if they are spheres or clumps of a few.
     #[inline]
     pub fn few_balls(&self) -> Option<[balls::Few; 2]> {
-        let is_few = self.shapes.iter().all(|shape| (1..=balls::FEW as u32).contains(&balls::count(shape)));
-        is_few.then(|| [balls::all(self.shapes[0], &self.frames[0]), balls::all(self.shapes[1], &self.frames[1])])
+        self.shapes.into_iter().all(balls::has_few).then(|| {
+            let mut both: [balls::Few; 2] = Default::default();
+            (0..2).for_each(|side| balls::place(self.shapes[side], &self.frames[side], &mut both[side]));
+            both
+        })
     }
 
     /// Visits at least the contacts within `margin` of a pair that has spheres, each with its normal and feature.
@@ -133,28 +143,71 @@ impl<'a> Pair<'a> {
         });
     }
 
-    /// The separation of a pair without spheres, if it is within `margin`.
+    #[inline(always)]
+    fn polytopes(&self) -> [Polytope<'_>; 2] {
+        [Polytope::new(self.shapes[0], &self.frames[0]), Polytope::new(self.shapes[1], &self.frames[1])]
+    }
+
     #[inline]
-    fn convex(&self, margin: f64, wants_patch: bool, patch: &mut Patch) -> Option<Separation> {
+    pub fn line_of_centres(&self) -> Vec3 {
+        let offset = self.frames[1].centre;
+        if offset.squared() >= f64::MIN_POSITIVE { offset * (1.0 / offset.length()) } else { Vec3::AXES[0] }
+    }
+
+    /// The width of the empty slab that is square to a unit `normal`, for a pair without spheres.
+    #[inline]
+    pub fn slab(&self, normal: Vec3) -> f64 {
+        let [a, b] = &self.polytopes();
+        normal.dot(b.corner(b.foremost(-normal)) - a.corner(a.foremost(normal))) - a.radius - b.radius
+    }
+
+    /// A [walk](Trail::walk) between a pair without spheres.
+    #[inline]
+    pub fn bound(&self, trail: &mut Trail, guess: Option<Vec3>, is_enough: impl Fn(Separation, f64) -> bool) -> End {
+        trail.walk(&self.polytopes(), || guess.unwrap_or_else(|| self.line_of_centres()), is_enough)
+    }
+
+    /// The separation of a pair without spheres, if it is within `margin`.
+    ///
+    /// With a `slope`, the patch gets the spots whose gaps rise from the deepest by no more than that.
+    #[inline]
+    pub fn convex(&self, margin: f64, slope: Option<f64>, trail: &mut Trail, patch: &mut Patch) -> Option<Separation> {
+        // Spots that overlap may bear a load, so those stay unless they are very near to the deepest.
+        let steepest = |slope: f64, found: Separation| slope + (-found.gap).max(0.0) / (NEAR * self.size());
         if let [Shape::Cuboid { size: size_a }, Shape::Cuboid { size: size_b }] = self.shapes {
             let a = Brick { frame: &self.frames[0], half: Vec3(*size_a) * 0.5 };
             let b = Brick { frame: &self.frames[1], half: Vec3(*size_b) * 0.5 };
             match boxes::meet(&a, &b, margin, self.size(), patch) {
                 Meeting::Apart => return None,
-                Meeting::AtFace(found) => return Some(found),
+                Meeting::AtFace(found) => {
+                    patch.drop_steep(steepest(slope.unwrap_or(f64::INFINITY), found));
+                    return Some(found);
+                }
                 Meeting::Otherwise => {}
             }
         }
-        self.any_convex(margin, wants_patch, patch)
+        let bodies @ [a, b] = &self.polytopes();
+        let end = trail.walk(bodies, || self.line_of_centres(), |found, _| found.gap > margin);
+        let found = match end {
+            _ if end.separation().gap > margin => return None,
+            End::Exact(found) => found,
+            End::AtLeast(_) => self.by_axes(margin)?,
+        };
+        let Some(slope) = slope.map(|slope| steepest(slope, found)) else { return Some(found) };
+        if let (End::Exact(_), ..1.0) = (end, slope)
+            && let Some(spot) = trail.lone_spot(bodies, found, slope)
+        {
+            patch.spots.push(spot);
+        } else {
+            patch.add(&a.front(found.normal), &b.front(-found.normal), found);
+            patch.drop_steep(slope);
+        }
+        Some(found)
     }
 
     #[inline(never)]
-    fn any_convex(&self, margin: f64, wants_patch: bool, patch: &mut Patch) -> Option<Separation> {
+    fn by_axes(&self, margin: f64) -> Option<Separation> {
         let (mut a, mut b): (Convex, Convex) = (Convex::new(), Convex::new());
-        let found = separation(a.set(self.shapes[0], &self.frames[0]), b.set(self.shapes[1], &self.frames[1]), margin)?;
-        if wants_patch {
-            patch.add(&a.front(found.normal), &b.front(-found.normal), found);
-        }
-        Some(found)
+        separation(a.set(self.shapes[0], &self.frames[0]), b.set(self.shapes[1], &self.frames[1]), margin)
     }
 }

@@ -115,6 +115,14 @@ impl Patch {
         }
     }
 
+    /// Drops the spots that rise from the deepest by more than `slope`, which only a turn by as much brings down first.
+    pub fn drop_steep(&mut self, slope: f64) {
+        let Some(&deepest) = self.spots.get(highest(self.spots.iter().map(|spot| -spot.gap)).0) else { return };
+        let level = deepest.gap + SLACK * self.size;
+        self.spots
+            .retain(|spot| spot.gap <= level || spot.gap - level <= slope * (spot.point - deepest.point).length());
+    }
+
     /// At most four spots that span the largest area, with the deepest or its equal among them. If there are more than
     /// four, those beyond `margin` are left out. `compass` breaks ties.
     pub fn reduced(&mut self, margin: f64, compass: Vec3) -> ArrayVec<Spot, 4> {
@@ -158,6 +166,9 @@ impl Patch {
     /// A point is named by its turn round the patch, counted from `compass`. Naming it by the corner or edges that made
     /// it would fail where it matters most: in a neat stack, rounding decides which those are.
     pub fn emit(&mut self, normal: Vec3, feature: u32, view: &View, out: &mut Vec<ContactPoint>) {
+        if let [spot] = self.spots[..] {
+            return view.push(spot, normal, feature, out);
+        }
         let kept = self.reduced(view.margin, view.compass);
         let middle = kept.iter().fold(Vec3::ZERO, |sum, spot| sum + spot.point) * (1.0 / kept.len() as f64);
         let east = normal.cross(view.compass);

@@ -10,7 +10,7 @@ use super::convex::{Convex, between_segments, highest};
 use maths::Vec3;
 
 /// A face is preferred to anything that beats it by less than this share of the bodies' size.
-const TIE: f64 = 1e-7;
+pub(super) const TIE: f64 = 1e-7;
 
 /// The direction from one body to another in which they are farthest apart, and their gap along it.
 #[derive(Clone, Copy, Debug)]
@@ -180,7 +180,7 @@ fn across(a: &Ridge, b: &Ridge) -> Option<Separation> {
     (axis.squared() > 1e-16).then(|| Separation { normal, gap: normal.dot(b.ends[0] - a.ends[0]) })
 }
 
-fn of_segments(a: [Vec3; 2], b: [Vec3; 2], tie: f64) -> Separation {
+pub(super) fn of_segments(a: [Vec3; 2], b: [Vec3; 2], tie: f64) -> Separation {
     let [from, to] = between_segments(a, b);
     let distance = (to - from).length();
     if distance > tie {

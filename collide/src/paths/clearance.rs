@@ -1,15 +1,93 @@
 //! Shows cheaply that two bodies, not both spheres, stay apart. Most candidates do.
 
-use maths::Vec3;
-use maths::vector::{Vector, dot, greater, squared, sub};
+use maths::vector::{Vector, dot, greater, length, squared, sub};
 
 use super::SweptPair;
-use crate::pair::Pair;
+use crate::pair::{Pair, balls};
 use crate::{Shape, swept_gap};
 
 /// A point's path leaves its chord by at most this times its arm and its squared turn. It is twice that of an arc, since
 /// a body that tumbles changes its spin.
 const SAG: f64 = 0.25;
+
+/// What is known of the gap between two bodies at the start of a step. It bounds their gap along any paths.
+#[derive(Clone, Copy, Debug)]
+pub struct Clearance {
+    /// The gap is no less.
+    gap: f64,
+    /// The unit normal of an empty slab that wide, from the own body, or zero if none is known.
+    axis: Vector,
+}
+
+impl Clearance {
+    /// Nothing.
+    pub const UNKNOWN: Self = Self::all_round(f64::NEG_INFINITY);
+
+    pub(super) const fn all_round(gap: f64) -> Self {
+        Self { gap, axis: [0.0; 3] }
+    }
+
+    pub(super) const fn along(axis: Vector, gap: f64) -> Self {
+        Self { gap, axis }
+    }
+
+    /// What is left of it once the bodies have moved, and changed no gap by more than `stir`.
+    #[inline]
+    #[must_use]
+    pub fn less(self, stir: f64) -> Self {
+        Self::all_round(self.gap - stir)
+    }
+
+    /// A gap that the bodies keep while the other has this `travel` relative to the own, and turning adds at most
+    /// `swing` to that of any two points.
+    #[inline]
+    pub fn after(&self, travel: Vector, swing: f64) -> f64 {
+        let without_axis = length(travel) * f64::from(squared(self.axis) == 0.0);
+        self.gap - swing - greater(-dot(self.axis, travel), without_axis)
+    }
+}
+
+/// The kinds of pairs of bodies that have a search of their own, each with its shapes.
+pub(super) enum Kind<'a> {
+    /// Boxes, capsules and hulls, [in order](SweptPair::in_order).
+    Convex([&'a Shape; 2]),
+    /// Spheres, and clumps of a few.
+    FewBalls([&'a Shape; 2]),
+    Other,
+}
+
+impl<'a> SweptPair<'a> {
+    /// The sides by their ids, and 1 if the own comes first or else -1. Features depend on the order, so that must not be
+    /// the tiles' choice.
+    #[inline]
+    pub(super) fn in_order(&self) -> ([&super::Mover<'a>; 2], f64) {
+        let (own, other) = (&self.own, &self.other);
+        std::hint::select_unpredictable(other.id < own.id, ([other, own], -1.0), ([own, other], 1.0))
+    }
+
+    #[inline(always)]
+    pub(super) fn with_kind<T>(&self, act: impl FnOnce(Kind<'_>) -> T) -> T {
+        let spheres = [Shape::sphere(self.own.ball.radius), Shape::sphere(self.other.ball.radius)];
+        let own = self.own.solid.map_or(&spheres[0], |solid| &solid.shape);
+        let other = self.other.solid.map_or(&spheres[1], |solid| &solid.shape);
+        act(if self.wall.is_some() {
+            Kind::Other
+        } else if balls::count(own) + balls::count(other) == 0 {
+            Kind::Convex(std::hint::select_unpredictable(self.other.id < self.own.id, [other, own], [own, other]))
+        } else if balls::has_few(own) && balls::has_few(other) {
+            Kind::FewBalls([own, other])
+        } else {
+            Kind::Other
+        })
+    }
+
+    /// The most that the bodies' points leave the chords of their paths, together.
+    #[inline]
+    pub(super) fn sag(&self) -> f64 {
+        let of = |side: &super::Mover<'_>| squared(side.swing.turn) * side.ball.radius;
+        SAG * (of(&self.own) + of(&self.other))
+    }
+}
 
 impl SweptPair<'_> {
     #[inline]
@@ -22,16 +100,11 @@ impl SweptPair<'_> {
         Pair::new(own, &self.own.pose(time), other, &self.other.pose(time))
     }
 
-    fn line_of_centres(&self) -> Vec3 {
-        Vec3(sub(self.other.ball.centre, self.own.ball.centre)).direction().unwrap_or(Vec3::AXES[0])
-    }
-
     /// A time until which the gap of two bodies is sure to stay above `gap`; 1 or more if it does for the whole step.
     ///
     /// `swing` is the most that turning adds to any point's travel.
     pub(super) fn clear_until(&self, gap: f64, swing: f64) -> f64 {
-        let sag = |side: &super::Mover<'_>| SAG * squared(side.swing.turn) * side.ball.radius;
-        let (wide, travel) = (gap + sag(&self.own) + sag(&self.other), sub(self.other.travel, self.own.travel));
+        let (wide, travel) = (gap + self.sag(), sub(self.other.travel, self.own.travel));
         self.with_shapes(|shapes| {
             let start = self.at(shapes, 0.0);
             if let Some(before) = &start.few_balls() {
@@ -41,7 +114,7 @@ impl SweptPair<'_> {
                     |a: usize, b: usize| swept_gap(before[0][a], before[1][b], sub(way(1, b), way(0, a))) > wide;
                 return f64::from((0..before[0].len()).all(|a| (0..before[1].len()).all(|b| is_clear(a, b))));
             }
-            let mut found = start.clearance(self.line_of_centres(), [gap, wide + squared(travel).sqrt() + swing]);
+            let mut found = start.clearance(start.line_of_centres(), [gap, wide + squared(travel).sqrt() + swing]);
             if found.gap > wide && self.at(shapes, 1.0).gap_along(found.normal) > wide {
                 return 1.0;
             }
@@ -60,21 +133,18 @@ impl SweptPair<'_> {
         })
     }
 
-    /// The depth at which two bodies end, or 0 if that is no more than `notable`. `normal` is a guess at its direction.
-    pub(super) fn depth_at_end(&self, normal: Option<Vector>, notable: f64) -> f64 {
-        self.with_shapes(|shapes| {
-            let mut pair = self.at(shapes, 1.0);
-            if shapes.iter().all(|shape| matches!(shape, Shape::Sphere { .. } | Shape::Clump { .. })) {
-                return -pair.gap_within(0.0);
-            }
-            // If this shift parts them, they are no deeper.
-            let (guess, centre) = (normal.map_or_else(|| self.line_of_centres(), Vec3), pair.frames[1].centre);
-            pair.frames[1].centre = centre + guess * notable;
-            if pair.clearance(guess, [0.0, 0.0]).gap >= 0.0 {
-                return 0.0;
-            }
-            pair.frames[1].centre = centre;
-            -pair.gap_within(0.0)
+    /// The gap at which two bodies end, or `limit` if that is less. It is `likely` to be at a point with this normal and
+    /// feature.
+    pub(super) fn gap_at_end(&self, likely: Option<(Vector, u32)>, limit: f64) -> f64 {
+        self.with_kind(|kind| match kind {
+            Kind::Convex(shapes) => self.convex_end_gap(shapes, likely, limit),
+            Kind::FewBalls(shapes) => self.end_gap_of_balls(shapes, limit),
+            Kind::Other => self.with_shapes(|shapes| self.at(shapes, 1.0).gap_within(limit)),
         })
+    }
+
+    /// Whether two bodies, not both spheres, end with a gap below `gap`.
+    pub fn ends_within(&self, gap: f64) -> bool {
+        self.gap_at_end(None, gap) < gap
     }
 }

@@ -5,6 +5,8 @@
 //! pairs of spheres with SIMD.
 
 mod clearance;
+mod clumps;
+mod convex;
 mod curves;
 mod margin;
 mod round;
@@ -15,9 +17,11 @@ mod tangle;
 mod wall;
 
 use bytemuck::{Pod, Zeroable};
-use maths::vector::{Vector, add, cross, dot, sub};
+use maths::vector::{Vector, add, cross, dot, greater, scale, squared, sub};
 
+pub use self::clearance::Clearance;
 pub use self::margin::{MARGIN, come_close, may_come_close, sphere_touch};
+pub use self::solids::{SOLID_MARGIN, solid_margin};
 pub use self::spheres::{FourPairs, Spheres};
 pub use self::tangle::TANGLE;
 pub use self::wall::{Placement, WallPath};
@@ -71,6 +75,13 @@ impl Swing {
     /// That of a body that keeps this orientation.
     pub const fn still(orientation: [f64; 4]) -> Self {
         Self { start: orientation, end: orientation, turn: [0.0; 3] }
+    }
+
+    /// The most that it moves a point, in that point's distances from the centre.
+    #[inline]
+    pub fn angle(&self) -> f64 {
+        let chord: f64 = self.start.iter().zip(self.end).map(|(start, end)| (end - start) * (end - start)).sum();
+        greater(squared(self.turn), 4.0 * chord).sqrt()
     }
 }
 
@@ -138,6 +149,15 @@ impl SweptPoint {
     fn new(normal: Vector, gap: f64, arms: [Vector; 2], feature: u32) -> Self {
         Self { normal, gap, bend: 0.0, arms, feature }
     }
+
+    /// That of a contact between sides at these `centres`. Its normal leads from the own if `sign` is 1, and to it if -1.
+    #[inline]
+    fn of_contact(contact: &ContactPoint, [own, other]: [Vector; 2], sign: f64) -> Self {
+        let normal = scale(contact.normal, sign);
+        let half = scale(normal, 0.5 * contact.gap);
+        let arms = [sub(sub(contact.point, own), half), add(sub(contact.point, other), half)];
+        Self::new(normal, contact.gap, arms, contact.feature)
+    }
 }
 
 /// Memory that is reused from pair to pair.
@@ -158,13 +178,28 @@ impl SweptPair<'_> {
     /// Appends the points within `reach`.
     #[inline]
     pub fn find(&self, reach: Reach, scratch: &mut Scratch, points: &mut Vec<SweptPoint>) {
+        self.find_from(None, reach, scratch, points);
+    }
+
+    /// The same, sooner if it is given the `feature` of one of the last step's points. Returns what it has learnt of
+    /// the gap at the start.
+    #[inline]
+    pub fn find_from(
+        &self,
+        feature: Option<u32>,
+        reach: Reach,
+        scratch: &mut Scratch,
+        points: &mut Vec<SweptPoint>,
+    ) -> Clearance {
         let first = points.len();
-        if self.is_round() {
-            self.find_round(reach, scratch, points)
+        let clearance = if self.is_round() {
+            self.find_round(reach, scratch, points);
+            Clearance::UNKNOWN
         } else {
-            self.find_solid(reach, scratch, points)
-        }
+            self.find_solid(feature, reach, scratch, points)
+        };
         self.drop_seams(points, first);
+        clearance
     }
 
     /// How far the velocities open a point's gap over the step.

@@ -7,12 +7,13 @@
 use maths::rotate;
 use maths::vector::{Vector, add, cross, dot, greater, lesser, scale, squared, sub};
 
-use super::margin::margin;
-use super::{Mover, Reach, Scratch, SweptPair, SweptPoint, Swing};
+use super::clearance::Kind;
+use super::margin::{MARGIN, margin};
+use super::{Clearance, Mover, Reach, Scratch, SweptPair, SweptPoint, Swing};
 use crate::{Pose, Shape};
 
 /// The most advances towards a first touch. A pair that still creeps closer is taken where it has got to.
-const MOST_ADVANCES: usize = 32;
+pub(super) const MOST_ADVANCES: usize = 32;
 /// A pair with a gap of this many radii touches.
 const TOUCHING: f64 = 0.004;
 /// The most looks at a pair that may pass by.
@@ -21,6 +22,32 @@ const MOST_LOOKS: usize = 6;
 const MOST_MOMENTS: f64 = 256.0;
 /// An overlap in passing counts from this share of a body's thickness.
 const GRAZE: f64 = 0.25;
+
+/// The share of a sphere's margin that other shapes get. They have more points, and each costs more.
+const SHARE: f64 = 0.5;
+/// How close any slow pair with a side that is not a sphere must come, in radii.
+pub const SOLID_MARGIN: f64 = SHARE * MARGIN;
+
+/// How close such a pair must come, given its [stir](SweptPair::stir) and the travel of its faster body. It is widest
+/// with no stir.
+#[inline]
+pub fn solid_margin(radius: f64, stir: f64, farthest: f64) -> f64 {
+    SHARE * margin(radius, stir * stir, farthest)
+}
+
+/// What a search along the paths goes by.
+pub(super) struct Search {
+    /// The gap at which a pair is close.
+    pub close: f64,
+    /// The most that turning adds to any point's travel.
+    pub swing: f64,
+    /// The most that any gap can change.
+    pub stir: f64,
+    /// Whether the pair has just touched.
+    pub touching: bool,
+    /// That of one of its last points.
+    pub feature: Option<u32>,
+}
 
 impl Mover<'_> {
     #[inline]
@@ -93,18 +120,17 @@ impl SweptPair<'_> {
             }
             None => self.other.with_shape(|second| crate::contacts(shape, &own, second, &other, margin, found)),
         });
-        points.extend(found.iter().map(|contact| {
-            let normal = if reversed { scale(contact.normal, -1.0) } else { contact.normal };
-            let half = scale(normal, 0.5 * contact.gap);
-            let arms = [sub(sub(contact.point, own.position), half), add(sub(contact.point, other.position), half)];
-            SweptPoint::new(normal, contact.gap, arms, contact.feature)
-        }));
+        let sign = if reversed { -1.0 } else { 1.0 };
+        points
+            .extend(found.iter().map(|contact| SweptPoint::of_contact(contact, [own.position, other.position], sign)));
     }
 
     /// The least gap at a `time`, or `limit` if that is less.
     fn gap_at(&self, time: f64, limit: f64, scratch: &mut Scratch) -> f64 {
-        if self.wall.is_none() {
-            return self.with_shapes(|shapes| self.at(shapes, time).gap_within(limit));
+        let Some(wall) = self.wall else { return self.with_shapes(|shapes| self.at(shapes, time).gap_within(limit)) };
+        if wall.obstacle.as_planes().is_some() {
+            let pose = wall.start.moved_to(&self.other.pose(time)).local_pose(&self.own.pose(time));
+            return self.own.with_shape(|shape| wall.obstacle.gap(shape, &pose, limit));
         }
         let mut points = std::mem::take(&mut scratch.points);
         points.clear();
@@ -124,22 +150,52 @@ impl SweptPair<'_> {
         }
     }
 
-    pub(super) fn find_solid(&self, reach: Reach, scratch: &mut Scratch, points: &mut Vec<SweptPoint>) {
+    pub(super) fn find_solid(
+        &self,
+        feature: Option<u32>,
+        reach: Reach,
+        scratch: &mut Scratch,
+        points: &mut Vec<SweptPoint>,
+    ) -> Clearance {
         if let Reach::Within(gap) = reach {
-            return self.points_at(0.0, gap, scratch, points);
+            self.points_at(0.0, gap, scratch, points);
+            return Clearance::UNKNOWN;
         }
         let ((travel, swing), first) = (self.relative_motion(), points.len());
         let stir = squared(travel).sqrt() + swing;
-        let close =
-            margin(self.radius, stir * stir, greater(squared(self.own.travel), squared(self.other.travel)).sqrt());
+        let farthest = greater(squared(self.own.travel), squared(self.other.travel)).sqrt();
+        let close = solid_margin(self.radius, stir, farthest);
+        let search = Search { close, swing, stir, touching: reach == Reach::Touching, feature };
+        let (time, clearance) = self.with_kind(|kind| match kind {
+            Kind::Convex(shapes) => self.find_convex(shapes, &search, scratch, points),
+            Kind::FewBalls(shapes) if self.sag() <= MARGIN * self.radius => {
+                (None, self.find_among_balls(shapes, &search, points))
+            }
+            _ => (self.find_any(&search, travel, scratch, points), Clearance::UNKNOWN),
+        });
+        if let Some(time) = time {
+            self.keep_urgent(time, close, scratch, points, first);
+        }
+        clearance
+    }
+
+    /// Appends the points at the first time that the sides are close, and returns that time if there is one.
+    fn find_any(
+        &self,
+        &Search { close, swing, stir, touching, .. }: &Search,
+        travel: Vector,
+        scratch: &mut Scratch,
+        points: &mut Vec<SweptPoint>,
+    ) -> Option<f64> {
         if self.wall.is_none() && crate::swept_gap(self.own.ball, self.other.ball, travel) > close {
-            return;
+            return None;
         }
-        let mut time = if self.wall.is_none() && reach == Reach::Paths { self.clear_until(close, swing) } else { 0.0 };
-        if time >= 1.0 {
-            return;
-        }
+        let first = points.len();
+        let mut time = if self.wall.is_none() && !touching { self.clear_until(close, swing) } else { 0.0 };
         for advances in (0..MOST_ADVANCES).rev() {
+            if time >= 1.0 {
+                return None;
+            }
             self.points_at(time, close + (1.0 - time) * stir, scratch, points);
             if advances == 0 || points[first..].iter().any(|point| point.gap <= close) {
                 break;
@@ -147,10 +203,12 @@ impl SweptPair<'_> {
             let wait =
                 |point: SweptPoint| (point.gap - 0.5 * close) / (greater(-dot(point.normal, travel), 0.0) + swing);
             time += points.drain(first..).map(wait).fold(f64::INFINITY, lesser);
-            if time >= 1.0 {
-                return;
-            }
         }
+        Some(time)
+    }
+
+    /// Refers the points from `first` on, found at `time`, to the start, and keeps those that come `close`.
+    fn keep_urgent(&self, time: f64, close: f64, scratch: &mut Scratch, points: &mut Vec<SweptPoint>, first: usize) {
         let misses = self.passes_by(time, &points[first..], scratch);
         match self.wall {
             _ if time > 0.0 => self.wind_back(time, points, first),
@@ -220,6 +278,17 @@ impl SweptPair<'_> {
     ///
     /// No gap began below `least_gap`, and `normal` is that of a point which is likely to end deepest.
     pub fn solid_end_depth(&self, least_gap: f64, normal: Option<Vector>, notable: f64, scratch: &mut Scratch) -> f64 {
+        self.solid_end_depth_from(least_gap, normal.map(|normal| (normal, 0)), notable, scratch)
+    }
+
+    /// The same, sooner since it has both the normal and the feature of that `likely` point.
+    pub fn solid_end_depth_from(
+        &self,
+        least_gap: f64,
+        likely: Option<(Vector, u32)>,
+        notable: f64,
+        scratch: &mut Scratch,
+    ) -> f64 {
         let apart = || {
             let end = |side: &Mover<'_>| crate::Ball { centre: add(side.ball.centre, side.travel), ..side.ball };
             self.wall.is_none() && !end(&self.own).meets(&end(&self.other))
@@ -227,7 +296,7 @@ impl SweptPair<'_> {
         match self.wall {
             _ if apart() || self.stir() - least_gap <= notable => 0.0,
             Some(_) => -self.gap_at(1.0, 0.0, scratch),
-            None => self.depth_at_end(normal, notable),
+            None => Some(-self.gap_at_end(likely, -notable)).filter(|&depth| depth > notable).unwrap_or(0.0),
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Topology, quickhull};
+use super::{Corners, Topology, quickhull};
 use crate::ShapeError;
 use crate::error::check_position;
 use crate::moments::{Integrals, Moments};
@@ -23,6 +23,7 @@ pub(crate) struct Polyhedron {
     points: Vec<[f64; 3]>,
     /// The points, measured from the centre of mass.
     pub corners: Vec<Vec3>,
+    pub search: Corners,
     pub normals: Vec<Vec3>,
     pub topology: Topology,
     pub moments: Moments,
@@ -67,6 +68,7 @@ impl Hull {
             bounding_radius: corners.iter().map(|corner| corner.length()).fold(0.0, f64::max),
             inner_radius: heights.fold(f64::INFINITY, f64::min),
             topology: Topology::new(faces),
+            search: Corners::new(&corners),
             points,
             corners,
             normals,

@@ -1,6 +1,7 @@
 //! The shapes of grains.
 
 mod clump;
+mod corners;
 mod cut;
 mod drawing;
 mod hull;
@@ -11,6 +12,7 @@ use std::array::from_fn;
 use std::f64::consts::PI;
 
 pub use clump::Clump;
+pub(crate) use corners::Corners;
 pub use hull::Hull;
 pub(crate) use topology::{BOX, Edge, SEGMENT, TRIANGLE, Topology, box_corners};
 

@@ -7,6 +7,7 @@ use super::{Kind, Obstacle};
 use crate::pair::balls;
 use crate::pair::convex::{Convex, Front};
 use crate::pair::patch::{Patch, Spot, View};
+use crate::pair::polytope::Polytope;
 use crate::tree::Extent;
 use crate::{ContactPoint, Pose, Shape, Touch};
 use maths::Vec3;
@@ -57,6 +58,17 @@ impl Obstacle {
                 least = if distance < reach { least.min(distance - ball.radius) } else { least };
             });
             return least;
+        }
+        if let Kind::Planes(planes) = &self.0 {
+            let frame = pose.frame(Vec3(pose.position));
+            let grain = Polytope::new(shape, &frame);
+            return planes.iter().fold(limit, |least, plane| {
+                let (normal, height) = (Vec3(plane.normal()), plane.distance(pose.position));
+                if height - shape.bounding_radius() >= least {
+                    return least;
+                }
+                least.min(height + normal.dot(grain.corner(grain.foremost(-normal))) - grain.radius)
+            });
         }
         // A convex grain holds its centre, so it is no farther than that.
         let margin = self.distance(pose.position, limit.max(0.0)).max(0.0);

@@ -1,6 +1,6 @@
 //! Finds the points that a manifold lacks, once a solve has shown its paths.
 
-use collide::paths::{MARGIN, Reach, Scratch, SweptPoint};
+use collide::paths::{Reach, SOLID_MARGIN, Scratch, SweptPoint};
 use maths::vector::{dot, greater, lesser, squared, sub};
 
 use super::overlaps::Finding;
@@ -71,7 +71,7 @@ impl<'a> Additions<'a> {
     }
 
     fn look_at_round(&mut self, manifold: &Manifold<'_>, known: &[Point]) {
-        manifold.find(Reach::Paths, &mut self.scratch, &mut self.found);
+        manifold.find(known, Reach::Paths, &mut self.scratch, &mut self.found);
         if !self.keep_new(manifold, known) && manifold.pair.wall.is_some() && self.is_missed(manifold, known) {
             manifold.pair.find_at_end(&mut self.scratch, &mut self.found);
             self.keep_new(manifold, known);
@@ -80,11 +80,12 @@ impl<'a> Additions<'a> {
 
     /// Tries where the pair first comes close, then later moments, and last the deepest overlap.
     fn look_at_solid(&mut self, manifold: &Manifold<'_>, known: &[Point]) {
-        let stirred = known.is_empty() && manifold.pair.stir() > MARGIN * manifold.pair.radius;
+        let (pair, margin) = (&manifold.pair, SOLID_MARGIN * manifold.pair.radius);
+        let stirred = known.is_empty() && pair.stir() > margin && (pair.wall.is_some() || pair.ends_within(margin));
         if !(stirred || self.is_missed(manifold, known)) {
             return;
         }
-        manifold.find(Reach::Paths, &mut self.scratch, &mut self.found);
+        manifold.find(known, Reach::Paths, &mut self.scratch, &mut self.found);
         if self.keep_new(manifold, known) || stirred && !self.is_missed(manifold, known) {
             return;
         }

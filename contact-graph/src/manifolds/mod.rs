@@ -1,15 +1,17 @@
 //! The manifolds of a tile, whose points are found afresh in each step.
 
 mod additions;
+mod clearances;
 mod overlaps;
 mod renew;
 mod seams;
 
 use collide::Ball;
-use collide::paths::{Mover, Reach, Scratch, SweptPair, SweptPoint, Swing};
+use collide::paths::{Clearance, Mover, Reach, Scratch, SweptPair, SweptPoint, Swing};
 use maths::vector::{Vector, add, lesser, sub};
 
 pub use self::additions::Scope;
+pub(crate) use self::clearances::Clearances;
 pub(crate) use self::overlaps::{INITIAL_SHARE, UNSOLVED_SHARE, lift, overlaps};
 pub use self::renew::COHESION_RANGE;
 pub(crate) use self::renew::{additions, inherit_overlaps, merge, renew};
@@ -21,6 +23,8 @@ use crate::tile::Tile;
 /// Two sides with their paths.
 struct Manifold<'a> {
     key: ManifoldKey,
+    /// Among the tile's manifolds between bodies, if it was taken from those.
+    place: Option<usize>,
     pair: SweptPair<'a>,
     /// The sum of the bodies' inverse masses.
     mobility: f64,
@@ -29,12 +33,13 @@ struct Manifold<'a> {
 }
 
 impl Manifold<'_> {
-    /// Replaces `found` by the points within `reach`.
+    /// Replaces `found` by the points within `reach`, starting from the `known` ones.
     #[inline]
-    fn find(&self, reach: Reach, scratch: &mut Scratch, found: &mut Vec<SweptPoint>) {
+    fn find(&self, known: &[Point], reach: Reach, scratch: &mut Scratch, found: &mut Vec<SweptPoint>) -> Clearance {
         found.clear();
-        self.pair.find(reach, scratch, found);
+        let clearance = self.pair.find_from(known.first().map(|point| point.feature), reach, scratch, found);
         self.drop_rigid(found);
+        clearance
     }
 
     /// Drops the points at which neither side can move.
@@ -88,31 +93,32 @@ fn of_key<'a>(tile: &Tile, paths: &Paths<'a>, key: ManifoldKey, copy: Option<[i3
             other.travel = paths.travel_of_image(tile.bodies[key.members[1] as usize] as usize, key.image);
         }
         let pair = SweptPair { own, other, wall: None, copy: None, domain, radius: lesser(own_radius, radius) };
-        return Manifold { key, pair, mobility: own_mobility + mobility, held: None };
+        return Manifold { key, place: None, pair, mobility: own_mobility + mobility, held: None };
     };
     own.ball.centre = domain.wrap(own.ball.centre).0;
     if key.image != [0; 3] {
         own.ball.centre = sub(own.ball.centre, domain.shift(key.image));
     }
     let pair = SweptPair { own, other: wall.path.mover(), wall: Some(&wall.path), copy, domain, radius: own_radius };
-    Manifold { key, pair, mobility: own_mobility, held: (own_mobility == 0.0).then_some(wall) }
+    Manifold { key, place: None, pair, mobility: own_mobility, held: (own_mobility == 0.0).then_some(wall) }
 }
 
 /// Two bodies' balls, the second in its image, and their travels.
 type Balls = ([Ball; 2], [Vector; 2]);
 
-/// Calls `visit` with the tile's manifolds, in order, and the present points of each. It skips those between two spheres
-/// that are of no `interest`, given the number of their points, and those without any whose bodies pass far apart. Most
-/// are skipped, and a manifold is slow to make.
+/// Calls `visit` with the tile's manifolds, in order, and the present points of each. Between bodies it skips those whose
+/// place is not `wanted`, those of two spheres that are of no `interest` given the number of their points, and those
+/// without any that pass far apart. Most are skipped, and a manifold is slow to make.
 #[inline]
 fn for_each<'a>(
     tile: &'a Tile,
     paths: &Paths<'a>,
+    wanted: impl Fn(usize) -> bool,
     interest: impl Fn(Balls, usize) -> bool,
     mut visit: impl FnMut(&Manifold<'a>, &'a [Point]),
 ) {
     let mut cursor = Cursor { rest: &tile.points, bodies: tile.bodies.len() };
-    for &key in &tile.manifolds {
+    for (place, &key) in tile.manifolds.iter().enumerate().filter(|&(place, _)| wanted(place)) {
         let (points, [own, other]) =
             (cursor.seek(key), key.members.map(|member| tile.bodies[member as usize] as usize));
         let (mut balls, mut travels) =
@@ -129,7 +135,7 @@ fn for_each<'a>(
             !points.is_empty() || paths.margin.is_some() || collide::paths::may_come_close(balls, travels)
         };
         if matters {
-            visit(&of_key(tile, paths, key, None), points);
+            visit(&Manifold { place: Some(place), ..of_key(tile, paths, key, None) }, points);
         }
     }
     for (near, other_member) in tile.near.iter().zip(tile.bodies.len() as u32..) {

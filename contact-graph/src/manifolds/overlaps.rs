@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use collide::paths::{MARGIN, Scratch};
+use collide::paths::{SOLID_MARGIN, Scratch};
 use maths::vector::{add, dot, greater, lesser, squared, sub};
 
 use super::{Balls, Manifold, allowance, dent, for_each, is_tangle};
@@ -46,10 +46,10 @@ impl Finding {
         } else {
             let notable = lesser(notable, UNSOLVED_SHARE * limit) * pair.radius;
             // Every point within the usual margin is listed, unless the margin is fixed.
-            let unlisted = if paths.margin.is_none() { MARGIN * pair.radius } else { f64::NEG_INFINITY };
+            let unlisted = if paths.margin.is_none() { SOLID_MARGIN * pair.radius } else { f64::NEG_INFINITY };
             let least_gap = points.iter().map(|point| point.gap).fold(unlisted, lesser);
-            let normal = points.last().map(|point| point.normal);
-            (pair.solid_end_depth(least_gap, normal, notable, scratch), pair.solid_passing_depth(scratch))
+            let likely = points.last().map(|point| (point.normal, point.feature));
+            (pair.solid_end_depth_from(least_gap, likely, notable, scratch), pair.solid_passing_depth(scratch))
         };
         let (worst, most, initial) = (greater(depth, passing), limit * pair.radius, allowance(points));
         let deepest_allowed =
@@ -83,7 +83,9 @@ pub(crate) fn overlaps(
         let reach = own.radius + other.radius - 0.999 * shallow.get() * radius;
         squared(travel) > radius * radius || squared(add(sub(other.centre, own.centre), travel)) < reach * reach
     };
-    for_each(tile, paths, is_notable, |manifold, points| {
+    let floors = tile.clearances.floors(tile, paths);
+    let wanted = |place: usize| floors.may_reach(place, -shallow.get());
+    for_each(tile, paths, wanted, is_notable, |manifold, points| {
         let mut dented: Vec<Point> = Vec::new();
         for &(_, depth) in dents.iter().filter(|&&(place, _)| tile.points[place].key == manifold.key) {
             dented.extend(&points[dented.len()..]);
@@ -108,6 +110,7 @@ pub(crate) fn lift(tile: &Tile, paths: &Paths<'_>) -> f64 {
     for_each(
         tile,
         paths,
+        |_| true,
         |_, points| points > 0,
         |manifold, points| {
             let pressing = points.iter().filter(|point| dot(point.force, point.normal) > 0.0);

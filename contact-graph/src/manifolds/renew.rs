@@ -1,6 +1,6 @@
 //! Finds the manifolds' points for a step, and adds to them as the paths become known.
 
-use collide::paths::{Reach, Scratch, SweptPair, SweptPoint};
+use collide::paths::{Reach, SOLID_MARGIN, Scratch, SweptPair, SweptPoint};
 use maths::vector::{greater, lesser, squared, sub};
 
 use super::additions::{Additions, Scope};
@@ -21,14 +21,24 @@ pub(crate) fn renew(tile: &mut Tile, paths: &Paths<'_>, [warm, untangle]: [bool;
     points.clear();
     let (mut scratch, mut found, mut taken, mut strongest): (Scratch, Vec<SweptPoint>, Vec<bool>, f64) =
         Default::default();
+    let mut clearances = std::mem::take(&mut tile.clearances);
+    clearances.carry(tile, paths);
+    let floors = clearances.floors_above_margin(tile, paths);
     for_each(
         tile,
         paths,
+        |place| paths.margin.is_some() || floors.may_reach(place, 0.0),
         |balls, _| paths.margin.is_some() || is_close(balls),
         |manifold, old| {
             let (pair, first) = (&manifold.pair, points.len());
             let reach = if old.is_empty() { Reach::Paths } else { Reach::Touching };
-            manifold.find(paths.margin.map_or(reach, Reach::Within), &mut scratch, &mut found);
+            let clearance = manifold.find(old, paths.margin.map_or(reach, Reach::Within), &mut scratch, &mut found);
+            if let Some(place) = manifold.place {
+                clearances.note(place, clearance);
+            }
+            if found.is_empty() {
+                return;
+            }
             // No overlap of a wall and a fixed body is ever pushed apart, so the one that they are found with stays.
             let allowance = if manifold.held.is_some() && old.is_empty() { f64::INFINITY } else { allowance(old) };
             if untangle
@@ -63,6 +73,7 @@ pub(crate) fn renew(tile: &mut Tile, paths: &Paths<'_>, [warm, untangle]: [bool;
         },
     );
     tile.spare_points = std::mem::replace(&mut tile.points, points);
+    tile.clearances = clearances;
     tile.list_dents();
     strongest
 }
@@ -96,9 +107,11 @@ fn take_over(pair: &SweptPair<'_>, old: &[Point], new: &mut [Point], taken: &mut
 /// The points that the paths now call for: those that come close, and those of a notable overlap.
 pub(crate) fn additions(tile: &Tile, paths: &Paths<'_>, scope: Scope) -> [Vec<Point>; 2] {
     let (mut search, mut missed) = (Additions::new(paths), tile.missed.iter().peekable());
+    let floors = tile.clearances.floors(tile, paths);
     for_each(
         tile,
         paths,
+        |place| floors.may_come_within(place, SOLID_MARGIN),
         |balls, points| points == 0 && is_close(balls),
         |pair, known| {
             while missed.next_if(|key| key.order(tile.bodies.len()) < pair.key.order(tile.bodies.len())).is_some() {}
@@ -117,10 +130,11 @@ pub(crate) fn inherit_overlaps(tile: &mut Tile, paths: &Paths<'_>, is_new: impl 
     for_each(
         tile,
         paths,
+        |_| true,
         |(balls, _), _| balls[0].meets(&balls[1]),
         |pair, old| {
             if is_new(tile, pair.key.members) {
-                pair.find(Reach::Within(0.0), &mut scratch, &mut found);
+                pair.find(&[], Reach::Within(0.0), &mut scratch, &mut found);
                 let deepest = found.iter().filter(|point| point.gap < 0.0).min_by(|a, b| a.gap.total_cmp(&b.gap));
                 added.extend(deepest.map(|point| Point {
                     allowance: -point.gap,
