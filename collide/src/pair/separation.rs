@@ -3,6 +3,7 @@
 //! The direction of least overlap is a face's normal, or is square to an edge of each. Bodies that are apart may
 //! instead be nearest at the end of an edge. All of these are tried, with no iteration and so no loss of accuracy
 //! where the gap passes through 0, which is where resting bodies are. The best face rules out all but a few edges.
+//! Two grains come here only if the quicker [walk](super::walk) has proved nothing.
 
 use smallvec::SmallVec;
 

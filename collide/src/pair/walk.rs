@@ -143,3 +143,60 @@ fn room(gap: f64, inner: f64, centres: Vec3) -> f64 {
     let depth = greater(-gap, 0.0);
     depth * centres.length() / greater(inner - depth, f64::MIN_POSITIVE)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::pair::Pair;
+    use crate::pair::patch::Patch;
+    use crate::{Pose, Shape};
+
+    /// The last has too many corners for a feature to hold.
+    fn shapes() -> [Shape; 5] {
+        let point = |k: i32| Vec3([1.0, 2.3, 3.7].map(|rate| libm::sin(rate * f64::from(k * k + 1))));
+        [
+            Shape::cuboid([1.0, 2.0, 0.4]).unwrap(),
+            Shape::capsule(0.3, 1.5).unwrap(),
+            Shape::hull((0..4).map(|k| point(k).0)).unwrap(),
+            Shape::hull((0..14).map(|k| point(k).0)).unwrap(),
+            Shape::hull((0..70).map(|k| point(k).direction().unwrap().0)).unwrap(),
+        ]
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+        #[test]
+        fn a_walk_from_any_start_agrees_with_the_separating_axes(
+            kinds in [0..5_usize, 0..5_usize],
+            way in [-1.0..1.0, -1.0..1.0, -1.0..1.0_f64],
+            orientation in [0.1..1.0, -1.0..1.0, -1.0..1.0, -1.0..1.0_f64],
+            gap in prop::sample::select(vec![-0.5, -0.1, -3e-3, -1e-9, 0.0, 1e-9, 3e-3, 0.5]),
+            feature in any::<u32>(),
+        ) {
+            let shapes = shapes();
+            let at = |position: Vec3| {
+                Pair::new(&shapes[kinds[0]], &Pose::default(), &shapes[kinds[1]], &Pose { position: position.0, orientation })
+            };
+            let far = Vec3(way).direction().unwrap() * 5.0;
+            let start = at(far).by_axes(f64::INFINITY).unwrap();
+            let (pair, mut trail) = (at(far + start.normal * (gap - start.gap)), Trail::of_feature(feature));
+            let (want, end) = (pair.by_axes(f64::INFINITY).unwrap().gap, pair.bound(&mut trail, None, |_, _| false));
+
+            let found = end.separation();
+            prop_assert!(found.gap <= want + 1e-6 && pair.slab(found.normal) >= found.gap - 1e-6, "{end:?} for {want}");
+            prop_assert!(gap < 1e-3 || matches!(end, End::Exact(_)), "{end:?} for {want}");
+            if let End::Exact(_) = end {
+                prop_assert!(found.gap >= want - 1e-6, "{end:?} for {want}");
+                if let Some(spot) = trail.lone_spot(&pair.polytopes(), found, 0.02).filter(|_| gap > -0.01) {
+                    let mut patch = Patch::new(pair.size());
+                    pair.convex(1.0, Some(f64::INFINITY), &mut trail, &mut patch);
+                    let is_same = |other: &Spot| (other.point - spot.point).length() < 0.02;
+                    prop_assert!(patch.spots.iter().any(is_same), "{spot:?} is not among {:?}", patch.spots);
+                }
+            }
+        }
+    }
+}

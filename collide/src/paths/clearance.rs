@@ -2,8 +2,8 @@
 
 use maths::vector::{Vector, dot, greater, length, squared, sub};
 
-use super::SweptPair;
-use crate::pair::{Pair, balls};
+use super::{Mover, SweptPair};
+use crate::pair::Pair;
 use crate::{Shape, swept_gap};
 
 /// A point's path leaves its chord by at most this times its arm and its squared turn. It is twice that of an arc, since
@@ -47,49 +47,14 @@ impl Clearance {
     }
 }
 
-/// The kinds of pairs of bodies that have a search of their own, each with its shapes.
-pub(super) enum Kind<'a> {
-    /// Boxes, capsules and hulls, [in order](SweptPair::in_order).
-    Convex([&'a Shape; 2]),
-    /// Spheres, and clumps of a few.
-    FewBalls([&'a Shape; 2]),
-    Other,
-}
-
-impl<'a> SweptPair<'a> {
-    /// The sides by their ids, and 1 if the own comes first or else -1. Features depend on the order, so that must not be
-    /// the tiles' choice.
-    #[inline]
-    pub(super) fn in_order(&self) -> ([&super::Mover<'a>; 2], f64) {
-        let (own, other) = (&self.own, &self.other);
-        std::hint::select_unpredictable(other.id < own.id, ([other, own], -1.0), ([own, other], 1.0))
-    }
-
-    #[inline(always)]
-    pub(super) fn with_kind<T>(&self, act: impl FnOnce(Kind<'_>) -> T) -> T {
-        let spheres = [Shape::sphere(self.own.ball.radius), Shape::sphere(self.other.ball.radius)];
-        let own = self.own.solid.map_or(&spheres[0], |solid| &solid.shape);
-        let other = self.other.solid.map_or(&spheres[1], |solid| &solid.shape);
-        act(if self.wall.is_some() {
-            Kind::Other
-        } else if balls::count(own) + balls::count(other) == 0 {
-            Kind::Convex(std::hint::select_unpredictable(self.other.id < self.own.id, [other, own], [own, other]))
-        } else if balls::has_few(own) && balls::has_few(other) {
-            Kind::FewBalls([own, other])
-        } else {
-            Kind::Other
-        })
-    }
-
+impl SweptPair<'_> {
     /// The most that the bodies' points leave the chords of their paths, together.
     #[inline]
     pub(super) fn sag(&self) -> f64 {
-        let of = |side: &super::Mover<'_>| squared(side.swing.turn) * side.ball.radius;
+        let of = |side: &Mover<'_>| squared(side.swing.turn) * side.ball.radius;
         SAG * (of(&self.own) + of(&self.other))
     }
-}
 
-impl SweptPair<'_> {
     #[inline]
     pub(super) fn with_shapes<T>(&self, act: impl FnOnce([&Shape; 2]) -> T) -> T {
         self.own.with_shape(|own| self.other.with_shape(|other| act([own, other])))
@@ -131,20 +96,5 @@ impl SweptPair<'_> {
             }
             time
         })
-    }
-
-    /// The gap at which two bodies end, or `limit` if that is less. It is `likely` to be at a point with this normal and
-    /// feature.
-    pub(super) fn gap_at_end(&self, likely: Option<(Vector, u32)>, limit: f64) -> f64 {
-        self.with_kind(|kind| match kind {
-            Kind::Convex(shapes) => self.convex_end_gap(shapes, likely, limit),
-            Kind::FewBalls(shapes) => self.end_gap_of_balls(shapes, limit),
-            Kind::Other => self.with_shapes(|shapes| self.at(shapes, 1.0).gap_within(limit)),
-        })
-    }
-
-    /// Whether two bodies, not both spheres, end with a gap below `gap`.
-    pub fn ends_within(&self, gap: f64) -> bool {
-        self.gap_at_end(None, gap) < gap
     }
 }

@@ -8,6 +8,7 @@ mod clearance;
 mod clumps;
 mod convex;
 mod curves;
+mod kinds;
 mod margin;
 mod round;
 mod seams;

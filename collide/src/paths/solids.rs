@@ -7,7 +7,7 @@
 use maths::rotate;
 use maths::vector::{Vector, add, cross, dot, greater, lesser, scale, squared, sub};
 
-use super::clearance::Kind;
+use super::kinds::Kind;
 use super::margin::{MARGIN, margin};
 use super::{Clearance, Mover, Reach, Scratch, SweptPair, SweptPoint, Swing};
 use crate::{Pose, Shape};
@@ -95,6 +95,12 @@ impl SweptPair<'_> {
         squared(travel).sqrt() + swing
     }
 
+    /// Whether it moves too little to pass through an overlap, so that any at the end is on the side where it began.
+    #[inline]
+    pub fn is_slow(&self) -> bool {
+        self.stir() <= self.thickness()
+    }
+
     fn thickness(&self) -> f64 {
         if self.wall.is_some() { self.own.thickness() } else { lesser(self.own.thickness(), self.other.thickness()) }
     }
@@ -104,8 +110,7 @@ impl SweptPair<'_> {
         let (own, other) = (self.own.pose(time), self.other.pose(time));
         let found = &mut scratch.contacts;
         found.clear();
-        // Features depend on which side comes first, so that must not be the tiles' choice.
-        let reversed = self.wall.is_some() || self.other.id < self.own.id;
+        let reversed = self.wall.is_some() || self.in_order().1 < 0.0;
         self.own.with_shape(|shape| match self.wall {
             Some(wall) => {
                 let frame = wall.start.moved_to(&other);
@@ -168,6 +173,7 @@ impl SweptPair<'_> {
         let search = Search { close, swing, stir, touching: reach == Reach::Touching, feature };
         let (time, clearance) = self.with_kind(|kind| match kind {
             Kind::Convex(shapes) => self.find_convex(shapes, &search, scratch, points),
+            // These points belong to the start, and all are urgent.
             Kind::FewBalls(shapes) if self.sag() <= MARGIN * self.radius => {
                 (None, self.find_among_balls(shapes, &search, points))
             }

@@ -6,6 +6,7 @@ mod domain;
 mod grains_on_walls;
 mod meshes;
 mod pairs;
+mod paths;
 mod shapes;
 mod solids;
 mod spheres;

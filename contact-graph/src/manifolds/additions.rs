@@ -78,7 +78,7 @@ impl<'a> Additions<'a> {
         }
     }
 
-    /// Tries where the pair first comes close, then later moments, and last the deepest overlap.
+    /// Tries where the pair first comes close and where it ends, then the moments between, and last the deepest overlap.
     fn look_at_solid(&mut self, manifold: &Manifold<'_>, known: &[Point]) {
         let (pair, margin) = (&manifold.pair, SOLID_MARGIN * manifold.pair.radius);
         let stirred = known.is_empty() && pair.stir() > margin && (pair.wall.is_some() || pair.ends_within(margin));
@@ -86,6 +86,10 @@ impl<'a> Additions<'a> {
             return;
         }
         manifold.find(known, Reach::Paths, &mut self.scratch, &mut self.found);
+        if pair.is_slow() && self.is_missed(manifold, known) {
+            // Points from where an overlap begins often let it through later, which would take another solve.
+            pair.find_solid_at(1.0, &mut self.scratch, &mut self.found);
+        }
         if self.keep_new(manifold, known) || stirred && !self.is_missed(manifold, known) {
             return;
         }

@@ -1,4 +1,4 @@
-//! The manifolds of a tile, whose points are found afresh in each step.
+//! The manifolds of a tile, whose points are found again in each step.
 
 mod additions;
 mod clearances;

@@ -213,3 +213,15 @@ fn shapes_give_the_same_bits_on_any_ranks_and_threads_and_after_a_restart() {
     assert!((second.0, second.1, [first.2, second.2].concat()) == want);
     compare_threads_and_levels(&world, &snapshots);
 }
+
+#[test]
+fn gravel_that_comes_to_rest_goes_on_bit_for_bit_without_the_bounds_on_its_gaps() {
+    let (bodies, side) = gravel(4, 120, 0.5, 8);
+    let (world, settings) = (open_box(side), Settings::default());
+    let mut snapshots: Vec<BodySnapshot> = bodies.into_iter().map(BodySnapshot::new).collect();
+    let want = run(&world, &snapshots, &settings, 1, 200).1;
+    for _ in 0..200 {
+        snapshots = run(&world, &snapshots, &settings, 1, 1).1;
+    }
+    assert!(snapshots == want);
+}
