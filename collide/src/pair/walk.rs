@@ -141,7 +141,7 @@ impl Trail {
 #[inline]
 fn room(gap: f64, inner: f64, centres: Vec3) -> f64 {
     let depth = greater(-gap, 0.0);
-    depth * centres.length() / greater(inner - depth, f64::MIN_POSITIVE)
+    if depth < inner { depth * centres.length() / (inner - depth) } else { f64::INFINITY }
 }
 
 #[cfg(test)]
@@ -175,6 +175,7 @@ mod tests {
             orientation in [0.1..1.0, -1.0..1.0, -1.0..1.0, -1.0..1.0_f64],
             gap in prop::sample::select(vec![-0.5, -0.1, -3e-3, -1e-9, 0.0, 1e-9, 3e-3, 0.5]),
             feature in any::<u32>(),
+            is_concentric in prop::bool::weighted(0.05),
         ) {
             let shapes = shapes();
             let at = |position: Vec3| {
@@ -182,15 +183,16 @@ mod tests {
             };
             let far = Vec3(way).direction().unwrap() * 5.0;
             let start = at(far).by_axes(f64::INFINITY).unwrap();
-            let (pair, mut trail) = (at(far + start.normal * (gap - start.gap)), Trail::of_feature(feature));
+            let position = if is_concentric { Vec3::ZERO } else { far + start.normal * (gap - start.gap) };
+            let (pair, mut trail) = (at(position), Trail::of_feature(feature));
             let (want, end) = (pair.by_axes(f64::INFINITY).unwrap().gap, pair.bound(&mut trail, None, |_, _| false));
 
             let found = end.separation();
             prop_assert!(found.gap <= want + 1e-6 && pair.slab(found.normal) >= found.gap - 1e-6, "{end:?} for {want}");
-            prop_assert!(gap < 1e-3 || matches!(end, End::Exact(_)), "{end:?} for {want}");
+            prop_assert!(want < 1e-3 || matches!(end, End::Exact(_)), "{end:?} for {want}");
             if let End::Exact(_) = end {
                 prop_assert!(found.gap >= want - 1e-6, "{end:?} for {want}");
-                if let Some(spot) = trail.lone_spot(&pair.polytopes(), found, 0.02).filter(|_| gap > -0.01) {
+                if let Some(spot) = trail.lone_spot(&pair.polytopes(), found, 0.02).filter(|_| want > -0.01) {
                     let mut patch = Patch::new(pair.size());
                     pair.convex(1.0, Some(f64::INFINITY), &mut trail, &mut patch);
                     let is_same = |other: &Spot| (other.point - spot.point).length() < 0.02;
