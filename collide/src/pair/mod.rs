@@ -194,7 +194,8 @@ impl<'a> Pair<'a> {
             End::AtLeast(_) => self.by_axes(margin)?,
         };
         let Some(slope) = slope.map(|slope| steepest(slope, found)) else { return Some(found) };
-        if let (End::Exact(_), ..1.0) = (end, slope)
+        if matches!(end, End::Exact(_))
+            && slope < 1.0
             && let Some(spot) = trail.lone_spot(bodies, found, slope)
         {
             patch.spots.push(spot);

@@ -67,8 +67,8 @@ impl SweptPair<'_> {
 
     /// A time until which the gap of two bodies is sure to stay above `gap`; 1 or more if it does for the whole step.
     ///
-    /// `swing` is the most that turning adds to any point's travel.
-    pub(super) fn clear_until(&self, gap: f64, swing: f64) -> f64 {
+    /// `swing` is the most that turning adds to any point's travel. Also returns what it has learnt of the start.
+    pub(super) fn clear_until(&self, gap: f64, swing: f64) -> (f64, Clearance) {
         let (wide, travel) = (gap + self.sag(), sub(self.other.travel, self.own.travel));
         self.with_shapes(|shapes| {
             let start = self.at(shapes, 0.0);
@@ -77,11 +77,13 @@ impl SweptPair<'_> {
                 let way = |side: usize, ball: usize| sub(after[side][ball].centre, before[side][ball].centre);
                 let is_clear =
                     |a: usize, b: usize| swept_gap(before[0][a], before[1][b], sub(way(1, b), way(0, a))) > wide;
-                return f64::from((0..before[0].len()).all(|a| (0..before[1].len()).all(|b| is_clear(a, b))));
+                let are_clear = (0..before[0].len()).all(|a| (0..before[1].len()).all(|b| is_clear(a, b)));
+                return (f64::from(are_clear), Clearance::UNKNOWN);
             }
             let mut found = start.clearance(start.line_of_centres(), [gap, wide + squared(travel).sqrt() + swing]);
+            let clearance = Clearance::along(found.normal.0, found.gap);
             if found.gap > wide && self.at(shapes, 1.0).gap_along(found.normal) > wide {
-                return 1.0;
+                return (1.0, clearance);
             }
             let mut time: f64 = 0.0;
             for _ in 0..4 {
@@ -94,7 +96,7 @@ impl SweptPair<'_> {
                 }
                 found = self.at(shapes, time).clearance(found.normal, [gap, f64::INFINITY]);
             }
-            time
+            (time, clearance)
         })
     }
 }

@@ -9,7 +9,7 @@ use maths::vector::{Vector, add, cross, dot, greater, lesser, scale, squared, su
 
 use super::kinds::Kind;
 use super::margin::{MARGIN, margin};
-use super::{Clearance, Mover, Reach, Scratch, SweptPair, SweptPoint, Swing};
+use super::{Clearance, Mover, Reach, Scratch, SweptPair, SweptPoint, Swing, TANGLE};
 use crate::{Pose, Shape};
 
 /// The most advances towards a first touch. A pair that still creeps closer is taken where it has got to.
@@ -125,9 +125,8 @@ impl SweptPair<'_> {
             }
             None => self.other.with_shape(|second| crate::contacts(shape, &own, second, &other, margin, found)),
         });
-        let sign = if reversed { -1.0 } else { 1.0 };
-        points
-            .extend(found.iter().map(|contact| SweptPoint::of_contact(contact, [own.position, other.position], sign)));
+        let (centres, sign) = ([own.position, other.position], if reversed { -1.0 } else { 1.0 });
+        points.extend(found.iter().map(|contact| SweptPoint::of_contact(contact, centres, sign)));
     }
 
     /// The least gap at a `time`, or `limit` if that is less.
@@ -170,14 +169,15 @@ impl SweptPair<'_> {
         let stir = squared(travel).sqrt() + swing;
         let farthest = greater(squared(self.own.travel), squared(self.other.travel)).sqrt();
         let close = solid_margin(self.radius, stir, farthest);
+        let feature = feature.filter(|&feature| feature != TANGLE);
         let search = Search { close, swing, stir, touching: reach == Reach::Touching, feature };
         let (time, clearance) = self.with_kind(|kind| match kind {
             Kind::Convex(shapes) => self.find_convex(shapes, &search, scratch, points),
-            // These points belong to the start, and all are urgent.
+            // These points already belong to the start, and all come close.
             Kind::FewBalls(shapes) if self.sag() <= MARGIN * self.radius => {
                 (None, self.find_among_balls(shapes, &search, points))
             }
-            _ => (self.find_any(&search, travel, scratch, points), Clearance::UNKNOWN),
+            _ => self.find_any(&search, travel, scratch, points),
         });
         if let Some(time) = time {
             self.keep_urgent(time, close, scratch, points, first);
@@ -192,17 +192,22 @@ impl SweptPair<'_> {
         travel: Vector,
         scratch: &mut Scratch,
         points: &mut Vec<SweptPoint>,
-    ) -> Option<f64> {
+    ) -> (Option<f64>, Clearance) {
         if self.wall.is_none() && crate::swept_gap(self.own.ball, self.other.ball, travel) > close {
-            return None;
+            return (None, Clearance::UNKNOWN);
         }
         let first = points.len();
-        let mut time = if self.wall.is_none() && !touching { self.clear_until(close, swing) } else { 0.0 };
+        let (mut time, mut clearance) =
+            if self.wall.is_none() && !touching { self.clear_until(close, swing) } else { (0.0, Clearance::UNKNOWN) };
         for advances in (0..MOST_ADVANCES).rev() {
             if time >= 1.0 {
-                return None;
+                return (None, clearance);
             }
-            self.points_at(time, close + (1.0 - time) * stir, scratch, points);
+            let margin = close + (1.0 - time) * stir;
+            self.points_at(time, margin, scratch, points);
+            if time == 0.0 && self.wall.is_none() {
+                clearance = Clearance::all_round(points[first..].iter().map(|point| point.gap).fold(margin, lesser));
+            }
             if advances == 0 || points[first..].iter().any(|point| point.gap <= close) {
                 break;
             }
@@ -210,7 +215,7 @@ impl SweptPair<'_> {
                 |point: SweptPoint| (point.gap - 0.5 * close) / (greater(-dot(point.normal, travel), 0.0) + swing);
             time += points.drain(first..).map(wait).fold(f64::INFINITY, lesser);
         }
-        Some(time)
+        (Some(time), clearance)
     }
 
     /// Refers the points from `first` on, found at `time`, to the start, and keeps those that come `close`.
@@ -310,7 +315,7 @@ impl SweptPair<'_> {
     pub fn solid_passing_depth(&self, scratch: &mut Scratch) -> f64 {
         let ((travel, swing), thickness) = (self.relative_motion(), self.thickness());
         let stir = squared(travel).sqrt() + swing;
-        if stir <= thickness || self.wall.is_none() && self.clear_until(0.0, swing) >= 1.0 {
+        if stir <= thickness || self.wall.is_none() && self.clear_until(0.0, swing).0 >= 1.0 {
             return 0.0;
         }
         let least = greater(0.5 * thickness / stir, 1.0 / MOST_MOMENTS);

@@ -43,12 +43,13 @@ impl Clearances {
         let shapes = tile.bodies.iter().map(|&body| paths.solid(body as usize).map(|solid| &solid.shape));
         // A sphere's size is not kept, so only pairs of other shapes are carried.
         if self.has_keys_of(tile) && shapes.clone().eq(self.shapes.iter().map(Option::as_ref)) {
-            let moved = |((then, now), shape): ((&(u64, Pose), &(u64, Pose)), &Option<Shape>)| {
-                let turn = Swing { start: then.1.orientation, end: now.1.orientation, turn: [0.0; 3] };
-                let swing = shape.as_ref().map_or(f64::INFINITY, |shape| turn.angle() * shape.bounding_radius());
-                (sub(now.1.position, then.1.position), swing)
+            let moved = |member: usize| {
+                let (then, now) = (self.members[member].1, now[member].1);
+                let turn = Swing { start: then.orientation, end: now.orientation, turn: [0.0; 3] };
+                let reach = self.shapes[member].as_ref().map(Shape::bounding_radius);
+                (sub(now.position, then.position), reach.map_or(f64::INFINITY, |reach| turn.angle() * reach))
             };
-            let moves: Vec<(Vector, f64)> = self.members.iter().zip(&now).zip(&self.shapes).map(moved).collect();
+            let moves: Vec<(Vector, f64)> = (0..now.len()).map(moved).collect();
             for (clearance, key) in self.all.iter_mut().zip(&self.keys) {
                 let (own, other) = (moves[key.members[0] as usize], moves[key.members[1] as usize]);
                 // An image moves with the cell.
