@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
-use collide::Ball;
+use collide::paths::Clearance;
+use collide::{Ball, Pose, Shape};
 use maths::vector::{Vector, add, scale};
 
 use crate::contact::{Contact, ManifoldKey, Point, Survey};
@@ -49,6 +50,18 @@ pub struct Tile {
     /// Contacts with their torques, and points, that follow their bodies but are not in the problem: the last step's
     /// while initial overlaps are pushed apart, and after that this step's with the forces of their impacts.
     pub aside: (Vec<(Contact, Vector)>, Vec<Point>),
+    /// How far apart the manifolds' bodies began the step.
+    pub(crate) clearances: Clearances,
+}
+
+/// What is known of each manifold between two bodies at the start of the step.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Clearances {
+    pub(crate) all: Vec<Clearance>,
+    /// The manifolds and members that they are of. The tile's lists may since have been made anew.
+    pub(crate) keys: Vec<ManifoldKey>,
+    pub(crate) members: Vec<(u64, Pose)>,
+    pub(crate) shapes: Vec<Option<Shape>>,
 }
 
 /// What a member is.
