@@ -73,7 +73,7 @@ impl<'a> Scan<'a> {
         let Problem { graph, motion, group, .. } = self.problem;
         let of_tile = |(index, (tile, points)): (usize, (&Tile, &mut Option<Incidence>))| -> Vec<Candidate> {
             let (plain, all, walls) = (tile.contacts.len() as u32, tile.contact_count() as u32, motion.walls.len());
-            let mut places: Vec<u32> = match among {
+            let places: Vec<u32> = match among {
                 Among::Closing => tile.survey.closing.iter().copied().chain(plain..all).collect(),
                 Among::From(firsts) => (firsts[index] as u32..all).collect(),
                 Among::Woken(flags) => match tile.flagged(flags, walls) {
@@ -81,14 +81,9 @@ impl<'a> Scan<'a> {
                     members => tile.contacts_of(&members, points.get_or_insert_with(|| tile.point_incidence(walls))),
                 },
             };
-            // Few pass, so a loop without a branch lets the CPU fetch many bodies at once.
-            let mut count: usize = 0;
-            for next in 0..places.len() {
-                places[count] = places[next];
-                count += usize::from(self.may_matter(tile, places[next] as usize));
-            }
-            let (number, mut found) = (graph.tiling().first + index as u64, Vec::with_capacity(count));
-            places[..count].iter().for_each(|&place| self.look_at(tile, [number, place.into()], &mut found));
+            let (number, places) = (graph.tiling().first + index as u64, self.may_matter(tile, places));
+            let mut found: Vec<Candidate> = Vec::with_capacity(places.len());
+            places.into_iter().for_each(|place| self.look_at(tile, [number, place.into()], &mut found));
             found
         };
         let mut lists: Vec<Vec<Candidate>> = graph.tiles.par_iter().zip(points).enumerate().map(of_tile).collect();
@@ -110,12 +105,28 @@ impl<'a> Scan<'a> {
             | second.is_trapped()
     }
 
-    #[inline(always)]
-    fn may_matter(&self, tile: &Tile, place: usize) -> bool {
-        let Some(contact) = tile.contacts.get(place) else {
-            return self.point_may_matter(tile, &tile.points[place - tile.contacts.len()]);
+    /// Those of some ascending `places` that pass the quick tests.
+    fn may_matter(&self, tile: &Tile, mut places: Vec<u32>) -> Vec<u32> {
+        // Short loops without a branch let the CPU wait for many contacts and bodies at once.
+        let plain = places.partition_point(|&place| (place as usize) < tile.contacts.len());
+        let fetch = |&place: &u32| {
+            let contact = &tile.contacts[place as usize];
+            (contact.candidate, contact.normal, contact.gap + contact.allowance)
         };
-        self.may_meet(tile.pair_bodies(contact.candidate), contact.normal, contact.gap + contact.allowance, 0.0)
+        let contacts: Vec<(u32, Vector, f64)> = places[..plain].iter().map(fetch).collect();
+        let bodies: Vec<(usize, usize)> = contacts.iter().map(|&(candidate, ..)| tile.pair_bodies(candidate)).collect();
+        let mut count: usize = 0;
+        for (next, (&(_, normal, gap), &bodies)) in contacts.iter().zip(&bodies).enumerate() {
+            places[count] = places[next];
+            count += usize::from(self.may_meet(bodies, normal, gap, 0.0));
+        }
+        for next in plain..places.len() {
+            places[count] = places[next];
+            count +=
+                usize::from(self.point_may_matter(tile, &tile.points[places[next] as usize - tile.contacts.len()]));
+        }
+        places.truncate(count);
+        places
     }
 
     fn point_may_matter(&self, tile: &Tile, point: &Point) -> bool {
