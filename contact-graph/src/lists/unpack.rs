@@ -72,9 +72,9 @@ fn place_contacts(
 ) -> bool {
     let within = &tile.pairs[..tile.starts[tile.own] as usize];
     let others: Vec<u64> = within.iter().map(|&[_, other]| ids[tile.bodies[other as usize] as usize]).collect();
-    let (mut found, mut turned, mut dropped): (Vec<(u32, &Contact)>, Vec<(u32, &Point)>, bool) = Default::default();
-    found.reserve(bundles.iter().map(Vec::len).sum());
-    let mut aside: Vec<(Contact, Vector)> = Vec::new();
+    let mut found: Vec<(u32, &Contact)> = Vec::with_capacity(bundles.iter().map(Vec::len).sum());
+    let mut turned: Vec<(u32, &Point)> = Vec::new();
+    let (mut aside, mut dropped): (Vec<(Contact, Vector)>, bool) = Default::default();
     for bundle in bundles {
         for CarriedContact { owner, other, contact } in bundle {
             match candidate_of(tile, (&others, ids), (owner - first) as u32, *other, unfold(contact.candidate)) {

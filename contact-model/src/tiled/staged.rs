@@ -153,14 +153,14 @@ impl<T: Real> Contacts<T> {
     /// Sets a batch's new normal impulses, and the factors that bring its other steps within their limits.
     #[inline(always)]
     fn project<S: Simd>(&self, simd: S, stride: &Stride, index: usize, stage: &mut Staged<T::Wide<S>>) {
-        let step = (stride.weight > 0.0).then_some(stage.step);
-        let sliding = stage.sliding.limit(self.batches[index].friction.load(simd), step);
+        let is_relaxed = stride.weight > 0.0;
+        let sliding = stage.sliding.limit(self.batches[index].friction.load(simd), stage.step, is_relaxed);
         let pressed = [stage.pressed, strength(simd, &self.strengths, index)];
         let Some(friction) = self.rolling_friction(index) else {
             (stage.pressed, stage.sliding.length) = project::<T, S>(simd, pressed, &sliding);
             return;
         };
-        let rolling = stage.rolling.limit(friction.load(simd), step);
+        let rolling = stage.rolling.limit(friction.load(simd), stage.step, is_relaxed);
         (stage.pressed, stage.sliding.length, stage.rolling.length) =
             project_rolling::<T, S>(simd, pressed, &sliding, &rolling);
     }
@@ -168,12 +168,11 @@ impl<T: Real> Contacts<T> {
 
 impl<W> Block<W> {
     #[inline(always)]
-    fn limit<S: Simd>(&self, friction: W, step: Option<W>) -> Limit<W>
+    fn limit<S: Simd>(&self, friction: W, step: W, is_relaxed: bool) -> Limit<W>
     where
         W: SimdFloat<S>,
     {
-        let weight = if let Some(step) = step { Some(self.stiffness * step) } else { None };
-        Limit { length: self.length.sqrt(), friction, weight }
+        Limit { length: self.length.sqrt(), friction, weight: is_relaxed.then_some(self.stiffness * step) }
     }
 
     /// Goes this share of the way to the `new` impulses, or all of it, and returns where it ends.
