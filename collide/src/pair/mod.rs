@@ -49,7 +49,7 @@ pub fn contacts(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose, margin: f64,
         return pair.balls(margin, |spot, normal, feature| view.push(spot, normal, feature, out));
     }
     let mut patch = Patch::new(pair.size());
-    if let Some(found) = pair.convex(margin, Some(f64::INFINITY), &mut Trail::default(), &mut patch) {
+    if let Some(found) = pair.whole_patch(margin, &mut patch) {
         patch.emit(found.normal, 0, &view, out);
     }
 }
@@ -174,17 +174,13 @@ impl<'a> Pair<'a> {
     pub fn convex(&self, margin: f64, slope: Option<f64>, trail: &mut Trail, patch: &mut Patch) -> Option<Separation> {
         // Spots that overlap may bear a load, so those stay unless they are very near to the deepest.
         let steepest = |slope: f64, found: Separation| slope + (-found.gap).max(0.0) / (NEAR * self.size());
-        if let [Shape::Cuboid { size: size_a }, Shape::Cuboid { size: size_b }] = self.shapes {
-            let a = Brick { frame: &self.frames[0], half: Vec3(*size_a) * 0.5 };
-            let b = Brick { frame: &self.frames[1], half: Vec3(*size_b) * 0.5 };
-            match boxes::meet(&a, &b, margin, self.size(), patch) {
-                Meeting::Apart => return None,
-                Meeting::AtFace(found) => {
-                    patch.drop_steep(steepest(slope.unwrap_or(f64::INFINITY), found));
-                    return Some(found);
-                }
-                Meeting::Otherwise => {}
+        match self.boxes(margin, patch) {
+            Meeting::Apart => return None,
+            Meeting::AtFace(found) => {
+                patch.drop_steep(steepest(slope.unwrap_or(f64::INFINITY), found));
+                return Some(found);
             }
+            Meeting::Otherwise => {}
         }
         let bodies @ [a, b] = &self.polytopes();
         let end = trail.walk(bodies, || self.line_of_centres(), |found, _| found.gap > margin);
@@ -203,6 +199,30 @@ impl<'a> Pair<'a> {
             patch.add(&a.front(found.normal), &b.front(-found.normal), found);
             patch.drop_steep(slope);
         }
+        Some(found)
+    }
+
+    /// How two boxes meet. Any other pair meets otherwise.
+    #[inline]
+    fn boxes(&self, margin: f64, patch: &mut Patch) -> Meeting {
+        let [Shape::Cuboid { size: size_a }, Shape::Cuboid { size: size_b }] = self.shapes else {
+            return Meeting::Otherwise;
+        };
+        let a = Brick { frame: &self.frames[0], half: Vec3(*size_a) * 0.5 };
+        let b = Brick { frame: &self.frames[1], half: Vec3(*size_b) * 0.5 };
+        boxes::meet(&a, &b, margin, self.size(), patch)
+    }
+
+    /// The separation and all spots of a pair without spheres, at any depth and with no trail to start from.
+    fn whole_patch(&self, margin: f64, patch: &mut Patch) -> Option<Separation> {
+        match self.boxes(margin, patch) {
+            Meeting::Apart => return None,
+            Meeting::AtFace(found) => return Some(found),
+            Meeting::Otherwise => {}
+        }
+        let (mut a, mut b): (Convex, Convex) = (Convex::new(), Convex::new());
+        let found = separation(a.set(self.shapes[0], &self.frames[0]), b.set(self.shapes[1], &self.frames[1]), margin)?;
+        patch.add(&a.front(found.normal), &b.front(-found.normal), found);
         Some(found)
     }
 
