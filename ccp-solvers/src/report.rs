@@ -32,7 +32,8 @@ pub struct Report {
     /// The residual after each iteration, ending with [`residual`](Self::residual).
     ///
     /// Under the velocity and relative rules a first-order method measures it only near the tolerance, and records the
-    /// sweep's own estimate until then. Within the least iterations, the default method repeats each for a few. With a tolerance of 0 it records only the last.
+    /// sweep's own estimate until then. Within the least iterations, the default method repeats each for a few.
+    /// With a tolerance of 0 it records only the last.
     pub history: Vec<f64>,
 }
 

@@ -80,10 +80,8 @@ pub struct Survey {
     pub closing: Vec<u32>,
     /// The sums of the second and of the fourth powers of their relative travels.
     pub passing: [f64; 2],
-    /// The sum of the squares of the accelerations that their warm starts give,
+    /// The sum of the squares of the accelerations that their warm starts give.
     pub pushes: f64,
-    /// and the largest of those squares.
-    pub(crate) strongest: f64,
 }
 
 /// Two sides that may touch.

@@ -4,7 +4,7 @@ use collide::Touch;
 use collide::paths::{Spheres, sphere_touch};
 use fearless_simd::{Simd, SimdBase, dispatch};
 use maths::lanes::{Four, LANES, among, columns, four, less, records};
-use maths::vector::{Number, Vector, dot, greater, lesser, squared};
+use maths::vector::{Number, dot, greater, lesser, squared};
 use partition::Group;
 use rayon::prelude::*;
 
@@ -70,16 +70,15 @@ fn memories(Tile { contacts, places, .. }: &mut Tile, warm: bool) -> Vec<[f64; 4
 
 /// Gives the `chosen` candidates the torques that they had as contacts.
 fn carry_torques(tile: &mut Tile, chosen: &[u32], warm: bool) {
-    let old = std::mem::take(&mut tile.torques);
-    if warm && !old.is_empty() {
-        let old: Vec<Vector> = [&[[0.0; 3]], &old[..]].concat();
-        // A place beyond the end has no torque either.
-        let place = |candidate: u32| -> usize { tile.places[candidate as usize] as usize };
-        tile.torques = chosen.iter().map(|&candidate| *old.get(place(candidate)).unwrap_or(&old[0])).collect();
-    }
+    let carried = if warm && !tile.torques.is_empty() { chosen } else { &[] };
+    // One that was no contact gets a place beyond the end, which has no torque.
+    let place = |candidate: u32| -> usize { (tile.places[candidate as usize] as usize).wrapping_sub(1) };
+    tile.torques = carried.iter().map(|&candidate| tile.torque(place(candidate))).collect();
 }
 
 /// Makes the `chosen` candidates the tile's contacts, as if they stood `still`, and surveys them.
+///
+/// Returns the square of the largest acceleration by a warm start.
 #[inline(always)]
 fn renew<S: Simd>(
     simd: S,
@@ -88,7 +87,7 @@ fn renew<S: Simd>(
     (chosen, memories): (&[u32], &[[f64; 4]]),
     slop: Slop,
     closing: f64,
-) {
+) -> f64 {
     Contact::make_room(&mut tile.contacts, chosen.len().next_multiple_of(LANES));
     let (pairs, places): (&[[u32; 2]], &[u32]) = (&tile.pairs, &tile.places);
     let (zero, lanes) = (Four::splat(simd, 0.0), Four::load_array(simd, [0.0, 1.0, 2.0, 3.0]));
@@ -128,7 +127,7 @@ fn renew<S: Simd>(
     chosen.iter().zip(1..).for_each(|(&candidate, place)| tile.places[candidate as usize] = place);
     let sum = |lanes: Four<S>| -> f64 { lanes.to_array().iter().sum() };
     (tile.survey.passing, tile.survey.pushes) = ([sum(second), sum(fourth)], sum(pushes));
-    tile.survey.strongest = strongest.to_array().into_iter().fold(0.0, greater);
+    strongest.to_array().into_iter().fold(0.0, greater)
 }
 
 #[inline(always)]
@@ -153,8 +152,8 @@ impl ContactGraph {
             spheres.tag(tile.bodies.iter().chain(copied).map(|&body| paths.matter[body as usize].inverse_mass));
             carry_torques(tile, &chosen, warm);
             let (movers, picked) = ((&spheres, still), (&chosen[..], &memories[..]));
-            dispatch!(paths.simd.level(), simd => renew(simd, tile, movers, picked, slop, closing));
-            greater(manifolds::renew(tile, moving, manner, slop), tile.survey.strongest)
+            let strongest = dispatch!(paths.simd.level(), simd => renew(simd, tile, movers, picked, slop, closing));
+            greater(manifolds::renew(tile, moving, manner, slop), strongest)
         };
         let strongest = self.tiles.par_iter_mut().with_max_len(1).map(of_tile).reduce(|| 0.0, greater);
         let footings = Footings::gather(self, group, moving, &[]);

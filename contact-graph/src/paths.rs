@@ -142,7 +142,7 @@ impl<'a> Paths<'a> {
 
     /// A body's ball in a periodic image.
     #[inline(always)]
-    fn ball_in(&self, body: usize, image: [i32; 3]) -> Ball {
+    pub(crate) fn ball_in(&self, body: usize, image: [i32; 3]) -> Ball {
         Ball { centre: add(self.balls[body].centre, self.domain.shift(image)), ..self.balls[body] }
     }
 

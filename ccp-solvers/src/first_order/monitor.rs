@@ -7,7 +7,7 @@ use crate::backend::{Backend, Optimality, Progress};
 use crate::{Report, Settings, Status, Stopping};
 
 const RECALIBRATION: u64 = 32;
-/// Observing a sweep costs a sixth of it. Of the least iterations, the first two are observed and then one in this many.
+/// Observing a sweep takes time. Of the least iterations, the first two are observed and then one in this many.
 const GLANCE: u64 = 4;
 
 pub(super) struct Monitor<'a> {

@@ -176,16 +176,10 @@ impl SweptPair<'_> {
         self.own.solid.is_none() && self.other.solid.is_none()
     }
 
-    /// Appends the points within `reach`.
+    /// Appends the points within `reach`, sooner if it is given the `feature` of one of the last step's points. Returns
+    /// what it has learnt of the gap at the start.
     #[inline]
-    pub fn find(&self, reach: Reach, scratch: &mut Scratch, points: &mut Vec<SweptPoint>) {
-        self.find_from(None, reach, scratch, points);
-    }
-
-    /// The same, sooner if it is given the `feature` of one of the last step's points. Returns what it has learnt of
-    /// the gap at the start.
-    #[inline]
-    pub fn find_from(
+    pub fn find(
         &self,
         feature: Option<u32>,
         reach: Reach,

@@ -287,13 +287,8 @@ impl SweptPair<'_> {
 
     /// The depth of overlap at the end of the paths, or 0 if it is no more than `notable`.
     ///
-    /// No gap began below `least_gap`, and `normal` is that of a point which is likely to end deepest.
-    pub fn solid_end_depth(&self, least_gap: f64, normal: Option<Vector>, notable: f64, scratch: &mut Scratch) -> f64 {
-        self.solid_end_depth_from(least_gap, normal.map(|normal| (normal, 0)), notable, scratch)
-    }
-
-    /// The same, sooner since it has both the normal and the feature of that `likely` point.
-    pub fn solid_end_depth_from(
+    /// No gap began below `least_gap`. It is `likely` to end deepest at a point with this normal and feature.
+    pub fn solid_end_depth(
         &self,
         least_gap: f64,
         likely: Option<(Vector, u32)>,

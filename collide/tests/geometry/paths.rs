@@ -67,7 +67,7 @@ proptest! {
 
         let (mut scratch, mut found) = (Scratch::default(), Vec::new());
         let reach = if feature.is_some() { Reach::Touching } else { Reach::Paths };
-        let clearance = pair.find_from(feature, reach, &mut scratch, &mut found);
+        let clearance = pair.find(feature, reach, &mut scratch, &mut found);
         let swing = own.swing.angle() * own.ball.radius + other.swing.angle() * other.ball.radius;
         let floor = clearance.after(sub(b.travel, a.travel), swing);
         prop_assert!(gaps.iter().all(|&gap| floor <= gap + 1e-5), "{floor} for {gaps:?}");
@@ -79,7 +79,7 @@ proptest! {
         prop_assert!(found.is_empty() || start - pair.stir() < 10.0 * SOLID_MARGIN * radius);
 
         let likely = found.first().map(|point| (point.normal, point.feature));
-        let depth = pair.solid_end_depth_from(f64::NEG_INFINITY, likely, 0.0, &mut scratch);
+        let depth = pair.solid_end_depth(f64::NEG_INFINITY, likely, 0.0, &mut scratch);
         prop_assert!((depth + end.min(0.0)).abs() < 2e-5, "{depth} for {end}");
         prop_assert!(pair.ends_within(end + 0.01) && !pair.ends_within(end - 0.01));
     }

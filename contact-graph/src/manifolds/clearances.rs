@@ -5,7 +5,7 @@
 use bytemuck::cast_slice;
 use collide::paths::{Clearance, Swing, solid_margin};
 use collide::{Ball, Pose, Shape};
-use maths::vector::{Vector, add, advance, greater, length, lesser, sub};
+use maths::vector::{Vector, advance, greater, length, lesser, sub};
 
 use crate::contact::ManifoldKey;
 use crate::paths::Paths;
@@ -93,8 +93,8 @@ impl Clearances {
             }
             let (mut centre, mut travel, mut distance) = (other.ball.centre, other.travel, other.distance);
             if key.image != [0; 3] {
-                centre = add(centre, paths.domain.shift(key.image));
-                travel = paths.travel_of_image(tile.bodies[key.members[1] as usize] as usize, key.image);
+                let body = tile.bodies[key.members[1] as usize] as usize;
+                (centre, travel) = (paths.ball_in(body, key.image).centre, paths.travel_of_image(body, key.image));
                 distance = length(travel);
             }
             let (travel, reach) = (sub(travel, own.travel), own.ball.radius + other.ball.radius);

@@ -8,7 +8,7 @@ mod seams;
 
 use collide::Ball;
 use collide::paths::{Clearance, Mover, Reach, Scratch, SweptPair, SweptPoint, Swing};
-use maths::vector::{Vector, add, lesser, sub};
+use maths::vector::{Vector, lesser, sub};
 
 pub use self::additions::Scope;
 pub(crate) use self::overlaps::{INITIAL_SHARE, UNSOLVED_SHARE, lift, overlaps};
@@ -36,7 +36,7 @@ impl Manifold<'_> {
     #[inline]
     fn find(&self, known: &[Point], reach: Reach, scratch: &mut Scratch, found: &mut Vec<SweptPoint>) -> Clearance {
         found.clear();
-        let clearance = self.pair.find_from(known.first().map(|point| point.feature), reach, scratch, found);
+        let clearance = self.pair.find(known.first().map(|point| point.feature), reach, scratch, found);
         self.drop_rigid(found);
         clearance
     }
@@ -88,8 +88,8 @@ fn of_key<'a>(tile: &Tile, paths: &Paths<'a>, key: ManifoldKey, copy: Option<[i3
     let Some(wall) = (key.members[1] as usize).checked_sub(tile.bodies.len()).map(|wall| &paths.walls[wall]) else {
         let (mut other, radius, mobility) = side(tile, paths, key.members[1]);
         if key.image != [0; 3] {
-            other.ball.centre = add(other.ball.centre, domain.shift(key.image));
-            other.travel = paths.travel_of_image(tile.bodies[key.members[1] as usize] as usize, key.image);
+            let body = tile.bodies[key.members[1] as usize] as usize;
+            (other.ball, other.travel) = (paths.ball_in(body, key.image), paths.travel_of_image(body, key.image));
         }
         let pair = SweptPair { own, other, wall: None, copy: None, domain, radius: lesser(own_radius, radius) };
         return Manifold { key, place: None, pair, mobility: own_mobility + mobility, held: None };
@@ -123,7 +123,7 @@ fn for_each<'a>(
         let (mut balls, mut travels) =
             ([paths.balls[own], paths.balls[other]], [paths.travel(own), paths.travel(other)]);
         if key.image != [0; 3] {
-            balls[1].centre = add(balls[1].centre, paths.domain.shift(key.image));
+            balls[1] = paths.ball_in(other, key.image);
             travels[1] = paths.travel_of_image(other, key.image);
         }
         let is_round = paths.matter[own].shaped | paths.matter[other].shaped == 0;

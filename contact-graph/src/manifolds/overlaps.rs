@@ -49,7 +49,7 @@ impl Finding {
             let unlisted = if paths.margin.is_none() { SOLID_MARGIN * pair.radius } else { f64::NEG_INFINITY };
             let least_gap = points.iter().map(|point| point.gap).fold(unlisted, lesser);
             let likely = points.last().map(|point| (point.normal, point.feature));
-            (pair.solid_end_depth_from(least_gap, likely, notable, scratch), pair.solid_passing_depth(scratch))
+            (pair.solid_end_depth(least_gap, likely, notable, scratch), pair.solid_passing_depth(scratch))
         };
         let (worst, most, initial) = (greater(depth, passing), limit * pair.radius, allowance(points));
         let deepest_allowed =

@@ -44,7 +44,7 @@ impl ActiveSinks {
         };
         if !watched.sinks.is_empty() {
             let approach = |index: usize| {
-                let (id, position, velocity) = (bodies.id(index), bodies.position(index), bodies.velocity(index));
+                let (id, (position, velocity)) = (bodies.id(index), bodies.flight(index));
                 // Twice the travel leaves room for what the step adds to the velocity.
                 let travel = velocity.map(|part| 2.0 * part * stride.length);
                 let is_near = watched.sinks.iter().any(|(_, sink)| !sink.is_clear_of(domain, position, travel));

@@ -128,7 +128,8 @@ impl Bodies {
     /// If `index` is not below [`len`](Self::len).
     #[inline(always)]
     pub fn get(&self, index: usize) -> Body {
-        Body { position: self.position(index), velocity: self.velocity(index), ..self.unwrapped(index) }
+        let (position, velocity) = self.flight(index);
+        Body { position, velocity, ..self.unwrapped(index) }
     }
 
     /// The position that [`get`](Self::get) gives, and far quicker.
@@ -137,12 +138,12 @@ impl Bodies {
         self.domain.wrap(self.balls[..self.len()][index].centre).0
     }
 
-    /// The velocity that [`get`](Self::get) gives, and far quicker.
+    /// The position and the velocity that [`get`](Self::get) gives, and far quicker.
     #[inline]
-    pub fn velocity(&self, index: usize) -> [f64; 3] {
-        let (velocity, image) = (self.twists[index].velocity, self.domain.wrap(self.balls[index].centre).1);
+    pub fn flight(&self, index: usize) -> ([f64; 3], [f64; 3]) {
+        let (velocity, (position, image)) = (self.twists[index].velocity, self.domain.wrap(self.balls[index].centre));
         let is_fixed = self.matter[index].inverse_mass == 0.0;
-        if image == [0; 3] || is_fixed { velocity } else { sub(velocity, self.domain.velocity(image)) }
+        (position, if image == [0; 3] || is_fixed { velocity } else { sub(velocity, self.domain.velocity(image)) })
     }
 
     /// The index of the body with this id, by a search through all.

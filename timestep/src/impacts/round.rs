@@ -32,7 +32,6 @@ pub(super) struct Member {
 }
 
 /// The moving members of those groups of a batch that changed, and their contacts with their impulses.
-#[derive(Default)]
 pub(super) struct Outcome {
     pub(super) has_changed: bool,
     pub(super) moved: Vec<Member>,
